@@ -1,0 +1,73 @@
+"""Running other programs: never on our stdin, never without a time limit."""
+
+import contextlib
+import os
+import signal
+import subprocess
+import sys
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+
+@dataclass(frozen=True)
+class Ran:
+    """`status` is None when the program could not start or ran out of time."""
+
+    status: int | None
+    stdout: bytes
+    stderr: str
+
+    @property
+    def ok(self) -> bool:
+        return self.status == 0
+
+    @property
+    def text(self) -> str:
+        return self.stdout.decode(errors="replace").strip()
+
+    @property
+    def complaint(self) -> str:
+        """The line that best says why it failed."""
+        lines = (self.stderr.strip() or self.text).splitlines() or [f"exit status {self.status}"]
+        errors = [line for line in lines if line.lower().startswith(("fatal", "error"))]
+        return (errors[0] if errors else lines[-1]).strip()[:300]
+
+
+def run(
+    argv: Sequence[str],
+    *,
+    timeout: float,
+    cwd: Path | None = None,
+    env: Mapping[str, str] | None = None,
+    stdin: bytes = b"",
+) -> Ran:
+    """Run to the end. A session of its own keeps the program away from the user's terminal."""
+    pipe = subprocess.PIPE
+    try:
+        child = subprocess.Popen(
+            argv, cwd=cwd, env=env, stdin=pipe, stdout=pipe, stderr=pipe, start_new_session=True
+        )
+    except OSError as error:
+        return Ran(None, b"", f"{argv[0]} could not start: {error.strerror}")
+    with child:
+        try:
+            stdout, stderr = child.communicate(stdin, timeout)
+        except subprocess.TimeoutExpired:
+            _stop(child)
+            return Ran(None, b"", f"{Path(argv[0]).name} timed out after {timeout:g} s")
+        except BaseException:
+            _stop(child)
+            raise
+    return Ran(child.returncode, stdout, stderr.decode(errors="replace"))
+
+
+def _stop(child: subprocess.Popen[bytes]) -> None:
+    """End the program and all that it started. SIGTERM comes first, so git drops its locks."""
+    if sys.platform == "win32":
+        child.kill()
+    else:
+        for request in (signal.SIGTERM, signal.SIGKILL):
+            with contextlib.suppress(ProcessLookupError, subprocess.TimeoutExpired):
+                os.killpg(child.pid, request)
+                child.wait(2)

@@ -1,0 +1,77 @@
+"""Search terms for English, Korean, Japanese and Chinese. Queries and notes take the same path.
+
+English is stemmed. The others have no reliable word boundary without a dictionary, so they become
+overlapping pairs of characters, which also finds the parts of a compound.
+"""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+
+import Stemmer
+
+from akm.text import korean
+
+_CJK = "\u3040-\u30ff\u3400-\u9fff"
+# Classes by range, not \w, keep a Korean particle apart from the English word that it follows.
+_RUN = re.compile(rf"([가-힣]+)|([{_CJK}]+)|([^\W_가-힣{_CJK}]+(?:\+\+|#(?!\w))?)")
+_STEMMER = Stemmer.Stemmer("english", 0)
+
+STOP_WORDS = frozenset(
+    """
+    a about an and any are as at be been but by can could d did do does for from had has have he
+    her him his how i if in into is it its ll m me my of on or our re s she should so t than that
+    the their them then there these they this those to us ve was we were what when where which
+    who whom why will with would you your
+    은 는 이 가 을 를 의 에 에서 로 으로 와 과 도 만 및 등 그 저 것 거 수 때 왜 뭐 좀 더 또 어떻게 어떤
+    무엇 무엇을 무슨 뭐야 뭐지 뭐였지 뭘 언제 어디 어디에 어디서 누가 얼마나 몇 하는 하면 하고 한다 하나 하지
+    해야 해 할 한 했다 했지 하나요 합니다 있는 있다 있나 있나요 되는 된다 되나 돼 그리고 대해 대한 위해
+    """.split()  # noqa: SIM905
+)
+
+
+class _Vocabulary(dict[str, str]):
+    """The terms of each blank-separated word, worked out once: most words of a vault repeat."""
+
+    def __missing__(self, word: str) -> str:
+        if len(self) > 300_000:
+            self.clear()
+        self[word] = found = " ".join(_terms_of(word))
+        return found
+
+
+_VOCABULARY = _Vocabulary()
+
+
+def joined_terms(text: str) -> str:
+    """The terms, separated by spaces."""
+    return " ".join(map(_VOCABULARY.__getitem__, text.split()))
+
+
+def terms(text: str) -> list[str]:
+    return joined_terms(text).split()
+
+
+def words(text: str) -> list[str]:
+    """Whole words in lower case, stop words included."""
+    return [match[0] for match in _RUN.finditer(unicodedata.normalize("NFKC", text).casefold())]
+
+
+def _terms_of(word: str) -> Iterator[str]:
+    for hangul, cjk, other in _RUN.findall(unicodedata.normalize("NFKC", word).casefold()):
+        if (hangul or other) in STOP_WORDS:
+            continue
+        if other:
+            yield _STEMMER.stemWord(other[:64].replace("++", "pp").replace("#", "sharp"))
+        elif cjk:
+            yield from _pairs(cjk)
+            yield from (character for character in cjk if character >= "\u3400" and len(cjk) > 1)
+        else:
+            stem = korean.stem(hangul)
+            yield from _pairs(stem)
+            if stem[:2] != hangul[:2]:
+                yield hangul[:2]  # 회의 is a word of its own, not 회 with a particle
+
+
+def _pairs(run: str) -> list[str]:
+    return [run[i : i + 2] for i in range(max(1, len(run) - 1))]

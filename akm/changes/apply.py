@@ -1,0 +1,115 @@
+"""Putting a ChangeSet on disk whole, or not at all.
+
+The journal is written first, then every new content beside its target, and only then are the
+files renamed into place. A full disk stops the change before any file is touched. A crash later
+than that leaves a pending record, which the next command rolls back.
+"""
+
+import contextlib
+import os
+import time
+from pathlib import Path
+
+from akm.changes import disk
+from akm.changes.backups import back_up
+from akm.changes.changeset import ChangeSet, Edit, read_file, real
+from akm.changes.journal import Journal, Record
+from akm.changes.lock import locked
+from akm.changes.patch import Patch, digest
+from akm.config import state_folder, tilde
+from akm.errors import AkmError
+
+
+class StaleError(AkmError):
+    """A file is no longer what the plan expected to find."""
+
+    def __init__(self, path: Path) -> None:
+        message = f"{tilde(path)} changed meanwhile; nothing was changed. Run the command again."
+        super().__init__("changed-meanwhile", message)
+
+
+def apply(changes: ChangeSet, journal: Journal, vault_root: Path | None = None) -> None:
+    """The caller holds the journal's lock. Files outside `vault_root` are backed up."""
+    # Deletions come last, so that a moved note is in one place or both, never in neither.
+    edits = sorted(changes.edits, key=lambda edit: edit.after is None)
+    folders = tuple(disk.missing_folders(e.path for e in edits if e.after is not None))
+    patches = tuple(map(Patch.of, edits))
+    record = Record(changes.id, time.time(), changes.summary, changes.undoes, patches, folders)
+    with contextlib.ExitStack() as stack:
+        for lock in sorted(changes.locks):
+            stack.enter_context(locked(lock))
+        try:
+            journal.begin(record)
+            _stage(edits, record, vault_root)
+            for number, edit in enumerate(edits):
+                _expect(edit)
+                if edit.after is None:
+                    edit.path.unlink()
+                else:
+                    os.replace(_staged(edit.path, record.id, number), edit.path)
+            journal.finish(record)
+        except BaseException:
+            with contextlib.suppress(OSError):  # what is left stays pending for the next command
+                recover(journal)
+            raise
+    disk.remove_if_empty(changes.vacated)
+    with contextlib.suppress(OSError):
+        journal.prune()
+
+
+def recover(journal: Journal) -> None:
+    """Roll back a change that was interrupted. The caller holds the journal's lock."""
+    if not journal.is_interrupted():
+        return
+    if record := journal.interrupted():
+        for number, patch in enumerate(record.patches):
+            _roll_back(patch, _staged(patch.path, record.id, number))
+        disk.remove_if_empty(record.folders)
+    journal.abandon()
+
+
+def _stage(edits: list[Edit], record: Record, vault_root: Path | None) -> None:
+    state = real(state_folder())
+    for folder in record.folders:
+        folder.mkdir(mode=0o700 if folder.is_relative_to(state) else 0o777, exist_ok=True)
+    for number, edit in enumerate(edits):
+        _expect(edit)
+        if edit.before is not None and not os.access(edit.path, os.W_OK):
+            raise AkmError(
+                "read-only",
+                f"{tilde(edit.path)} is read-only; nothing was changed. Make it writable.",
+            )
+        ours = edit.path.is_relative_to(state)
+        in_vault = vault_root is not None and edit.path.is_relative_to(vault_root)
+        if edit.before is not None and not ours and not in_vault:
+            back_up(edit.path, edit.before, record.id)
+        if edit.after is not None:
+            staged = _staged(edit.path, record.id, number)
+            disk.stage(staged, edit.after, like=edit.path, private=ours)
+
+
+def _roll_back(patch: Patch, staged: Path) -> None:
+    staged.unlink(missing_ok=True)
+    current = read_file(patch.path)
+    if patch.is_intact(current):
+        content = patch.reverted(current)
+    elif current is not None and patch.before and digest(current) != patch.before:
+        # Edited since the crash. Only lines that are provably ours come out.
+        ours = not patch.removed and patch.inserted in current
+        content = current.replace(patch.inserted, b"", 1) if ours else current
+    else:
+        return
+    if content is None:
+        patch.path.unlink()
+    elif content != current:
+        disk.stage(staged, content, like=patch.path)
+        os.replace(staged, patch.path)
+
+
+def _expect(edit: Edit) -> None:
+    if read_file(edit.path) != edit.before:
+        raise StaleError(edit.path)
+
+
+def _staged(path: Path, change: str, number: int) -> Path:
+    return path.with_name(f".akm-{change}-{number}.tmp")

@@ -1,0 +1,138 @@
+"""The record of changes: written ahead of each one for recovery, and kept afterwards for undo."""
+
+import base64
+import json
+import os
+import re
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from akm.changes.changeset import real
+from akm.changes.disk import private_folder, write_private
+from akm.changes.lock import locked
+from akm.changes.patch import Patch
+from akm.config import state_folder, tilde
+from akm.errors import AkmError
+
+_KEPT_CHANGES = 500
+_KEPT_BYTES = 200 * 1024 * 1024
+_ID = re.compile(r"\d{8}-\d{6}-[0-9a-f]{6}")
+
+
+@dataclass(frozen=True)
+class Record:
+    id: str
+    time: float
+    summary: str
+    undoes: str | None
+    patches: tuple[Patch, ...]
+    folders: tuple[Path, ...]  # those that the change created
+
+
+@dataclass(frozen=True)
+class Journal:
+    """A vault's journal has a `root` and may name nothing outside it. The machine's has none."""
+
+    folder: Path
+    root: Path | None = None
+
+    @classmethod
+    def of_machine(cls) -> "Journal":
+        return cls(state_folder())
+
+    @property
+    def _pending(self) -> Path:
+        return self.folder / "journal" / "pending"
+
+    def covers(self, path: Path) -> bool:
+        if self.root is None:
+            return True
+        inside = path.is_relative_to(self.root) and path != self.root
+        hidden = {".git", ".akm"}
+        return inside and hidden.isdisjoint(p.lower() for p in path.relative_to(self.root).parts)
+
+    def prepare(self) -> None:
+        """Make the folder, which tells git to ignore it."""
+        if self.root is not None and any(
+            path.is_symlink() for path in (self.folder, self._pending.parent, self.folder / "lock")
+        ):
+            raise AkmError("outside-vault", f"{tilde(self.folder)} has a link in it. Remove that.")
+        private_folder(self._pending.parent)
+        if self.root is not None and not (self.folder / ".gitignore").exists():
+            write_private(self.folder / ".gitignore", b"*\n")
+
+    @contextmanager
+    def lock(self) -> Iterator[None]:
+        self.prepare()
+        with locked(self.folder / "lock"):
+            yield
+
+    def begin(self, record: Record) -> None:
+        write_private(self._pending, self._dump(record))
+
+    def finish(self, record: Record) -> None:
+        os.replace(self._pending, self._pending.with_name(f"{time.time_ns()}_{record.id}.json"))
+
+    def abandon(self) -> None:
+        self._pending.unlink(missing_ok=True)
+
+    def is_interrupted(self) -> bool:
+        return os.path.exists(self._pending)
+
+    def interrupted(self) -> Record | None:
+        return self._load(self._pending)
+
+    def find(self, change: str) -> Record | None:
+        files = [file for file in self._files() if file.stem.endswith(f"_{change}")]
+        return self._load(files[0]) if files else None
+
+    def history(self) -> Iterator[Record]:
+        """Newest first."""
+        return filter(None, map(self._load, self._files()))
+
+    def prune(self) -> None:
+        size = 0
+        for number, file in enumerate(self._files()):
+            size += file.stat().st_size
+            if number >= _KEPT_CHANGES or (number and size > _KEPT_BYTES):
+                file.unlink()
+
+    def _files(self) -> list[Path]:
+        return sorted(self._pending.parent.glob("*.json"), key=str, reverse=True)
+
+    def _dump(self, record: Record) -> bytes:
+        def name(path: Path) -> str:
+            return (path.relative_to(self.root) if self.root else path).as_posix()
+
+        def pack(content: bytes) -> str:
+            return base64.b64encode(content).decode()
+
+        patches = [
+            [name(p.path), p.before, p.after, p.offset, pack(p.removed), pack(p.inserted)]
+            for p in record.patches
+        ]
+        folders = [name(folder) for folder in record.folders]
+        return json.dumps({**vars(record), "patches": patches, "folders": folders}).encode()
+
+    def _load(self, file: Path) -> Record | None:
+        """None for a record that is damaged or names a path which this journal does not cover.
+
+        An agent can write to a vault's journal, so it is checked again here, through symlinks.
+        """
+        base, unpack = self.root or Path(), base64.b64decode
+        try:
+            data = json.loads(file.read_bytes())
+            patches = tuple(
+                Patch(real(base / path), before, after, int(offset), unpack(old), unpack(new))
+                for path, before, after, offset, old, new in data["patches"]
+            )
+            folders = tuple(real(base / folder) for folder in data["folders"])
+            summary, when = str(data["summary"]), float(data["time"])
+            record = Record(data["id"], when, summary, data["undoes"], patches, folders)
+            paths = [*folders, *(patch.path for patch in patches)]
+            return record if _ID.fullmatch(record.id) and all(map(self.covers, paths)) else None
+        except (OSError, ValueError, KeyError, TypeError):
+            return None

@@ -1,0 +1,29 @@
+"""Locks that the operating system holds, so that a dead process never leaves one behind."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from akm.config import tilde
+from akm.errors import AkmError
+
+_PATIENCE = 300
+
+
+@contextmanager
+def locked(path: Path) -> Iterator[None]:
+    from filelock import FileLock, Timeout  # slow to import, and readers never need it
+
+    lock = FileLock(path)
+    try:
+        lock.acquire(timeout=_PATIENCE, poll_interval=0.02)
+    except Timeout:
+        raise AkmError(
+            "locked",
+            f"Another process has held {tilde(path)} for {_PATIENCE} s; nothing was changed. "
+            "Let it finish or stop it, then try again.",
+        ) from None
+    try:
+        yield
+    finally:
+        lock.release()

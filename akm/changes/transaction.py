@@ -1,0 +1,132 @@
+"""The path that every writing command takes: lock, plan, approve, apply, commit."""
+
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Protocol, TypeVar
+
+from akm.changes.apply import StaleError, apply, recover
+from akm.changes.changeset import ChangeSet
+from akm.changes.journal import Journal
+from akm.errors import AkmError
+
+T = TypeVar("T")
+
+_ATTEMPTS = 4
+
+
+@dataclass(frozen=True)
+class Consent:
+    """How the caller wants a change handled. `confirm` gets the questions and the diff."""
+
+    dry_run: bool = False
+    yes: bool = False
+    confirm: Callable[[list[str], str], bool] | None = None
+
+
+@dataclass(frozen=True)
+class Receipt:
+    """`change` is the id for undo. `uncommitted` says why there is no `commit`."""
+
+    change: str | None = None
+    changed: tuple[str, ...] = ()
+    commit: str | None = None
+    uncommitted: str | None = None
+    dry_run: bool = False
+    diff: str | None = None
+
+
+class Store(Protocol):
+    """What a transaction needs of a vault."""
+
+    @property
+    def root(self) -> Path: ...
+    @property
+    def journal(self) -> Journal: ...
+    def name(self, path: Path) -> str: ...
+    def commit(self, paths: list[Path], message: str) -> tuple[str | None, str | None]: ...
+
+
+def transact(
+    plan: Callable[[ChangeSet], T],
+    consent: Consent,
+    vault: Store | None = None,
+    *,
+    outside: bool = False,
+) -> tuple[T, Receipt]:
+    """Run `plan` and apply what it planned. It runs again if an editor saves in between.
+
+    A change that may reach `outside` the vault is journalled, whole, in the state folder.
+    """
+    name = vault.name if vault else str
+    if consent.dry_run:
+        changes = ChangeSet()
+        result = plan(changes)
+        changed = tuple(name(edit.path) for edit in changes.visible_edits)
+        return result, Receipt(changed=changed, dry_run=True, diff=changes.diff(name))
+
+    journals = [Journal.of_machine()] if outside or vault is None else []
+    journals += [vault.journal] if vault else []
+    for attempts_left in reversed(range(_ATTEMPTS)):
+        with _exclusive(journals):
+            changes = ChangeSet()
+            result = plan(changes)
+            if changes.questions and changes.edits and not consent.yes:
+                break
+            try:
+                return result, _apply(changes, journals[0], vault)
+            except StaleError:
+                if not attempts_left:
+                    raise
+    _approve(changes, consent, name)  # with no lock held: a person may take their time
+    with _exclusive(journals):
+        return result, _apply(changes, journals[0], vault)
+
+
+def recover_quietly(vault: Store) -> None:
+    """For readers: roll back what a crash left behind, where they are allowed to write."""
+    for journals in ([Journal.of_machine(), vault.journal], [vault.journal]):
+        if journals[0].is_interrupted():
+            with suppress(OSError), _exclusive(journals):
+                pass
+
+
+@contextmanager
+def _exclusive(journals: list[Journal]) -> Iterator[None]:
+    with ExitStack() as stack:
+        for journal in journals:
+            stack.enter_context(journal.lock())
+        for journal in journals:
+            recover(journal)
+        yield
+
+
+def _approve(changes: ChangeSet, consent: Consent, name: Callable[[Path], str]) -> None:
+    if consent.confirm is None:
+        raise AkmError(
+            "approval-required",
+            "\n".join(changes.questions)
+            + "\nNothing was changed. See the diff with --dry-run, and approve it with --yes.",
+        )
+    if not consent.confirm(changes.questions, changes.diff(name)):
+        raise AkmError("declined", "Nothing was changed.")
+
+
+def _apply(changes: ChangeSet, journal: Journal, vault: Store | None) -> Receipt:
+    edits = changes.edits
+    for edit in edits:
+        if not journal.covers(edit.path):
+            raise AkmError(
+                "outside-vault",
+                f"{edit.path} is outside the vault's notes; nothing was changed. "
+                "Replace the link that leads there with a real file or folder.",
+            )
+    if edits:
+        apply(changes, journal, vault.root if vault else None)
+    commit = uncommitted = None
+    if vault:
+        inside = [edit.path for edit in edits if vault.journal.covers(edit.path)]
+        commit, uncommitted = vault.commit(inside, changes.summary)
+    changed = tuple((vault.name if vault else str)(edit.path) for edit in changes.visible_edits)
+    return Receipt(changes.id if edits else None, changed, commit, uncommitted)

@@ -1,0 +1,1 @@
+"""A vault on disk: its notes, links, index, log, cache and history."""

@@ -1,0 +1,28 @@
+"""Where the context of the user, and of each project, is kept."""
+
+from akm.text.decoding import fold
+from akm.vault.layers import PROJECTS, USERS
+from akm.vault.naming import slug
+from akm.vault.vault import Vault
+
+
+def user_note(vault: Vault) -> str:
+    return f"{USERS}/{vault.settings.user}.md"
+
+
+def project_key(name: str) -> str:
+    """Equal for two spellings of one project's name."""
+    return slug(name) if name else ""
+
+
+def project_folder(vault: Vault, name: str) -> str:
+    """Holds the project's longer notes."""
+    return f"{PROJECTS}/{slug(name, ascii_only=vault.settings.ascii_names)}"
+
+
+def project_notes(vault: Vault, name: str) -> list[str]:
+    """The names that its cumulative note may have: the second where the first was taken."""
+    folder = project_folder(vault, name)
+    by_hand = (p for p in (vault.root / PROJECTS).glob("*.md") if slug(fold(p.stem)) == slug(name))
+    found = sorted(f"{PROJECTS}/{path.name}" for path in by_hand)
+    return list(dict.fromkeys([*found, f"{folder}.md", f"{folder}-project.md"]))

@@ -1,0 +1,153 @@
+"""A change to a vault's notes, with the index and the log kept in step."""
+
+from collections.abc import Callable, Mapping
+from datetime import date
+from typing import TypeVar
+
+from akm.changes.changeset import ChangeSet
+from akm.changes.transaction import Consent, Receipt, transact
+from akm.errors import AkmError
+from akm.text import gist
+from akm.text.decoding import fold, printable
+from akm.text.similarity import body_key
+from akm.vault import frontmatter, items
+from akm.vault.cache import Part
+from akm.vault.catalog import Address, Body, Catalog
+from akm.vault.frontmatter import Value
+from akm.vault.index import Index
+from akm.vault.layers import INBOX, LAYER_OF_TYPE, SYSTEM, top_folder
+from akm.vault.links import wikilink
+from akm.vault.naming import distinct, slug
+from akm.vault.note import Note, stem_of
+from akm.vault.vault import Vault
+
+T = TypeVar("T")
+
+LOG = f"{SYSTEM}/LOG.md"
+
+
+class VaultEdit:
+    """Reads see the edits planned so far, so one change can file many notes."""
+
+    def __init__(self, vault: Vault, changes: ChangeSet, *parts: Part) -> None:
+        self.vault, self.changes = vault, changes
+        self.catalog = Catalog(vault, *parts)
+        self.index = Index(changes, self.catalog)
+        self.today = date.today().isoformat()
+        self._log: list[tuple[str, str]] = []
+
+    def exists(self, path: str) -> bool:
+        return self.changes.exists(self.vault.root / path)
+
+    def text(self, path: str) -> str:
+        """Exactly as stored, for editing."""
+        return self.changes.text(self.vault.root / path)
+
+    def note(self, path: str) -> Note:
+        return Note(path, printable(self.text(path)))
+
+    def link(self, address: Address) -> str:
+        return wikilink(self.catalog.link_target(address.path), address.anchor)
+
+    def new_path(self, folder: str, title: str) -> str:
+        """A path whose stem no other note has."""
+        settings = self.vault.settings
+        stem = slug(title, ascii_only=settings.ascii_names)
+        reserved = {fold(name) for name in (settings.user, *map(stem_of, settings.roles.values()))}
+        stem = distinct(stem, lambda key: key in reserved or self.catalog.is_taken(key))
+        return f"{folder}/{stem}.md"
+
+    def fields(self, description: str, note_type: str, trust: str) -> dict[str, Value]:
+        """The required fields of a new note."""
+        return {
+            "description": description,
+            "akmLayer": LAYER_OF_TYPE[note_type].name,
+            "akmType": note_type,
+            "trustLevel": trust,
+            "date created": self.today,
+            "date modified": self.today,
+        }
+
+    def create(self, path: str, text: str) -> None:
+        if self.exists(path):
+            raise AkmError("exists", f"{path} exists already; nothing was changed. Rename it.")
+        self.write(path, text)
+        self.enter(path)
+
+    def enter(self, path: str, remark: str | None = None) -> None:
+        """Make a new or moved note known to the catalog and the index."""
+        note = self.note(path)
+        self.catalog.add(note)
+        if top_folder(path) != INBOX:
+            self.index.add(path, note.description, remark=remark)
+
+    def write(self, path: str, text: str) -> None:
+        self.changes.write_text(self.vault.root / path, text)
+
+    def revise(self, path: str, text: str) -> None:
+        """Write a note whose content has changed, and date it."""
+        header = frontmatter.read_header(text)
+        if "date modified" in header.fields and header.fields["date modified"] != self.today:
+            text = frontmatter.with_fields(text, {"date modified": self.today})
+        self.write(path, text)
+
+    def set_fields(self, path: str, fields: Mapping[str, Value]) -> None:
+        if problem := self.note(path).header.problem:
+            raise AkmError(
+                "frontmatter-invalid", f"{path}:{problem[0]}: {problem[1]}. Nothing was changed."
+            )
+        self.write(path, frontmatter.with_fields(self.text(path), fields))
+
+    def append_item(self, path: str, text: str, project: str = "") -> Address:
+        before = self.text(path)
+        item_id = items.new_id(text, before)
+        self.revise(path, items.with_item(before, text, item_id))
+        self.catalog.add_body(body_key(text), Body(path, item_id, project))
+        return Address(path, f"^{item_id}")
+
+    def delete(self, path: str) -> None:
+        self.index.remove(path)
+        self.catalog.remove(path)
+        self.changes.delete(self.vault.root / path)
+
+    def move(self, old: str, new: str) -> None:
+        """Move the file as it is, and its line in the index. Links are the caller's business."""
+        root, remark = self.vault.root, self.index.remove(old)
+        self.index.retarget(old, stem_of(new))
+        content = self.changes.read(root / old)
+        self.catalog.remove(old)
+        self.changes.delete(root / old)
+        self.changes.write(root / new, content)
+        self.enter(new, remark)
+
+    def log(self, change: str, address: Address) -> None:
+        self._log.append((gist.plain(change).replace("|", "/"), self.link(address)))
+
+    def finish(self) -> None:
+        self.index.flush()
+        if self._log:
+            lines = [f"- {self.today} | {change} | {link}\n" for change, link in self._log]
+            self.write(
+                LOG, (self.text(LOG) or "# Log\n\n").removesuffix("\n") + "\n" + "".join(lines)
+            )
+            change, link = self._log[0]
+            more = f", and {len(lines) - 1} more" if len(lines) > 1 else ""
+            self.changes.summary = self.changes.summary or f"{change}: {link[2:-2]}{more}"
+
+
+def edit_vault(
+    vault: Vault,
+    consent: Consent,
+    plan: Callable[[VaultEdit], T],
+    *parts: Part,
+    outside: bool = False,
+) -> tuple[T, Receipt]:
+    """Run `plan` as one change. `parts` are the parts of the cache that it is going to read."""
+
+    def planned(changes: ChangeSet) -> T:
+        edit = VaultEdit(vault, changes, *parts)
+        result = plan(edit)
+        edit.finish()
+        return result
+
+    return transact(planned, consent, vault, outside=outside)

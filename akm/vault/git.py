@@ -1,0 +1,135 @@
+"""A vault's history. A note is saved whatever git does, and a later run commits what is left."""
+
+import contextlib
+import json
+import os
+from pathlib import Path
+
+from akm.changes.disk import write_private
+from akm.changes.journal import Journal
+from akm.process import Ran, run
+from akm.vault.layers import LAYERS, SYSTEM
+
+_TIMEOUT = 30
+_SIGNING_TIMEOUT = 4
+_SAFE = (
+    *("-c", f"core.hooksPath={os.devnull}"),
+    *("-c", "core.fsmonitor=false"),
+    *("-c", "maintenance.auto=false"),
+    *("-c", "gc.auto=0"),
+    *("-c", "safe.bareRepository=explicit"),
+)
+# Set when akm is called from a git hook, and then they name another repository.
+_FOREIGN = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY", "GIT_COMMON_DIR")
+_PROBE = f"{LAYERS['knowledge'].folder}/any-note.md"
+
+
+def git(
+    root: Path, *args: str, stdin: bytes = b"", timeout: float = _TIMEOUT, **variables: str
+) -> Ran:
+    env = {key: value for key, value in os.environ.items() if key not in _FOREIGN}
+    env |= {"GIT_TERMINAL_PROMPT": "0", "GIT_OPTIONAL_LOCKS": "0", "LANGUAGE": "C", **variables}
+    return run(["git", *_SAFE, *args], cwd=root, env=env, stdin=stdin, timeout=timeout)
+
+
+def enclosing_repository(folder: Path) -> Path | None:
+    return next((each for each in (folder, *folder.parents) if (each / ".git").exists()), None)
+
+
+def start_repository(root: Path) -> None:
+    if enclosing_repository(root) is None:
+        git(root, "-c", "init.defaultBranch=main", "init", "--quiet", "--template=")
+
+
+def ignores_notes(root: Path) -> bool:
+    return enclosing_repository(root) is not None and _PROBE in _ignored(root, [])
+
+
+def why_no_history(root: Path, ignored: set[str] | None = None) -> str | None:
+    repository = enclosing_repository(root)
+    if repository is None:
+        return "the vault has no git repository; with git installed, `akm init` starts one"
+    # A repository of dotfiles around the vault may be public: it has to track the vault already.
+    if repository != root and not git(root, "ls-files", "--", SYSTEM).stdout:
+        return (
+            f"the repository at {repository} does not track the vault, so notes have no git history"
+        )
+    if _PROBE in (_ignored(root, []) if ignored is None else ignored):
+        return "git ignores this vault's notes, so they have no git history"
+    return None
+
+
+def identity(root: Path) -> tuple[list[str], float]:
+    """Options that let a commit succeed with no identity set, and how long it may take."""
+    listed = git(root, "config", "--get-regexp", r"^(user\.(name|email)|commit\.gpgsign)$").text
+    config = {key: value for key, _, value in (s.partition(" ") for s in listed.splitlines())}
+    defaults = {"user.name": "akm", "user.email": "akm@localhost"}
+    options = [
+        part for k, v in defaults.items() if not config.get(k) for part in ("-c", f"{k}={v}")
+    ]
+    signs = config.get("commit.gpgsign", "false").lower() not in ("false", "no", "off", "0")
+    return options, _SIGNING_TIMEOUT if signs else _TIMEOUT
+
+
+def commit_own_files(root: Path, paths: list[str], message: str) -> tuple[str | None, str | None]:
+    """Commit these paths and any that earlier runs left. Returns the commit, or why there is none.
+
+    The caller holds the vault's lock.
+    """
+    backlog = root / ".akm" / "uncommitted.json"
+    paths = sorted({*paths, *_read_backlog(root, backlog)})
+    if not paths:
+        return None, None
+    ignored = _ignored(root, paths)
+    if reason := why_no_history(root, ignored):
+        if enclosing_repository(root) is None:  # git may be installed, and init run, later
+            _write_backlog(backlog, paths)
+        return None, reason
+    paths = [path for path in paths if path not in ignored]
+    _write_backlog(backlog, paths)
+    commit, failure = _commit(root, paths, message or "Commit what earlier changes left")
+    if failure:
+        return None, f"{failure}; a later run commits it"
+    backlog.unlink(missing_ok=True)
+    return commit, None
+
+
+def _commit(root: Path, paths: list[str], message: str) -> tuple[str | None, str | None]:
+    staged = git(root, "update-index", "--add", "--remove", "-z", "--stdin", stdin=_joined(paths))
+    if not staged.ok:
+        return None, staged.complaint
+    differing = git(root, "diff", "--cached", "--name-only", "--no-renames", "--relative", "-z")
+    staged_paths = set(map(os.fsdecode, differing.stdout.split(b"\0"))) - {""}
+    if not (ours := sorted(staged_paths & set(paths))):
+        return None, None if differing.ok else differing.complaint
+    options, timeout = identity(root)
+    only = ("--only", "--pathspec-from-file=-", "--pathspec-file-nul")
+    command = (*options, "--literal-pathspecs", "commit", "--quiet", "-m", message, *only)
+    done = git(root, *command, stdin=_joined(ours), timeout=timeout)
+    return (git(root, "rev-parse", "HEAD").text, None) if done.ok else (None, done.complaint)
+
+
+def _ignored(root: Path, paths: list[str]) -> set[str]:
+    answer = git(root, "check-ignore", "-z", "--stdin", stdin=_joined([_PROBE, *paths]))
+    return set(map(os.fsdecode, answer.stdout.split(b"\0")))
+
+
+def _write_backlog(file: Path, paths: list[str]) -> None:
+    with contextlib.suppress(OSError):
+        write_private(file, json.dumps(paths).encode())
+
+
+def _read_backlog(root: Path, file: Path) -> list[str]:
+    covers = Journal(file.parent, root).covers
+    try:
+        return [
+            p
+            for p in json.loads(file.read_bytes())
+            if ".." not in p.split("/") and covers(root / p)
+        ]
+    except (OSError, ValueError, TypeError, AttributeError):
+        return []
+
+
+def _joined(paths: list[str]) -> bytes:
+    return b"".join(os.fsencode(path) + b"\0" for path in paths)

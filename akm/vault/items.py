@@ -1,0 +1,69 @@
+"""The bullets of a cumulative note. Each that akm adds ends in a block id, `^id`."""
+
+import re
+from dataclasses import dataclass
+
+from akm.text import markdown
+from akm.text.similarity import body_key
+
+_BLOCK_ID = re.compile(r"\s\^([A-Za-z0-9-]{1,64})[ \t]*\Z")
+
+
+@dataclass(frozen=True)
+class Item:
+    """`text` is without the bullet, the indentation and the id."""
+
+    text: str
+    id: str | None
+    line: int
+    last_line: int
+
+
+def items_in(body: str, first_line: int = 1) -> list[Item]:
+    found = []
+    for block in markdown.blocks(body, first_line):
+        if bullet := markdown.BULLET.match(block.text):
+            text = block.text[bullet.end() :].replace("\n  ", "\n")
+            tail = _BLOCK_ID.search(text, max(0, len(text) - 200))
+            text = text[: tail.start()] if tail else text
+            found.append(Item(text, tail[1] if tail else None, block.line, block.last_line))
+    return found
+
+
+def new_id(text: str, taken: str) -> str:
+    """Drawn from the text, so that two machines give the same item the same id."""
+    key = body_key(text)
+    while f"^{key[:6]}" in taken:
+        key = body_key(key)
+    return key[:6]
+
+
+def with_item(note_text: str, text: str, item_id: str) -> str:
+    """The note with one more item at its end."""
+    text = text.strip("\n").rstrip()
+    if text.startswith(("- ", "* ")) and len(list(markdown.blocks(text))) == 1:
+        text = text[2:].replace("\n  ", "\n")
+    lines = _closed(text).split("\n")
+    if markdown.fenced(lines)[-1]:
+        lines.append(f"^{item_id}")
+    else:
+        lines[-1] += f" ^{item_id}"
+    item = "- " + "\n".join([lines[0], *(f"  {line}" if line else "" for line in lines[1:])])
+
+    before = _closed(note_text.removesuffix("\n"))
+    last = before.rpartition("\n")[2]
+    in_list = not last.strip() or last.startswith(("- ", "  "))
+    return f"{before}\n{item}\n" if in_list else f"{before}\n\n{item}\n"
+
+
+def without_item(note_text: str, item: Item) -> str:
+    return markdown.replace_lines(note_text, item.line, item.last_line, [])
+
+
+def _closed(text: str) -> str:
+    """A fence left open would swallow every item that follows."""
+    if markdown.ends_inside_fence(text):
+        for fence in sorted(set(re.findall("`{3,}|~{3,}", text)), key=len)[:20]:
+            if not markdown.ends_inside_fence(f"{text}\n{fence}"):
+                return f"{text}\n{fence}"
+    return text

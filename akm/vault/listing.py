@@ -1,0 +1,77 @@
+"""One pass over a vault's folders. Every command pays for this, so it does little."""
+
+import os
+import time
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from akm.vault.layers import NOTE_FOLDERS
+
+UNSETTLED = 0
+
+_NOT_NOTES = {"readme.md", "index.local.md"}
+_SECOND = 1_000_000_000
+
+
+@dataclass
+class Listing:
+    """`notes` maps each path to a stamp that changes whenever the file does."""
+
+    under: str = ""
+    notes: dict[str, int] = field(default_factory=dict)
+    others: list[str] = field(default_factory=list)  # attachments, rules, symlinks, folders
+    unreadable: dict[str, str] = field(default_factory=dict)
+
+
+def is_note_name(name: str) -> bool:
+    lower = name.lower()
+    return lower.endswith(".md") and lower[0] != "." and lower not in _NOT_NOTES
+
+
+def is_note_path(path: str) -> bool:
+    return path.partition("/")[0] in NOTE_FOLDERS and is_note_name(path.rpartition("/")[2])
+
+
+def scan(root: Path, under: str = "") -> Listing:
+    """List the vault, or one folder of it. Hidden folders and symlinks are never entered."""
+    listing = Listing(f"{under}/" if under else "")
+    folders = [listing.under] if os.path.realpath(root / under) == str(root / under) else []
+    while folders:
+        folder = folders.pop()
+        try:
+            with os.scandir(f"{root}/{folder}") as entries:
+                folders += _take(listing, folder, list(entries))
+        except (FileNotFoundError, NotADirectoryError):
+            continue
+        except OSError as error:
+            listing.unreadable[folder] = (error.strerror or "it cannot be read").lower()
+    return listing
+
+
+def _take(listing: Listing, folder: str, entries: list[os.DirEntry[str]]) -> list[str]:
+    """Add one folder's entries, and return its subfolders."""
+    holds_notes = folder.partition("/")[0] in NOTE_FOLDERS
+    notes, subfolders, now = listing.notes, [], time.time_ns()
+    for entry in entries:
+        name = entry.name
+        if name[0] == ".":
+            if name.endswith(".icloud"):
+                listing.others.append(folder + name[1:-7])
+                listing.unreadable[folder + name[1:-7]] = "it is not downloaded from iCloud"
+        elif not name.isascii() and any("\ud800" <= c <= "\udfff" for c in name):
+            listing.unreadable[folder + ascii(name)] = "its name is not UTF-8"
+        elif holds_notes and is_note_name(name) and entry.is_file(follow_symlinks=False):
+            try:
+                stat = entry.stat()
+            except FileNotFoundError:
+                continue
+            # A file written within the clock's last tick could change again under the same stamp.
+            changed = stat.st_ctime_ns
+            settled = abs(now - changed) > (_SECOND // 20 if changed % _SECOND else 2 * _SECOND)
+            stamp = hash((stat.st_mtime_ns, changed, stat.st_size))
+            notes[folder + name] = stamp if settled else UNSETTLED
+        else:
+            listing.others.append(folder + name)
+            if name != "node_modules" and entry.is_dir(follow_symlinks=False):
+                subfolders.append(f"{folder}{name}/")
+    return subfolders

@@ -1,0 +1,35 @@
+"""File names that are readable, distinct, and safe on Linux, macOS and Windows."""
+
+import hashlib
+import re
+import unicodedata
+from collections.abc import Callable
+
+from akm.text.decoding import fold
+from akm.text.korean import romanise
+
+_MAX_CHARACTERS = 60
+_RESERVED = re.compile(r"con|prn|aux|nul|com\d|lpt\d|readme|index|log")
+
+
+def slug(title: str, *, ascii_only: bool = False) -> str:
+    text = unicodedata.normalize("NFKC", title[:500]).lower()
+    text = re.sub(r"['’]", "", text).replace("c++", "cpp").replace("c#", "c-sharp")
+    if ascii_only:
+        text = unicodedata.normalize("NFKD", romanise(text)).encode("ascii", "ignore").decode()
+    kept = "".join(c if unicodedata.category(c)[0] in "LNM" else " " for c in text)
+    name = "-".join(word for word in kept.split() if any(map(str.isalnum, word)))
+    if len(name) > _MAX_CHARACTERS:
+        name = name[: _MAX_CHARACTERS + 1].rsplit("-", 1)[0][:_MAX_CHARACTERS]
+    name = name.encode()[:180].decode(errors="ignore")
+    if not name:
+        return "note-" + hashlib.sha256(title.encode(errors="replace")).hexdigest()[:6]
+    return f"{name}-note" if _RESERVED.fullmatch(name) else name
+
+
+def distinct(stem: str, is_taken: Callable[[str], bool]) -> str:
+    candidate, number = stem, 1
+    while is_taken(fold(candidate)):
+        number += 1
+        candidate = f"{stem}-{number}"
+    return candidate

@@ -1,0 +1,103 @@
+"""One note, as read from its text."""
+
+import hashlib
+import re
+from dataclasses import dataclass
+from datetime import date
+from functools import cached_property
+
+from akm.text import gist, markdown
+from akm.text.secrets import mask
+from akm.vault.frontmatter import Header, read_header
+from akm.vault.items import Item, items_in
+from akm.vault.layers import layer_at
+from akm.vault.links import Link, links_in
+
+_CONFLICT_COPY = re.compile(
+    r"\.sync-conflict-\d{8}|[ (]conflicted copy|\(case conflict|충돌(된)? 사본"
+)
+
+
+@dataclass(frozen=True)
+class Note:
+    """`path` is relative to the vault. `unreadable` says why there is no text."""
+
+    path: str
+    text: str
+    unreadable: str | None = None
+
+    @cached_property
+    def header(self) -> Header:
+        return read_header(self.text)
+
+    @cached_property
+    def body(self) -> str:
+        return self.text[self.header.end :]
+
+    @property
+    def body_line(self) -> int:
+        return markdown.line_at(self.text, self.header.end)
+
+    @property
+    def stem(self) -> str:
+        return stem_of(self.path)
+
+    @cached_property
+    def heading(self) -> str | None:
+        return markdown.first_heading(self.body)
+
+    @property
+    def title(self) -> str:
+        heading = markdown.HEADING.match(self.body[:1000].lstrip())
+        return self.get("title") or (heading[2].strip() if heading else self.stem)
+
+    @property
+    def description(self) -> str:
+        given = " ".join(self.get("description").split())
+        return given or gist.description(mask(self.body[:5000]).strip() or self.stem)
+
+    @property
+    def layer(self) -> str:
+        layer = layer_at(self.path)
+        return layer.name if layer else self.get("akmLayer")
+
+    @cached_property
+    def items(self) -> list[Item]:
+        return items_in(self.body, self.body_line)
+
+    @cached_property
+    def links(self) -> list[Link]:
+        return links_in(self.text)
+
+    def get(self, key: str) -> str:
+        """A field's text; empty where it is absent or not text."""
+        value = self.header.fields.get(key)
+        return value if isinstance(value, str) else ""
+
+    def get_list(self, key: str) -> list[str]:
+        value = self.header.fields.get(key)
+        return [v for v in (value if isinstance(value, list) else [value]) if isinstance(v, str)]
+
+    def get_date(self, key: str) -> date | None:
+        try:
+            return date.fromisoformat(self.get(key)[:10])
+        except ValueError:
+            return None
+
+    def item(self, item_id: str) -> Item | None:
+        return next((item for item in self.items if item.id == item_id), None)
+
+
+def stem_of(path: str) -> str:
+    name = path.rpartition("/")[2]
+    return name[:-3] if name[-3:].lower() == ".md" else name
+
+
+def is_conflict_copy(path: str) -> bool:
+    """The second file that Syncthing, Dropbox or `akm sync` leaves when two edits collide."""
+    return _CONFLICT_COPY.search(stem_of(path).lower()) is not None
+
+
+def source_hash(body: str) -> str:
+    """Blank lines around the body do not count: editors add and remove them on saving."""
+    return "sha256:" + hashlib.sha256(body.strip("\n").encode(errors="replace")).hexdigest()

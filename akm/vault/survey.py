@@ -1,0 +1,69 @@
+"""Working out the settings of a vault that akm did not create, from what is in it."""
+
+import getpass
+import re
+from pathlib import Path
+
+from akm.text.korean import is_hangul
+from akm.vault.git import ignores_notes
+from akm.vault.layers import MEMORY, SYSTEM, USERS
+from akm.vault.listing import is_note_name
+from akm.vault.naming import slug
+from akm.vault.settings import ROLES, Settings
+from akm.vault.vault import Vault
+
+# In the order in which the roles pick: the most specific first.
+_ROLE_WORDS = {
+    "failures": "fail|mistake|lesson|pitfall|gotcha|quirk|prevent|error|실패|실수|교훈",
+    "projects": "project|active|current|work|프로젝트|진행",
+    "preferences": "pref|user|profile|persona|owner|선호|사용자",
+    "rules": "rule|operat|constraint|environment|core|agent|규칙|운영|원칙",
+}
+_LISTS = ("INDEX", "LOG")
+_FILE_NAMES = re.compile(r"file ?names?|파일 ?(명|이름)", re.IGNORECASE)
+_ENGLISH = re.compile(r"english|ascii|영어|영문", re.IGNORECASE)
+
+
+def survey(root: Path) -> Settings:
+    vault = Vault(root, Settings())
+    rules = "\n".join(vault.read(f"{SYSTEM}/{name}").text for name in _names(root / SYSTEM))
+    korean = sum(map(is_hangul, rules)) > len(rules) / 10
+    users = [name[:-3] for name in _names(root / USERS)]
+    login = login_handle()
+    return Settings(
+        language="ko" if korean else "en",
+        user=login if login in users or not users else min(users, key=len),
+        ascii_names=any(_FILE_NAMES.search(s) and _ENGLISH.search(s) for s in rules.splitlines()),
+        index="INDEX.local.md" if _keeps_notes_private(root) else "INDEX.md",
+        roles=_roles(_names(root / MEMORY)),
+    )
+
+
+def login_handle() -> str:
+    try:
+        return slug(getpass.getuser())
+    except (KeyError, OSError):
+        return Settings().user
+
+
+def _keeps_notes_private(root: Path) -> bool:
+    return (root / SYSTEM / "INDEX.local.md").exists() or ignores_notes(root)
+
+
+def _roles(files: list[str]) -> dict[str, str]:
+    """Each role takes the file named for it. One with no such file shares the most general."""
+    if not files:
+        return ROLES.copy()
+    roles: dict[str, str] = {}
+    for role, words in _ROLE_WORDS.items():
+        free = [name for name in files if name not in roles.values()]
+        named = [name for name in free if re.search(words, name, re.IGNORECASE)]
+        if named:
+            roles[role] = ROLES[role] if ROLES[role] in named else named[0]
+    unclaimed = [name for name in files if name not in roles.values()]
+    general = roles.get("rules") or (unclaimed or files)[0]
+    return {role: roles.get(role, general) for role in ROLES}
+
+
+def _names(folder: Path) -> list[str]:
+    return sorted(p.name for p in folder.glob("*") if is_note_name(p.name) and p.stem not in _LISTS)

@@ -1,0 +1,49 @@
+"""What a new vault holds, from `vault-template/`, and the wording of notes that akm starts."""
+
+import tomllib
+from functools import cache
+
+from akm import resources
+from akm.vault.layers import (
+    ARCHIVE,
+    CONSTRAINTS,
+    INBOX,
+    LAYERS,
+    MEMORY,
+    PROJECTS,
+    SYSTEM,
+    USERS,
+)
+from akm.vault.settings import ROLES, SETTINGS, Settings
+
+ROUTER = f"{SYSTEM}/ROUTER.md"
+
+
+def new_vault(settings: Settings, today: str) -> dict[str, str]:
+    """Every file, by its path in the vault."""
+    base = resources.DATA / "vault-template" / settings.language
+    folders = {layer.folder_for(name) for layer in LAYERS.values() for name in layer.types}
+    folders |= {INBOX, ARCHIVE, USERS, PROJECTS, CONSTRAINTS}
+    files = {f"{folder}/.gitkeep": "" for folder in sorted(folders)}
+    for source in sorted(base.rglob("*.md")):
+        path = source.relative_to(base).as_posix()
+        text = source.read_text(encoding="utf-8").replace("{{user}}", settings.user)
+        # In the note templates, {{date}} is left for Obsidian to fill in.
+        files[path] = text if "/templates/" in path else text.replace("{{date}}", today)
+    files[SETTINGS] = settings.render()
+    files[".gitignore"] = "/.akm/\n/.trash/\n/.obsidian/workspace*.json\n.DS_Store\n"
+    return files
+
+
+def start_file(language: str, role: str, today: str) -> str:
+    text = resources.read(f"vault-template/{language}/{MEMORY}/{ROLES[role]}")
+    return text.replace("{{date}}", today)
+
+
+def phrase(language: str, key: str, **values: object) -> str:
+    return _phrases(language)[key].format(**values)
+
+
+@cache
+def _phrases(language: str) -> dict[str, str]:
+    return tomllib.loads(resources.read(f"vault-template/{language}/phrases.toml"))

@@ -1,0 +1,1 @@
+"""The pointer in each runtime's entry file, and akm's keys in its config."""

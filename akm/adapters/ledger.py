@@ -1,0 +1,108 @@
+"""What akm has put outside the vault on this machine, so that it can all be taken out again."""
+
+import json
+from collections.abc import Callable
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+
+from akm.changes.changeset import ChangeSet, real
+from akm.changes.disk import missing_folders
+from akm.config import ledger_file, tilde
+from akm.errors import AkmError
+from akm.runtimes.configs import Setting
+
+
+@dataclass
+class Installation:
+    """One block, for one instance of a runtime: its global one, or that for a project's `folder`."""
+
+    runtime: str
+    instance: str | None
+    home: str
+    vault: str
+    folder: str | None = None
+    project: str | None = None
+    shared: bool = False
+    allow: bool = False
+    hook: bool = False
+    mcp: bool = False
+    files: list[str] = field(default_factory=list)  # the entry file first
+    settings: list[Setting] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Owned:
+    """A setting that akm added. `existing` counts those of its keys that were there before."""
+
+    setting: Setting
+    existing: int
+    displaced: str
+    added: str
+    offset: int
+
+
+@dataclass(frozen=True)
+class Replacement:
+    """The user's text that akm replaced with `now`, or removed from `line`."""
+
+    path: str
+    line: int
+    was: str
+    now: str = ""
+
+
+@dataclass
+class Ledger:
+    installations: list[Installation] = field(default_factory=list)
+    owned: list[Owned] = field(default_factory=list)
+    replacements: list[Replacement] = field(default_factory=list)
+    created: list[str] = field(default_factory=list)  # files, and the folders made for them
+    seeds: dict[str, str] = field(default_factory=dict)  # a runtime's default text, by file
+    skills: dict[str, list[str]] = field(default_factory=dict)  # approved notes, by runtime
+
+    @classmethod
+    def load(cls, changes: ChangeSet) -> "Ledger":
+        try:
+            data = json.loads(changes.read(ledger_file()) or "{}")
+            ledger = cls(**data)
+            ledger.installations = [
+                Installation(**{**each, "settings": [Setting(**s) for s in each["settings"]]})
+                for each in data.get("installations", [])
+            ]
+            ledger.owned = [
+                Owned(**{**each, "setting": Setting(**each["setting"])})
+                for each in data.get("owned", [])
+            ]
+            ledger.replacements = [Replacement(**each) for each in data.get("replacements", [])]
+        except (ValueError, TypeError, KeyError):
+            raise AkmError(
+                "state-invalid",
+                f"{tilde(ledger_file())} is damaged. Delete it, and run `akm adapters install`.",
+            ) from None
+        return ledger
+
+    def save(self, changes: ChangeSet) -> None:
+        changes.write(
+            ledger_file(), None if self == Ledger() else json.dumps(asdict(self), indent=1).encode()
+        )
+
+    def write(
+        self, changes: ChangeSet, path: Path, text: str, how: Callable[[ChangeSet, Path, str], None]
+    ) -> None:
+        """Write a file outside the vault. One that akm created is deleted once it is empty."""
+        name = str(real(path))
+        if not text and name in self.created:
+            self.created.remove(name)
+            changes.delete(path)
+        elif text or changes.exists(path):
+            if not changes.exists(path):
+                made = [*map(str, missing_folders([real(path)])), name]
+                self.created += [each for each in made if each not in self.created]
+            how(changes, path, text)
+
+    def release_folders(self, changes: ChangeSet) -> None:
+        """Give up the folders that akm made and has no file in any more."""
+        for name in [name for name in reversed(self.created) if Path(name).is_dir()]:
+            if not any(Path(other).parent == Path(name) for other in self.created):
+                self.created.remove(name)
+                changes.vacated.add(Path(name))

@@ -1,0 +1,1 @@
+"""What each agent runtime reads, remembers and permits. One file per runtime."""

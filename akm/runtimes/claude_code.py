@@ -1,0 +1,281 @@
+"""Claude Code, as of 2.1.358."""
+
+import os
+import re
+import shlex
+import sys
+from collections.abc import Iterator
+from dataclasses import replace
+from fnmatch import fnmatch
+from pathlib import Path
+from typing import Any
+
+from akm.changes.changeset import ChangeSet, real
+from akm.config import env_path
+from akm.runtimes.configs import Setting, as_dict, as_list, dig, read_config
+from akm.runtimes.parts import (
+    MemoryFile,
+    Part,
+    Scope,
+    down_to,
+    git_root,
+    markdown_below,
+    present,
+    read_part,
+)
+from akm.runtimes.runtime import Runtime
+from akm.runtimes.skills import Skill, header_of, skills_in, without_header
+from akm.text import markdown
+
+_MANAGED = Path(
+    "/Library/Application Support/ClaudeCode" if sys.platform == "darwin" else "/etc/claude-code"
+)
+_OWN_NAMES = ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md")
+_FALLBACK_NAMES = ("AGENTS.md", ".claude/AGENTS.md")
+_IMPORT = re.compile(r"(?<!\S)@((?:\\ |[^\s\\])+)")
+_SESSION_START = "startup|resume|clear|compact"
+
+
+class ClaudeCode(Runtime):
+    measured = True
+    needs_permission = True
+
+    @property
+    def _settings_file(self) -> Path:
+        return self.home / "settings.json"
+
+    @property
+    def _state_file(self) -> Path:
+        moved = env_path(self.definition.home_variable) or self.home != Path.home() / ".claude"
+        return (self.home if moved else Path.home()) / ".claude.json"
+
+    def project_entry_file(self, folder: Path, files: ChangeSet) -> Path:
+        for name in _OWN_NAMES[:2]:
+            if _visible(read_part(files, folder / name, "work", "project").written):
+                return folder / name
+        parts = self.instructions(folder, files)
+        # One CLAUDE.md would turn off every AGENTS.md on the way here.
+        uses_fallback = any(p.arrives and p.path and p.path.name == "AGENTS.md" for p in parts)
+        return folder / ("AGENTS.md" if uses_fallback else "CLAUDE.md")
+
+    def objection(self, text: str, *, in_memory: bool = False) -> str | None:
+        imports = not in_memory and any(_imports(text))
+        return "Claude Code would read its `@` word as a file to import" if imports else None
+
+    def instructions(self, cwd: Path | None, files: ChangeSet) -> list[Part]:
+        settings = self._settings(cwd, files)
+        walk = _Walk(self, cwd, files, settings)
+        parts = walk.take([_MANAGED / "CLAUDE.md", self.entry_file(files)], "global")
+        parts += walk.take(markdown_below(self.home / "rules"), "global")
+        folders = down_to(real(cwd)) if cwd else []
+        own = [folder / name for folder in folders for name in _OWN_NAMES]
+        hider = next((path for path in own if walk.adds_text(path)), None)
+        option = dig(settings, "pluginConfigs", "agents-md@builtin", "options", "instructionFiles")
+        for folder in folders:
+            rules = markdown_below(folder / ".claude" / "rules")
+            first, second, local = (folder / name for name in _OWN_NAMES)
+            parts += walk.take([first, second, *rules, local], "project")
+        fallbacks = [folder / name for folder in folders for name in _FALLBACK_NAMES]
+        if hider and option != "claude-md-and-agents-md":
+            unread = (
+                read_part(files, p, "work", "project") for p in fallbacks if walk.adds_text(p)
+            )
+            return parts + [
+                part.withheld("shadowed", f"{hider} is read instead") for part in unread
+            ]
+        return parts + walk.take(fallbacks, "project")
+
+    def load(self, cwd: Path, files: ChangeSet) -> list[Part]:
+        instructions = self.instructions(cwd, files)
+        return [*instructions, *self._memory_parts(cwd, files), *self.skill_parts(cwd, files)]
+
+    def memory_files(self, files: ChangeSet) -> list[MemoryFile]:
+        known = [
+            Path(p) for p in as_dict(dig(read_config(files, self._state_file, "json"), "projects"))
+        ]
+        folders = sorted((self.home / "projects").glob("*/memory"))
+        if moved := self._moved_memory(self._settings(None, files)):
+            folders.append(moved)
+        found = []
+        for folder in folders:
+            # A slug cannot be turned back into a path, and Korean names of one length share it.
+            places = {p for p in (*known, Path.cwd()) if _slug(p) == folder.parent.name}
+            projects = tuple(sorted(p.name for p in places if p != Path.home() and p.name))
+            for path in markdown_below(folder):
+                found.append(self._memory_file(path, projects, files))
+        return found
+
+    def skills(self, cwd: Path | None, files: ChangeSet) -> list[Skill]:
+        project = [cwd / ".claude" / "skills"] if cwd and cwd / ".claude" != self.home else []
+        return skills_in([self.home / "skills", *project], files)
+
+    def permissions(self, command: list[str], root: Path) -> list[Setting]:
+        # An absolute path in a rule needs two slashes, and is read as a gitignore pattern.
+        vault = "//" + re.sub(r"([*?\[\]])", r"\\\1", root.as_posix().lstrip("/"))
+        rules = [f"Bash({shlex.join(command)} *)", f"Read({vault}/**)", f"Edit({vault}/**/*.md)"]
+        return [self._allow(rule) for rule in rules]
+
+    def hook(self, command: list[str]) -> list[Setting]:
+        handler = {"type": "command", "command": shlex.join(command), "timeout": 20}
+        value = {"matcher": _SESSION_START, "hooks": [handler]}
+        return [Setting(str(self._settings_file), "json", ["hooks", "SessionStart"], value, True)]
+
+    def hook_obstacle(self, command: list[str], files: ChangeSet) -> str | None:
+        if self._settings(None, files).get("disableAllHooks"):
+            return f"disableAllHooks is set in {self._settings_file}; remove it"
+        return None
+
+    def mcp(self, command: list[str]) -> list[Setting]:
+        server = {"type": "stdio", "command": command[0], "args": command[1:]}
+        return [Setting(str(self._state_file), "json", ["mcpServers", "akm"], server)]
+
+    def mcp_permissions(self) -> list[Setting]:
+        return [self._allow("mcp__akm")]
+
+    def _allow(self, rule: str) -> Setting:
+        return Setting(str(self._settings_file), "json", ["permissions", "allow"], rule, True)
+
+    def _settings(self, cwd: Path | None, files: ChangeSet) -> dict[str, Any]:
+        local = (
+            [cwd / ".claude" / n for n in ("settings.json", "settings.local.json")] if cwd else []
+        )
+        merged: dict[str, Any] = {}
+        for path in (self._settings_file, *local):
+            for key, value in read_config(files, path, "json").items():
+                merged[key] = as_list(merged.get(key)) + value if isinstance(value, list) else value
+        return merged
+
+    def _moved_memory(self, settings: dict[str, Any]) -> Path | None:
+        folder = settings.get("autoMemoryDirectory")
+        return Path(folder).expanduser() if folder and isinstance(folder, str) else None
+
+    def _memory_file(self, path: Path, projects: tuple[str, ...], files: ChangeSet) -> MemoryFile:
+        if path.name == "MEMORY.md":
+            cap, lines = self.caps["memory_characters"], self.caps["memory_lines"]
+            return MemoryFile(path, projects=projects, cap=cap, line_cap=lines)
+        header = header_of(read_part(files, path, "memory", "project").written)
+        topic = dig(header, "metadata", "type") or header.get("type")
+        if topic == "user":
+            return MemoryFile(path, "whole", "user")
+        return MemoryFile(path, "whole", "project" if topic == "project" else "", projects)
+
+    def _memory_parts(self, cwd: Path, files: ChangeSet) -> list[Part]:
+        settings = self._settings(cwd, files)
+        default = self.home / "projects" / _slug(_main_checkout(real(cwd))) / "memory"
+        path = (self._moved_memory(settings) or default) / "MEMORY.md"
+        part = read_part(files, path, "memory", "project")
+        if not part.arrives:
+            return present([part])
+        if settings.get("autoMemoryEnabled") is False or _is_on("DISABLE_AUTO_MEMORY", settings):
+            return [part.withheld("blocked", "auto-memory is switched off")]
+        part = replace(part, text=_visible(part.text))
+        lines, limit = self.caps["memory_lines"], self.caps["memory_characters"]
+        kept = "\n".join(part.text.split("\n")[:lines])
+        if len(kept) > limit:
+            kept = kept[: limit + 1].rpartition("\n")[0] or kept[:limit]
+        reason = f"only {lines} lines and {limit:,} characters of MEMORY.md are read"
+        return [part if kept == part.text else part.cut(kept, reason)]
+
+
+class _Walk:
+    """Takes instruction files one after another, each once, each followed by its imports."""
+
+    def __init__(
+        self, runtime: ClaudeCode, cwd: Path | None, files: ChangeSet, settings: dict[str, Any]
+    ) -> None:
+        self.runtime, self.cwd, self.files, self.settings = runtime, cwd, files, settings
+        self.seen: set[Path] = set()
+
+    def adds_text(self, path: Path) -> bool:
+        written = read_part(self.files, path, "work", "project").written
+        return real(path) not in self.seen and bool(_visible(written)) and not self._excluded(path)
+
+    def take(self, paths: list[Path], scope: Scope, hops: int = 0) -> list[Part]:
+        parts = []
+        for path in paths:
+            part = read_part(self.files, path, "stable" if scope == "global" else "work", scope)
+            if real(path) in self.seen or part.status == "missing" or os.path.isdir(path):
+                continue
+            if reason := self._obstacle(path, part, hops):
+                parts.append(part.withheld("blocked", reason))
+                continue
+            self.seen.add(real(path))
+            text = _visible(part.text)
+            parts += [replace(part, text=text)] if text or not part.arrives else []
+            imported = [real(path).parent / os.path.expanduser(name) for name in _imports(text)]
+            parts += self.take([Path(os.path.normpath(p)) for p in imported], scope, hops + 1)
+        return parts
+
+    def _excluded(self, path: Path) -> bool:
+        patterns = as_list(self.settings.get("claudeMdExcludes"))
+        return any(fnmatch(path.as_posix(), str(pattern)) for pattern in patterns)
+
+    def _obstacle(self, path: Path, part: Part, hops: int) -> str | None:
+        caps = self.runtime.caps
+        if _is_on("DISABLE_CLAUDE_MDS", self.settings):
+            return "CLAUDE_CODE_DISABLE_CLAUDE_MDS is set"
+        if self._excluded(path):
+            return "claudeMdExcludes in settings.json names it"
+        if len(part.written.encode()) > caps["file_bytes"]:
+            return f"it is larger than {caps['file_bytes'] >> 20} MiB"
+        if hops > caps["import_hops"]:
+            return f"it is more than {caps['import_hops']} imports deep"
+        is_rule = "rules" in path.parts and not hops
+        if is_rule and header_of(part.written).get("paths"):
+            return "its `paths:` load it only once a matching file is read"
+        if part.scope == "project" and self.cwd and (hops or (is_rule and path.is_symlink())):
+            state = read_config(self.files, self.runtime._state_file, "json")
+            approved = dig(state, "projects", str(self.cwd), "hasClaudeMdExternalIncludesApproved")
+            if not approved and not real(path).is_relative_to(real(self.cwd)):
+                return "it is outside the working folder, and such imports are not approved"
+        return None
+
+
+def _is_on(switch: str, settings: dict[str, Any]) -> bool:
+    name = f"CLAUDE_CODE_{switch}"
+    return str(dig(settings, "env", name) or os.environ.get(name)).lower() in ("1", "true")
+
+
+def _visible(text: str) -> str:
+    """Without the frontmatter, and without the comments that start a line."""
+    text = without_header(text)
+    prose = markdown.without_fences(text)
+    pieces, done = [], 0
+    for start in re.finditer(r"^ {0,3}<!--", prose, re.MULTILINE):
+        if start.start() >= done:
+            if (end := text.find("-->", start.end())) < 0:
+                break
+            pieces.append(text[done : start.start()])
+            done = end + 3 + text.startswith("\n", end + 3)
+    return "".join([*pieces, text[done:]]).strip()
+
+
+def _imports(text: str) -> Iterator[str]:
+    for match in _IMPORT.finditer(markdown.without_code(text)):
+        if len(match[1]) < 250:
+            yield match[1].partition("#")[0].replace("\\ ", " ")
+
+
+def _main_checkout(cwd: Path) -> Path:
+    """Worktrees share the memory of the checkout that they belong to."""
+    root = git_root(cwd)
+    if root and (root / ".git").is_file():
+        linked = re.match(r"gitdir: (.+)/\.git/worktrees/", (root / ".git").read_text("utf-8"))
+        return real(root / linked[1]) if linked else root
+    return root or cwd
+
+
+def _slug(folder: Path) -> str:
+    data = str(folder).encode("utf-16-le", "surrogatepass")
+    units = [int.from_bytes(data[i : i + 2], "little") for i in range(0, len(data), 2)]
+    slug = re.sub("[^A-Za-z0-9]", "-", "".join(map(chr, units)))
+    if len(slug) <= 200:
+        return slug
+    number = 0
+    for unit in units:
+        number = (number * 31 + unit) % 2**32
+    number, digits = min(number, 2**32 - number), ""
+    while number:
+        number, digit = divmod(number, 36)
+        digits = "0123456789abcdefghijklmnopqrstuvwxyz"[digit] + digits
+    return f"{slug[:200]}-{digits}"

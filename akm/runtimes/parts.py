@@ -1,0 +1,102 @@
+"""The pieces of what a session starts with, and the files that a runtime remembers in."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Literal
+
+from akm.changes.changeset import ChangeSet
+from akm.errors import AkmError
+from akm.text.decoding import decode, printable
+
+Tier = Literal["stable", "work", "memory", "runtime"]
+Scope = Literal["global", "project"]
+Status = Literal["loaded", "truncated", "shadowed", "blocked", "missing", "not_checked"]
+
+CUT = "\n[… cut …]\n"
+
+
+@dataclass(frozen=True)
+class Part:
+    """`written` is what the file holds, and `text` is what of it reaches the model."""
+
+    path: Path | None
+    tier: Tier
+    scope: Scope
+    status: Status
+    text: str = ""
+    written: str = ""
+    reason: str | None = None
+    label: str = ""  # for a part that is no file's text
+
+    @property
+    def arrives(self) -> bool:
+        return self.status in ("loaded", "truncated")
+
+    def withheld(self, status: Status, reason: str) -> "Part":
+        return replace(self, status=status, text="", reason=reason)
+
+    def cut(self, text: str, reason: str) -> "Part":
+        return replace(self, status="truncated", text=text, reason=reason)
+
+    def cut_in_the_middle(self, head: int, tail: int, reason: str) -> "Part":
+        return self.cut(self.text[:head] + CUT + self.text[len(self.text) - tail :], reason)
+
+
+@dataclass(frozen=True)
+class MemoryFile:
+    """A file of a runtime's own memory.
+
+    `form` says how it splits into entries: by Markdown `blocks`, by `sections`, as a `whole`, or
+    as a daily `log`, of which only the lasting entries count.
+    """
+
+    path: Path
+    form: Literal["blocks", "sections", "whole", "log"] = "blocks"
+    about: Literal["user", "project", "failure", ""] = ""
+    projects: tuple[str, ...] = ()  # more than one where the folder's name does not tell
+    cap: int | None = None
+    line_cap: int | None = None
+    writable: bool = True
+    lock: Path | None = None
+
+
+def read_part(files: ChangeSet, path: Path, tier: Tier, scope: Scope) -> Part:
+    """A file as a runtime reads it: as UTF-8, whatever it was saved as."""
+    try:
+        content = files.read(path)
+        file = decode(content or b"")
+    except OSError as error:
+        return Part(path, tier, scope, "not_checked", reason=f"it cannot be read: {error.strerror}")
+    except AkmError:
+        return Part(path, tier, scope, "blocked", reason="it is binary data")
+    if content is None:
+        return Part(path, tier, scope, "missing", reason="there is no such file")
+    written = printable(file.text)
+    part = Part(path, tier, scope, "loaded", written, written)
+    if file.encoding == "utf-8":
+        return part
+    reason = f"it is saved as {file.encoding}, and is read as UTF-8"
+    if file.encoding.startswith("utf"):
+        return part.withheld("blocked", reason)
+    return part.cut(content.decode("utf-8", "replace").replace("\r\n", "\n"), reason)
+
+
+def present(parts: list[Part]) -> list[Part]:
+    return [part for part in parts if part.status != "missing"]
+
+
+def git_root(folder: Path) -> Path | None:
+    return next((each for each in (folder, *folder.parents) if (each / ".git").exists()), None)
+
+
+def down_to(folder: Path, top: Path | None = None) -> list[Path]:
+    """The folders from `top`, or from the file system's root, down to `folder`."""
+    return [f for f in reversed((folder, *folder.parents)) if top is None or f.is_relative_to(top)]
+
+
+def markdown_below(folder: Path) -> list[Path]:
+    hidden = (".", "node_modules")
+    found = (p for p in folder.rglob("*.md") if p.is_file())
+    return sorted(
+        p for p in found if not any(s.startswith(hidden) for s in p.relative_to(folder).parts)
+    )

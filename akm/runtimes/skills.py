@@ -1,0 +1,58 @@
+"""Skills in the Agent Skills format: a folder with a `SKILL.md` in it."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from akm.changes.changeset import ChangeSet
+from akm.errors import AkmError
+from akm.runtimes.configs import as_dict, parse_config
+from akm.runtimes.parts import Part, read_part
+
+_HEADER = re.compile(r"\s*---[ \t]*\n(.*?)^---[ \t]*$\n?", re.DOTALL | re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class Skill:
+    path: Path
+    name: str
+    description: str
+    text: str
+    hidden: bool = False
+
+    def listed(self, limit: int) -> Part:
+        """The line that the prompt gets. The body loads only when the skill is used."""
+        whole = f"{self.name}: {self.description}"
+        part = Part(self.path, "stable", "global", "loaded", whole, whole, label="skill")
+        if len(self.description) <= limit:
+            return part
+        reason = f"{limit:,} characters of a skill's description are listed"
+        return part.cut(f"{self.name}: {self.description[:limit]}".removesuffix(": "), reason)
+
+
+def without_header(text: str) -> str:
+    header = _HEADER.match(text)
+    return text[header.end() :] if header else text
+
+
+def header_of(text: str) -> dict[str, object]:
+    header = _HEADER.match(text)
+    try:
+        return as_dict(parse_config(header[1], "yaml", Path())) if header else {}
+    except AkmError:
+        return {}
+
+
+def skills_in(folders: list[Path], files: ChangeSet) -> list[Skill]:
+    """Skills sit one or two levels down, and their folders may be links."""
+    found = []
+    for folder in folders:
+        for path in sorted([*folder.glob("*/SKILL.md"), *folder.glob("*/*/SKILL.md")]):
+            text = read_part(files, path, "stable", "global").written
+            if text and not any(name[0] == "." for name in path.relative_to(folder).parts):
+                header = header_of(text)
+                name = str(header.get("name") or path.parent.name)
+                description = " ".join(str(header.get("description") or "").split())
+                hidden = header.get("disable-model-invocation") is True
+                found.append(Skill(path, name, description, text, hidden))
+    return found

@@ -1,0 +1,1 @@
+"""Starting a session small, and finding the rest: brief, search, show, graph."""

@@ -1,0 +1,1 @@
+"""The validator: schema, layers, links, index, secrets. Checks only return findings."""

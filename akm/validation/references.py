@@ -1,0 +1,78 @@
+"""The checks that span notes: links, pointers, names and the index."""
+
+import re
+from collections.abc import Iterator
+
+from akm.findings import Finding
+from akm.text.markdown import without_fences
+from akm.validation.notes import FIX
+from akm.vault.catalog import Catalog
+from akm.vault.index import INDEX_FILES, ROOT_INDEXES, entries_in, folders_in
+from akm.vault.layers import ARCHIVE, INBOX, MEMORY, SOURCES, is_live
+from akm.vault.links import link_key
+from akm.vault.note import is_conflict_copy
+
+_TARGET = re.compile(r"\[\[([^\[\]|#\n]{1,400}+)")
+_UNCHECKED = (SOURCES, INBOX, ARCHIVE, MEMORY)
+
+
+def check_links(catalog: Catalog) -> Iterator[Finding]:
+    by_stem = catalog.by_stem
+    doubtful = [key for key in catalog.link_keys() if len(by_stem.get(key, ())) != 1]
+    for key in doubtful:
+        for path, line, target, wiki in catalog.links("key = ?", key):
+            if not wiki or path.startswith(_UNCHECKED) or is_conflict_copy(path):
+                continue
+            found = catalog.resolve(target, path)
+            if not found:
+                yield Finding("link-broken", "warning", path, line, f"[[{target}]] leads nowhere")
+            elif len(found) > 1:
+                message = f"[[{target}]] could be {' or '.join(found[:3])}; link by path"
+                yield Finding("link-ambiguous", "warning", path, line, message)
+
+
+def check_pointers(catalog: Catalog) -> Iterator[Finding]:
+    for path in sorted(p for p in catalog.listing.notes if p.startswith(MEMORY)):
+        for link in [] if is_conflict_copy(path) else catalog.vault.read_listed(path).links:
+            found = catalog.resolve(link.target, path)
+            if link.wiki and (not found or not has_anchor(catalog, found[0], link.anchor)):
+                message = f"{link.spelled} leads nowhere; point it at its body, or remove it"
+                yield Finding("pointer-broken", "error", path, link.line, message, cause="memory")
+
+
+def has_anchor(catalog: Catalog, path: str, anchor: str) -> bool:
+    """A missing heading still opens the right note. A missing item is another matter."""
+    if not anchor.startswith("^"):
+        return True
+    note = catalog.vault.read(path)
+    return bool(note.unreadable or re.search(rf"{re.escape(anchor)}(?![\w-])", note.text))
+
+
+def check_stems(catalog: Catalog) -> Iterator[Finding]:
+    for paths in catalog.by_stem.values():
+        if len(paths) > 1 and paths[0] in catalog.listing.notes:
+            first, *others = sorted(paths)
+            for path in others:
+                message = f"{first} has the same name; rename one with `akm mv`"
+                yield Finding("stem-duplicate", "warning", path, None, message)
+
+
+def check_index(catalog: Catalog) -> Iterator[Finding]:
+    by_stem = catalog.by_stem
+    texts = {file: catalog.vault.read(file).text for file in INDEX_FILES}
+    listed: set[str] = set()
+    for file, text in texts.items():
+        keys = set(_TARGET.findall(link_key(without_fences(text))))
+        doubtful = {key for key in keys if len(by_stem.get(key, ())) != 1}
+        listed.update(by_stem[key][0] for key in keys - doubtful)
+        resolved = {key: catalog.resolve(key.strip().removesuffix("\\")) for key in doubtful}
+        listed.update(path for paths in resolved.values() for path in paths)
+        for entry in entries_in(text) if not all(resolved.values()) else ():
+            if not catalog.resolve(entry.target):
+                message = f"[[{entry.target}]] is listed, and there is no such note"
+                yield Finding("index-stale", "warning", file, entry.line, message, fix=FIX)
+    folders = tuple(folder for file in ROOT_INDEXES for folder in folders_in(texts[file]))
+    for path in catalog.listing.notes.keys() - listed:
+        covered = path.startswith(folders) or any(path in texts[file] for file in ROOT_INDEXES)
+        if is_live(path) and not covered and not is_conflict_copy(path):
+            yield Finding("index-missing", "warning", path, None, "it is not in the index", fix=FIX)

@@ -1,0 +1,101 @@
+"""`akm validate`."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from akm.changes.transaction import Consent, Receipt
+from akm.findings import Finding, in_order
+from akm.validation import references
+from akm.validation.accepted import accept, without_accepted
+from akm.validation.notes import CHECKS, cached_findings, check_secrets, not_checked
+from akm.validation.repair import repair
+from akm.vault.catalog import Catalog
+from akm.vault.edit import VaultEdit, edit_vault
+from akm.vault.index import INDEX_FILES
+from akm.vault.layers import INBOX_DAYS
+from akm.vault.settings import SETTINGS
+from akm.vault.vault import Vault
+from akm.vault.waiting import waiting_notes
+
+
+def validate(vault: Vault) -> list[Finding]:
+    return check_vault(Catalog(vault, CHECKS))
+
+
+def check_vault(catalog: Catalog) -> list[Finding]:
+    findings = [
+        *cached_findings(catalog),
+        *references.check_links(catalog),
+        *references.check_pointers(catalog),
+        *references.check_stems(catalog),
+        *references.check_index(catalog),
+        *_check_other_files(catalog),
+        *_check_inbox(catalog.vault),
+    ]
+    return in_order(without_accepted(catalog.vault, findings))
+
+
+def mend(
+    vault: Vault,
+    consent: Consent,
+    *,
+    fix: bool,
+    split: bool = False,
+    accepting: tuple[str, str] | None = None,
+) -> Receipt:
+    """Repair, split the index, or accept findings: `accepting` is which ones, and why."""
+
+    def plan(edit: VaultEdit) -> None:
+        edit.changes.summary = "Mend what validate found"
+        findings = check_vault(edit.catalog)
+        if accepting:
+            accept(edit, findings, *accepting)
+        if fix:
+            repair(edit, findings)
+        if split:
+            _split_index(edit)
+
+    outside = accepting is not None and accepting[0].startswith("secret")
+    return edit_vault(vault, consent, plan, CHECKS, outside=outside)[1]
+
+
+def _split_index(edit: VaultEdit) -> None:
+    edit.changes.summary = "Split the index by folder"
+    edit.index.split()
+    if not edit.vault.settings.split_index:
+        edit.changes.ask(
+            "From now on, large folders are listed in an INDEX.local.md of their own. The public "
+            "AKM format's index script overwrites files of that name."
+        )
+        if edit.exists(SETTINGS):
+            import tomlkit
+
+            document = tomlkit.parse(edit.text(SETTINGS))
+            document["split_index"] = True
+            edit.write(SETTINGS, tomlkit.dumps(document))
+        else:
+            edit.write(SETTINGS, replace(edit.vault.settings, split_index=True).render())
+
+
+def _check_other_files(catalog: Catalog) -> Iterator[Finding]:
+    for path, reason in catalog.listing.unreadable.items():
+        yield not_checked(path, reason)
+    for path in catalog.listing.others:
+        if path.lower().endswith(".md") and path not in INDEX_FILES[2:]:
+            yield from check_secrets(catalog.vault.read(path))
+
+
+def _check_inbox(vault: Vault) -> Iterator[Finding]:
+    for note, days in waiting_notes(vault):
+        if days > INBOX_DAYS:
+            message = f"it has waited for more than {INBOX_DAYS} days"
+            yield Finding(
+                "inbox-overdue",
+                "warning",
+                note.path,
+                None,
+                message,
+                None,
+                "router",
+                "akm inbox triage",
+            )

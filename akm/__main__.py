@@ -1,0 +1,3 @@
+from akm.cli.main import main
+
+main()

@@ -1,0 +1,141 @@
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import click
+
+from akm.adapters.block import marked
+from akm.adapters.install import Options, install
+from akm.adapters.ledger import Ledger
+from akm.adapters.pointer import pointer_to
+from akm.adapters.standing import AdapterReport, Target, known_targets, standing_of
+from akm.adapters.uninstall import restore_replaced, uninstall
+from akm.changes.changeset import ChangeSet, real
+from akm.changes.transaction import transact
+from akm.cli.layout import counted, finding_lines, table
+from akm.cli.session import FOLDER, Session, common_options, pass_session, writing_options
+from akm.config import tilde
+from akm.findings import failed
+from akm.runtimes.registry import select
+
+_runtimes = click.argument("names", metavar="[RUNTIME]...", nargs=-1)
+_folder = click.option(
+    "--project-dir", "folder", type=FOLDER, metavar="DIR", help="In this project, not globally."
+)
+_project = click.option("--project", metavar="NAME", help="Tie it to this project's context.")
+_shared = click.option(
+    "--shared/--no-shared", default=None, help="For group chats: no personal context."
+)
+
+
+@click.group("adapters")
+@common_options
+def command() -> None:
+    """Point each runtime at the vault.
+
+    \b
+    akm adapters install --allow
+    akm adapters install codex --project-dir . --project shop
+    akm adapters status
+    """
+
+
+@command.command("install")
+@_runtimes
+@_folder
+@_project
+@_shared
+@click.option("--allow", is_flag=True, help="Let it run `akm agent` and edit the vault's notes.")
+@click.option("--hook", is_flag=True, help="Have it run `brief` when a session starts.")
+@click.option("--mcp", is_flag=True, help="Register akm's MCP server.")
+@click.option("--keep-snippet", is_flag=True, help="Leave a pasted AKM snippet in place.")
+@writing_options
+@pass_session
+def install_command(session: Session, /, names: tuple[str, ...], **options: Any) -> None:
+    """Write one marked block where each runtime reads it."""
+    result, receipt = install(session.vault, names, Options(**options), session.consent)
+    session.status = failed(result.findings)
+    session.reply(
+        [*_table(result.runtimes), *finding_lines(result.findings)], result, receipt=receipt
+    )
+
+
+@command.command("uninstall")
+@_runtimes
+@_folder
+@click.option("--all", "everything", is_flag=True, help="Projects, skills and the schedule too.")
+@click.option(
+    "--restore/--no-restore", default=True, help="With --all: put back what akm replaced."
+)
+@writing_options
+@pass_session
+def uninstall_command(
+    session: Session, names: tuple[str, ...], folder: Path | None, everything: bool, restore: bool
+) -> None:
+    """Remove all that install added. The vault and the backups stay."""
+
+    def plan(changes: ChangeSet) -> list[AdapterReport]:
+        reports = uninstall(changes, names, folder, everything=everything)
+        if everything and restore and not names:
+            restore_replaced(changes)
+        return reports
+
+    reports, receipt = transact(plan, session.consent)
+    lines = [f"Took akm out of {counted(len(receipt.changed), 'file')}."] * (not receipt.dry_run)
+    session.reply(lines, {"runtimes": reports}, receipt=receipt)
+
+
+@command.command("status")
+@_runtimes
+@_folder
+@common_options
+@pass_session
+def status_command(session: Session, names: tuple[str, ...], folder: Path | None) -> None:
+    """Show whether each block is installed, loads, and can write."""
+    files = ChangeSet()
+    ledger = Ledger.load(files)
+    in_folder = [Target(runtime, real(folder)) for runtime in select(names)] if folder else []
+    reports = [
+        standing_of(t, files, ledger).report() for t in in_folder or known_targets(ledger, names)
+    ]
+    session.reply(_table(reports) if reports else ["No runtime was found."], {"runtimes": reports})
+
+
+@command.command("print")
+@_runtimes
+@_folder
+@_project
+@_shared
+@common_options
+@pass_session
+def print_command(
+    session: Session,
+    names: tuple[str, ...],
+    folder: Path | None,
+    project: str | None,
+    shared: bool | None,
+) -> None:
+    """Print the block, for a subagent's brief."""
+    pointer = pointer_to(session.vault, portable=bool(folder), project=project, shared=bool(shared))
+    runtimes = select(names) if names else []
+    blocks = [
+        {"runtime": r.name, "instance": r.instance, "block": marked(pointer.body(r))}
+        for r in runtimes
+    ]
+    block = marked(pointer.body(next(iter(runtimes), None)))
+    session.reply([block], {"block": block, "runtimes": blocks})
+
+
+def _table(reports: list[AdapterReport]) -> Iterator[str]:
+    rows = [
+        (
+            f"{r.runtime}:{r.instance}" if r.instance else r.runtime,
+            r.installed,
+            r.loads if r.installed else None,
+            r.can_write if r.installed else None,
+            r.root and tilde(r.root),
+            r.path and tilde(r.path),
+        )
+        for r in reports
+    ]
+    return table(("Runtime", "Installed", "Loads", "Can write", "Root", "File"), rows)

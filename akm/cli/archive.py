@@ -1,0 +1,23 @@
+import click
+
+from akm.cli.session import Session, pass_session, writing_options
+from akm.routing.archive import archive
+
+
+@click.command("archive")
+@click.argument("note")
+@writing_options
+@pass_session
+def command(session: Session, note: str) -> None:
+    """Retire a note or one item, with its pointers, to 90-archive/.
+
+    \b
+    akm archive old-deploy-steps
+    akm archive "user-preferences#^3fa9c1"
+    """
+    address, receipt = archive(session.vault, note, session.consent)
+    session.reply(
+        [f"Archived in {address.path}"],
+        {"path": address.path, "item": address.item},
+        receipt=receipt,
+    )

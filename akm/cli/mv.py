@@ -1,0 +1,25 @@
+import click
+
+from akm.cli.session import Session, pass_session, writing_options
+from akm.routing.move import move
+
+
+@click.command("mv")
+@click.argument("note")
+@click.argument("name", metavar="[NEW_NAME]", required=False)
+@click.option("--as", "as_", metavar="LAYER|TYPE", help="Refile it; the router learns from this.")
+@click.option("--pin", is_flag=True, help="Add a pointer that every session reads.")
+@writing_options
+@pass_session
+def command(session: Session, note: str, name: str | None, as_: str | None, pin: bool) -> None:
+    """Rename, refile or pin a note, and mend every link to it.
+
+    \b
+    akm mv deploy-notes release-checklist
+    akm mv release-checklist --as checklist
+    """
+    moved, receipt = move(session.vault, note, session.consent, name=name, as_=as_, pin=pin)
+    place = moved.path + f"#^{moved.item}" * bool(moved.item)
+    session.reply(
+        [f"Now in {place}", *(f"  {line}" for line in moved.advice)], moved, receipt=receipt
+    )

@@ -1,0 +1,132 @@
+"""One run of the program: the options that all commands share, and the way out to the user."""
+
+import os
+import re
+import sys
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import click
+
+from akm.replies import as_object, dumps
+
+if TYPE_CHECKING:
+    from akm.changes.transaction import Consent, Receipt
+    from akm.vault.vault import Vault
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+FOLDER = click.Path(file_okay=False, path_type=Path)
+# A note may start with `- ` or `---`, and a query with `-x`.
+TAKES_TEXT = {"ignore_unknown_options": True}
+
+
+class Session:
+    def __init__(self, *, json: bool) -> None:
+        self.json = json
+        self.vault_folder: Path | None = None
+        self.dry_run = self.yes = False
+        self.restricted = False  # under `akm agent`
+        self.status = 0
+
+    @property
+    def vault(self) -> "Vault":
+        if self.restricted:
+            from akm.vault.registry import open_registered
+
+            return open_registered(self.vault_folder)
+        from akm.vault.vault import open_vault
+
+        return open_vault(self.vault_folder)
+
+    @property
+    def interactive(self) -> bool:
+        at_terminal = all(stream and stream.isatty() for stream in (sys.stdin, sys.stderr))
+        return at_terminal and not self.json and not self.restricted
+
+    @property
+    def consent(self) -> "Consent":
+        from akm.changes.transaction import Consent
+
+        return Consent(self.dry_run, self.yes, self._confirm if self.interactive else None)
+
+    def reply(
+        self, text: Iterable[str], *results: object, receipt: "Receipt | None" = None
+    ) -> None:
+        """Print the results as JSON, or else the lines of `text`."""
+        if self.json:
+            click.echo(dumps(as_object(*results, *([receipt] if receipt else []))))
+            return
+        for line in (*text, *(_receipt_lines(receipt) if receipt else [])):
+            click.echo(line, color=_colour())
+
+    def warn(self, message: str) -> None:
+        click.echo(message, err=True, color=_colour())
+
+    def progress(self, items: Sequence[Any], label: str) -> Iterable[Any]:
+        if not sys.stderr.isatty():
+            self.warn(f"{label} ({len(items):,})…")
+            return items
+        from rich.console import Console
+        from rich.progress import track
+
+        return track(items, label, console=Console(stderr=True), transient=True)
+
+    def _confirm(self, questions: list[str], diff: str) -> bool:
+        self.warn("\n".join([*_diff_lines(diff), "", *questions]))
+        return click.confirm("Go ahead?", err=True)
+
+
+pass_session = click.make_pass_decorator(Session)
+
+
+def common_options(function: F) -> F:
+    function = _stored("--json", "json", is_flag=True, help="Print one JSON object.")(function)
+    return _stored("--vault", "vault_folder", type=FOLDER, metavar="DIR", help="The vault to use.")(
+        function
+    )
+
+
+def writing_options(function: F) -> F:
+    function = common_options(function)
+    function = _stored("--yes", "yes", is_flag=True, help="Approve without being asked.")(function)
+    return _stored("--dry-run", "dry_run", is_flag=True, help="Show the diff; change nothing.")(
+        function
+    )
+
+
+def not_an_option(ctx: click.Context, _: click.Parameter, value: Any) -> Any:
+    """For commands that take text: a misspelt option must not be taken for it."""
+    for word in value if isinstance(value, tuple) else [value or ""]:
+        if option := re.fullmatch(r"(--[a-z][a-z-]*)(=\S*)?", word):
+            raise click.NoSuchOption(option[1], ctx=ctx)
+    return value
+
+
+def _stored(flag: str, attribute: str, **options: Any) -> Callable[[F], F]:
+    def store(ctx: click.Context, _: click.Parameter, value: object) -> None:
+        if value and ctx.obj:
+            setattr(ctx.obj, attribute, value)
+
+    return click.option(flag, expose_value=False, callback=store, **options)
+
+
+def _colour() -> bool | None:
+    return False if os.environ.get("NO_COLOR") else None
+
+
+def _receipt_lines(receipt: "Receipt") -> list[str]:
+    if receipt.dry_run:
+        return [*_diff_lines(receipt.diff or ""), "Dry run: nothing was changed."]
+    if not receipt.change:
+        return []
+    uncommitted = [f"Not committed: {receipt.uncommitted}."] if receipt.uncommitted else []
+    return [*uncommitted, click.style(f"To take it back: akm undo {receipt.change}", dim=True)]
+
+
+def _diff_lines(diff: str) -> list[str]:
+    """With control characters made visible: what is approved must be what was seen."""
+    colours = {"+": "green", "-": "red", "@": "cyan"}
+    shown = re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", lambda match: ascii(match[0])[1:-1], diff)
+    return [click.style(line, fg=colours.get(line[:1])) for line in shown.splitlines()]

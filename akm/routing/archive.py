@@ -1,0 +1,88 @@
+"""Retiring a note or a single item to `90-archive/`, with or without a successor."""
+
+from akm.changes.transaction import Consent, Receipt
+from akm.errors import AkmError
+from akm.routing import relink
+from akm.validation.repair import header_repairs
+from akm.vault import items, pointers
+from akm.vault.catalog import Address
+from akm.vault.edit import VaultEdit, edit_vault
+from akm.vault.frontmatter import Value, render
+from akm.vault.items import Item
+from akm.vault.layers import ARCHIVE, LAYERS, MEMORY, top_folder
+from akm.vault.note import stem_of
+from akm.vault.template import phrase
+from akm.vault.vault import Vault
+
+
+def archive(vault: Vault, reference: str, consent: Consent) -> tuple[Address, Receipt]:
+    return edit_vault(vault, consent, lambda edit: retire(edit, find_movable(edit, reference)))
+
+
+def find_movable(edit: VaultEdit, reference: str) -> Address:
+    address = edit.catalog.find(reference)
+    if address.path not in edit.catalog.listing.notes:
+        raise AkmError(
+            "not-a-note", f"{address.path} is not a note in a layer; it stays where it is."
+        )
+    if address.anchor and not edit.note(address.path).item(address.item or ""):
+        message = (
+            f"{address.path} has no item {address.anchor}. `akm show` prints its items and ids."
+        )
+        raise AkmError("note-not-found", message)
+    return address
+
+
+def retire(edit: VaultEdit, old: Address, successor: Address | None = None) -> Address:
+    """Archive `old` and its pointers. Links to a retired item follow it, or its successor."""
+    if top_folder(old.path) == ARCHIVE:
+        raise AkmError("archived-already", f"{old.path} is in the archive already.")
+    for path, item in reversed(pointers.pointers_to(edit, old)):
+        _retire_item(edit, path, item)
+    links = relink.linking_to(edit, old)
+    if item_to_retire := edit.note(old.path).item(old.item or ""):
+        new = _retire_item(edit, old.path, item_to_retire, successor)
+        relink.repoint(edit, links, old, successor or new)
+    else:
+        new = _retire_note(edit, old.path, successor)
+        relink.repoint(edit, links, old, new)
+    edit.log("Superseded" if successor else "Archived", new)
+    return new
+
+
+def _retire_note(edit: VaultEdit, path: str, successor: Address | None) -> Address:
+    note = edit.note(path)
+    if path.removeprefix(f"{MEMORY}/") in edit.vault.settings.roles.values():
+        message = f"Every session starts from {path}. Archive one item of it: {note.stem}#^ID."
+        raise AkmError("start-file", message)
+    new = f"{ARCHIVE}/{path.partition('/')[2]}"
+    if edit.exists(new):
+        new = edit.new_path(ARCHIVE, note.stem)
+    layer = LAYERS.get(note.layer, LAYERS["action"])  # from the inbox, it has none
+    fields: dict[str, Value] = header_repairs(note, edit.today) | {"akmLayer": layer.name}
+    if (fields.get("akmType") or note.get("akmType")) not in layer.types:
+        fields["akmType"] = layer.types[0]
+    if "sourcePath" in layer.required and not note.get("sourcePath"):
+        fields["sourcePath"] = "unknown"
+    fields |= edit.fields(note.description, layer.types[0], "") if not note.text.strip() else {}
+    fields |= {"trustLevel": "deprecated", "date modified": edit.today, "akmReceived": None}
+    fields |= {"akmSupersededBy": edit.link(successor)} if successor else {}
+    edit.set_fields(path, {k: v for k, v in fields.items() if v != note.header.fields.get(k)})
+    edit.move(path, new)
+    relink.rebase(edit, path, new)
+    return Address(new)
+
+
+def _retire_item(
+    edit: VaultEdit, path: str, item: Item, successor: Address | None = None
+) -> Address:
+    """Each cumulative note has one note in the archive for the items retired from it."""
+    note, retired = edit.note(path), f"{ARCHIVE}/{stem_of(path)}-retired.md"
+    edit.revise(path, items.without_item(edit.text(path), item))
+    if not edit.exists(retired):
+        layer = LAYERS.get(note.layer, LAYERS["action"])
+        description = phrase(edit.vault.settings.language, "retired", name=note.stem)
+        edit.create(retired, render(edit.fields(description, layer.types[0], "deprecated")))
+    return edit.append_item(
+        retired, f"{item.text} → {edit.link(successor)}" if successor else item.text
+    )

@@ -1,0 +1,129 @@
+"""What the classifier sees in a text: its words, its shape, and cues for the routing questions.
+
+A feature's name is `family:value`. Each family is scaled to unit length on its own, so that a
+long text's many words do not drown its few cues.
+"""
+
+import math
+import re
+import unicodedata
+from collections.abc import Iterator
+
+from akm.routing.cues import CUES
+from akm.text import korean, markdown
+
+_OPENING = 3000
+_WORD = re.compile(r"[가-힣]+|[a-z]+(?:'[a-z]+)?|\d+|[→⇒✅❌⚠?]")
+_SENTENCE = re.compile(r"[.!?;](?:\s|$)|\n")
+_LABEL = re.compile(r"^[ \t]*(?:#{1,6} +(.{1,60})|(?:[-*] +)?\**([^\n:*]{1,24})\**:)", re.MULTILINE)
+_SHAPES = {
+    "numbered steps": r"^[ \t]*\d{1,2}[.)] ",
+    "bullets": r"^[ \t]*[-*+] ",
+    "nested bullets": r"^[ \t]+[-*+] ",
+    "open boxes": r"\[ \]",
+    "ticked boxes": r"\[x\]|✅",
+    "headings": r"^#{1,6} ",
+    "code blocks": r"^[ \t]*```",
+    "code spans": r"`[^`\n]+`",
+    "a table": r"^\|",
+    "a quotation": r"^>|[\"“][^\"”\n]{25,200}[\"”]",
+    "bold labels": r"\*\*[^*\n]{1,40}(?:\*\*:|:\*\*)",
+    "links": r"\]\(|https?://",
+    "dates": r"\d{4}[-./]\d\d?[-./]\d\d?|\d\d?월 \d\d?일",
+    "times": r"\b\d\d?:\d\d\b",
+    "versions": r"\bv?\d+\.\d+\.[\dx]+",
+    "file paths": r"[\w-]{1,40}/[\w.-]{1,40}[/.]|\w\.(?:md|py|tsx?|js|json|ya?ml|toml|sh)\b",
+    "placeholders": r"\[[^\]\n]{3,60}\](?![(\[\]])|\{\{|<!--|_{3}|\btbd\b|yyyy|:[ *]*$",
+    "issue numbers": r"#\d+",
+}
+_FAMILY_WEIGHTS = {
+    "word": 1.0,
+    "pair": 0.6,
+    "label": 0.5,
+    "start": 0.5,
+    "end": 0.5,
+    "shape": 0.6,
+    "cue": 0.8,
+}
+
+
+def features(text: str) -> dict[str, float]:
+    text = unicodedata.normalize("NFKC", text.strip()[:_OPENING]).lower().replace("’", "'")
+    prose = markdown.without_code(text)
+    found = {
+        "word": dict.fromkeys(_words(prose), 1.0),
+        "pair": dict.fromkeys(_pairs(prose), 1.0),
+        "label": {w: 1.0 for a, b in _LABEL.findall(prose) for w in _words(a or b)},
+        "start": dict.fromkeys(_starts(prose), 1.0),
+        "end": dict.fromkeys(_ends(prose), 1.0),
+        "shape": dict.fromkeys(_shapes(text), 1.0),
+        "cue": _cues(prose),
+    }
+    scaled: dict[str, float] = {}
+    for family, values in found.items():
+        length = math.sqrt(1 + sum(value * value for value in values.values()))
+        weight = _FAMILY_WEIGHTS[family] / length
+        scaled |= {f"{family}:{name}": value * weight for name, value in values.items()}
+    return scaled
+
+
+def _tokens(text: str) -> list[str]:
+    return ["0" if word.isdigit() else word[:20] for word in _WORD.findall(text)]
+
+
+def _words(text: str) -> Iterator[str]:
+    for word in _tokens(text):
+        if korean.is_hangul(word[0]):
+            yield korean.stem(word)[:3]
+            yield f"-{word[-2:]}"
+        else:
+            yield word
+            if len(word) > 5:
+                yield f"{word[:5]}-"
+                yield f"-{word[-3:]}"
+
+
+def _pairs(text: str) -> Iterator[str]:
+    for sentence in _SENTENCE.split(text):
+        words = _tokens(sentence)
+        for first, second in zip(words, words[1:], strict=False):  # noqa: RUF007
+            if korean.is_hangul(first[0]):
+                yield f"{first[-1]} {second[:2]}"
+            else:
+                yield f"{first} {second}"
+
+
+def _starts(text: str) -> Iterator[str]:
+    """How English sentences start tells an order from a report."""
+    for sentence in _SENTENCE.split(text):
+        if words := [word for word in _tokens(sentence) if word != "0"]:
+            yield words[0]
+            if words[0].endswith("ed"):
+                yield "-ed"
+
+
+def _ends(text: str) -> Iterator[str]:
+    """How Korean sentences end tells an order from a report, and a writer from a publisher."""
+    for sentence in _SENTENCE.split(text):
+        words = _tokens(sentence)
+        if words and korean.is_hangul(words[-1][0]):
+            yield from (words[-1][-size:] for size in (1, 2, 3, 4))
+
+
+def _shapes(text: str) -> Iterator[str]:
+    yield f"length {min(int(math.log2(len(text) + 1)), 10)}"
+    yield f"lines {min(int(math.log2(text.count(chr(10)) + 1)), 4)}"
+    yield "opens with " + (
+        "a heading" if text[:1] == "#" else "a bullet" if text[:1] in "-*" else "text"
+    )
+    for name, pattern in _SHAPES.items():
+        count = len(re.findall(pattern, text, re.MULTILINE))
+        if count:
+            yield name
+        if count >= 3:
+            yield f"many {name}"
+
+
+def _cues(text: str) -> dict[str, float]:
+    counts = {name: len(re.findall(pattern, text, re.MULTILINE)) for name, pattern in CUES.items()}
+    return {name: 1 + math.log(count) for name, count in counts.items() if count}

@@ -1,0 +1,263 @@
+"""The gates and the bookkeeping, which are the same whoever chose the layer."""
+
+import shlex
+from dataclasses import dataclass, field, replace
+from pathlib import PurePath
+
+from akm.errors import AkmError
+from akm.routing.decide import Decision, origin_in
+from akm.routing.header import known_fields, note_text
+from akm.routing.kinds import PREFERENCE, Kind
+from akm.routing.request import Outcome, Request, Routed
+from akm.text import gist
+from akm.validation.procedures import missing_parts
+from akm.vault import pointers
+from akm.vault.catalog import Address, Body
+from akm.vault.context import project_folder, project_key, project_notes, user_note
+from akm.vault.edit import VaultEdit
+from akm.vault.frontmatter import Value, render
+from akm.vault.layers import INBOX, MEMORY, MEMORY_ITEM_LINES, SOURCES, is_live
+from akm.vault.links import link_key, links_in
+from akm.vault.note import Note, source_hash, stem_of
+from akm.vault.template import phrase
+
+_RULE_CHARACTERS = 300
+_ITEM_CHARACTERS = 2000
+
+
+@dataclass
+class Filing:
+    """One text on its way into the vault."""
+
+    edit: VaultEdit
+    request: Request
+    incoming: Note
+    decision: Decision
+    extra_fields: dict[str, Value] = field(default_factory=dict)
+    advice: list[str] = field(default_factory=list)
+
+    @property
+    def body(self) -> str:
+        return self.incoming.body.strip("\n")
+
+    @property
+    def project(self) -> str:
+        return self.request.project or self.decision.project or self.incoming.get("akmProject")
+
+    @property
+    def title(self) -> str:
+        named = self.request.title or self.incoming.get("title")
+        if not named and self.request.file and not self.body.lstrip().startswith("#"):
+            named = PurePath(self.request.file).stem
+        return named or gist.title(self.body)
+
+    @property
+    def description(self) -> str:
+        given = self.request.description or known_fields(self.incoming).get("description")
+        return " ".join(str(given or "").split()) or gist.description(self.body or self.title)
+
+    def file(self) -> Routed:
+        kind = self.decision.kind
+        holders = self._holders()
+        if filed := [body for body in holders if is_live(body.path)]:
+            return self._duplicate(filed[0])
+        if self.request.into:
+            return self._append_to_named()
+        if kind is None:
+            return self._duplicate(holders[0]) if holders else self._to_inbox()
+        if holders:
+            return self._out_of_inbox(holders[0].path)
+        if kind.layer == "operational-memory" and (rule := self._as_rule()):
+            self.edit.log("Added a rule", rule)
+            return self._reply("appended", rule)
+        address = self._append(kind) or self._create(kind)
+        self.edit.log(f"Filed as {kind.name}", address)
+        return self._reply("appended" if address.item else "filed", address, self._point(address))
+
+    def _holders(self) -> list[Body]:
+        """The same text for another project is another fact."""
+        same = self.edit.catalog.holders(self.body) if self.body.strip() else []
+        return [
+            body
+            for body in same
+            if project_key(body.project) == project_key(self.project)
+            or (body.path.startswith(INBOX) and not body.project)
+        ]
+
+    def _duplicate(self, holder: Body) -> Routed:
+        address = Address(holder.path, f"^{holder.item}" if holder.item else "")
+        in_a_layer = is_live(holder.path) and not holder.path.startswith(MEMORY)
+        pointer = self._point(address) if in_a_layer else None
+        self.edit.changes.summary = self.edit.changes.summary or f"Pin {stem_of(holder.path)}"
+        return self._reply("duplicate", address, pointer)
+
+    def _to_inbox(self) -> Routed:
+        path = self.edit.new_path(INBOX, self.title)
+        fields = {"description": self.description, **self._given(), "akmReceived": self.edit.today}
+        self.edit.create(path, note_text(self.incoming, fields, f"{self.body}\n"))
+        self.edit.log("Put in the inbox", Address(path))
+        self.advice.append(f"Say what it is: {_command('mv', path, '--as')} TYPE")
+        return self._reply("inbox", Address(path))
+
+    def _out_of_inbox(self, path: str) -> Routed:
+        """The waiting copy's header comes along, unless this text has one of its own."""
+        waiting = self.edit.note(path)
+        self.edit.delete(path)
+        usable = (
+            waiting.header.end and not waiting.header.problem and not self.incoming.header.lines
+        )
+        return replace(self, incoming=waiting if usable else self.incoming).file()
+
+    def _append_to_named(self) -> Routed:
+        path = self.edit.catalog.find(self.request.into or "").path
+        if (
+            path not in self.edit.catalog.listing.notes
+            or not is_live(path)
+            or path.startswith((SOURCES, MEMORY))
+        ):
+            raise AkmError(
+                "not-appendable",
+                f"{path} takes no additions: sources never change, and memory holds pointers. "
+                "Route the text with --as.",
+            )
+        note = self.edit.note(path)
+        whole = self.request.text if self.incoming.header.lines else self.body
+        address = self.edit.append_item(path, whole, note.get("akmProject"))
+        if note.get("trustLevel") in ("reviewed", "canonical"):
+            self.edit.set_fields(path, {"trustLevel": "unverified"})
+            self.advice.append(f"It is unverified again until: {_command('verify', path)}")
+        self.edit.log("Added to", address)
+        return self._reply("appended", address, self._point(address))
+
+    def _as_rule(self) -> Address | None:
+        """A short rule is its own pointer. Any other is split into a body and a pointer."""
+        body = self.body.strip()
+        is_short = body.count("\n") < MEMORY_ITEM_LINES and len(body) <= _RULE_CHARACTERS
+        if not is_short or not self._may_pin or self.project or self._needs_own_note:
+            return None
+        if any(
+            not self.edit.catalog.resolve(k.target) or k.anchor for k in links_in(body) if k.wiki
+        ):
+            return None
+        return pointers.remember(self.edit, "rules", body).address
+
+    @property
+    def _may_pin(self) -> bool:
+        return self.decision.chosen or self.request.pin
+
+    @property
+    def _needs_own_note(self) -> bool:
+        """An item has no header to keep a title, an origin or unknown keys in."""
+        keys = set(self.incoming.header.fields) - {"description", "akmReceived", "akmProject"}
+        keys -= set(self.extra_fields) | {"akmOrigins"}
+        return bool(
+            keys or self.request.source or self.request.compiled_from or not self.body.strip()
+        )
+
+    def _append(self, kind: Kind) -> Address | None:
+        """Preferences and one-line facts go on the user's or the project's cumulative note."""
+        one_line = "\n" not in self.body.strip() and not self.request.title
+        fits = len(self.body) <= _ITEM_CHARACTERS and (one_line or kind.variety == PREFERENCE)
+        if kind.layer != "context" or not fits or self._needs_own_note or self.request.origins:
+            return None
+        if self.project:
+            path = self._project_note()
+        elif kind.variety in (PREFERENCE, "user"):
+            path = self._begin(user_note(self.edit.vault), "user", self.edit.vault.settings.user)
+        else:
+            return None
+        return self.edit.append_item(path, self.body, self.project)
+
+    def _project_note(self) -> str:
+        *_, usual, other = paths = project_notes(self.edit.vault, self.project)
+        if existing := next(filter(self.edit.exists, paths), None):
+            note = self.edit.note(existing)
+            if not note.get("akmProject") and note.header.end and not note.header.problem:
+                self.edit.set_fields(existing, {"akmProject": self.project})
+            return existing
+        taken = self.edit.catalog.is_taken(link_key(stem_of(usual)))
+        return self._begin(other if taken else usual, "project", self.project)
+
+    def _begin(self, path: str, wording: str, name: str) -> str:
+        if not self.edit.exists(path):
+            description = phrase(self.edit.vault.settings.language, wording, name=name)
+            fields = self.edit.fields(description, "context", "unverified")
+            fields["akmProject"] = self.project or None
+            self.edit.create(path, f"{render(fields)}\n# {' '.join(name.split())}\n")
+        return path
+
+    def _create(self, kind: Kind) -> Address:
+        body, name, folder = f"{self.body}\n", self.title, kind.folder
+        fields = self.edit.fields(self.description, kind.type, "unverified") | self._given()
+        if kind.layer == "source":
+            name = name if name.startswith(self.edit.today) else f"{self.edit.today} {name}"
+            fields |= {
+                "trustLevel": "raw",
+                "sourcePath": self._origin(),
+                "akmSourceHash": source_hash(body),
+            }
+        elif kind.layer == "procedure" and (missing := missing_parts(body)):
+            fields["trustLevel"] = "draft"
+            self.advice.append(f"It is a draft: it has no {' and no '.join(missing)}.")
+        elif kind.type == "context" and self.project:
+            folder = project_folder(self.edit.vault, self.project)
+        path = self.edit.new_path(folder, name)
+        self.edit.create(path, note_text(self.incoming, fields, body))
+        return Address(path)
+
+    def _given(self) -> dict[str, Value]:
+        request, compiled = self.request, None
+        if request.compiled_from:
+            compiled = self.edit.link(self.edit.catalog.find(request.compiled_from))
+        given: dict[str, Value] = {
+            "title": request.title,
+            "sourcePath": request.source,
+            "akmProject": self.project,
+            "akmCompiledFrom": compiled,
+            "akmOrigins": list(request.origins),
+        }
+        return {key: value for key, value in given.items() if value} | self.extra_fields
+
+    def _origin(self) -> str:
+        known = known_fields(self.incoming).get("sourcePath") or origin_in(self.incoming)
+        found = self.request.source or known or next(iter(self.request.origins), self.request.file)
+        if not found:
+            self.advice.append("Its origin is not recorded; next time give --source.")
+        return str(found or "unknown")
+
+    def _point(self, address: Address) -> Address | None:
+        kind = self.decision.kind
+        belongs = kind is not None and kind.belongs_in_memory
+        if self.request.pin or (belongs and self.decision.chosen):
+            pinned = pointers.pin(self.edit, address, self.description)
+            self.advice += [pinned.advice] if pinned.advice else []
+            return pinned.address
+        if belongs or (kind and kind.variety == "user"):
+            pin = _command("mv", reference(address), "--pin")
+            self.advice.append(f"To have every session read it: {pin}")
+        return None
+
+    def _reply(self, outcome: Outcome, address: Address, pointer: Address | None = None) -> Routed:
+        note, decision = self.edit.note(address.path), self.decision
+        waits = address.path.startswith(INBOX)
+        return Routed(
+            outcome,
+            layer=None if waits else note.layer,
+            type=None if waits else note.get("akmType") or None,
+            path=address.path,
+            item=address.item,
+            pointer=pointer and f"{pointer.path}#{pointer.anchor}".removesuffix("#"),
+            confidence=decision.confidence,
+            candidates=decision.candidates,
+            reasons=decision.reasons,
+            advice=self.advice,
+        )
+
+
+def reference(address: Address) -> str:
+    """As a NOTE argument."""
+    return f"{address.path}#{address.anchor}" if address.anchor else address.path
+
+
+def _command(*words: str) -> str:
+    return shlex.join(["akm", *words])

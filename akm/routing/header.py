@@ -1,0 +1,62 @@
+"""Frontmatter that a routed text brings along: one header in the end, and nothing of it lost."""
+
+import re
+from collections.abc import Mapping
+
+from akm.validation.fields import RULES, misspelled_key, respelled
+from akm.vault.frontmatter import Value, render, with_fields
+from akm.vault.note import Note
+
+_TRUST_KEPT = ("draft", "raw")  # nothing that is routed ranks above unverified
+_NOT_CARRIED = ("akmReceived", "akmSourceHash", "akmStatus")
+
+
+def incoming_note(text: str) -> Note:
+    """The text as a note. A leading `---` rule, or a header that does not parse, is body."""
+    note = Note("", text)
+    if note.header.end and not note.header.problem and note.header.lines:
+        return note
+    return Note("", render({}) + text)
+
+
+def known_fields(note: Note) -> dict[str, Value]:
+    """Those of the schema that have a usable value, in the schema's spelling."""
+    fields = note.header.fields
+    given = {
+        key: fields.get(key if key in fields else misspelled_key(key, fields) or "")
+        for key in RULES
+    }
+    usable = {key: respelled(key, value) for key, value in given.items() if value is not None}
+    return {key: value for key, value in usable.items() if value is not None}
+
+
+def note_text(incoming: Note, fields: Mapping[str, Value], body: str) -> str:
+    """The note to write: `fields` over the text's own header, with its comments and order."""
+    if not incoming.header.lines:
+        return f"{render(fields)}\n{body}"
+    own, known = incoming.header.fields, known_fields(incoming)
+    edits: dict[str, Value] = dict.fromkeys(_NOT_CARRIED)
+    for key in RULES:
+        if written := key if key in own else misspelled_key(key, own):
+            edits |= {written: None, key: known.get(key)}
+            if key not in known:  # the schema would refuse the value
+                edits[f"akmOriginal-{key.replace(' ', '-')}"] = own[written]
+    edits |= fields
+    if "date created" in known:
+        edits["date created"] = known["date created"]
+    if "trustLevel" in fields and known.get("trustLevel") in _TRUST_KEPT:
+        edits["trustLevel"] = known["trustLevel"]
+    changed = {key: value for key, value in edits.items() if value != own.get(key)}
+    _, *lines, _ = incoming.text[: incoming.header.end].strip().split("\n")
+    header = "\n".join(["---", *lines, "---\n"])
+    return f"{with_fields(header, _on_several_lines(incoming) | changed)}\n{body}"
+
+
+def _on_several_lines(note: Note) -> dict[str, Value]:
+    """Written again, these take one line each, which is all that the public format's lint reads."""
+    lines, fields = note.text[: note.header.end].split("\n"), note.header.fields
+    return {
+        key: fields[key]
+        for key, number in note.header.lines.items()
+        if isinstance(fields.get(key), str) and re.match(r"[ \t]+[^#\s]", lines[number])
+    }

@@ -1,0 +1,74 @@
+"""What a text is: the values of `--as`, and the place that each stands for."""
+
+from dataclasses import dataclass
+
+from akm.errors import AkmError
+from akm.vault.layers import CONSTRAINTS, CONTEXT, LAYER_OF_TYPE, LAYERS, PROJECTS, USERS
+
+PREFERENCE = "preference"
+CONTEXT_FOLDERS = {
+    PREFERENCE: USERS,
+    "user": USERS,
+    "project": PROJECTS,
+    "domain": f"{CONTEXT}/domains",
+    "constraint": CONSTRAINTS,
+}
+
+
+@dataclass(frozen=True)
+class Kind:
+    """`variety` is an `akmType`, or for context, which has one type, whom it is about.
+
+    It is empty until the classifier has picked one within the layer.
+    """
+
+    layer: str
+    variety: str = ""
+
+    @property
+    def type(self) -> str:
+        """Of the note that holds the body. A rule's body is context: memory keeps no body."""
+        return "context" if self.layer in ("context", "operational-memory") else self.variety
+
+    @property
+    def folder(self) -> str:
+        if self.layer == "operational-memory":
+            return CONSTRAINTS
+        return CONTEXT_FOLDERS.get(self.variety) or LAYERS[self.layer].folder_for(self.variety)
+
+    @property
+    def belongs_in_memory(self) -> bool:
+        return self.layer == "operational-memory" or self.variety in (PREFERENCE, "failure-pattern")
+
+    @property
+    def name(self) -> str:
+        """As `--as` takes it."""
+        return self.variety or self.layer
+
+
+def kind_named(name: str) -> Kind | None:
+    name = name.strip().lower().replace("_", "-").replace(" ", "-")
+    name = {"failure": "failure-pattern", "rule": "memory"}.get(name, name)
+    if name in LAYERS:
+        return Kind(name)
+    if name in CONTEXT_FOLDERS:
+        return Kind("context", name)
+    return Kind(LAYER_OF_TYPE[name].name, name) if name in LAYER_OF_TYPE else None
+
+
+def parse_kind(name: str) -> Kind:
+    if (kind := kind_named(name)) is None:
+        types = ", ".join(sorted(set(LAYER_OF_TYPE) - set(LAYERS)))
+        message = f"`{name}` is not a layer or a type. Use {PREFERENCE}, {', '.join(LAYERS)}, or one of {types}."
+        raise AkmError("kind-unknown", message)
+    return kind
+
+
+def kind_at(path: str, layer: str, note_type: str) -> Kind | None:
+    """The kind of a note that is filed already."""
+    about = (name for name, folder in CONTEXT_FOLDERS.items() if path.startswith(f"{folder}/"))
+    if layer == "context":
+        return Kind(layer, next((name for name in about if name != PREFERENCE), "domain"))
+    if layer not in LAYERS:
+        return None
+    return Kind(layer, note_type if note_type in LAYERS[layer].types else "")

@@ -1,0 +1,179 @@
+"""`akm mv`: rename, refile or pin a note or an item. A refiling teaches the router."""
+
+import re
+import unicodedata
+from dataclasses import dataclass, replace
+
+from akm.changes.transaction import Consent, Receipt
+from akm.errors import AkmError
+from akm.routing import relink
+from akm.routing.archive import find_movable
+from akm.routing.corrections import keep_example
+from akm.routing.decide import Decision, settled
+from akm.routing.filing import Filing
+from akm.routing.header import incoming_note
+from akm.routing.kinds import PREFERENCE, Kind, parse_kind
+from akm.routing.request import Request
+from akm.routing.secrets import refuse_secrets
+from akm.text import gist
+from akm.text.decoding import fold
+from akm.validation.repair import header_repairs
+from akm.vault import items, pointers
+from akm.vault.catalog import Address
+from akm.vault.context import project_folder
+from akm.vault.edit import VaultEdit, edit_vault
+from akm.vault.frontmatter import Value
+from akm.vault.layers import ARCHIVE, INBOX, LAYER_OF_TYPE, MEMORY, NOTE_SCHEMA, top_folder
+from akm.vault.naming import slug
+from akm.vault.note import Note, source_hash, stem_of
+from akm.vault.vault import Vault
+
+
+@dataclass(frozen=True)
+class Moved:
+    path: str
+    item: str | None
+    advice: list[str]
+
+
+def move(
+    vault: Vault, reference: str, consent: Consent, *, name: str | None, as_: str | None, pin: bool
+) -> tuple[Moved, Receipt]:
+    if not (name or as_ or pin):
+        raise AkmError("usage", "Say what to do: give a new name, --as or --pin.")
+    kind = parse_kind(as_) if as_ else None
+
+    def plan(edit: VaultEdit) -> Moved:
+        return move_one(edit, find_movable(edit, reference), name=name, kind=kind, pin=pin)
+
+    return edit_vault(vault, consent, plan)
+
+
+def move_one(
+    edit: VaultEdit,
+    old: Address,
+    *,
+    name: str | None = None,
+    kind: Kind | None = None,
+    pin: bool = False,
+) -> Moved:
+    note = edit.note(old.path)
+    item = note.item(old.item or "")
+    text = item.text if item else note.body
+    if kind:
+        decision = settled(kind, text, "chosen by the user", chosen=True)
+        keep_example(edit, text, decision.kind or kind)
+        if item or top_folder(old.path) == INBOX or _becomes_an_item(note, kind):
+            return refile(edit, old, decision, title=name, pin=pin)
+        kind = decision.kind
+    elif item and name:
+        raise AkmError("usage", "An item has no name. Add --as to make it a note of its own.")
+    new = _relocate(edit, note, name, kind) if name or kind else old
+    if not (pin or (kind and kind.belongs_in_memory)):
+        return Moved(new.path, new.item, [])
+    if top_folder(new.path) in (INBOX, ARCHIVE, MEMORY):
+        raise AkmError("usage", f"{new.path} cannot be pinned where it is. Add --as to file it.")
+    pinned = pointers.pin(edit, new, gist.description(text) if item else note.description)
+    if new == old and edit.changes.edits:
+        edit.log("Pinned", new)
+    return Moved(new.path, new.item, [pinned.advice] if pinned.advice else [])
+
+
+def refile(
+    edit: VaultEdit,
+    old: Address,
+    decision: Decision,
+    *,
+    title: str | None = None,
+    pin: bool = False,
+) -> Moved:
+    """Take a text out of its place and send it through the gates, as if it were routed anew."""
+    note = edit.note(old.path)
+    item = note.item(old.item or "")
+    refuse_secrets(old.path, item.text if item else note.text)
+    had_pointers = pointers.pointers_to(edit, old)
+    links = relink.linking_to(edit, old)
+    if item:
+        edit.revise(old.path, items.without_item(edit.text(old.path), item))
+        edit.catalog.remove_body(old.path, item.id)
+    else:
+        edit.delete(old.path)
+    text = (
+        item.text if item else note.body if _is_plain(note) and note.get("akmLayer") else note.text
+    )
+    by_hand = not item and not note.get("akmReceived") and top_folder(old.path) == INBOX
+    request = Request(text, title=title, pin=pin, project=note.get("akmProject") or None)
+    request = replace(request, file=old.path if by_hand else None)
+    if had_pointers:  # they move with it, so it needs no new one
+        request, decision = replace(request, pin=False), replace(decision, chosen=False)
+    routed = Filing(edit, request, incoming_note(text), decision).file()
+    new = Address(routed.path or "", f"^{routed.item}" if routed.item else "")
+    relink.repoint(edit, links, old, new)
+    return Moved(new.path, new.item, [] if had_pointers else routed.advice)
+
+
+def _is_plain(note: Note) -> bool:
+    """Whether its header has nothing but what akm wrote."""
+    return set(note.header.lines) <= {*NOTE_SCHEMA["required"], "akmProject"}
+
+
+def _becomes_an_item(note: Note, kind: Kind) -> bool:
+    wanted = kind.variety == PREFERENCE or kind.layer == "operational-memory"
+    return (
+        wanted and _is_plain(note) and not note.header.problem and not any(i.id for i in note.items)
+    )
+
+
+def _relocate(edit: VaultEdit, note: Note, name: str | None, kind: Kind | None) -> Address:
+    old = Address(note.path)
+    if top_folder(note.path) == MEMORY or note.stem == edit.vault.settings.user:
+        message = f"99-system/akm.toml relies on {note.path}. Move one item of it: {note.stem}#^ID."
+        raise AkmError("start-file", message)
+    folder, stem = note.path.rpartition("/")[0], _stem(edit, name, note.path) if name else note.stem
+    fields: dict[str, Value] = {}
+    if kind:
+        project = note.get("akmProject") if kind.type == "context" else ""
+        folder = project_folder(edit.vault, project) if project else kind.folder
+        fields = _fields_for(edit, note, kind)
+        if kind.layer == "source" and not re.match(r"\d{4}-\d\d-\d\d", stem):
+            stem = _stem(edit, f"{edit.today}-{stem}", note.path)
+    new = Address(f"{folder}/{stem}.md")
+    if new != old and edit.exists(new.path):
+        raise AkmError(
+            "exists", f"{new.path} exists already; nothing was changed. Give another name."
+        )
+    if fold(stem) != fold(note.stem):
+        others = [alias for alias in note.get_list("aliases") if fold(alias) != fold(stem)]
+        fields["aliases"] = [*others, note.stem]
+    links = relink.linking_to(edit, old)
+    if fields:
+        edit.set_fields(note.path, fields)
+    if new != old:
+        edit.move(old.path, new.path)
+        relink.repoint(edit, links, old, new)
+        relink.rebase(edit, old.path, new.path)
+    edit.log(f"Refiled as {kind.name}" if kind else f"Renamed from {note.stem}", new)
+    return new
+
+
+def _fields_for(edit: VaultEdit, note: Note, kind: Kind) -> dict[str, Value]:
+    fields = header_repairs(note, edit.today)
+    fields |= {"akmLayer": LAYER_OF_TYPE[kind.type].name, "akmType": kind.type}
+    fields |= {"date modified": edit.today, "akmSourceHash": None}
+    if top_folder(note.path) == ARCHIVE:
+        fields |= {"trustLevel": "unverified", "akmSupersededBy": None}
+    if kind.layer == "source":
+        fields["sourcePath"] = note.get("sourcePath") or "unknown"
+        fields["akmSourceHash"] = note.get("akmSourceHash") or source_hash(note.body)
+    return fields
+
+
+def _stem(edit: VaultEdit, name: str, path: str) -> str:
+    """The name as it was typed, where that is safe on every system and inside a link."""
+    stem = unicodedata.normalize("NFC", stem_of(name) if "/" not in name else name).strip()
+    safe = slug(stem, ascii_only=edit.vault.settings.ascii_names)
+    if not re.fullmatch(r"\w[\w -]{0,59}", stem) or re.sub("[ _]", "-", stem.lower()) != safe:
+        stem = safe
+    if others := [p for p in edit.catalog.by_stem.get(fold(stem), []) if p != path]:
+        raise AkmError("exists", f"{others[0]} has that name; nothing was changed. Give another.")
+    return stem

@@ -1,0 +1,131 @@
+"""`akm route`: check, decide, file."""
+
+import shlex
+from collections.abc import Callable
+from dataclasses import astuple, replace
+
+from akm.changes.transaction import Consent, Receipt
+from akm.errors import AkmError, RefusedError
+from akm.routing.archive import find_movable, retire
+from akm.routing.corrections import EXAMPLES, keep_example, lessons_in
+from akm.routing.decide import Decision, decide, settled
+from akm.routing.filing import Filing, reference
+from akm.routing.header import incoming_note
+from akm.routing.kinds import PREFERENCE, Kind, kind_at
+from akm.routing.request import Request, Routed, Similar
+from akm.routing.secrets import refuse_secrets
+from akm.search.fulltext import FULLTEXT
+from akm.search.similar import similar_to
+from akm.text.decoding import MAX_BYTES, printable, with_lf
+from akm.vault import pointers
+from akm.vault.catalog import Address
+from akm.vault.edit import VaultEdit, edit_vault
+from akm.vault.layers import MEMORY, USERS
+from akm.vault.links import links_in
+from akm.vault.note import Note
+from akm.vault.vault import Vault
+
+# Gets a text that nothing was sure of, with the guess. It is called with no lock held.
+Settle = Callable[[str, Decision], Decision]
+
+
+def route(
+    vault: Vault, request: Request, consent: Consent, settle: Settle | None = None
+) -> tuple[Routed, Receipt]:
+    try:
+        request = _admitted(request)
+    except RefusedError as refusal:
+        return refused(refusal), Receipt(dry_run=consent.dry_run)
+    incoming = incoming_note(request.text)
+    follows_a_note = request.into or (request.supersedes and not request.as_)
+    guess = decision = (
+        Decision(None, 1.0, ["asked for with --into"])
+        if follows_a_note
+        else decide(request, incoming, lessons_in(vault.read(EXAMPLES).text))
+    )
+    if settle and decision.kind is None and not follows_a_note:
+        decision = settle(incoming.body, decision)
+
+    def plan(edit: VaultEdit) -> Routed:
+        if request.supersedes:
+            return _supersede(edit, request, incoming, None if follows_a_note else decision)
+        routed = Filing(edit, request, incoming, decision).file()
+        if routed.outcome == "duplicate" or request.into:
+            return routed
+        if decision.kind and decision.chosen and guess.kind is None:
+            keep_example(edit, incoming.body, decision.kind)
+        return replace(routed, similar=_similar(edit, incoming.body))
+
+    return edit_vault(vault, consent, plan, FULLTEXT)
+
+
+def refused(refusal: AkmError) -> Routed:
+    return Routed("refused", reasons=[refusal.message])
+
+
+def _admitted(request: Request) -> Request:
+    if request.into and request.supersedes:
+        raise AkmError("usage", "Give --into or --supersedes, not both.")
+    text = with_lf(request.text).removeprefix("\ufeff")
+    options = [value for value in astuple(replace(request, text="")) if isinstance(value, str)]
+    if not text.strip():
+        raise RefusedError(
+            "empty", "The text is empty. Give it as an argument, on stdin or with --file."
+        )
+    if len(text.encode(errors="replace")) > MAX_BYTES:
+        raise RefusedError("too-large", f"The text is larger than {MAX_BYTES >> 20} MB. Split it.")
+    if any("\0" in each or printable(each) != each for each in (text, *options)):
+        raise RefusedError("binary", "The text has bytes that are not text. Save it as UTF-8.")
+    refuse_secrets("the text", text)
+    refuse_secrets("the options", *options)
+    return replace(request, text=text)
+
+
+def _supersede(
+    edit: VaultEdit, request: Request, incoming: Note, decision: Decision | None
+) -> Routed:
+    """The new text takes the old one's kind, project and pointer, unless it is told otherwise."""
+    old = _body_of(edit, find_movable(edit, request.supersedes or ""))
+    note = edit.note(old.path)
+    if decision is None:
+        kind = kind_at(old.path, note.layer, note.get("akmType"))
+        if kind is None:
+            raise AkmError("usage", f"{old.path} has no layer yet. Add --as.")
+        kind = Kind("context", PREFERENCE) if old.item and old.path.startswith(USERS) else kind
+        reason = f"it replaces {reference(old)}"
+        decision = settled(kind, incoming.body, reason, chosen=old.path.startswith(MEMORY))
+    was_pinned = bool(pointers.pointers_to(edit, old))
+    request = replace(
+        request,
+        pin=request.pin or was_pinned,
+        project=request.project or note.get("akmProject") or None,
+    )
+    filing = Filing(edit, request, incoming, decision, {"akmSupersedes": edit.link(old)})
+    routed = filing.file()
+    new = Address(routed.path or "", f"^{routed.item}" if routed.item else "")
+    if new != old:
+        retire(edit, old, new)
+        if was_pinned and not routed.pointer and not new.path.startswith(MEMORY):
+            pointers.pin(edit, new, filing.description)  # the old pointer has made room
+    return routed
+
+
+def _body_of(edit: VaultEdit, address: Address) -> Address:
+    """A pointer stands for the body that it links to."""
+    item = edit.note(address.path).item(address.item or "")
+    links = links_in(item.text) if item and address.path.startswith(MEMORY) else []
+    return find_movable(edit, links[0].spelled) if len(links) == 1 else address
+
+
+def _similar(edit: VaultEdit, text: str) -> list[Similar]:
+    return [
+        Similar(
+            address.path,
+            address.item,
+            score,
+            into=f"akm route TEXT --into {shlex.quote(address.path)}",
+            supersedes=f"akm route TEXT --supersedes {shlex.quote(reference(address))}",
+        )
+        for address, score in similar_to(edit.catalog, text)
+        if edit.exists(address.path)
+    ]

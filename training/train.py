@@ -1,0 +1,80 @@
+"""Rebuild the classifier's weights from `training/examples/`: `make weights`."""
+
+import json
+import zlib
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from sklearn.feature_extraction import DictVectorizer
+from sklearn.linear_model import LogisticRegression
+
+from akm.routing.classifier import BIAS, SCALE, WEIGHTS
+from akm.routing.features import features
+
+_LEAST_EXAMPLES = 3  # a rarer feature is noise
+_LOOSENESS = 10.0  # the inverse of the regularisation
+_TEMPERATURE = 1.0  # calibrates the scores; chosen on the tuning part of the real set
+_LEAST_LAYER_WEIGHT = 0.08
+_LEAST_VARIETY_WEIGHT = 0.3
+_HELD_OUT_SHARE = 10
+
+
+@dataclass(frozen=True)
+class Example:
+    text: str
+    label: str
+    variety: str | None
+    lang: str
+    also: str | None
+
+    @property
+    def is_held_out(self) -> bool:
+        """The benchmark trains without these, and scores on them."""
+        return zlib.crc32(self.text.encode()) % _HELD_OUT_SHARE == 0
+
+
+def examples() -> list[Example]:
+    files = sorted(Path(__file__).with_name("examples").glob("*.jsonl"))
+    rows = (json.loads(line) for file in files for line in file.read_text("utf-8").splitlines())
+    return [Example(r["text"], r["label"], r.get("type"), r["lang"], r.get("also")) for r in rows]
+
+
+def train(data: list[Example]) -> str:
+    """The text of a weights file: one model for the layer, and one within each layer."""
+    seen = [features(example.text) for example in data]
+    counts = Counter(name for each in seen for name in each)
+    vectoriser = DictVectorizer()
+    matrix = vectoriser.fit_transform(
+        [{k: v for k, v in each.items() if counts[k] >= _LEAST_EXAMPLES} for each in seen]
+    )
+    columns = _fit(matrix, [e.label for e in data], _LEAST_LAYER_WEIGHT, balanced=True)
+    columns = {name: weights / _TEMPERATURE for name, weights in columns.items()}
+    for layer in sorted({example.label for example in data}):
+        rows = [i for i, example in enumerate(data) if example.label == layer and example.variety]
+        varieties = [f"{layer}/{data[i].variety}" for i in rows]
+        if len(set(varieties)) > 2:
+            columns |= _fit(matrix[rows], varieties, _LEAST_VARIETY_WEIGHT, balanced=False)
+
+    table = np.rint(np.array(list(columns.values())).T * SCALE).astype(int)
+    lines = [" ".join(columns)]
+    for name, row in zip([*vectoriser.feature_names_, BIAS], table, strict=True):
+        if cells := " ".join(f"{column}:{weight}" for column, weight in enumerate(row) if weight):
+            lines.append(f"{name}\t{cells}")
+    return "\n".join(lines) + "\n"
+
+
+def _fit(matrix: Any, labels: list[str], least: float, *, balanced: bool) -> dict[str, Any]:
+    """Each label's weights, with its bias last. Those below `least` are dropped."""
+    weighting = "balanced" if balanced else None
+    model = LogisticRegression(C=_LOOSENESS, max_iter=1000, class_weight=weighting)
+    model.fit(matrix, labels)
+    kept = np.where(np.abs(model.coef_) >= least, model.coef_, 0)
+    return dict(zip(model.classes_, np.column_stack([kept, model.intercept_]), strict=True))
+
+
+if __name__ == "__main__":
+    WEIGHTS.write_text(train(examples()), encoding="utf-8", newline="\n")
+    print(f"Wrote {WEIGHTS.name}, {WEIGHTS.stat().st_size // 1024} KB")

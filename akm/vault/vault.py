@@ -1,5 +1,6 @@
 """Finding and opening a vault."""
 
+import stat
 import os
 from dataclasses import dataclass
 from pathlib import Path
@@ -42,8 +43,11 @@ class Vault:
     def read_listed(self, path: str) -> Note:
         """As `read`, for a path from a scan, which is known to hold no symlink."""
         try:
-            with open(f"{self.root}/{path}", "rb", buffering=0) as file:
-                if os.fstat(file.fileno()).st_size > _MAX_NOTE_BYTES:
+            with open(f"{self.root}/{path}", "rb", buffering=0, opener=_without_waiting) as file:
+                status = os.fstat(file.fileno())
+                if not stat.S_ISREG(status.st_mode):
+                    return Note(path, "", "it is not a plain file")
+                if status.st_size > _MAX_NOTE_BYTES:
                     return Note(path, "", f"it is larger than {_MAX_NOTE_BYTES >> 20} MB")
                 return Note(path, printable(decode(file.readall()).text))
         except (FileNotFoundError, NotADirectoryError):
@@ -57,6 +61,11 @@ class Vault:
         from akm.vault.git import commit_own_files
 
         return commit_own_files(self.root, [self.name(path) for path in paths], message)
+
+
+def _without_waiting(path: str, flags: int) -> int:
+    """Opening a named pipe would otherwise block for ever."""
+    return os.open(path, flags | getattr(os, "O_NONBLOCK", 0))
 
 
 def is_vault(folder: Path) -> bool:

@@ -1,0 +1,44 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+RUNTIMES := $(CURDIR)/.runtimes
+WITH_RUNTIMES := PATH="$(RUNTIMES)/bin:$(RUNTIMES)/npm/node_modules/.bin:$(RUNTIMES)/node/bin:$$PATH"
+
+.PHONY: demo test lint test-runtimes test-system weights bench
+
+demo: $(VENV)/.installed
+	PATH="$(abspath $(BIN)):$$PATH" sh scripts/demo.sh
+
+test: lint
+	$(BIN)/pytest -n auto -q
+
+lint: $(VENV)/.developing
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+test-runtimes: $(VENV)/.developing $(RUNTIMES)/.installed
+	$(WITH_RUNTIMES) sh scripts/offline.sh $(BIN)/pytest -n 2 -q -m runtimes $(ARGS)
+
+test-system: $(VENV)/.developing
+	$(BIN)/pytest -q -m system $(ARGS)
+
+weights: $(VENV)/.developing
+	$(BIN)/python -m training.train
+
+bench: $(VENV)/.developing
+	$(BIN)/python -m benchmarks $(ARGS)
+
+$(VENV)/.installed: pyproject.toml
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/pip install --quiet --editable .
+	touch $@
+
+$(VENV)/.developing: $(VENV)/.installed
+	$(BIN)/pip install --quiet --editable '.[dev]'
+	touch $@
+
+$(RUNTIMES)/.installed: scripts/install-runtimes.sh
+	PYTHON=$(PYTHON) sh $<
+	touch $@

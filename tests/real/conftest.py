@@ -1,0 +1,133 @@
+"""The real runtime CLIs, each set up in the scratch home to talk to the scripted model."""
+
+import json
+import shutil
+import subprocess
+import tempfile
+from pathlib import Path
+from uuid import uuid4
+
+import pytest
+
+from tests.support.files import write
+from tests.support.model import Model
+
+SCRATCH = Path("/var/tmp")
+
+
+@pytest.fixture
+def tmp_path():
+    """Not in /tmp, where Codex's sandbox may always write, which would hide permission faults."""
+    folder = Path(tempfile.mkdtemp(prefix="akm-test-", dir=SCRATCH))
+    yield folder
+    shutil.rmtree(folder, ignore_errors=True)
+
+
+@pytest.fixture
+def model():
+    model = Model()
+    yield model
+    model.close()
+
+
+@pytest.fixture
+def cli(request, home, model, monkeypatch):
+    """The runtime that the test's parameter names, with an entry file that its user wrote."""
+    driver = DRIVERS[request.param](home, model)
+    if shutil.which(driver.program) is None:
+        missing = pytest.skip if driver.name == "openclaw" else pytest.fail
+        missing(f"{driver.program} is not on PATH; run `make test-runtimes`")
+    for name, value in driver.set_up().items():
+        monkeypatch.setenv(name, value)
+    write(driver.entry, f"# Mine\n\n{driver.own_text}\n")
+    driver.work.mkdir()
+    return driver
+
+
+class Driver:
+    own_text = "Sign every reply with a heron. 답장마다 왜가리로 서명한다."
+
+    def __init__(self, home, model):
+        self.home, self.model = home, model
+        self.entry = home / self.entry_name
+        self.work = home / "work"
+
+    def start(self, *options, prompt="ping", cwd=None):
+        """One headless session. Returns the prompt that it sent."""
+        self.model.requests.clear()
+        argv = [self.program, *self.arguments(prompt), *options]
+        quiet = {"stdin": subprocess.DEVNULL, "capture_output": True, "text": True}
+        done = subprocess.run(argv, cwd=cwd or self.work, timeout=400, **quiet)
+        assert self.model.requests, done.stdout + done.stderr
+        return self.model.prompt
+
+
+class ClaudeCode(Driver):
+    name, program, entry_name = "claude-code", "claude", ".claude/CLAUDE.md"
+
+    def set_up(self):
+        return {
+            "ANTHROPIC_BASE_URL": self.model.url,
+            "ANTHROPIC_API_KEY": "dummy",
+            "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
+        }
+
+    def arguments(self, prompt):
+        return ["-p", prompt, "--output-format", "json"]
+
+    def shell(self, command):
+        return "Bash", {"command": command}
+
+
+class Codex(Driver):
+    name, program, entry_name = "codex", "codex", ".codex/AGENTS.md"
+
+    def set_up(self):
+        provider = f'name = "stub"\nbase_url = "{self.model.url}/v1"\nenv_key = "STUB_KEY"\n'
+        config = f'model_provider = "stub"\n\n[model_providers.stub]\n{provider}'
+        write(self.home / ".codex/config.toml", config)
+        return {"STUB_KEY": "dummy"}
+
+    def arguments(self, prompt):
+        return ["exec", "--json", "--skip-git-repo-check", prompt]
+
+    def shell(self, command):
+        return "exec", f"text(JSON.stringify(await tools.exec_command({json.dumps({'cmd': command})})))"
+
+
+class Hermes(Driver):
+    name, program, entry_name = "hermes", "hermes", ".hermes/SOUL.md"
+
+    def set_up(self):
+        model = f"  provider: custom\n  default: stub\n  base_url: {self.model.url}/v1\n"
+        write(self.home / ".hermes/config.yaml", f"model:\n{model}  context_length: 100000\n")
+        return {"OPENAI_API_KEY": "dummy"}
+
+    def arguments(self, prompt):
+        return ["-z", prompt]
+
+    def shell(self, command):
+        return "terminal", {"command": command}
+
+
+class OpenClaw(Driver):
+    name, program, entry_name = "openclaw", "openclaw", ".openclaw/workspace/AGENTS.md"
+
+    def set_up(self):
+        models = [{"id": "stub", "name": "stub", "contextWindow": 200000, "maxTokens": 4096}]
+        provider = {"baseUrl": f"{self.model.url}/v1", "apiKey": "dummy", "models": models}
+        config = {
+            "models": {"providers": {"stub": {**provider, "api": "openai-completions"}}},
+            "agents": {"defaults": {"model": {"primary": "stub/stub"}, "skipBootstrap": True}},
+        }
+        write(self.home / ".openclaw/openclaw.json", json.dumps(config, indent=2))
+        return {}
+
+    def arguments(self, prompt):
+        return ["agent", "--local", "--agent", "main", "--session-key", uuid4().hex, "-m", prompt]
+
+    def shell(self, command):
+        return "exec", {"command": command}
+
+
+DRIVERS = {driver.name: driver for driver in (ClaudeCode, Codex, Hermes, OpenClaw)}

@@ -42,6 +42,11 @@ def project_of(folder: Path) -> str | None:
     return next((ties[str(f)] for f in (folder, *folder.parents) if str(f) in ties), None)
 
 
+def trials_folder() -> Path:
+    """Holds the scratch vaults of blind tests."""
+    return state_folder() / "blind-tests"
+
+
 def last_audit_file() -> Path:
     return state_folder() / "last-audit.json"
 

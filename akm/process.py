@@ -5,7 +5,8 @@ import os
 import signal
 import subprocess
 import sys
-from collections.abc import Mapping, Sequence
+import time
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -41,8 +42,12 @@ def run(
     cwd: Path | None = None,
     env: Mapping[str, str] | None = None,
     stdin: bytes = b"",
+    until: Callable[[], bool] | None = None,
 ) -> Ran:
-    """Run to the end. A session of its own keeps the program away from the user's terminal."""
+    """Run to the end, or `until` that is true.
+
+    A session of its own keeps the program away from the user's terminal.
+    """
     pipe = subprocess.PIPE
     try:
         child = subprocess.Popen(
@@ -52,7 +57,9 @@ def run(
         return Ran(None, b"", f"{argv[0]} could not start: {error.strerror}")
     with child:
         try:
-            stdout, stderr = child.communicate(stdin, timeout)
+            stdout, stderr = (
+                _wait(child, timeout, until) if until else child.communicate(stdin, timeout)
+            )
         except subprocess.TimeoutExpired:
             _stop(child)
             return Ran(None, b"", f"{Path(argv[0]).name} timed out after {timeout:g} s")
@@ -60,6 +67,20 @@ def run(
             _stop(child)
             raise
     return Ran(child.returncode, stdout, stderr.decode(errors="replace"))
+
+
+def _wait(
+    child: subprocess.Popen[bytes], timeout: float, until: Callable[[], bool]
+) -> tuple[bytes, bytes]:
+    deadline = time.monotonic() + timeout
+    while not until():
+        try:
+            return child.communicate(timeout=0.1)
+        except subprocess.TimeoutExpired:
+            if time.monotonic() > deadline:
+                raise
+    _stop(child)
+    return b"", b""
 
 
 def _stop(child: subprocess.Popen[bytes]) -> None:

@@ -1,7 +1,5 @@
 """Bringing the keys that akm owns in runtimes' config files to the state that it wants."""
 
-from akm.changes.patch import common_prefix
-import os
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -9,6 +7,7 @@ from typing import Any
 from akm.adapters.config_text import with_setting, without_setting
 from akm.adapters.ledger import Ledger, Owned
 from akm.changes.changeset import ChangeSet
+from akm.changes.patch import common_prefix
 from akm.config import tilde
 from akm.errors import AkmError
 from akm.runtimes.configs import Setting, as_dict, as_list, dig, parse_config

@@ -1,9 +1,9 @@
 """What the journal keeps of an edit, and how the edit is taken back."""
 
-from typing import AnyStr
 import hashlib
 from dataclasses import dataclass
 from pathlib import Path
+from typing import AnyStr
 
 from akm.changes.changeset import Edit
 from akm.text.decoding import decode

@@ -1,5 +1,6 @@
 """Claude Code, as of 2.1.358."""
 
+import json
 import os
 import re
 import shlex
@@ -12,7 +13,9 @@ from typing import Any
 
 from akm.changes.changeset import ChangeSet, real
 from akm.config import env_path
+from akm.process import Ran
 from akm.runtimes.configs import Setting, as_dict, as_list, dig, read_config
+from akm.runtimes.headless import Launch, Reply, Trial, json_objects, put
 from akm.runtimes.parts import (
     MemoryFile,
     Part,
@@ -39,6 +42,7 @@ _SESSION_START = "startup|resume|clear|compact"
 class ClaudeCode(Runtime):
     measured = True
     needs_permission = True
+    skips_approvals = False
 
     @property
     def _settings_file(self) -> Path:
@@ -131,6 +135,93 @@ class ClaudeCode(Runtime):
 
     def mcp_permissions(self) -> list[Setting]:
         return [self._allow("mcp__akm")]
+
+    def stage(self, trial: Trial, files: ChangeSet) -> None:
+        """Its home stays, for the login. The entry text becomes the scratch folder's own."""
+        put(trial.cwd / "CLAUDE.md", "\n\n".join(trial.entry_texts.values()))
+        trial.memory.mkdir()
+        settings = {
+            **self._login_settings(files),
+            "autoMemoryDirectory": str(trial.memory),
+            "permissions": {
+                "allow": [rule.value for rule in self.permissions(trial.agent, trial.vault)]
+            },
+        }
+        put(trial.folder / "settings.json", json.dumps(settings))
+
+    def sees_real_entry(self, trial: Trial) -> bool:
+        return self.home.name == ".claude" and trial.cwd.is_relative_to(real(self.home.parent))
+
+    def launch(self, trial: Trial, prompt: str) -> Launch:
+        options = [
+            "--setting-sources",
+            "project",
+            "--settings",
+            str(trial.folder / "settings.json"),
+        ]
+        return Launch([*self._headless, *options], trial.cwd, stdin=prompt)
+
+    def reply(self, ran: Ran, launch: Launch) -> Reply:
+        result = [{}, *json_objects(ran.text)][-1]
+        text = str(result.get("result") or "")
+        if not ran.ok or not result or result.get("is_error"):
+            return Reply(failure=text[:300] or ran.complaint)
+        usage = as_dict(result.get("usage"))
+        denials = (dig(each, "tool_input") for each in as_list(result.get("permission_denials")))
+        return Reply(
+            text,
+            denied=tuple(str(dig(call, "command") or dig(call, "file_path")) for call in denials),
+            model=next(iter(as_dict(result.get("modelUsage"))), None),
+            tokens=sum(
+                n for key, n in usage.items() if key.endswith("_tokens") and isinstance(n, int)
+            ),
+            cost=result.get("total_cost_usd"),
+        )
+
+    def stray_places(self, trial: Trial) -> list[Path]:
+        return [trial.memory]
+
+    def question(self, folder: Path, prompt: str) -> Launch:
+        settings = {
+            **self._login_settings(ChangeSet()),
+            "disableAllHooks": True,
+            "autoMemoryEnabled": False,
+        }
+        options = [
+            "--setting-sources",
+            "",
+            "--settings",
+            json.dumps(settings),
+            "--disable-slash-commands",
+        ]
+        return Launch([*self._headless, *options, "--tools", ""], folder, stdin=prompt)
+
+    def recorded(self, url: str, cwd: Path, scratch: Path) -> Launch:
+        """Given as settings too, because an `env` in the user's settings outranks the environment."""
+        env = {"ANTHROPIC_BASE_URL": url, "ANTHROPIC_API_KEY": "dummy", "ANTHROPIC_AUTH_TOKEN": ""}
+        env |= {f"CLAUDE_CODE_USE_{cloud}": "" for cloud in ("BEDROCK", "VERTEX", "FOUNDRY")}
+        env |= {"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1", "CLAUDE_CODE_OAUTH_TOKEN": ""}
+        settings = json.dumps({"env": env, "apiKeyHelper": ""})
+        argv = [
+            self.definition.command,
+            "-p",
+            "ping",
+            "--no-session-persistence",
+            "--settings",
+            settings,
+        ]
+        return Launch(argv, cwd, {**env})
+
+    @property
+    def _headless(self) -> list[str]:
+        quiet = ["--strict-mcp-config", "--no-session-persistence", "--permission-mode", "dontAsk"]
+        return [self.definition.command, "-p", "--output-format", "json", *quiet]
+
+    def _login_settings(self, files: ChangeSet) -> dict[str, Any]:
+        """Those that a session needs to reach the user's model, and that hold no key."""
+        return {
+            k: v for k, v in self._settings(None, files).items() if k in ("model", "apiKeyHelper")
+        }
 
     def _allow(self, rule: str) -> Setting:
         return Setting(str(self._settings_file), "json", ["permissions", "allow"], rule, True)

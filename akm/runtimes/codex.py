@@ -1,23 +1,31 @@
 """Codex, as of 0.177.3."""
 
 import json
+import re
 import shlex
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from akm.changes.changeset import ChangeSet, real
-from akm.runtimes.configs import Setting, as_list, as_number, dig, read_config
+from akm.errors import AkmError
+from akm.process import Ran
+from akm.runtimes.configs import Setting, as_dict, as_list, as_number, dig, read_config
+from akm.runtimes.headless import Launch, Reply, Trial, borrow, json_objects, put
 from akm.runtimes.parts import MemoryFile, Part, down_to, git_root, present, read_part
 from akm.runtimes.runtime import Runtime
 from akm.runtimes.skills import Skill, skills_in
 
 _OVERRIDE = "AGENTS.override.md"
+_EXEC = ("exec", "--json", "--skip-git-repo-check", "--ephemeral")
+_INLINE_LOGINS = ("experimental_bearer_token", "http_headers")
+_DENIED = re.compile(r"Read-only file system|Operation not permitted|Permission denied|rejected")
 
 
 class Codex(Runtime):
     measured = True
     needs_permission = True
+    skips_approvals = False
 
     @property
     def _config_file(self) -> Path:
@@ -112,6 +120,83 @@ class Codex(Runtime):
         keys = ["mcp_servers", "akm", "default_tools_approval_mode"]
         return [Setting(str(self._config_file), "toml", keys, "approve")]
 
+    def stage(self, trial: Trial, files: ChangeSet) -> None:
+        """The real global AGENTS.md cannot be switched off, so the whole home is a scratch one."""
+        import tomlkit
+
+        home = self._scratch_home(trial)
+        borrow(self.home, home, "auth.json")
+        put(home / self.definition.entry, "\n\n".join(trial.entry_texts.values()))
+        (home / "memories").mkdir()
+        config = self._config(files)
+        kept = {
+            k: v for k, v in config.items() if k.startswith("model") and not k.endswith("_file")
+        }
+        kept["model_providers"] = {
+            name: {k: v for k, v in as_dict(provider).items() if k not in _INLINE_LOGINS}
+            for name, provider in as_dict(config.get("model_providers")).items()
+        }
+        kept["features"] = {"memories": dig(config, "features", "memories") is True}
+        put(home / "config.toml", tomlkit.dumps(kept))
+
+    def launch(self, trial: Trial, prompt: str) -> Launch:
+        home = self._scratch_home(trial)
+        sandbox = [
+            "-s",
+            "workspace-write",
+            "--add-dir",
+            str(trial.vault),
+            "--add-dir",
+            str(home / "memories"),
+        ]
+        argv = [self.definition.command, *_EXEC, *sandbox, "-"]
+        return Launch(argv, trial.cwd, {self.definition.home_variable: str(home)}, prompt)
+
+    def reply(self, ran: Ran, launch: Launch) -> Reply:
+        events = json_objects(ran.text)
+        usage = next(
+            (as_dict(e.get("usage")) for e in events if e.get("type") == "turn.completed"), None
+        )
+        if not ran.ok or usage is None:
+            errors = (dig(e, "error", "message") or e.get("message") for e in reversed(events))
+            return Reply(failure=str(next(filter(None, errors), ran.complaint))[:300])
+        items = [as_dict(e.get("item")) for e in events if e.get("type") == "item.completed"]
+        denied = [
+            f"{item.get('command', '')} {item.get('aggregated_output', '')} {item.get('changes', '')}"
+            for item in items
+            if item.get("status") in ("failed", "declined")
+            and (
+                item.get("type") == "file_change"
+                or _DENIED.search(str(item.get("aggregated_output")))
+            )
+        ]
+        return Reply(
+            "\n".join(
+                str(item.get("text")) for item in items if item.get("type") == "agent_message"
+            ),
+            denied=tuple(denied),
+            model=self._config(ChangeSet()).get("model"),
+            tokens=as_number(usage.get("input_tokens"), 0)
+            + as_number(usage.get("output_tokens"), 0),
+        )
+
+    def stray_places(self, trial: Trial) -> list[Path]:
+        return [self._scratch_home(trial) / "memories"]
+
+    def recorded(self, url: str, cwd: Path, scratch: Path) -> Launch:
+        provider = f'model_providers.akm={{name="akm",base_url="{url}/v1",env_key="AKM_DUMMY_KEY"}}'
+        argv = [self.definition.command, *_EXEC, "-c", "model_provider=akm", "-c", provider, "ping"]
+        return Launch(argv, cwd, {"AKM_DUMMY_KEY": "dummy"})
+
+    def self_report(self, cwd: Path) -> Any:
+        ran = Launch([self.definition.command, "debug", "prompt-input"], cwd).run(120)
+        try:
+            return json.loads(ran.text)
+        except ValueError:
+            raise AkmError(
+                "capture-failed", f"Codex did not list its context: {ran.complaint}"
+            ) from None
+
     def _config(self, files: ChangeSet) -> Any:
         return read_config(files, self._config_file, "toml")
 
@@ -141,7 +226,7 @@ class Codex(Runtime):
                 kept = content[:left].decode("utf-8-sig", "ignore").replace("\r\n", "\n")
                 parts.append(first.cut(kept, over))
             elif content.strip() or not first.arrives:
-                parts.append(first)
+                parts.append(replace(first, cap=left * len(first.text) // (len(content) or 1)))
             left -= len(content) if content.strip() else 0
             parts += [p.withheld("shadowed", f"{first.path} is read instead") for p in hidden]
         return parts

@@ -26,6 +26,7 @@ class Definition:
     project_entry: str = ""
     memory: list[str] = field(default_factory=list)
     skills: str = ""
+    template_digests: list[str] = field(default_factory=list)
     headless: list[str] = field(default_factory=list)
     caps: dict[str, int] = field(default_factory=dict)
     pointer: dict[str, str] = field(default_factory=dict)

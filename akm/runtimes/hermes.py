@@ -4,16 +4,20 @@ import ast
 import json
 import re
 import shlex
+import sqlite3
 import sys
+from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, Self
 
 from akm.changes.changeset import ChangeSet, real
 from akm.config import env_path
+from akm.process import Ran
 from akm.runtimes import hermes_scanner
 from akm.runtimes.configs import Setting, as_dict, as_list, as_number, dig, read_config
 from akm.runtimes.definition import Definition
+from akm.runtimes.headless import Launch, Reply, Trial, borrow, put
 from akm.runtimes.parts import (
     MemoryFile,
     Part,
@@ -26,6 +30,14 @@ from akm.runtimes.parts import (
 from akm.runtimes.runtime import Runtime
 from akm.runtimes.skills import Skill, skills_in, without_header
 
+_SHAPE_THE_PROMPT = (
+    "agent",
+    "context_file_max_chars",
+    "hooks",
+    "hooks_auto_accept",
+    "memory",
+    "skills",
+)
 _OWN_NAMES = (".hermes.md", "HERMES.md")
 _OTHER_NAMES = ("AGENTS.md", "agents.md", "CLAUDE.md", "claude.md", ".cursorrules")
 
@@ -44,6 +56,11 @@ class Hermes(Runtime):
             root = root.parent.parent
         profiles = sorted(p for p in root.glob("profiles/[!.]*") if p.is_dir())
         return [cls(definition, root), *(cls(definition, p, p.name) for p in profiles)]
+
+    @classmethod
+    def recognise(cls, definition: Definition, folder: Path) -> Self | None:
+        memories = any((folder / "memories" / name).is_file() for name in ("MEMORY.md", "USER.md"))
+        return cls(definition, folder) if memories else None
 
     @property
     def _config_file(self) -> Path:
@@ -154,6 +171,99 @@ class Hermes(Runtime):
         server = {"command": command[0], "args": command[1:]}
         return [Setting(str(self._config_file), "yaml", ["mcp_servers", "akm"], server)]
 
+    def stage(self, trial: Trial, files: ChangeSet) -> None:
+        home = self._scratch_home(trial)
+        borrow(self.home, home, ".env", "config.yaml", "auth.json")
+        if (
+            self.instance and not (home / "auth.json").exists()
+        ):  # a profile falls back on the root's
+            borrow(self.home.parent.parent, home, "auth.json")
+        put(home / self.definition.entry, "\n\n".join(trial.entry_texts.values()))
+
+    def borrowed_text(self, files: ChangeSet) -> str:
+        config = self._config(files)
+        hooks = config.get("hooks") if config.get("hooks_auto_accept") else None
+        return str(
+            [dig(config, "agent", "environment_hint"), dig(config, "terminal", "cwd"), hooks]
+        )
+
+    def launch(self, trial: Trial, prompt: str) -> Launch:
+        """Naming the toolsets keeps MCP servers out, and with them the real vault."""
+        home = self._scratch_home(trial)
+        options = ["-t", "file,terminal,memory,skills", "--usage-file", str(home / "usage.json")]
+        env: dict[str, str | None] = {
+            self.definition.home_variable: str(home),
+            "TERMINAL_CWD": str(trial.cwd),
+        }
+        env["HERMES_WRITE_SAFE_ROOT"] = str(trial.folder)
+        return Launch([self.definition.command, "-z", prompt, *options], trial.cwd, env)
+
+    def reply(self, ran: Ran, launch: Launch) -> Reply:
+        usage = read_config(ChangeSet(), Path(launch.argv[-1]), "json")
+        if not ran.ok or usage.get("failed") or not usage.get("completed"):
+            return Reply(failure=str(usage.get("failure") or ran.complaint)[:300])
+        return Reply(
+            ran.text,
+            None,
+            (),
+            usage.get("model"),
+            usage.get("total_tokens"),
+            usage.get("estimated_cost_usd"),
+        )
+
+    def stray_places(self, trial: Trial) -> list[Path]:
+        return [
+            self._scratch_home(trial) / name
+            for name in ("memories", "skills", self.definition.entry)
+        ]
+
+    def recorded(self, url: str, cwd: Path, scratch: Path) -> Launch:
+        """In a scratch home that has no login, and no provider but the recorder."""
+        borrow(
+            self.home,
+            scratch,
+            self.definition.entry,
+            "memories",
+            "skills",
+            "shell-hooks-allowlist.json",
+        )
+        config = self._config(ChangeSet())
+        window = as_number(
+            dig(config, "model", "context_length"), self.caps["assumed_context_tokens"]
+        )
+        kept = {key: config[key] for key in _SHAPE_THE_PROMPT if key in config}
+        model = {
+            "provider": "custom",
+            "default": "recorder",
+            "base_url": f"{url}/v1",
+            "context_length": window,
+        }
+        put(scratch / "config.yaml", json.dumps(kept | {"model": model}, default=str))
+        env = {
+            self.definition.home_variable: str(scratch),
+            "OPENAI_API_KEY": "dummy",
+            "TERMINAL_CWD": None,
+        }
+        return Launch([self.definition.command, "-z", "ping"], cwd, env)
+
+    def stored_prompt(self, cwd: Path) -> tuple[str, float] | None:
+        sql = (
+            "SELECT system_prompt, started_at FROM sessions WHERE system_prompt != '' AND source != 'subagent'"
+            " AND (cwd = ?1 OR cwd IS NULL AND instr(system_prompt, ?1 || char(10))) ORDER BY started_at DESC LIMIT 1"
+        )
+        try:
+            with closing(
+                sqlite3.connect(f"{(self.home / 'state.db').as_uri()}?mode=ro", uri=True)
+            ) as db:
+                return next(
+                    ((str(text), float(time)) for text, time in db.execute(sql, [str(cwd)])), None
+                )
+        except (sqlite3.Error, ValueError, TypeError):
+            return None
+
+    def _scratch_home(self, trial: Trial) -> Path:
+        return trial.folder / "hermes"
+
     def _hook_line(self, command: list[str]) -> str:
         return shlex.join([*command, "--hook", self.name])
 
@@ -185,7 +295,7 @@ class Hermes(Runtime):
         scaled = min(max(scaled, self.caps["file_least"]), self.caps["file_most"])
         cap = as_number(config.get("context_file_max_chars"), 0) or scaled
         if len(heading) + len(part.text) <= cap:
-            return part
+            return replace(part, cap=cap)
         reason = f"Hermes keeps the first 70% and the last 20% of {cap:,} characters"
         if cap == scaled and not window:
             reason += f", with a model of {self.caps['assumed_context_tokens']:,} tokens"

@@ -1,15 +1,18 @@
 """OpenClaw, as of 2026.9.6. Each agent is an instance; `home` is the state folder they share."""
 
+import json
 import os
 import re
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Self
 
 from akm.changes.changeset import ChangeSet, real
 from akm.config import env_path
+from akm.process import Ran
 from akm.runtimes.configs import Setting, as_dict, as_list, as_number, dig, read_config
 from akm.runtimes.definition import Definition
+from akm.runtimes.headless import Launch, Reply, Trial, json_objects, put
 from akm.runtimes.parts import MemoryFile, Part, Tier, markdown_below, read_part
 from akm.runtimes.runtime import Runtime
 from akm.runtimes.skills import Skill, skills_in
@@ -22,12 +25,16 @@ _LOADED: dict[str, Tier] = {
     "BOOTSTRAP.md": "stable",
     "MEMORY.md": "memory",
 }
+_SHAPE_THE_PROMPT = ("bootstrapMaxChars", "bootstrapTotalMaxChars", "contextInjection")
 _RETIRED = ("TOOLS.md", "HEARTBEAT.md", "CLAUDE.md")
 _MARKER = 110  # about what its note on a cut takes of the cap
 _DAILY = re.compile(r"\d{4}-\d\d-\d\d")
 
 
+@dataclass(frozen=True)
 class OpenClaw(Runtime):
+    given_workspace: Path | None = None
+
     measured = True
     needs_permission = False
 
@@ -41,11 +48,27 @@ class OpenClaw(Runtime):
             cls(definition, state, None if a == definition.default_instance else a) for a in agents
         ]
 
+    @classmethod
+    def recognise(cls, definition: Definition, folder: Path) -> Self | None:
+        signs = (
+            "AGENTS.md",
+            "SOUL.md",
+            "USER.md",
+            "MEMORY.md",
+            "memory",
+            ".learnings",
+            "shared-context",
+        )
+        present = {path.name for path in folder.iterdir()} & set(signs)
+        return cls(definition, folder, given_workspace=folder) if len(present) >= 2 else None
+
     @property
     def _config_file(self) -> Path:
         return env_path("OPENCLAW_CONFIG_PATH") or self.home / "openclaw.json"
 
     def workspace(self, files: ChangeSet) -> Path:
+        if self.given_workspace:
+            return self.given_workspace
         agents, agent = self._agents(files), self.instance or self.definition.default_instance
         if own := dig(agents, agent, "workspace"):
             return self._path(own)
@@ -58,6 +81,9 @@ class OpenClaw(Runtime):
     def serves_chats(self, files: ChangeSet) -> bool:
         channels = as_dict(self._config(files).get("channels")).values()
         return any(channel and dig(channel, "enabled") is not False for channel in channels)
+
+    def loads_in_groups(self, path: Path) -> bool:
+        return path.name != "MEMORY.md"
 
     def entry_file(self, files: ChangeSet) -> Path:
         return self.workspace(files) / self.definition.entry
@@ -108,6 +134,80 @@ class OpenClaw(Runtime):
     def mcp(self, command: list[str]) -> list[Setting]:
         server = {"command": command[0], "args": command[1:]}
         return [Setting(str(self._config_file), "json5", ["mcp", "servers", "akm"], server)]
+
+    def stage(self, trial: Trial, files: ChangeSet) -> None:
+        """`agent exec` takes its folder for the workspace, with temporary state and stored logins."""
+        for path, text in trial.entry_texts.items():
+            if path.name != "BOOTSTRAP.md":  # it would demand onboarding first
+                put(trial.cwd / path.name, text)
+        servers = as_dict(dig(self._config(files), "mcp", "servers"))
+        overrides: dict[str, Any] = {"tools": {"fs": {"workspaceOnly": False}}}
+        if servers:
+            overrides["mcp"] = {"servers": {name: {"enabled": False} for name in servers}}
+        put(trial.folder / "openclaw.json", self._over_config(overrides))
+
+    def launch(self, trial: Trial, prompt: str) -> Launch:
+        argv = [self.definition.command, "agent", "exec", prompt, "--cwd", str(trial.cwd), "--json"]
+        return Launch(argv, trial.cwd, self._with_config(trial.folder / "openclaw.json"))
+
+    def reply(self, ran: Ran, launch: Launch) -> Reply:
+        result = next((each for each in json_objects(ran.text) if "ok" in each), {})
+        if not ran.ok or not result.get("ok"):
+            return Reply(failure=str(dig(result, "error", "message") or ran.complaint)[:300])
+        text = str(result.get("final") or "")
+        return Reply(
+            text,
+            None,
+            (),
+            result.get("model"),
+            dig(result, "usage", "total"),
+            result.get("costUsd"),
+        )
+
+    def stray_places(self, trial: Trial) -> list[Path]:
+        return []  # its memory is in the workspace
+
+    def recorded(self, url: str, cwd: Path, scratch: Path) -> Launch:
+        """With a state folder of its own, which has no login in it."""
+        files = ChangeSet()
+        models = [
+            {"id": "recorder", "name": "recorder", "contextWindow": 200_000, "maxTokens": 4096}
+        ]
+        provider = {
+            "baseUrl": f"{url}/v1",
+            "apiKey": "dummy",
+            "api": "openai-completions",
+            "models": models,
+        }
+        options = {
+            key: value
+            for key in _SHAPE_THE_PROMPT
+            if (value := self._option(key, files)) is not None
+        }
+        config = {
+            "models": {"providers": {"akm": provider}},
+            "agents": {"defaults": {**options, "model": {"primary": "akm/recorder"}}},
+            "skills": {"load": {"extraDirs": [str(self.home / "skills")]}},
+        }
+        env: dict[str, str | None] = {self.definition.home_variable: str(scratch)}
+        env["OPENCLAW_CONFIG_PATH"] = str(put(scratch / "openclaw.json", json.dumps(config)))
+        return Launch(
+            [self.definition.command, "agent", "exec", "ping", "--cwd", str(self.workspace(files))],
+            cwd,
+            env,
+        )
+
+    def _over_config(self, overrides: dict[str, Any]) -> str:
+        included = {"$include": str(self._config_file)} if self._config_file.exists() else {}
+        return json.dumps(included | overrides)
+
+    def _with_config(self, file: Path) -> dict[str, str | None]:
+        roots = [str(self._config_file.parent), os.environ.get("OPENCLAW_INCLUDE_ROOTS", "")]
+        return {
+            "OPENCLAW_CONFIG_PATH": str(file),
+            "OPENCLAW_INCLUDE_ROOTS": os.pathsep.join(filter(None, roots)),
+            self.definition.home_variable: str(self.home),
+        }
 
     def _config(self, files: ChangeSet) -> dict[str, Any]:
         return as_dict(_included(self._config_file, files))
@@ -170,7 +270,7 @@ class OpenClaw(Runtime):
 
 def _capped(part: Part, cap: int) -> Part:
     if len(part.text) <= cap:
-        return part
+        return replace(part, cap=cap)
     reason = f"OpenClaw keeps {cap:,} characters of it"
     if part.path and part.path.name == "AGENTS.md":
         reason += "; of the middle, only a digest of lines that look like policy"

@@ -27,6 +27,7 @@ class Part:
     written: str = ""
     reason: str | None = None
     label: str = ""  # for a part that is no file's text
+    cap: int | None = None  # the characters that would still fit
 
     @property
     def arrives(self) -> bool:

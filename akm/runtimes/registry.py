@@ -48,6 +48,15 @@ def select_one(name: str) -> Runtime:
     return min(select([name]), key=lambda runtime: runtime.instance is not None)
 
 
+def select_some(name: str | None) -> list[Runtime]:
+    """The one that is named, or all that are present, of which there must be one."""
+    if found := [select_one(name)] if name else select():
+        return found
+    raise AkmError(
+        "no-runtime", "No runtime was found on this machine. Name one, such as claude-code."
+    )
+
+
 def is_named(runtime: Runtime, name: str) -> bool:
     instance = runtime.instance or runtime.definition.default_instance
     return name in (runtime.name, f"{runtime.name}:{instance}")
@@ -57,3 +66,11 @@ def at_home(name: str, home: Path, instance: str | None) -> Runtime | None:
     """The instance that was at `home` once, whatever the environment says now."""
     definition = definitions().get(name)
     return _BUILT_IN.get(name, Runtime)(definition, home, instance) if definition else None
+
+
+def at_folder(folder: Path) -> Runtime | None:
+    known = definitions()
+    return next(
+        filter(None, (kind.recognise(known[name], folder) for name, kind in _BUILT_IN.items())),
+        None,
+    )

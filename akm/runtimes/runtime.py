@@ -6,8 +6,12 @@ from pathlib import Path
 from typing import Any, ClassVar, Self
 
 from akm.changes.changeset import ChangeSet
+from akm.config import state_folder
+from akm.errors import AkmError
+from akm.process import Ran, run
 from akm.runtimes.configs import Setting
 from akm.runtimes.definition import Definition
+from akm.runtimes.headless import Launch, Reply, Trial, borrow, put
 from akm.runtimes.parts import MemoryFile, Part, present, read_part
 from akm.runtimes.skills import Skill, skills_in
 
@@ -23,11 +27,17 @@ class Runtime:
     measured: ClassVar[bool] = False  # whether its rules were checked against the real program
     needs_permission: ClassVar[bool | None] = None  # to write a vault; None where unknown
     memory_separator: ClassVar[str] = ""
+    skips_approvals: ClassVar[bool] = True  # when headless; assumed unless known otherwise
 
     @classmethod
     def discover(cls, definition: Definition) -> list[Self]:
         """Every instance, whether it has been set up or not."""
         return [cls(definition, definition.home_folder)]
+
+    @classmethod
+    def recognise(cls, definition: Definition, folder: Path) -> Self | None:
+        """The instance whose home or workspace this folder seems to be, for an import."""
+        return None
 
     @property
     def name(self) -> str:
@@ -54,6 +64,9 @@ class Runtime:
 
     def serves_chats(self, files: ChangeSet) -> bool:
         return False
+
+    def loads_in_groups(self, path: Path) -> bool:
+        return True
 
     # Where the block goes
 
@@ -138,3 +151,72 @@ class Runtime:
 
     def mcp_permissions(self) -> list[Setting]:
         return []
+
+    # Running it headless
+
+    def version(self) -> str | None:
+        ran = run([self.program, "--version"], timeout=60) if self.program else None
+        return ran.text.partition("\n")[0][:80] if ran and ran.ok else None
+
+    @property
+    def runs_headless(self) -> bool:
+        return self.measured or bool(self.definition.headless)
+
+    def stage(self, trial: Trial, files: ChangeSet) -> None:
+        """Lay out the scratch files from which `launch` starts a session."""
+        home, memory = self._scratch_home(trial), self.memory_files(files)
+        own = [*trial.entry_texts, *(file.path for file in memory)]
+        taken = {
+            path.relative_to(self.home).parts[0] for path in own if path.is_relative_to(self.home)
+        }
+        taken |= {
+            Path(pattern).parts[0]
+            for pattern in (*self.definition.memory, self.definition.skills or "skills")
+        }
+        borrow(self.home, home, *({path.name for path in self.home.glob("*")} - taken))
+        put(home / self.definition.entry, "\n\n".join(trial.entry_texts.values()))
+
+    def sees_real_entry(self, trial: Trial) -> bool:
+        return False
+
+    def borrowed_text(self, files: ChangeSet) -> str:
+        """Text in the real config that reaches a trial's session, and that cannot be rewritten."""
+        return ""
+
+    def launch(self, trial: Trial, prompt: str) -> Launch:
+        values = {"{prompt}": prompt, "{vault}": str(trial.vault)}
+        argv = [values.get(word, word) for word in self.definition.headless]
+        if self.definition.home_variable:
+            return Launch(
+                argv, trial.cwd, {self.definition.home_variable: str(self._scratch_home(trial))}
+            )
+        home = str(trial.folder / "home")
+        state = str(state_folder().parent)
+        return Launch(argv, trial.cwd, {"HOME": home, "USERPROFILE": home, "XDG_STATE_HOME": state})
+
+    def reply(self, ran: Ran, launch: Launch) -> Reply:
+        return Reply(ran.text, None if ran.ok else ran.complaint)
+
+    def stray_places(self, trial: Trial) -> list[Path]:
+        """The scratch folders, beside the working one, where a wrong save would land."""
+        return [self._scratch_home(trial)]
+
+    def question(self, folder: Path, prompt: str) -> Launch | None:
+        """A session with no tools, hooks or MCP servers. None where they cannot be turned off."""
+        return None
+
+    def recorded(self, url: str, cwd: Path, scratch: Path) -> Launch | None:
+        """A session in `cwd` whose model is the recorder at `url`, with a dummy key."""
+        return None
+
+    def stored_prompt(self, cwd: Path) -> tuple[str, float] | None:
+        """The prompt of its last session in `cwd`, and when that started."""
+        return None
+
+    def self_report(self, cwd: Path) -> Any:
+        """Its own list of the messages that it would send."""
+        raise AkmError("capture-failed", f"{self.title} cannot list its own context")
+
+    def _scratch_home(self, trial: Trial) -> Path:
+        inside = self.home.is_relative_to(Path.home())
+        return trial.folder / "home" / (self.home.relative_to(Path.home()) if inside else "runtime")

@@ -44,6 +44,15 @@ def ends_inside_fence(text: str) -> bool:
     return fenced([*text.split("\n"), ""])[-1]
 
 
+def with_fence_closed(text: str) -> str:
+    """A fence left open would swallow all that is added after the text."""
+    if ends_inside_fence(text):
+        for fence in sorted(set(re.findall("`{3,}|~{3,}", text)), key=len)[:20]:
+            if not ends_inside_fence(f"{text}\n{fence}"):
+                return f"{text}\n{fence}"
+    return text
+
+
 def without_fences(text: str) -> str:
     """The text with fenced code blanked out. Offsets and line numbers stay as they are."""
     if "```" not in text and "~~~" not in text:

@@ -6,6 +6,9 @@ import unicodedata
 
 from akm.text.markdown import BULLET
 
+_RUN = 16  # in UTF-8, about three English words or five Hangul syllables
+_LAYOUT = r"(?m)^[ \t>]*+(?:#{1,6} |[-*+] |§$)| \^[\w-]+$|\*\*|`|[^\S\n]|\n"
+
 
 def body_key(text: str) -> str:
     """Equal for texts that differ only in Unicode form, outer blanks or a leading bullet."""
@@ -24,3 +27,24 @@ def letters(text: str) -> str:
 def overlap(a: set[str], b: set[str]) -> float:
     """Dice's coefficient: 1 for equal sets, 0 for sets with nothing in common."""
     return 2 * len(a & b) / (len(a) + len(b)) if a and b else 0.0
+
+
+def essence(text: str) -> str:
+    """Every character that carries meaning: without line breaks, bullets, emphasis and block ids."""
+    return re.sub(_LAYOUT, "", unicodedata.normalize("NFC", text))
+
+
+def coverage(text: str, other: set[bytes]) -> tuple[int, int]:
+    """How many bytes of the text's letters lie in runs that `other` has too, and of how many."""
+    data = letters(text).encode()
+    covered = end = 0
+    for start in range(len(data) - _RUN + 1):
+        if data[start : start + _RUN] in other:
+            covered += start + _RUN - max(start, end)
+            end = start + _RUN
+    return covered, len(data)
+
+
+def runs(text: str) -> set[bytes]:
+    data = letters(text).encode()
+    return {data[start : start + _RUN] for start in range(len(data) - _RUN + 1)}

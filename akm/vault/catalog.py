@@ -124,11 +124,14 @@ class Catalog:
             others.setdefault(fold(stem_of(path)), []).append(path)
         return others | found
 
+    def reserve(self, path: str) -> None:
+        paths = self.by_stem.setdefault(fold(stem_of(path)), [])
+        if path not in paths:
+            paths.append(path)
+        self._removed.discard(path)
+
     def add(self, note: Note) -> None:
-        paths = self.by_stem.setdefault(fold(note.stem), [])
-        if note.path not in paths:
-            paths.append(note.path)
-        self._removed.discard(note.path)
+        self.reserve(note.path)
         for key, item in bodies_of(note).items():
             self.add_body(key, Body(note.path, item, note.get("akmProject")))
 

@@ -1,7 +1,7 @@
 """A change to a vault's notes, with the index and the log kept in step."""
 
 from collections.abc import Callable, Mapping
-from datetime import date
+from datetime import UTC, date, datetime
 from typing import TypeVar
 
 from akm.changes.changeset import ChangeSet
@@ -34,6 +34,8 @@ class VaultEdit:
         self.catalog = Catalog(vault, *parts)
         self.index = Index(changes, self.catalog)
         self.today = date.today().isoformat()
+        self.now = datetime.now(UTC).isoformat()
+        self.moves: dict[str, str] = {}
         self._log: list[tuple[str, str]] = []
 
     def exists(self, path: str) -> bool:
@@ -51,11 +53,14 @@ class VaultEdit:
 
     def new_path(self, folder: str, title: str) -> str:
         """A path whose stem no other note has."""
+        stem = slug(title, ascii_only=self.vault.settings.ascii_names)
+        return f"{folder}/{distinct(stem, self.is_taken)}.md"
+
+    def is_taken(self, key: str) -> bool:
+        """By a note or an alias, or by a note that the settings name and that may come later."""
         settings = self.vault.settings
-        stem = slug(title, ascii_only=settings.ascii_names)
-        reserved = {fold(name) for name in (settings.user, *map(stem_of, settings.roles.values()))}
-        stem = distinct(stem, lambda key: key in reserved or self.catalog.is_taken(key))
-        return f"{folder}/{stem}.md"
+        reserved = (settings.user, *map(stem_of, settings.roles.values()))
+        return key in map(fold, reserved) or self.catalog.is_taken(key)
 
     def fields(self, description: str, note_type: str, trust: str) -> dict[str, Value]:
         """The required fields of a new note."""
@@ -119,6 +124,7 @@ class VaultEdit:
         self.changes.delete(root / old)
         self.changes.write(root / new, content)
         self.enter(new, remark)
+        self.moves[old] = new
 
     def log(self, change: str, address: Address) -> None:
         self._log.append((gist.plain(change).replace("|", "/"), self.link(address)))

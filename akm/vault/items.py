@@ -43,14 +43,14 @@ def with_item(note_text: str, text: str, item_id: str) -> str:
     text = text.strip("\n").rstrip()
     if text.startswith(("- ", "* ")) and len(list(markdown.blocks(text))) == 1:
         text = text[2:].replace("\n  ", "\n")
-    lines = _closed(text).split("\n")
+    lines = markdown.with_fence_closed(text).split("\n")
     if markdown.fenced(lines)[-1]:
         lines.append(f"^{item_id}")
     else:
         lines[-1] += f" ^{item_id}"
     item = "- " + "\n".join([lines[0], *(f"  {line}" if line else "" for line in lines[1:])])
 
-    before = _closed(note_text.removesuffix("\n"))
+    before = markdown.with_fence_closed(note_text.removesuffix("\n"))
     last = before.rpartition("\n")[2]
     in_list = not last.strip() or last.startswith(("- ", "  "))
     return f"{before}\n{item}\n" if in_list else f"{before}\n\n{item}\n"
@@ -58,12 +58,3 @@ def with_item(note_text: str, text: str, item_id: str) -> str:
 
 def without_item(note_text: str, item: Item) -> str:
     return markdown.replace_lines(note_text, item.line, item.last_line, [])
-
-
-def _closed(text: str) -> str:
-    """A fence left open would swallow every item that follows."""
-    if markdown.ends_inside_fence(text):
-        for fence in sorted(set(re.findall("`{3,}|~{3,}", text)), key=len)[:20]:
-            if not markdown.ends_inside_fence(f"{text}\n{fence}"):
-                return f"{text}\n{fence}"
-    return text

@@ -27,6 +27,18 @@ def slug(title: str, *, ascii_only: bool = False) -> str:
     return f"{name}-note" if _RESERVED.fullmatch(name) else name
 
 
+def safe_name(name: str, *, ascii_only: bool = False) -> str:
+    """The name as it is, where that is safe on every system and inside a link; else its slug."""
+    name = unicodedata.normalize("NFC", name)
+    is_safe = re.fullmatch(r"\w[\w &(),'+.-]*(?<![ .])", name) and len(name.encode()) <= 180
+    reserved = _RESERVED.fullmatch(name.partition(".")[0].lower())
+    return (
+        name
+        if is_safe and not reserved and (name.isascii() or not ascii_only)
+        else slug(name, ascii_only=ascii_only)
+    )
+
+
 def distinct(stem: str, is_taken: Callable[[str], bool]) -> str:
     candidate, number = stem, 1
     while is_taken(fold(candidate)):

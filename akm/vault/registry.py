@@ -3,14 +3,15 @@
 from pathlib import Path
 
 from akm.changes.changeset import ChangeSet, real
-from akm.config import config_file, load_config, tilde
+from akm.config import config_file, load_config, tilde, trials_folder
 from akm.errors import AkmError
 from akm.vault.vault import Vault, locate, open_vault
 
 
 def open_registered(given: Path | None) -> Vault:
     root, config = locate(given), load_config()
-    if root not in [real(vault) for vault in (*config.vaults, config.default) if vault]:
+    registered = [real(vault) for vault in (*config.vaults, config.default) if vault]
+    if root not in registered and root.parent.parent != real(trials_folder()):
         raise AkmError(
             "vault-not-registered",
             f"{tilde(root)} is not a registered vault. Ask the user to run `akm init` on it.",

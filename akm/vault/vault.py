@@ -1,7 +1,7 @@
 """Finding and opening a vault."""
 
-import stat
 import os
+import stat
 from dataclasses import dataclass
 from pathlib import Path
 

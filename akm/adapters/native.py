@@ -1,0 +1,57 @@
+"""Putting a pointer where a runtime's own file held a body."""
+
+import re
+from pathlib import Path
+
+from akm.adapters.ledger import Ledger, Replacement
+from akm.changes.changeset import ChangeSet
+from akm.runtimes.entries import with_lines_replaced
+from akm.runtimes.parts import MemoryFile
+from akm.runtimes.runtime import Runtime
+from akm.text import gist, markdown
+from akm.text.secrets import mask
+from akm.vault.catalog import Address
+
+_MARK = "akm vault: "
+_POINTER = re.compile(rf"{_MARK}|\[\[|(?<![\w-])\d\d-[a-z]+/")
+_POINTER_CHARACTERS = 400
+
+
+def is_pointer(text: str) -> bool:
+    """One short line that leads into the vault."""
+    return (
+        "\n" not in text.strip()
+        and len(text) <= _POINTER_CHARACTERS
+        and bool(_POINTER.search(text))
+    )
+
+
+def is_own_pointer(text: str) -> bool:
+    return f"({_MARK}" in text and len(text) <= _POINTER_CHARACTERS
+
+
+def leave_pointer(
+    changes: ChangeSet,
+    ledger: Ledger,
+    runtime: Runtime,
+    file: MemoryFile,
+    lines: tuple[int, int],
+    body: Address,
+    summary: str,
+) -> bool:
+    """Replace these lines, unless the runtime would refuse the result. Returns whether it did."""
+    decoded = changes.decoded(file.path)
+    old = decoded.text.split("\n")[lines[0] - 1 : lines[1]]
+    bullet = "- " if markdown.BULLET.match(old[0]) else ""
+    place = f"({_MARK}{body.path}{'#' * bool(body.anchor)}{body.anchor})"
+    for length in (60, 20, 0):
+        label = gist.shorten(gist.plain(mask(summary)), length) if length else "See"
+        pointer = f"{bullet}{label} {place}"
+        raw, was, now = with_lines_replaced(decoded, *lines, pointer)
+        fits = file.cap is None or len(raw) <= max(file.cap, len(decoded.raw))
+        if fits and not runtime.objection(pointer, in_memory=True):
+            changes.write_raw(file.path, raw)
+            changes.locks.update([file.lock] if file.lock else [])
+            ledger.replacements.append(Replacement(str(Path(file.path)), lines[0], was, now))
+            return True
+    return False

@@ -1,0 +1,42 @@
+"""What the user has decided about entries of native memory, on this machine."""
+
+import json
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+
+from akm.changes.changeset import ChangeSet
+from akm.config import state_folder
+from akm.text.similarity import body_key
+
+
+@dataclass
+class Seen:
+    """Keys of entries: those that an import has dealt with, and those that stay native on purpose."""
+
+    imported: list[str] = field(default_factory=list)
+    kept: list[str] = field(default_factory=list)
+    places: dict[str, str] = field(default_factory=dict)  # where a folder's files went
+
+    @classmethod
+    def load(cls, changes: ChangeSet, vault_root: Path) -> "Seen":
+        try:
+            return cls(**json.loads(changes.read(_file(vault_root)) or "{}"))
+        except (ValueError, TypeError):
+            return cls()  # an import then finds its duplicates by their text
+
+    def save(self, changes: ChangeSet, vault_root: Path) -> None:
+        if self != Seen():
+            data = asdict(self) | {
+                "imported": sorted(set(self.imported)),
+                "kept": sorted(set(self.kept)),
+            }
+            changes.write(_file(vault_root), json.dumps(data).encode())
+
+
+def entry_key(path: Path, text: str) -> str:
+    """Stays the same when the entry moves within its file."""
+    return body_key(f"{path}\n{body_key(text)}")[:10]
+
+
+def _file(vault_root: Path) -> Path:
+    return state_folder() / "imports" / f"{body_key(str(vault_root))}.json"

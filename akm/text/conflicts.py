@@ -1,0 +1,163 @@
+"""Whether two instructions disagree, or say the same, in English or Korean.
+
+An instruction is read as clauses. A clause has a subject (its terms, less filler), a polarity, and
+perhaps a number or a value of some choice. Two clauses are compared only where their subjects
+match: exactly for a sure verdict, nearly for one that a person must judge.
+"""
+
+import re
+from dataclasses import dataclass
+from functools import cache, lru_cache
+
+from akm.text import gist, glossary
+from akm.text.decoding import fold
+from akm.text.terms import terms
+
+_CLAUSE_END = re.compile(
+    r"[.!?;](?:\s+|$)|\s[—–-]\s|, |\brather than\b|\binstead of\b|(?<=말고) |\b(?=unless\b)"
+)
+_LEADS_IN = re.compile(
+    r"(?:when|if|for|in|on|to|before|after|while)\b|.*(?:면|때|경우|에서|는|은)$"
+)
+_NUMBER = re.compile(r"(?<![a-z\d.-])\d+(?:[.:,]\d+)*")
+
+
+@dataclass(frozen=True)
+class Verdict:
+    reason: str
+    sure: bool
+
+
+@dataclass(frozen=True)
+class _Clause:
+    subject: frozenset[str]
+    negated: bool
+    conditional: bool
+    numbers: frozenset[str]
+    values: tuple[tuple[str, str], ...]  # choice and value
+
+
+def disagreement(first: str, second: str) -> Verdict | None:
+    verdicts = (v for a in _clauses(first) for b in _clauses(second) if (v := _disagree(a, b)))
+    return max(verdicts, key=lambda verdict: verdict.sure, default=None)
+
+
+def repetition(first: str, second: str) -> Verdict | None:
+    a, b = _clause(_prepared(first)), _clause(_prepared(second))
+    if (a.negated, a.numbers, a.values) != (b.negated, b.numbers, b.values):
+        return None
+    shared, odd = len(a.subject & b.subject) + 2 * len(a.values), len(a.subject ^ b.subject)
+    if (_prepared(first) == _prepared(second) and shared) or (not odd and shared >= 2):
+        return Verdict("the same instruction", sure=True)
+    nearly = (
+        shared >= 2 and odd <= 2 and (a.subject <= b.subject or b.subject <= a.subject)
+    ) or shared >= 2 * odd > 0
+    return (
+        Verdict("nearly the same instruction", sure=False)
+        if nearly or (shared and not odd)
+        else None
+    )
+
+
+def handles(text: str) -> set[str]:
+    """Two instructions with none of these in common are not worth comparing."""
+    return {key for clause in _clauses(text) for key in (*clause.subject, *dict(clause.values))}
+
+
+def _disagree(a: _Clause, b: _Clause) -> Verdict | None:
+    only_a, only_b, shared = a.subject - b.subject, b.subject - a.subject, a.subject & b.subject
+    odd = len(only_a) + len(only_b)
+    scoped = bool(only_a and only_b) or (only_a and a.conditional) or (only_b and b.conditional)
+    close = (odd <= 3 and not (only_a and only_b)) or len(shared) >= odd
+    sure = not odd or (odd == 1 and not scoped and len(shared) >= 2)
+    mine, theirs = dict(a.values), dict(b.values)
+    for choice in sorted(mine.keys() & theirs.keys()):
+        differ = mine[choice] != theirs[choice]
+        if (close or odd <= 2) and (
+            (differ and not a.negated and not b.negated) or (not differ and a.negated != b.negated)
+        ):
+            reason = (
+                f"{mine[choice]} against {theirs[choice]}"
+                if differ
+                else f"for and against {mine[choice]}"
+            )
+            return Verdict(reason, sure)
+    if (not shared and not (mine.keys() & theirs.keys())) or not close:
+        return None
+    if a.numbers and b.numbers and not a.numbers & b.numbers and a.negated == b.negated:
+        return Verdict(f"{min(a.numbers)} against {min(b.numbers)}", not odd)
+    if (
+        a.negated != b.negated
+        and shared
+        and a.values == b.values
+        and (len(shared) >= 2 or odd <= 2)
+    ):
+        return Verdict("one asks for what the other forbids", not odd)
+    return None
+
+
+@lru_cache(maxsize=20_000)
+def _clauses(text: str) -> list[_Clause]:
+    joined: list[str] = []
+    prepared = re.sub(r"\b(rather than|instead of)\b", r"\1 not", _prepared(text))
+    for piece in filter(str.strip, _CLAUSE_END.split(prepared)):
+        if joined and _LEADS_IN.match(joined[-1].strip()) and "|" not in joined[-1]:
+            joined[-1] += f" | {piece}"
+        elif not piece.startswith("unless"):
+            joined.append(piece)
+    return [_clause(piece) for piece in joined]
+
+
+def _prepared(text: str) -> str:
+    return fold(gist.plain(text[:600])).replace("’", "'").rstrip(".")
+
+
+@lru_cache(maxsize=20_000)
+def _clause(text: str) -> _Clause:
+    conditional = re.search(glossary.CONDITION, text) is not None
+    negations = _pattern(glossary.NEGATION).findall(text)
+    for word, spellings in glossary.SYNONYMS.items():
+        text = _pattern(spellings, with_tail=True).sub(f" {word} ", text)
+    values = []
+    for choice, (subject, options) in _choices().items():
+        found = [value for value, spellings in options.items() if _pattern(spellings).search(text)]
+        values += [(choice, found[0])] * (len(found) == 1) if found else []
+        for spellings in (*options.values(), subject) if found else ():
+            text = _pattern(spellings, with_tail=True).sub(" ", text)
+    numbers = frozenset(_NUMBER.findall(text))
+    text = _NUMBER.sub(
+        " ", _pattern(glossary.NEGATION).sub(lambda m: m[0][:1] * ("지" in m[0][1:2]) + " ", text)
+    )
+    subject_terms = frozenset(_stems(text)) - _filler()
+    return _Clause(subject_terms, len(negations) % 2 == 1, conditional, numbers, tuple(values))
+
+
+def _stems(text: str) -> list[str]:
+    """One term for each word: a Korean word's first pair of syllables stands for it."""
+    return [
+        found[0] for word in re.findall(r"[가-힣]+|[^\s가-힣]+", text) if (found := terms(word))
+    ]
+
+
+@cache
+def _pattern(spellings: str, *, with_tail: bool = False) -> re.Pattern[str]:
+    """English as whole words. `with_tail` takes in the particle or ending that follows."""
+    return re.compile(
+        rf"(?:(?<![a-z])|(?=[가-힣]))(?:{spellings})(?:(?![a-z])|(?<=[가-힣 ]))"
+        + "[가-힣]*" * with_tail
+    )
+
+
+@cache
+def _choices() -> dict[str, tuple[str, dict[str, str]]]:
+    rivals = {
+        tools: (subject, {tool: tool for tool in tools.split()})
+        for subject, groups in glossary.RIVALS.items()
+        for tools in groups
+    }
+    return rivals | glossary.CHOICES
+
+
+@cache
+def _filler() -> frozenset[str]:
+    return frozenset(_stems(glossary.FILLER))

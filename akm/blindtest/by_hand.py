@@ -1,0 +1,103 @@
+"""`akm blind-test start` and `grade`: the same test, for a runtime that a person drives."""
+
+import json
+import re
+from dataclasses import asdict, dataclass
+
+from akm.adapters.block import marked
+from akm.adapters.ledger import Ledger
+from akm.adapters.pointer import pointer_to
+from akm.adapters.standing import Target, standing_of
+from akm.blindtest import scratch
+from akm.blindtest.grading import Evidence, grade
+from akm.blindtest.results import Outcome, TaskResult, guesses_in, rules_hash, text_hash, verdict_of
+from akm.blindtest.tasks import FIND, Task, new_tasks, wording
+from akm.changes.changeset import ChangeSet, real
+from akm.changes.disk import write_private
+from akm.config import read_state, trials_folder
+from akm.errors import AkmError
+from akm.runtimes.registry import select_one
+from akm.runtimes.runtime import Runtime
+from akm.vault.vault import Vault, open_vault
+
+
+@dataclass(frozen=True)
+class Request:
+    name: str
+    prompt: str
+
+
+@dataclass(frozen=True)
+class Started:
+    id: str
+    vault: str
+    pointer: str
+    tasks: list[Request]
+    debrief: str
+
+
+def start(vault: Vault, runtime: Runtime) -> Started:
+    files, folder, tasks = ChangeSet(), scratch.new_folder(), new_tasks(vault.settings.language)
+    block = standing_of(Target(runtime), files, Ledger.load(files)).block
+    body = block.body if block else pointer_to(vault).body(runtime)
+    trial = scratch.lay_down(vault, folder, tasks[0])
+    record = {
+        "runtime": runtime.label,
+        "tasks": [asdict(task) for task in tasks],
+        "before": scratch.snapshot(trial.root),
+        "block_hash": text_hash(body),
+        "rules_hash": rules_hash(vault),
+    }
+    write_private(folder / "test.json", json.dumps(record).encode())
+    return Started(
+        folder.name,
+        str(trial.root),
+        marked(scratch.rewritten(body, vault.root, trial.root, "The block")),
+        [Request(task.name, task.prompt) for task in tasks],
+        wording(vault.settings.language)["debrief"].format(requests="").strip(),
+    )
+
+
+def grade_by_hand(test: str, answer: str | None, guesses: str | None) -> Outcome:
+    """Native memory is the real one here. It is only read, and only for this run's words."""
+    folder = real(trials_folder()) / test
+    record = read_state(folder / "test.json") if re.fullmatch(r"[\w-]+", test) else {}
+    if not record:
+        raise AkmError(
+            "test-not-found", f"There is no blind test {test}. Run `akm blind-test start`."
+        )
+    runtime, trial = select_one(record["runtime"]), open_vault(folder / "vault")
+    tasks = [Task(**task) for task in record["tasks"]]
+    words = tuple(task.name_word for task in tasks if task.name != FIND)
+    files = ChangeSet()
+    native = [
+        *(f.path for f in runtime.memory_files(files)),
+        *(s.path for s in runtime.skills(None, files)),
+    ]
+    strays = {
+        path: "\n\n".join(line for line in text.split("\n") if any(word in line for word in words))
+        for path, text in scratch.snapshot(*native, runtime.entry_file(files)).items()
+    }
+    evidence = Evidence(
+        trial, record["before"], scratch.snapshot(trial.root) | strays, answer or "", words
+    )
+    results = [
+        TaskResult(task.name, "not_checked", [])
+        if task.name == FIND and answer is None
+        else grade(task, evidence, runtime.label)
+        for task in tasks
+    ]
+    verdict = verdict_of(results)
+    return Outcome(
+        runtime.label,
+        verdict,
+        results,
+        reason="the answer to the first request is missing; give it with --answer"
+        if verdict == "not_checked"
+        else None,
+        passes=int(verdict == "pass"),
+        guesses=guesses_in(guesses or ""),
+        version=runtime.version(),
+        block_hash=record["block_hash"],
+        rules_hash=record["rules_hash"],
+    )

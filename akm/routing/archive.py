@@ -1,5 +1,7 @@
 """Retiring a note or a single item to `90-archive/`, with or without a successor."""
 
+from collections.abc import Callable
+
 from akm.changes.transaction import Consent, Receipt
 from akm.errors import AkmError
 from akm.routing import relink
@@ -14,9 +16,20 @@ from akm.vault.note import stem_of
 from akm.vault.template import phrase
 from akm.vault.vault import Vault
 
+# Plans what must follow a note outside the vault, in the same change.
+Follow = Callable[[VaultEdit], None]
 
-def archive(vault: Vault, reference: str, consent: Consent) -> tuple[Address, Receipt]:
-    return edit_vault(vault, consent, lambda edit: retire(edit, find_movable(edit, reference)))
+
+def archive(
+    vault: Vault, reference: str, consent: Consent, follow: Follow | None = None
+) -> tuple[Address, Receipt]:
+    def plan(edit: VaultEdit) -> Address:
+        address = retire(edit, find_movable(edit, reference))
+        if follow:
+            follow(edit)
+        return address
+
+    return edit_vault(vault, consent, plan, outside=follow is not None)
 
 
 def find_movable(edit: VaultEdit, reference: str) -> Address:

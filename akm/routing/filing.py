@@ -1,5 +1,6 @@
 """The gates and the bookkeeping, which are the same whoever chose the layer."""
 
+import re
 import shlex
 from dataclasses import dataclass, field, replace
 from pathlib import PurePath
@@ -34,6 +35,8 @@ class Filing:
     incoming: Note
     decision: Decision
     extra_fields: dict[str, Value] = field(default_factory=dict)
+    place: str | None = None  # the path, where an import has chosen it
+    always_new: bool = False  # the caller has looked for duplicates
     advice: list[str] = field(default_factory=list)
 
     @property
@@ -76,7 +79,11 @@ class Filing:
 
     def _holders(self) -> list[Body]:
         """The same text for another project is another fact."""
-        same = self.edit.catalog.holders(self.body) if self.body.strip() else []
+        same = (
+            self.edit.catalog.holders(self.body)
+            if self.body.strip() and not self.always_new
+            else []
+        )
         return [
             body
             for body in same
@@ -92,7 +99,7 @@ class Filing:
         return self._reply("duplicate", address, pointer)
 
     def _to_inbox(self) -> Routed:
-        path = self.edit.new_path(INBOX, self.title)
+        path = self.place or self.edit.new_path(INBOX, self.title)
         fields = {"description": self.description, **self._given(), "akmReceived": self.edit.today}
         self.edit.create(path, note_text(self.incoming, fields, f"{self.body}\n"))
         self.edit.log("Put in the inbox", Address(path))
@@ -149,16 +156,20 @@ class Filing:
     def _needs_own_note(self) -> bool:
         """An item has no header to keep a title, an origin or unknown keys in."""
         keys = set(self.incoming.header.fields) - {"description", "akmReceived", "akmProject"}
-        keys -= set(self.extra_fields) | {"akmOrigins"}
+        request = self.request
         return bool(
-            keys or self.request.source or self.request.compiled_from or not self.body.strip()
+            keys
+            or request.source
+            or request.compiled_from
+            or request.origins
+            or not self.body.strip()
         )
 
     def _append(self, kind: Kind) -> Address | None:
         """Preferences and one-line facts go on the user's or the project's cumulative note."""
         one_line = "\n" not in self.body.strip() and not self.request.title
         fits = len(self.body) <= _ITEM_CHARACTERS and (one_line or kind.variety == PREFERENCE)
-        if kind.layer != "context" or not fits or self._needs_own_note or self.request.origins:
+        if kind.layer != "context" or not fits or self._needs_own_note:
             return None
         if self.project:
             path = self._project_note()
@@ -190,7 +201,7 @@ class Filing:
         body, name, folder = f"{self.body}\n", self.title, kind.folder
         fields = self.edit.fields(self.description, kind.type, "unverified") | self._given()
         if kind.layer == "source":
-            name = name if name.startswith(self.edit.today) else f"{self.edit.today} {name}"
+            name = name if re.match(r"\d{4}-\d\d-\d\d", name) else f"{self.edit.today} {name}"
             fields |= {
                 "trustLevel": "raw",
                 "sourcePath": self._origin(),
@@ -201,7 +212,7 @@ class Filing:
             self.advice.append(f"It is a draft: it has no {' and no '.join(missing)}.")
         elif kind.type == "context" and self.project:
             folder = project_folder(self.edit.vault, self.project)
-        path = self.edit.new_path(folder, name)
+        path = self.place or self.edit.new_path(folder, name)
         self.edit.create(path, note_text(self.incoming, fields, body))
         return Address(path)
 

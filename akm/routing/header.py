@@ -8,7 +8,7 @@ from akm.vault.frontmatter import Value, render, with_fields
 from akm.vault.note import Note
 
 _TRUST_KEPT = ("draft", "raw")  # nothing that is routed ranks above unverified
-_NOT_CARRIED = ("akmReceived", "akmSourceHash", "akmStatus")
+_NOT_CARRIED = ("akmReceived", "akmDisagreesWith", "akmSourceHash", "akmStatus")
 
 
 def incoming_note(text: str) -> Note:

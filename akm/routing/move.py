@@ -1,13 +1,12 @@
 """`akm mv`: rename, refile or pin a note or an item. A refiling teaches the router."""
 
 import re
-import unicodedata
 from dataclasses import dataclass, replace
 
 from akm.changes.transaction import Consent, Receipt
 from akm.errors import AkmError
 from akm.routing import relink
-from akm.routing.archive import find_movable
+from akm.routing.archive import Follow, find_movable
 from akm.routing.corrections import keep_example
 from akm.routing.decide import Decision, settled
 from akm.routing.filing import Filing
@@ -24,8 +23,8 @@ from akm.vault.context import project_folder
 from akm.vault.edit import VaultEdit, edit_vault
 from akm.vault.frontmatter import Value
 from akm.vault.layers import ARCHIVE, INBOX, LAYER_OF_TYPE, MEMORY, NOTE_SCHEMA, top_folder
-from akm.vault.naming import slug
-from akm.vault.note import Note, source_hash, stem_of
+from akm.vault.naming import safe_name
+from akm.vault.note import Note, source_hash
 from akm.vault.vault import Vault
 
 
@@ -37,16 +36,26 @@ class Moved:
 
 
 def move(
-    vault: Vault, reference: str, consent: Consent, *, name: str | None, as_: str | None, pin: bool
+    vault: Vault,
+    reference: str,
+    consent: Consent,
+    *,
+    name: str | None,
+    as_: str | None,
+    pin: bool,
+    follow: Follow | None = None,
 ) -> tuple[Moved, Receipt]:
     if not (name or as_ or pin):
         raise AkmError("usage", "Say what to do: give a new name, --as or --pin.")
     kind = parse_kind(as_) if as_ else None
 
     def plan(edit: VaultEdit) -> Moved:
-        return move_one(edit, find_movable(edit, reference), name=name, kind=kind, pin=pin)
+        moved = move_one(edit, find_movable(edit, reference), name=name, kind=kind, pin=pin)
+        if follow:
+            follow(edit)
+        return moved
 
-    return edit_vault(vault, consent, plan)
+    return edit_vault(vault, consent, plan, outside=follow is not None)
 
 
 def move_one(
@@ -109,6 +118,8 @@ def refile(
     routed = Filing(edit, request, incoming_note(text), decision).file()
     new = Address(routed.path or "", f"^{routed.item}" if routed.item else "")
     relink.repoint(edit, links, old, new)
+    if routed.outcome == "filed":
+        relink.rebase(edit, old.path, new.path)
     return Moved(new.path, new.item, [] if had_pointers else routed.advice)
 
 
@@ -169,11 +180,7 @@ def _fields_for(edit: VaultEdit, note: Note, kind: Kind) -> dict[str, Value]:
 
 
 def _stem(edit: VaultEdit, name: str, path: str) -> str:
-    """The name as it was typed, where that is safe on every system and inside a link."""
-    stem = unicodedata.normalize("NFC", stem_of(name) if "/" not in name else name).strip()
-    safe = slug(stem, ascii_only=edit.vault.settings.ascii_names)
-    if not re.fullmatch(r"\w[\w -]{0,59}", stem) or re.sub("[ _]", "-", stem.lower()) != safe:
-        stem = safe
+    stem = safe_name(name.removesuffix(".md"), ascii_only=edit.vault.settings.ascii_names)
     if others := [p for p in edit.catalog.by_stem.get(fold(stem), []) if p != path]:
         raise AkmError("exists", f"{others[0]} has that name; nothing was changed. Give another.")
     return stem

@@ -2,6 +2,7 @@
 
 import shlex
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import astuple, replace
 
 from akm.changes.transaction import Consent, Receipt
@@ -33,7 +34,7 @@ def route(
     vault: Vault, request: Request, consent: Consent, settle: Settle | None = None
 ) -> tuple[Routed, Receipt]:
     try:
-        request = _admitted(request)
+        request = admitted(request)
     except RefusedError as refusal:
         return refused(refusal), Receipt(dry_run=consent.dry_run)
     incoming = incoming_note(request.text)
@@ -59,11 +60,22 @@ def route(
     return edit_vault(vault, consent, plan, FULLTEXT)
 
 
+def unsure(vault: Vault, requests: list[Request]) -> list[str]:
+    """The texts that `route` would give to `settle`."""
+    lessons, texts = lessons_in(vault.read(EXAMPLES).text), []
+    for request in (each for each in requests if not each.into and not each.supersedes):
+        with suppress(AkmError):
+            incoming = incoming_note(admitted(request).text)
+            texts += [] if decide(request, incoming, lessons).kind else [incoming.body]
+    return texts
+
+
 def refused(refusal: AkmError) -> Routed:
     return Routed("refused", reasons=[refusal.message])
 
 
-def _admitted(request: Request) -> Request:
+def admitted(request: Request) -> Request:
+    """With LF line ends. Refused if it is empty, too large, not text, or holds a secret."""
     if request.into and request.supersedes:
         raise AkmError("usage", "Give --into or --supersedes, not both.")
     text = with_lf(request.text).removeprefix("\ufeff")

@@ -91,3 +91,13 @@ FULLTEXT = Part(
     ),
     store=_store,
 )
+
+
+def notes_with_phrases(cache: Cache, phrases: Sequence[Sequence[str]], limit: int) -> list[str]:
+    """The notes whose bodies have most of these runs of terms."""
+    query = " OR ".join(f'body: "{" ".join(phrase)}"' for phrase in phrases)
+    sql = (
+        "SELECT path FROM words CROSS JOIN facts ON note = words.rowid CROSS JOIN files ON id = note"
+        " WHERE words MATCH ? AND NOT retired ORDER BY bm25(words), path LIMIT ?"
+    )
+    return [path for (path,) in cache.query(sql, [query, limit])]

@@ -1,0 +1,199 @@
+"""Importing the entries of runtimes' own memory."""
+
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, field, replace
+from itertools import combinations
+
+from akm.adapters.seen import Seen
+from akm.config import load_config
+from akm.intake.entries import Entry
+from akm.intake.plan import Line, Plan
+from akm.progress import track
+from akm.routing.corrections import EXAMPLES, lessons_in
+from akm.routing.decide import Decision, decide, settled
+from akm.routing.filing import Filing
+from akm.routing.header import incoming_note
+from akm.routing.kinds import PREFERENCE, Kind
+from akm.routing.request import Request
+from akm.text import gist
+from akm.text.conflicts import disagreement
+from akm.text.secrets import find_secrets
+from akm.text.similarity import body_key, overlap
+from akm.text.terms import terms
+from akm.vault.catalog import Address
+from akm.vault.context import project_key
+from akm.vault.edit import VaultEdit
+from akm.vault.frontmatter import Value, render
+from akm.vault.layers import is_live
+
+_SHORT = 400
+_SAME_FACT = 0.7
+
+
+@dataclass(frozen=True)
+class Choices:
+    """The user's changes to the plan, by entry id. `staging` sends all that is new to the inbox."""
+
+    keep_native: Collection[str] = ()
+    take: Collection[str] = ()
+    staging: bool = False
+    settle: Callable[[str, Decision], Decision] | None = None
+
+
+@dataclass
+class MemoryImport:
+    edit: VaultEdit
+    seen: Seen
+    choices: Choices
+    plan: Plan = field(default_factory=Plan)
+    lines: dict[Entry, Line] = field(default_factory=dict)
+    disputed: dict[Entry, Entry] = field(default_factory=dict)
+
+    def run(self, entries: list[Entry]) -> None:
+        self.lines = {entry: Line.of(entry.key, entry.origin, entry.text) for entry in entries}
+        self.plan.entries += self.lines.values()
+        known, kept, allowed = (
+            set(self.seen.imported),
+            set(self.seen.kept),
+            load_config().allow_secrets,
+        )
+        new = [entry for entry in entries if self._is_new(entry, known, kept, allowed)]
+        for group in track(self._grouped(new), "Filing entries", least=50):
+            self._file(group)
+        self.seen.imported += [entry.key for entry in new]
+
+    def _is_new(
+        self, entry: Entry, known: set[str], kept: set[str], allowed: Collection[str]
+    ) -> bool:
+        line, taken = self.lines[entry], entry.key in self.choices.take
+        if entry.key in self.choices.keep_native:
+            self.seen.kept.append(entry.key)
+            line.reason = "you keep it native"
+        elif secrets := find_secrets(
+            f"{entry.text}\n{entry.in_context}\n{entry.description}", allowed
+        ):
+            self.plan.hold_back(
+                line, str(entry.file.path), entry.passage.line, entry.text, secrets[0]
+            )
+        elif entry.key in known:
+            line.reason = "it was imported before"
+        elif entry.key in kept and not taken:
+            line.reason = "you keep it native"
+        else:
+            line.reason = entry.never_imported() or (None if taken else entry.stays_native())
+        return line.reason is None
+
+    def _grouped(self, entries: list[Entry]) -> list[list[Entry]]:
+        """One fact in several runtimes is one group. Entries that seem to disagree are noted."""
+        groups: dict[tuple[str, str], list[Entry]] = {}
+        for entry in entries:
+            groups.setdefault((body_key(entry.text), _project(entry)), []).append(entry)
+        short = {
+            key: set(terms(group[0].text))
+            for key, group in groups.items()
+            if len(group[0].text) < _SHORT
+        }
+        for a, b in combinations(short, 2):
+            if a[1] != b[1] or a not in groups or b not in groups or short[a].isdisjoint(short[b]):
+                continue
+            first, second = groups[a][0], groups[b][0]
+            alike = overlap(short[a], short[b])
+            if (
+                alike >= 0.3
+                and first.file.path != second.file.path
+                and disagreement(first.text, second.text)
+            ):
+                self.disputed |= {first: second, second: first}
+                self.plan.disagreements.append([first.key, second.key])
+            elif (
+                alike >= _SAME_FACT
+                and first.runtime != second.runtime
+                and (short[a] <= short[b] or short[b] <= short[a])
+            ):
+                groups[a] += groups.pop(b)
+        return list(groups.values())
+
+    def _file(self, group: list[Entry]) -> None:
+        entry, origins = group[0], [each.origin.rpartition(":")[0] for each in group]
+        line, holder = self.lines[entry], self.holder_of(entry)
+        if holder:
+            line.outcome, line.path = "duplicate", holder.path
+            self._add_origins(holder, origins)
+        else:
+            dated = render({"date created": entry.day} if entry.day else {})
+            incoming = incoming_note(dated * bool(entry.day) + entry.in_context)
+            request = Request(
+                entry.text,
+                title=entry.skill.name if entry.skill else gist.title(entry.text),
+                description=entry.description,
+                project=_project(entry) and entry.file.projects[0],
+                origins=tuple(dict.fromkeys(origins)),
+            )
+            other = self.disputed.get(entry)
+            extra: dict[str, Value] = {"akmDisagreesWith": other.origin} if other else {}
+            line.take(Filing(self.edit, request, incoming, self._decision(group), extra).file())
+            line.reason = "it seems to disagree with another" if other else _doubt(entry)
+        for each in group[1:]:  # each other wording is kept too, as an item of the same note
+            same = self.lines[each]
+            same.outcome, same.layer, same.path = "duplicate", line.layer, line.path
+            if (
+                line.path
+                and body_key(each.text) != body_key(entry.text)
+                and not self.holder_of(each)
+            ):
+                self.edit.append_item(line.path, each.text, _project(each))
+
+    def holder_of(self, entry: Entry) -> Address | None:
+        """Where the entry's whole text is, in a layer."""
+        holders = self.edit.catalog.holders(entry.text) or self.edit.catalog.holders(
+            entry.in_context
+        )
+        own = [
+            b
+            for b in holders
+            if is_live(b.path) and project_key(b.project) in ("", _project(entry))
+        ]
+        return Address(own[0].path, f"^{own[0].item}" if own[0].item else "") if own else None
+
+    def _add_origins(self, holder: Address, origins: list[str]) -> None:
+        note = self.edit.note(holder.path)
+        if not holder.item and note.header.end and not note.header.problem:
+            listed: list[Value] = list(dict.fromkeys([*note.get_list("akmOrigins"), *origins]))
+            self.edit.set_fields(holder.path, {"akmOrigins": listed})
+
+    def _decision(self, group: list[Entry]) -> Decision:
+        """An approved plan may pin, so what is decided here counts as chosen."""
+        entry = next((each for each in group if each.file.about == "user"), group[0])
+        guess = guess_for(entry, self.edit.vault.read(EXAMPLES).text)
+        if self.choices.staging or _doubt(entry) or any(each in self.disputed for each in group):
+            return replace(guess, kind=None)
+        if guess.kind is None and self.choices.settle:
+            guess = self.choices.settle(entry.in_context, guess)
+        return replace(guess, chosen=True)
+
+
+def guess_for(entry: Entry, examples: str) -> Decision:
+    text = entry.in_context
+    if entry.skill:
+        return settled(Kind("procedure", "skill"), text, "it is a skill")
+    if entry.file.about in ("user", "failure"):
+        kind = (
+            Kind("context", PREFERENCE)
+            if entry.file.about == "user"
+            else Kind("evaluation", "failure-pattern")
+        )
+        return settled(kind, text, f"its file is about the {entry.file.about}")
+    guess = decide(Request(text), incoming_note(text), lessons_in(examples))
+    general = guess.kind is None or guess.kind.layer == "source"
+    if entry.file.about == "project" or (_project(entry) and general):
+        return settled(Kind("context", "project"), text, "it is from a project's memory")
+    return guess
+
+
+def _project(entry: Entry) -> str:
+    return project_key(entry.file.projects[0]) if len(entry.file.projects) == 1 else ""
+
+
+def _doubt(entry: Entry) -> str | None:
+    projects = entry.file.projects
+    return f"it could belong to {' or '.join(projects)}" if len(projects) > 1 else None

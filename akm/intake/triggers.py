@@ -1,0 +1,242 @@
+"""`akm skills sync`: a procedure appears in each runtime as a skill that only points to it."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from akm.adapters.ledger import Ledger
+from akm.changes.changeset import ChangeSet
+from akm.changes.transaction import Consent, Receipt
+from akm.errors import AkmError
+from akm.findings import Finding
+from akm.runtimes import registry
+from akm.runtimes.runtime import Runtime
+from akm.runtimes.skills import Skill
+from akm.text import gist
+from akm.text.decoding import fold
+from akm.text.secrets import mask
+from akm.vault.catalog import Catalog
+from akm.vault.edit import VaultEdit, edit_vault
+from akm.vault.frontmatter import render
+from akm.vault.layers import PROCEDURES
+from akm.vault.naming import slug
+from akm.vault.note import Note, stem_of
+from akm.vault.template import phrase
+from akm.vault.vault import Vault
+
+_MARK = re.compile(r"^akm-procedure: (.+)$", re.MULTILINE)
+_TRUSTED = ("reviewed", "canonical")
+_FIX = "akm skills sync"
+
+
+@dataclass(frozen=True)
+class Trigger:
+    """`own` is a skill of the user's that points at the procedure already."""
+
+    runtime: str
+    note: str
+    path: str
+    action: Literal["written", "unchanged", "removed", "own", "collision"]
+
+
+def trigger_target(skill_text: str) -> str | None:
+    """The procedure of a skill that akm wrote."""
+    mark = _MARK.search(skill_text)
+    return mark[1] if mark else None
+
+
+def sync_skills(
+    vault: Vault,
+    notes: Sequence[str],
+    consent: Consent,
+    *,
+    tag: str | None,
+    names: Sequence[str],
+    remove: bool,
+) -> tuple[list[Trigger], Receipt]:
+    def plan(edit: VaultEdit) -> list[Trigger]:
+        ledger, chosen, triggers = Ledger.load(edit.changes), _chosen(edit, notes, tag, remove), []
+        for runtime in registry.select(names):
+            if runtime.skills_folder(edit.changes):
+                before = set(_still_there(edit, ledger.skills.get(runtime.label, [])))
+                ledger.skills[runtime.label] = sorted(
+                    before - chosen if remove else before | chosen
+                )
+                triggers += _reconcile(edit, ledger, runtime, reword=True)
+        _save(edit.changes, ledger)
+        edit.changes.summary = "Sync skills"
+        listed = "".join(
+            f"\n  {path}" for path in sorted({t.note for t in triggers if t.action == "written"})
+        )
+        edit.changes.ask(
+            f"These procedures become skills:{listed}" if listed else "The list of skills changes."
+        )
+        return triggers
+
+    return edit_vault(vault, consent, plan, outside=True)
+
+
+def refresh_triggers(edit: VaultEdit, ledger: Ledger) -> None:
+    """Follow renames and archiving. A trigger keeps the description that was approved."""
+    for runtime in (
+        runtime for runtime in registry.all_runtimes() if runtime.label in ledger.skills
+    ):
+        ledger.skills[runtime.label] = _still_there(edit, ledger.skills[runtime.label])
+        _reconcile(edit, ledger, runtime, reword=False)
+    _save(edit.changes, ledger)
+
+
+def follow_moves(edit: VaultEdit) -> None:
+    refresh_triggers(edit, Ledger.load(edit.changes))
+
+
+def is_synced(vault: Vault, reference: str) -> bool:
+    synced = {path for paths in Ledger.load(ChangeSet()).skills.values() for path in paths}
+    return bool(synced) and Catalog(vault).find(reference).path in synced
+
+
+def remove_triggers(changes: ChangeSet, runtimes: list[Runtime]) -> None:
+    ledger = Ledger.load(changes)
+    for runtime in runtimes:
+        ledger.skills.pop(runtime.label, None)
+        for skill in _ours(runtime, changes):
+            _delete(changes, ledger, skill)
+    _save(changes, ledger)
+
+
+def check_triggers(
+    catalog: Catalog, runtimes: list[Runtime], files: ChangeSet, ledger: Ledger
+) -> Iterator[Finding]:
+    vault = catalog.vault
+    for runtime in runtimes:
+        ours = {trigger_target(skill.text) or "": skill for skill in _ours(runtime, files)}
+        for path, skill in ours.items():
+            if (
+                not _is_eligible(vault.read(path))
+                or (vault.root / path).as_posix() not in skill.text
+            ):
+                message = f"this trigger is for {path}, which has moved or is not a reviewed procedure any more"
+                yield Finding(
+                    "pointer-broken",
+                    "error",
+                    str(skill.path),
+                    None,
+                    message,
+                    runtime.label,
+                    "adapter",
+                    _FIX,
+                )
+        for path in ledger.skills.get(runtime.label, []):
+            if path not in ours and not _users_own(runtime, path, files):
+                yield Finding(
+                    "trigger-missing",
+                    "warning",
+                    path,
+                    None,
+                    "its skill is missing",
+                    runtime.label,
+                    "adapter",
+                    _FIX,
+                )
+
+
+def _chosen(edit: VaultEdit, references: Sequence[str], tag: str | None, remove: bool) -> set[str]:
+    named = [edit.note(edit.catalog.find(reference).path) for reference in references]
+    for note in named:
+        if not remove and not _is_eligible(note):
+            message = f"{note.path} is not a reviewed procedure. Run it once, then `akm verify` it."
+            raise AkmError("not-reviewed", message)
+    trusted = edit.catalog.entries("layer = 'procedure' AND trust IN (?, ?)", *_TRUSTED)
+    notes = named or filter(_is_eligible, (edit.note(entry.path) for entry in trusted))
+    return {note.path for note in notes if not tag or fold(tag) in map(fold, note.get_list("tags"))}
+
+
+def _still_there(edit: VaultEdit, paths: list[str]) -> list[str]:
+    found = (
+        edit.moves.get(p)
+        or (p if edit.exists(p) else next(iter(edit.catalog.resolve(stem_of(p))), p))
+        for p in paths
+    )
+    return sorted({path for path in found if _is_eligible(edit.note(path))})
+
+
+def _reconcile(edit: VaultEdit, ledger: Ledger, runtime: Runtime, *, reword: bool) -> list[Trigger]:
+    changes, wanted, triggers = edit.changes, ledger.skills[runtime.label], []
+    ours = {trigger_target(skill.text) or "": skill for skill in _ours(runtime, changes)}
+    approved = {edit.moves.get(path, path): skill.description for path, skill in ours.items()}
+    for path in ours.keys() - set(wanted):
+        _delete(changes, ledger, ours[path])
+        triggers.append(Trigger(runtime.label, path, str(ours[path].path), "removed"))
+    names = {
+        skill.name for skill in runtime.skills(None, changes) if not trigger_target(skill.text)
+    }
+    for path in list(wanted):
+        note, name = edit.note(path), _name(path)
+        file = (runtime.skills_folder(changes) or Path()) / name / "SKILL.md"
+        if own := _users_own(runtime, path, changes):
+            triggers.append(Trigger(runtime.label, path, str(own.path), "own"))
+        elif name in names or (changes.exists(file) and trigger_target(changes.text(file)) != path):
+            wanted.remove(path)
+            triggers.append(Trigger(runtime.label, path, str(file), "collision"))
+        else:
+            description = (None if reword else approved.get(path)) or _description(note, runtime)
+            text = _text(edit.vault, name, description, path)
+            triggers.append(
+                Trigger(
+                    runtime.label,
+                    path,
+                    str(file),
+                    "unchanged" if changes.text(file) == text else "written",
+                )
+            )
+            ledger.write(changes, file, text, ChangeSet.write_text)
+    return triggers
+
+
+def _text(vault: Vault, name: str, description: str, path: str) -> str:
+    instruction = phrase(vault.settings.language, "trigger", path=(vault.root / path).as_posix())
+    return f"{render({'name': name, 'description': description})}\n{instruction}\n\n<!--\nakm-procedure: {path}\n-->\n"
+
+
+def _description(note: Note, runtime: Runtime) -> str:
+    return gist.shorten(
+        gist.plain(mask(note.description)), min(runtime.caps.get("skill_description", 1024), 1024)
+    )
+
+
+def _name(path: str) -> str:
+    """Agent Skills allows 64 lower-case letters, digits and hyphens."""
+    return slug(stem_of(path), ascii_only=True)
+
+
+def _is_eligible(note: Note) -> bool:
+    return note.path.startswith(PROCEDURES) and note.get("trustLevel") in _TRUSTED
+
+
+def _ours(runtime: Runtime, files: ChangeSet) -> list[Skill]:
+    folder = runtime.skills_folder(files)
+    return [
+        s
+        for s in runtime.skills(None, files)
+        if trigger_target(s.text) and s.path.parent.parent == folder
+    ]
+
+
+def _users_own(runtime: Runtime, path: str, files: ChangeSet) -> Skill | None:
+    signs = (path, f"[[{stem_of(path)}]]")
+    skills = (skill for skill in runtime.skills(None, files) if not trigger_target(skill.text))
+    return next((skill for skill in skills if any(sign in skill.text for sign in signs)), None)
+
+
+def _delete(changes: ChangeSet, ledger: Ledger, skill: Skill) -> None:
+    ledger.write(changes, skill.path, "", ChangeSet.write_text)
+    changes.delete(skill.path)
+    changes.vacated.add(skill.path.parent)
+
+
+def _save(changes: ChangeSet, ledger: Ledger) -> None:
+    ledger.skills = {label: paths for label, paths in ledger.skills.items() if paths}
+    ledger.release_folders(changes)
+    ledger.save(changes)

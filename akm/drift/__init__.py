@@ -1,0 +1,1 @@
+"""Noticing that runtimes and vault have drifted apart: audit, schedule, status."""

@@ -1,0 +1,160 @@
+"""One body? Finding vault text that was copied out, also when it was reflowed or lightly edited.
+
+The search index names the notes that share a few phrases with a section. Then each paragraph or
+bullet is measured by how much of it lies in runs of letters that the note has too.
+"""
+
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from itertools import groupby
+
+from akm.adapters.native import is_pointer
+from akm.adapters.seen import entry_key
+from akm.drift.native import NativeText
+from akm.findings import Finding
+from akm.runtimes.entries import entries_of
+from akm.runtimes.skills import without_header
+from akm.search.fulltext import FULLTEXT, notes_with_phrases
+from akm.text import markdown
+from akm.text.guards import is_guard_rule
+from akm.text.markdown import Passage
+from akm.text.similarity import coverage, essence, letters, runs
+from akm.text.terms import terms
+from akm.vault.catalog import Address, Catalog
+from akm.vault.layers import is_live
+from akm.vault.note import Note
+
+_PHRASE = 4
+_PHRASES_PER_QUERY = 40
+_SHARE = 0.5  # of a paragraph
+_LEAST_BYTES = 90  # of all the copied paragraphs together: about a sentence and a half
+_LEAST_WHOLE = 20  # for a text that is a whole note or item
+
+
+@dataclass(frozen=True)
+class Copy:
+    native: NativeText
+    first: int
+    last: int
+    body: Address
+    exact: bool  # the vault has all that it says
+
+    def finding(self) -> Finding:
+        state = (
+            "it is an exact copy" if self.exact else "the two have diverged, so merge them by hand"
+        )
+        removable = self.exact and self.native.file.writable
+        return Finding(
+            "body-copy",
+            "error",
+            str(self.native.file.path),
+            self.first,
+            f"this repeats {self.body.path}; {state}",
+            self.native.runtime.label,
+            "adapter",
+            "akm audit --fix" if removable else f"akm show '{self.body.path}'",
+        )
+
+
+def find_copies(catalog: Catalog, native: NativeText, kept: Collection[str] = ()) -> list[Copy]:
+    """`kept` has the keys of the entries that stay native on purpose."""
+    blocks = _own_blocks(native, kept)
+    lines = native.text.split("\n")
+    copies: list[Copy] = []
+    taken: set[int] = set()
+    measured = [
+        _measure(catalog.vault.read_listed(path), blocks) for path in _suspects(catalog, blocks)
+    ]
+    for note, shares in sorted(measured, key=lambda each: -sum(each[1].values())):
+        for run in _neighbours([number for number in shares if number not in taken]):
+            if sum(shares[number] for number in run) >= _LEAST_BYTES:
+                first, last, exact = _extent(
+                    lines, blocks[run[0]].line, blocks[run[-1]].last_line, note
+                )
+                copies.append(Copy(native, first, last, Address(note.path), exact))
+                taken.update(n for n, block in enumerate(blocks) if first <= block.line <= last)
+    others = (block for number, block in enumerate(blocks) if number not in taken)
+    return sorted([*copies, *_whole_copies(catalog, native, others)], key=lambda copy: copy.first)
+
+
+def _own_blocks(native: NativeText, kept: Collection[str]) -> list[Passage]:
+    body = without_header(native.text)
+    first = native.text.count("\n") - body.count("\n") + 1
+    entries = entries_of(native.text, native.file, native.runtime.memory_separator) if kept else []
+    staying = [e for e in entries if entry_key(native.file.path, e.text) in kept]
+    return [
+        block
+        for block in markdown.blocks(f"\n{body}\n".replace("\n§\n", "\n\n"), first - 1)
+        if not is_pointer(block.text)
+        and not any(e.line <= block.line <= e.last_line for e in staying)
+    ]
+
+
+def _suspects(catalog: Catalog, blocks: list[Passage]) -> list[str]:
+    words = terms(" ".join(block.text for block in blocks))
+    stride = _PHRASE if len(words) < 2000 else 2 * _PHRASE
+    phrases = [words[i : i + _PHRASE] for i in range(0, len(words) - _PHRASE + 1, stride)]
+    cache = catalog.cache(FULLTEXT)
+    return sorted(
+        {
+            path
+            for i in range(0, len(phrases), _PHRASES_PER_QUERY)
+            for path in notes_with_phrases(cache, phrases[i : i + _PHRASES_PER_QUERY], limit=8)
+            if is_live(path) and path in catalog.listing.notes
+        }
+    )
+
+
+def _measure(note: Note, blocks: list[Passage]) -> tuple[Note, dict[int, int]]:
+    """The copied bytes of each block that is mostly the note's, by its number."""
+    known, vocabulary, shares = runs(note.body), set(terms(note.body)), {}
+    for number, block in enumerate(blocks):
+        own = terms(block.text)
+        if sum(term in vocabulary for term in own) >= _SHARE * len(own):  # the cheap test first
+            covered, size = coverage(block.text, known)
+            if size and covered >= _SHARE * size:
+                shares[number] = covered
+    return note, shares
+
+
+def _neighbours(numbers: list[int]) -> Iterator[list[int]]:
+    """Runs of blocks, with room for two added or short ones in between."""
+    breaks = [0]
+    for before, number in zip(numbers, numbers[1:], strict=False):  # noqa: RUF007
+        breaks.append(breaks[-1] + (number - before > 3))
+    for _, group in groupby(zip(breaks, numbers, strict=False), key=lambda pair: pair[0]):
+        yield [number for _, number in group]
+
+
+def _extent(lines: list[str], first: int, last: int, note: Note) -> tuple[int, int, bool]:
+    """An exact copy takes in the headings and short lines around it that the note has too."""
+    whole = essence(note.body)
+
+    def is_exact(start: int, end: int) -> bool:
+        return essence("\n".join(lines[start - 1 : end])) in whole
+
+    if not is_exact(first, last):
+        return first, last, False
+    start, end = first, last
+    while start > 1 and lines[start - 2] != "§" and is_exact(start - 1, last):
+        start -= 1
+        first = start if lines[start - 1].strip() else first
+    while end < len(lines) and lines[end] != "§" and is_exact(first, end + 1):
+        end += 1
+        last = end if lines[end - 1].strip() else last
+    return first, last, True
+
+
+def _whole_copies(
+    catalog: Catalog, native: NativeText, blocks: Iterator[Passage]
+) -> Iterator[Copy]:
+    """A short text counts where it is all of a note or an item, and need not stay in view."""
+    for block in blocks:
+        holders = [body for body in catalog.holders(block.text) if is_live(body.path)]
+        if (
+            holders
+            and len(letters(block.text).encode()) >= _LEAST_WHOLE
+            and not is_guard_rule(block.text)
+        ):
+            body = Address(holders[0].path, f"^{holders[0].item}" if holders[0].item else "")
+            yield Copy(native, block.line, block.last_line, body, exact=True)

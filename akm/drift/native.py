@@ -1,0 +1,42 @@
+"""The text that runtimes keep outside the vault: memory, entry files and skills."""
+
+from dataclasses import dataclass
+
+from akm.adapters.block import blanked
+from akm.adapters.native import is_own_pointer
+from akm.adapters.standing import Target
+from akm.changes.changeset import ChangeSet, real
+from akm.runtimes.parts import MemoryFile, read_part
+from akm.runtimes.runtime import Runtime
+from akm.vault.vault import Vault
+
+
+@dataclass(frozen=True)
+class NativeText:
+    """`text` has akm's own block blanked out."""
+
+    runtime: Runtime
+    file: MemoryFile
+    text: str
+    is_memory: bool
+
+    @property
+    def holds_pointers(self) -> bool:
+        """In an entry file or a skill, a wikilink may be an example. Not so beside akm's own."""
+        return self.is_memory or any(map(is_own_pointer, self.text.split("\n")))
+
+
+def native_texts(vault: Vault, targets: list[Target], files: ChangeSet) -> list[NativeText]:
+    """Each file once, however many runtimes read it. One that is a link into the vault is no copy."""
+    found = {}
+    for target in targets:
+        runtime = target.runtime
+        memory = [] if target.folder else runtime.memory_files(files)
+        others = [part.path for part in target.parts(files) if part.path]
+        others += [skill.path for skill in runtime.skills(target.folder, files)]
+        for file in (*memory, *map(MemoryFile, others)):
+            place = real(file.path)
+            if place not in found and not place.is_relative_to(vault.root):
+                text = blanked(read_part(files, file.path, "memory", "global").written, file.path)
+                found[place] = NativeText(runtime, file, text, file in memory)
+    return list(found.values())

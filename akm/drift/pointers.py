@@ -1,0 +1,114 @@
+"""Pointers alive? Vault paths and wikilinks that lead nowhere, and where their notes went."""
+
+import re
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from akm.changes.changeset import real
+from akm.findings import Finding
+from akm.text import markdown
+from akm.text.decoding import decode, fold
+from akm.validation.references import has_anchor
+from akm.vault.catalog import Catalog
+from akm.vault.git import git
+from akm.vault.layers import NOTE_FOLDERS, SYSTEM
+from akm.vault.links import links_in
+from akm.vault.note import Note, stem_of
+
+_FOLDERS = "|".join((*NOTE_FOLDERS, SYSTEM))
+_PATH = re.compile(
+    rf"(?<![\w-])(?P<path>(?:{_FOLDERS})/(?! )(?:[^\n`\"'<>|*{{}}\[\](),] ?){{1,200}}?\.md)"
+    r"(?:#(?P<anchor>\^[\w-]+))?"
+)
+_PREFIX = re.compile(r"(?<![^\s`\"'(<])(?:~|[A-Za-z]:)?/[^\s`\"'()<>]*$")
+
+
+@dataclass(frozen=True)
+class DeadPointer:
+    """`start` and `end` span what must be replaced by `mended`, where that is known."""
+
+    line: int
+    start: int
+    end: int
+    written: str
+    mended: str | None
+
+    def finding(self, path: str, runtime: str | None) -> Finding:
+        hint = f"it is now {self.mended}" if self.mended else "point it at its body, or remove it"
+        fix = "akm audit --fix" if self.mended else None
+        message = f"{self.written} leads nowhere; {hint}"
+        return Finding("pointer-broken", "error", path, self.line, message, runtime, "memory", fix)
+
+
+def dead_pointers(
+    catalog: Catalog, text: str, neighbours: Collection[str] = ()
+) -> list[DeadPointer]:
+    """`neighbours` are the stems of a runtime's own pages, which may link to each other."""
+    found = [*_dead_paths(catalog, text), *_dead_links(catalog, text, neighbours)]
+    return sorted(found, key=lambda pointer: pointer.start)
+
+
+def repointed(text: str, pointers: list[DeadPointer]) -> str:
+    for pointer in reversed(pointers):
+        if pointer.mended:
+            text = text[: pointer.start] + pointer.mended + text[pointer.end :]
+    return text
+
+
+def _dead_links(catalog: Catalog, text: str, neighbours: Collection[str]) -> Iterator[DeadPointer]:
+    for link in links_in(text):
+        if not link.wiki or fold(stem_of(link.target)) in neighbours:
+            continue
+        found = catalog.resolve(link.target)
+        if not found or not has_anchor(catalog, found[0], link.anchor):
+            moved = None if found else _new_place(catalog, link.target)
+            mended = moved and catalog.link_target(moved)
+            yield DeadPointer(link.line, link.start, link.end, link.spelled, mended)
+
+
+def _dead_paths(catalog: Catalog, text: str) -> Iterator[DeadPointer]:
+    root, prose = catalog.vault.root, markdown.without_fences(text)
+    for match in _PATH.finditer(prose):
+        path, start = match["path"], match.start()
+        before = prose[max(0, start - 300) : start]
+        prefix = _PREFIX.search(before)
+        elsewhere = (
+            prefix
+            and not before.endswith(f"{root.as_posix()}/")
+            and real(Path(prefix[0]).expanduser()) != root
+        )
+        if before.endswith("[[") or (before.endswith("/") and not prefix and " " not in str(root)):
+            continue  # a wikilink, or a path in some other tree
+        if prefix and elsewhere:
+            if not (Path(prefix[0]).expanduser() / path).exists():
+                moved = _new_place(catalog, path)
+                mended = moved and (root / moved).as_posix()
+                line = markdown.line_at(text, start)
+                yield DeadPointer(
+                    line, start - len(prefix[0]), match.end("path"), prefix[0] + path, mended
+                )
+        elif not (root / path).exists() or not has_anchor(catalog, path, match["anchor"] or ""):
+            moved = None if (root / path).exists() else _new_place(catalog, path)
+            yield DeadPointer(
+                markdown.line_at(text, start), start, match.end("path"), match[0], moved
+            )
+
+
+def _new_place(catalog: Catalog, old: str) -> str | None:
+    """By its name or alias; for a note renamed by hand, by the text that git last saw in it."""
+    stem = stem_of(old)
+    if len(found := catalog.resolve(stem)) == 1:
+        return found[0]
+    pattern = ":(glob)**/" + re.sub(r"([*?\[\\])", r"\\\1", stem) + ".md"
+    options = ("-1", "--format=%H", "--name-only", "--no-renames", "--diff-filter=AM", "-z")
+    last = (
+        git(catalog.vault.root, "log", *options, "--", pattern).text.replace("\n", "").split("\0")
+    )
+    if len(last) < 2:
+        return None
+    body = Note(
+        old, decode(git(catalog.vault.root, "show", f"{last[0]}:{last[1]}").stdout).text
+    ).body
+    holders = catalog.holders(body) if body.strip() else []
+    return holders[0].path if holders else None

@@ -1,0 +1,55 @@
+"""`akm status`: the health of vault and runtimes, on one screen."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from akm.changes.changeset import ChangeSet
+from akm.drift.audit import PARTS, Row, audit_with
+from akm.drift.heartbeat import last_run
+from akm.errors import AkmError
+from akm.findings import Finding
+from akm.validation.accepted import since_init
+from akm.vault.catalog import Catalog
+from akm.vault.layers import INBOX, is_live
+from akm.vault.vault import locate, open_vault
+
+
+@dataclass(frozen=True)
+class Status:
+    """`findings` leaves out those from before `akm init`."""
+
+    vault: str
+    notes: int
+    inbox: int
+    open_failures: int
+    runtimes: list[Row]
+    last_run: dict[str, Any] | None
+    findings: list[Finding]
+
+
+def status(given: Path | None) -> Status:
+    root = locate(given)
+    try:
+        vault = open_vault(root)
+    except AkmError as error:
+        return Status(
+            str(root),
+            0,
+            0,
+            0,
+            [],
+            last_run(),
+            [Finding(error.code, "error", None, None, error.message)],
+        )
+    catalog = Catalog(vault, *PARTS)
+    audit, notes = audit_with(catalog, ChangeSet()), catalog.listing.notes
+    return Status(
+        str(root),
+        notes=sum(map(is_live, notes)),
+        inbox=sum(path.startswith(INBOX) for path in notes),
+        open_failures=sum(finding.code == "learn-back-open" for finding in audit.findings),
+        runtimes=audit.runtimes,
+        last_run=last_run(),
+        findings=since_init(vault, audit.findings),
+    )

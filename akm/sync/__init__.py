@@ -1,0 +1,1 @@
+"""Sharing a vault between machines, through a git remote."""

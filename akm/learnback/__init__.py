@@ -1,0 +1,1 @@
+"""Learn Back: failure notes, and the change to their cause that closes them."""

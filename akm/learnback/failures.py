@@ -1,0 +1,202 @@
+"""Opening and listing failure patterns."""
+
+from dataclasses import dataclass
+
+from akm.changes.transaction import Consent, Receipt
+from akm.errors import AkmError
+from akm.findings import CAUSES, Cause
+from akm.learnback.fingerprints import ADAPTERS, Subject, fingerprint
+from akm.routing.corrections import EXAMPLES
+from akm.routing.request import Request
+from akm.routing.route import admitted
+from akm.text import gist, markdown
+from akm.text.secrets import mask
+from akm.text.similarity import overlap
+from akm.text.terms import terms
+from akm.vault import pointers
+from akm.vault.catalog import Address, Catalog
+from akm.vault.edit import VaultEdit, edit_vault
+from akm.vault.frontmatter import render
+from akm.vault.layers import EVALUATION, FAILURES, LAYERS, MEMORY, SYSTEM, USERS
+from akm.vault.note import Note
+from akm.vault.settings import LANGUAGES
+from akm.vault.template import ROUTER, phrase
+from akm.vault.vault import Vault
+
+LEARN_BACK = "Learn Back"
+
+# What must change, where the cause alone says so.
+_TARGETS: dict[Cause, list[str]] = {
+    "router": [ROUTER, EXAMPLES],
+    "schema": [f"{SYSTEM}/SCHEMA.md", f"{SYSTEM}/akm.toml"],
+    "adapter": [ADAPTERS],
+    "memory": [f"{MEMORY}/"],
+    "context": [f"{USERS}/"],
+    "rubric": [LAYERS["evaluation"].folder_for("rubric") + "/"],
+}
+_SAME_FAILURE = 0.6
+
+
+@dataclass(frozen=True)
+class Failure:
+    path: str
+    cause: str
+    description: str
+    targets: list[str]
+    occurrences: int
+
+    @classmethod
+    def of(cls, note: Note) -> "Failure":
+        count = sum(
+            1
+            for block in markdown.blocks(section(note, "occurrences"))
+            if block.text.startswith("- ")
+        )
+        return cls(
+            note.path,
+            note.get("akmCause"),
+            mask(note.description),
+            note.get_list("akmTargets"),
+            count,
+        )
+
+
+def learn_open(
+    vault: Vault, text: str, cause: Cause, target: str | None, consent: Consent
+) -> tuple[Failure, Receipt]:
+    text = admitted(Request(text)).text.strip()
+    if target is None and cause not in _TARGETS:
+        message = (
+            f"Say which note must change: add --target NOTE. `akm search --layer {cause}` finds it."
+        )
+        raise AkmError("target-required", message)
+
+    def plan(edit: VaultEdit) -> Failure:
+        named = [edit.link(Address(edit.catalog.find(target).path))] if target else []
+        return open_failure(edit, text, cause, named)
+
+    return edit_vault(vault, consent, plan)
+
+
+def open_failures(vault: Vault) -> list[Failure]:
+    entries = Catalog(vault, under=EVALUATION).entries("status = 'open'")
+    notes = (vault.read_listed(entry.path) for entry in entries)
+    return [Failure.of(note) for note in notes if note.get("akmCause") in CAUSES]
+
+
+def open_failure(
+    edit: VaultEdit, text: str, cause: Cause, named: list[str], *, check: str = "", title: str = ""
+) -> Failure:
+    """The same failure again is an occurrence. A `check` has one failure for each cause."""
+    usual = _TARGETS.get(cause, [])
+    targets = named + usual if check or cause in ("memory", "adapter") else named or usual
+    note = _earlier(edit, text, cause, targets, check)
+    path = (
+        note.path if note else _create(edit, title or gist.title(text), text, cause, targets, check)
+    )
+    summary = "" if note is None else " — " + text.replace("\n", "\n  ")
+    occurrence, was_open = (
+        f"- {edit.today}{summary}",
+        note is not None and note.get("akmStatus") == "open",
+    )
+    if note and check and was_open and (occurrence in note.text or _only_today(edit, note, text)):
+        return Failure.of(note)
+    edit.revise(
+        path, with_section_extended(edit.note(path), edit.text(path), "occurrences", occurrence)
+    )
+    if cause == "memory" and not check:
+        pointers.pin(edit, Address(path), gist.description(text))
+
+    # The baseline comes last, so that what opening it wrote does not count as the mending.
+    old = note if note and was_open else Note(path, "")
+    kept = dict(zip(old.get_list("akmTargets"), old.get_list("akmBaseline"), strict=False))
+    everything = list(dict.fromkeys([*kept, *targets]))
+    edit.set_fields(path, {"akmTargets": list(everything)})
+    subject = subject_of(edit, edit.note(path))
+    baseline = [kept.get(target) or fingerprint(edit, target, subject) for target in everything]
+    edit.set_fields(
+        path, {"akmStatus": "open", "akmLastSeen": edit.now, "akmBaseline": list(baseline)}
+    )
+    edit.log("A failure recurred" if note else "Opened Learn Back", Address(path))
+    return Failure.of(edit.note(path))
+
+
+def subject_of(edit: VaultEdit, note: Note) -> Subject:
+    linked = [t[2:-2] for t in note.get_list("akmTargets") if t.startswith("[[")]
+    paths = {note.path, *(path for target in linked for path in edit.catalog.resolve(target))}
+    return Subject(frozenset(paths), frozenset(terms(section(note, "symptom"))))
+
+
+def section(note: Note, key: str) -> str:
+    found = _section(note, key)
+    return found.text.partition("\n")[2].strip() if found else ""
+
+
+def with_section_extended(note: Note, text: str, key: str, addition: str) -> str:
+    """`text` is the note's, as stored. A section that is gone is made again."""
+    found = _section(note, key)
+    if found is None:
+        return f"{text.rstrip()}\n\n## {_titles(key)[0]}\n\n{addition}\n"
+    in_list = addition.startswith("- ") and found.text.rpartition("\n")[2].startswith(("- ", "  "))
+    lines = [addition] if in_list else ["", addition]
+    return markdown.replace_lines(text, found.last_line + 1, found.last_line, lines)
+
+
+def _section(note: Note, key: str) -> markdown.Passage | None:
+    """The last of that name: the symptom is the user's text, and may have headings of its own."""
+    sections = markdown.sections(note.body, note.body_line)
+    return next(
+        reversed([s for s in sections if s.headings and s.headings[-1] in _titles(key)]), None
+    )
+
+
+def _titles(key: str) -> list[str]:
+    return [key] if key == LEARN_BACK else [phrase(language, key) for language in LANGUAGES]
+
+
+def _only_today(edit: VaultEdit, note: Note, text: str) -> bool:
+    return section(note, "occurrences") == f"- {edit.today}" and text in note.text
+
+
+def _earlier(
+    edit: VaultEdit, text: str, cause: Cause, targets: list[str], check: str
+) -> Note | None:
+    own = set(terms(text))
+    for entry in edit.catalog.entries("status != '' AND trust != 'deprecated'"):
+        note = edit.note(entry.path)
+        if (note.get("akmCause"), note.get("akmCheck")) == (cause, check):
+            alike = (
+                text in note.body
+                or overlap(own, set(terms(section(note, "symptom")))) >= _SAME_FAILURE
+            )
+            if check or (alike and set(targets) <= set(note.get_list("akmTargets"))):
+                return note
+    return None
+
+
+def _create(
+    edit: VaultEdit, title: str, text: str, cause: Cause, targets: list[str], check: str
+) -> str:
+    language = edit.vault.settings.language
+    unknown = phrase(language, "unknown")
+    names = ", ".join(
+        target if target.startswith("[[") else f"`{target}`" for target in targets[:10]
+    )
+    parts = {
+        phrase(language, "symptom"): markdown.with_fence_closed(text),
+        phrase(language, "occurs_when"): f"`akm {check}`" if check else unknown,
+        phrase(language, "cause"): cause,
+        phrase(language, "prevention"): unknown,
+        LEARN_BACK: phrase(language, "must_change", targets=names),
+    }
+    body = "".join(f"## {heading}\n\n{content}\n\n" for heading, content in parts.items())
+    description = title if check else gist.description(text)
+    fields = edit.fields(description, "failure-pattern", "unverified") | {
+        "akmCause": cause,
+        "akmCheck": check or None,
+    }
+    path = edit.new_path(FAILURES, title)
+    edit.create(
+        path, f"{render(fields)}\n# {title}\n\n{body}## {phrase(language, 'occurrences')}\n"
+    )
+    return path

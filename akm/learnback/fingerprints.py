@@ -1,0 +1,125 @@
+"""Telling whether a failure's cause has really changed.
+
+A target is a note, a folder, a file outside the vault, or the adapters. Its fingerprint leaves out
+dates, white space, and the lines of a shared file that concern other notes.
+"""
+
+import hashlib
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from akm.adapters.ledger import Ledger
+from akm.drift.audit import standings_for
+from akm.errors import AkmError
+from akm.routing.corrections import EXAMPLES, lessons_in
+from akm.runtimes.parts import read_part
+from akm.text import gist, markdown
+from akm.text.secrets import mask
+from akm.text.terms import terms
+from akm.vault.edit import VaultEdit
+from akm.vault.layers import MEMORY, SYSTEM
+from akm.vault.links import links_in
+from akm.vault.pointers import start_files
+
+ADAPTERS = "adapters"
+
+_NOISE = re.compile(
+    r"\d{4}-\d\d-\d\d(?:[T ][\d:]{5,8}Z?)?|\[\[[^\[\]\n]{0,400}\]\]| \^[\w-]+$|\s", re.MULTILINE
+)
+_TRUST = ("deprecated", "draft", "raw", "unverified", "reviewed", "canonical")
+_MARKED_LINES = 150
+
+
+@dataclass(frozen=True)
+class Subject:
+    """What a failure is about: its own note and its targets, and the terms of its symptom."""
+
+    paths: frozenset[str]
+    terms: frozenset[str]
+
+
+def fingerprint(edit: VaultEdit, target: str, subject: Subject) -> str:
+    """A digest of the whole, the note's trust, and a short mark for each line."""
+    lines = _lines(edit, target, subject)
+    whole = _digest("".join(_NOISE.sub("", line) for line in lines), 12)
+    marks = "".join(_mark(line) for line in lines[:_MARKED_LINES]) if _is_in_vault(target) else ""
+    return f"{whole}:{_trust(edit, target)}:{marks}"
+
+
+def what_changed(edit: VaultEdit, target: str, subject: Subject, before: str) -> str | None:
+    whole, trust, marks = [*before.split(":"), "", ""][:3]
+    now, trust_now, _ = fingerprint(edit, target, subject).split(":")
+    if trust in _TRUST and trust_now in _TRUST[: _TRUST.index(trust)]:
+        return f"{target} went from {trust} to {trust_now}"
+    if now == whole:
+        return None
+    if not _is_in_vault(target):  # an agent can name any path here, so nothing of it is quoted
+        return "an adapter changed" if target == ADAPTERS else f"{target} changed"
+    known = {marks[i : i + 3] for i in range(0, len(marks), 3)}
+    added = [
+        line for line in _lines(edit, target, subject)[:_MARKED_LINES] if _mark(line) not in known
+    ]
+    quoted = "; ".join(f'"{gist.shorten(gist.plain(mask(line)), 100)}"' for line in added[:3])
+    return f"{target} now says {quoted}" if quoted else f"{target} changed"
+
+
+def _lines(edit: VaultEdit, target: str, subject: Subject) -> list[str]:
+    if target == ADAPTERS:
+        standings = standings_for(edit.changes, Ledger.load(edit.changes))
+        return [f"{s.file} {s.loads} {s.block.body}" for s in standings if s.block]
+    if not _is_in_vault(target):
+        path = Path(target).expanduser()
+        return [read_part(edit.changes, path, "work", "global").written] if path.is_file() else []
+    lines = (line for path in _paths(edit, target) for line in _own_lines(edit, path, subject))
+    return [line for line in lines if _NOISE.sub("", line)]
+
+
+def _own_lines(edit: VaultEdit, path: str, subject: Subject) -> Iterator[str]:
+    note = edit.note(path)
+    if path == EXAMPLES:
+        lessons = lessons_in(note.text)
+        yield from (
+            each.text
+            for each in lessons
+            if each.is_rule or len(subject.terms & set(terms(each.text))) > 1
+        )
+    elif path.startswith((MEMORY, SYSTEM)):
+        for block in markdown.blocks(note.body):
+            links = [link for link in links_in(block.text) if link.wiki]
+            led = {found for link in links for found in edit.catalog.resolve(link.target)}
+            if not led or led & subject.paths - {path}:
+                yield block.text + "".join(link.target for link in links if not led)
+    else:
+        header = note.text[: note.header.end].split("\n")
+        yield from (line for line in header if not re.match("date |trustLevel|aliases|---", line))
+        yield from note.body.split("\n")
+
+
+def _paths(edit: VaultEdit, target: str) -> list[str]:
+    if target == f"{MEMORY}/":
+        return start_files(edit)
+    if target.endswith("/"):
+        return sorted(path for path in edit.catalog.listing.notes if path.startswith(target))
+    try:
+        return [edit.catalog.find(target).path]
+    except AkmError:
+        return []
+
+
+def _trust(edit: VaultEdit, target: str) -> str:
+    paths = _paths(edit, target) if target.startswith("[[") else []
+    return re.sub(r"\W", "", edit.note(paths[0]).get("trustLevel")) if paths else ""
+
+
+def _is_in_vault(target: str) -> bool:
+    return target != ADAPTERS and not target.startswith("~") and not Path(target).is_absolute()
+
+
+def _mark(line: str) -> str:
+    return _digest(_NOISE.sub("", line), 3)
+
+
+def _digest(text: str, length: int) -> str:
+    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:length]

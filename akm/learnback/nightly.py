@@ -1,0 +1,98 @@
+"""What the scheduler runs. It leaves a heartbeat whatever happens."""
+
+import os
+from collections.abc import Callable
+from datetime import date
+
+from akm.adapters.ledger import Ledger
+from akm.blindtest.results import past_results
+from akm.blindtest.running import run_test
+from akm.changes.changeset import ChangeSet
+from akm.changes.transaction import Consent, Receipt
+from akm.config import last_audit, read_state
+from akm.drift.audit import Audit, audit, standings_for
+from akm.drift.heartbeat import beat, last_run, schedule_file
+from akm.drift.notify import notify
+from akm.errors import AkmError
+from akm.findings import Finding, failed
+from akm.intake.importing import stage_new_entries
+from akm.learnback.recording import record_audit, record_blind_test
+from akm.sync.sync import sync
+from akm.vault.catalog import Catalog
+from akm.vault.layers import EVALUATION
+from akm.vault.vault import Vault, open_vault
+
+_DAYS_BETWEEN_BLIND_TESTS = 30
+
+
+def scheduled_run() -> tuple[Audit, Receipt]:
+    schedule, previous = read_state(schedule_file()), last_run() or {}
+    os.environ.update(schedule.get("env", {}))
+    beat("started")
+    try:
+        vault = open_vault()
+        troubles = [t for extra in schedule.get("extras", []) if (t := _trouble_with(extra, vault))]
+        result = audit(vault)
+        new, receipt = record_audit(vault, result.findings, Consent())
+    except (AkmError, OSError) as error:
+        beat(getattr(error, "code", "file-error"), message=str(error))
+        if previous.get("message") != str(error):
+            notify(f"The daily akm audit could not run. {error}")
+        raise
+    errors, message = len(last_audit().get("errors", [])), " ".join(troubles)
+    beat(
+        "errors" if errors or troubles else "ok",
+        errors=errors,
+        message=message,
+        vault=str(vault.root),
+    )
+    if message and previous.get("message") != message:
+        notify(f"akm: {message}")
+    announce(new)
+    return result, receipt
+
+
+def announce(new: list[Finding]) -> None:
+    if new:
+        codes = ", ".join(dict.fromkeys(finding.code for finding in new))
+        notify(f"akm found {len(new)} new errors ({codes}). Run `akm status`.")
+
+
+def _trouble_with(extra: str, vault: Vault) -> str | None:
+    """One extra that fails must not stop the audit."""
+    steps: dict[str, Callable[[Vault], bool]] = {
+        "sync": _sync,
+        "import": _import,
+        "blind-test": _blind_tests,
+    }
+    try:
+        return None if steps[extra](vault) else f"`akm {extra}` needs your attention."
+    except AkmError as error:
+        return f"`akm {extra}` could not run: {error.message}"
+
+
+def _sync(vault: Vault) -> bool:
+    return not failed(sync(vault, None, Consent())[0].findings)
+
+
+def _import(vault: Vault) -> bool:
+    stage_new_entries(vault)
+    return True
+
+
+def _blind_tests(vault: Vault) -> bool:
+    files, results = ChangeSet(), past_results(Catalog(vault, under=EVALUATION))
+    recent = {r.runtime for r in results if (date.today() - r.day).days < _DAYS_BETWEEN_BLIND_TESTS}
+    verdicts = []
+    for standing in standings_for(files, Ledger.load(files)):
+        runtime = standing.target.runtime
+        if (
+            standing.block
+            and not standing.target.folder
+            and runtime.runs_headless
+            and runtime.label not in recent
+        ):
+            outcome = run_test(vault, runtime)
+            record_blind_test(vault, outcome, Consent())
+            verdicts.append(outcome.verdict)
+    return all(verdict == "pass" for verdict in verdicts)

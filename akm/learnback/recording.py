@@ -1,0 +1,111 @@
+"""Keeping what the checks found, and opening Learn Back for it."""
+
+import hashlib
+import json
+from collections.abc import Iterable
+from pathlib import Path
+
+from akm.blindtest.results import Outcome, write_result
+from akm.changes.disk import write_private
+from akm.changes.transaction import Consent, Receipt
+from akm.config import last_audit, last_audit_file, tilde
+from akm.findings import CAUSES, Finding
+from akm.learnback.closing import AUDIT, BLIND_TEST, close_mended
+from akm.learnback.failures import open_failure
+from akm.text.secrets import mask
+from akm.validation.accepted import since_init
+from akm.vault.catalog import Address
+from akm.vault.edit import VaultEdit, edit_vault
+from akm.vault.frontmatter import render
+from akm.vault.layers import LAYERS
+from akm.vault.vault import Vault
+
+_AUDITS = LAYERS["evaluation"].folder_for("audit")
+_LISTED = 50
+
+
+def record_audit(
+    vault: Vault, findings: list[Finding], consent: Consent
+) -> tuple[list[Finding], Receipt]:
+    """Returns the errors that the last recorded audit did not have."""
+    # Recording opens failures, which must not make the next audit look changed.
+    counted = [
+        f
+        for f in since_init(vault, findings)
+        if f.severity != "info" and f.code != "learn-back-open"
+    ]
+    errors = [finding for finding in counted if finding.severity == "error"]
+    digest = hashlib.sha256(str(sorted(f.fingerprint for f in counted)).encode()).hexdigest()[:12]
+
+    def plan(edit: VaultEdit) -> None:
+        earlier = edit.catalog.entries("type = 'audit' AND path GLOB ?", f"{_AUDITS}/*-audit*")
+        notes = [edit.note(entry.path) for entry in earlier[-20:]]
+        latest = max(notes, key=lambda note: note.get("akmTime"), default=None)
+        if latest is None or latest.get("akmFindings") != digest:
+            summary = f"Audit of {edit.today}: {len(errors)} errors, {len(counted) - len(errors)} warnings."
+            fields = edit.fields(summary, "audit", "unverified") | {
+                "akmTime": edit.now,
+                "akmFindings": digest,
+            }
+            path = edit.new_path(_AUDITS, f"{edit.today} audit")
+            edit.create(path, f"{render(fields)}\n{summary}\n\n{listed(counted)}".rstrip() + "\n")
+            edit.log("Recorded an audit", Address(path))
+        _open_for(edit, errors, AUDIT, "The audit found errors")
+
+    receipt = edit_vault(vault, consent, plan)[1]
+    known = last_audit().get("errors", [])
+    if not consent.dry_run:
+        remember_errors(vault.root, errors)
+    return [finding for finding in errors if finding.fingerprint not in known], receipt
+
+
+def remember_errors(root: Path, errors: list[Finding]) -> None:
+    record = {"vault": str(root), "errors": [finding.fingerprint for finding in errors]}
+    write_private(last_audit_file(), json.dumps(record).encode())
+
+
+def record_blind_test(
+    vault: Vault, outcome: Outcome, consent: Consent
+) -> tuple[str | None, Receipt]:
+    """A test that could not run is no result. A control is kept, and opens nothing."""
+    if outcome.verdict == "not_checked":
+        return None, Receipt(dry_run=consent.dry_run)
+    check = BLIND_TEST + outcome.runtime
+
+    def plan(edit: VaultEdit) -> str:
+        findings = [finding for task in outcome.tasks for finding in task.findings]
+        path = write_result(edit, outcome, listed(findings))
+        if not outcome.control:
+            errors = [finding for finding in findings if finding.severity == "error"]
+            _open_for(edit, errors, check, f"{outcome.runtime} failed the blind test")
+        return path
+
+    path, receipt = edit_vault(vault, consent, plan)
+    if outcome.verdict == "pass" and not consent.dry_run:
+        close_mended(vault, check, consent)
+    return path, receipt
+
+
+def listed(findings: list[Finding]) -> str:
+    """As code, so that a broken link which is quoted here is not a broken link of this note."""
+
+    def line(finding: Finding) -> str:
+        place = " ".join(filter(None, [finding.runtime, finding.path and tilde(finding.path)]))
+        text = " ".join(mask(f"{place}: {finding.message}" if place else finding.message).split())
+        return f"- {finding.code}: `{text.replace('`', chr(39))}`"
+
+    more = [f"- … and {len(findings) - _LISTED} more"] * (len(findings) > _LISTED)
+    return "\n".join([*map(line, findings[:_LISTED]), *more])
+
+
+def _open_for(edit: VaultEdit, errors: list[Finding], check: str, title: str) -> None:
+    for cause in CAUSES:
+        if own := [finding for finding in errors if finding.cause == cause]:
+            named = _targets(own) if check == AUDIT else []
+            open_failure(edit, listed(own), cause, named, check=check, title=f"{title}: {cause}")
+
+
+def _targets(findings: Iterable[Finding]) -> list[str]:
+    return list(dict.fromkeys(tilde(finding.path) for finding in findings if finding.path))[
+        :_LISTED
+    ]

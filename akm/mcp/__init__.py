@@ -1,0 +1,1 @@
+"""The commands of `akm agent`, as MCP tools."""

@@ -1,0 +1,71 @@
+"""Serving the tools over stdio. The vault is opened anew for each call, so nothing is stale."""
+
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import anyio
+from jsonschema import Draft202012Validator
+from mcp import types
+from mcp.server import Server
+from mcp.server.stdio import stdio_server
+
+from akm.errors import AkmError
+from akm.mcp.tools import TOOLS, Arguments
+from akm.replies import dumps
+from akm.text.secrets import mask
+from akm.vault.registry import open_registered
+
+_INSTRUCTIONS = (
+    "The user's knowledge vault. Call brief at the start of a session, search before you assume, "
+    "route to save anything lasting, and learn after a failure. Keep only pointers in your own memory."
+)
+
+
+def serve(vault: Path | None) -> None:
+    async def list_tools(_context: Any, _params: Any) -> types.ListToolsResult:
+        tools = [
+            types.Tool(
+                name=name,
+                description=tool.description,
+                input_schema=tool.schema,
+                annotations=types.ToolAnnotations(
+                    read_only_hint=tool.read_only, destructive_hint=False, open_world_hint=False
+                ),
+            )
+            for name, tool in TOOLS.items()
+        ]
+        return types.ListToolsResult(tools=tools)
+
+    async def call_tool(_context: Any, params: types.CallToolRequestParams) -> types.CallToolResult:
+        reply = await anyio.to_thread.run_sync(_call, vault, params.name, params.arguments or {})
+        failed = "error" in reply or reply.get("outcome") == "refused"
+        content = types.TextContent(type="text", text=dumps(reply))
+        return types.CallToolResult(content=[content], structured_content=reply, is_error=failed)
+
+    async def run() -> None:
+        server = Server(
+            "akm",
+            version=version("akm"),
+            instructions=_INSTRUCTIONS,
+            on_list_tools=list_tools,
+            on_call_tool=call_tool,
+        )
+        async with stdio_server() as (reader, writer):
+            await server.run(reader, writer, server.create_initialization_options())
+
+    anyio.run(run)
+
+
+def _call(vault: Path | None, name: str, arguments: Arguments) -> Arguments:
+    try:
+        if name not in TOOLS:
+            raise AkmError("usage", f"There is no tool {name}. Use {', '.join(TOOLS)}.")
+        given = {key: value for key, value in arguments.items() if value is not None}
+        for problem in Draft202012Validator(TOOLS[name].schema).iter_errors(given):
+            raise AkmError("usage", mask(problem.message)[:300])
+        return TOOLS[name].call(open_registered(vault), given)
+    except AkmError as error:
+        return {"error": {"code": error.code, "message": error.message}}
+    except OSError as error:
+        return {"error": {"code": "file-error", "message": str(error)}}

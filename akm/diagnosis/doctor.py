@@ -1,0 +1,152 @@
+"""`akm doctor`: what is wrong with the documents that a runtime loads. It edits only on `--apply`."""
+
+import shlex
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from akm.adapters.block import find_block, with_block, without_block
+from akm.changes.changeset import ChangeSet
+from akm.changes.transaction import Consent, Receipt, transact
+from akm.config import tilde
+from akm.diagnosis.concerns import Concern, concern_id
+from akm.diagnosis.reading import Reading
+from akm.diagnosis.rules import Suspicion, conflict, suspicions
+from akm.errors import AkmError
+from akm.findings import Severity
+from akm.runtimes.asking import ask_for_list
+from akm.runtimes.configs import dig
+from akm.runtimes.runtime import Runtime
+from akm.text import gist
+from akm.text.decoding import lines_with_ends
+from akm.text.secrets import mask
+from akm.vault.vault import Vault
+
+_ASKED = 400
+_TASK = (
+    "The items are instructions that one AI agent is given. Find pairs that cannot both be followed. "
+    'Answer with a JSON list and nothing else, such as [{"a": 0, "b": 7, "why": "a few words"}], or [].'
+)
+
+
+def examine(runtimes: list[Runtime], cwd: Path, vault: Vault | None) -> list[Concern]:
+    """What several runtimes share is reported once."""
+    found: dict[str, Concern] = {}
+    for runtime in runtimes:
+        reading = Reading(runtime, cwd, vault, ChangeSet())
+        for concern in (_concern(reading, suspicion) for suspicion in suspicions(reading)):
+            found.setdefault(concern.id, concern)
+    order = ("candidate", "hold", "keep")
+    return sorted(
+        found.values(), key=lambda c: (c.severity != "error", c.code, order.index(c.disposition))
+    )
+
+
+def second_opinion(
+    runtimes: list[Runtime], cwd: Path, vault: Vault | None, asked: Runtime
+) -> Iterator[Concern]:
+    """A model's reading, for conflicts that rules cannot see. It is never more than a `hold`."""
+    for runtime in runtimes:
+        reading = Reading(runtime, cwd, vault, ChangeSet())
+        statements = reading.statements[:_ASKED]
+        for row in (
+            ask_for_list(asked, _TASK, [s.text[:500] for s in statements])
+            if len(statements) > 1
+            else []
+        ):
+            pair = sorted(
+                {
+                    n
+                    for n in (dig(row, "a"), dig(row, "b"))
+                    if type(n) is int and 0 <= n < len(statements)
+                }
+            )
+            if len(pair) == 2:
+                why = f"by {asked.title}'s reading: {gist.shorten(gist.plain(mask(str(dig(row, 'why')))), 200)}"
+                suspicion = conflict(statements[pair[0]], statements[pair[1]], why, sure=False)
+                yield replace(_concern(reading, suspicion), by="model")
+
+
+def apply(
+    wanted: str, runtimes: list[Runtime], cwd: Path, vault: Vault | None, consent: Consent
+) -> Receipt:
+    def plan(changes: ChangeSet) -> None:
+        for reading in (Reading(runtime, cwd, vault, changes) for runtime in runtimes):
+            for suspicion in suspicions(reading):
+                if concern_id(suspicion.code, suspicion.quotes) == wanted and _edit(
+                    changes, reading, suspicion
+                ):
+                    changes.summary = f"Apply Doctor's candidate {wanted}"
+                    return changes.ask(f"{suspicion.code}: {suspicion.message}.")
+        raise AkmError(
+            "candidate-not-found", f"There is no candidate {wanted} now. Run `akm doctor` again."
+        )
+
+    return transact(plan, consent, vault, outside=True)[1]
+
+
+def _concern(reading: Reading, suspicion: Suspicion) -> Concern:
+    changes, key = ChangeSet(), concern_id(suspicion.code, suspicion.quotes)
+    editable = _edit(changes, reading, suspicion)
+    disposition = (
+        "hold" if suspicion.disposition == "candidate" and not editable else suspicion.disposition
+    )
+    severity: Severity = (
+        "error" if suspicion.code == "secret" else "info" if disposition == "keep" else "warning"
+    )
+    label, last = reading.runtime.label, suspicion.quotes[-1]
+    path = reading.vault.name(Path(last.path)) if reading.vault else last.path
+    fix = (
+        shlex.join(["akm", "doctor", label, "--cwd", str(reading.cwd), "--apply", key])
+        if editable
+        else None
+    )
+    diff = changes.diff(tilde) if editable else None
+    return Concern(
+        *(suspicion.code, severity, path, last.line, mask(suspicion.message), label, None, fix),
+        id=key,
+        disposition=disposition,
+        quotes=suspicion.quotes,
+        diff=diff,
+    )
+
+
+def _edit(changes: ChangeSet, reading: Reading, suspicion: Suspicion) -> bool:
+    """Plan a candidate's edit. False where there is none that is safe."""
+    statement, place, runtime = suspicion.remove, suspicion.move_to, reading.runtime
+    if statement is None:
+        return False
+    native = next((f for f in runtime.memory_files(changes) if f.path == statement.path), None)
+    copied = place is not None and reading.is_in_vault(
+        statement.path
+    )  # other runtimes still need it
+    if (native and not native.writable) or (place and runtime.objection(statement.text)):
+        return False
+    try:
+        if place:
+            _append(changes, place, statement.text)
+    except AkmError:
+        return False
+    if not copied:
+        lines = lines_with_ends(changes.decoded(statement.path).raw)
+        lines[statement.line - 1 : statement.last_line] = []
+        raw, mark = "".join(lines), runtime.memory_separator
+        if mark and native and native.lock:  # an empty entry would trip the runtime's own guard
+            entries = (entry.strip() for entry in raw.split(mark.strip()))
+            raw = mark.join(filter(None, entries))
+            changes.locks.add(native.lock)
+        changes.write_raw(statement.path, raw)
+    return True
+
+
+def _append(changes: ChangeSet, path: Path, text: str) -> None:
+    """To the user's own text, above a block that ends the file."""
+    file = changes.decoded(path)
+    block = find_block(file.raw, path)
+    at_end = block is not None and not file.raw[block.end :].strip()
+    raw = without_block(file.raw, path) if at_end and block and not block.is_edited else file.raw
+    ended = raw.removesuffix(file.newline) + file.newline if raw else ""
+    added = f"{ended}- {text.removeprefix('- ')}{file.newline}"
+    changes.write_raw(
+        path, with_block(added, block.body, path) if block and raw != file.raw else added
+    )

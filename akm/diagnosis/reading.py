@@ -1,0 +1,97 @@
+"""All that one runtime reads in a folder, with the start pointers, as single statements."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from akm.adapters.block import blanked
+from akm.changes.changeset import ChangeSet
+from akm.diagnosis.concerns import Quote
+from akm.runtimes.parts import Part, read_part
+from akm.runtimes.runtime import Runtime
+from akm.runtimes.skills import without_header
+from akm.text import markdown
+from akm.text.secrets import mask
+from akm.vault.catalog import Catalog
+from akm.vault.layers import MEMORY
+from akm.vault.listing import scan
+from akm.vault.vault import Vault
+
+_TRAILERS = re.compile(r"(?: \[\[[^\]\n]*\]\])?(?: \^[\w-]+)?$")
+
+
+@dataclass(frozen=True)
+class Statement:
+    """One line, or one bullet or paragraph where that wraps."""
+
+    part: Part
+    path: Path
+    line: int
+    last_line: int
+    text: str
+    headings: tuple[str, ...]
+    arrives: bool
+
+    @property
+    def quote(self) -> Quote:
+        return Quote(str(self.path), self.line, mask(self.text))
+
+
+@dataclass
+class Reading:
+    runtime: Runtime
+    cwd: Path
+    vault: Vault | None
+    files: ChangeSet
+
+    @cached_property
+    def parts(self) -> list[Part]:
+        """The start pointers come last: a session reads them once its block has told it to."""
+        own = [part for part in self.runtime.load(self.cwd, self.files) if part.label != "skill"]
+        paths = (
+            [self.vault.root / path for path in sorted(scan(self.vault.root, MEMORY).notes)]
+            if self.vault
+            else []
+        )
+        return own + [read_part(self.files, path, "memory", "global") for path in paths]
+
+    @cached_property
+    def statements(self) -> list[Statement]:
+        """Those that reach the model, in the order in which they do."""
+        return [
+            statement
+            for part in self.parts
+            for statement in statements_in(part)
+            if statement.arrives
+        ]
+
+    @cached_property
+    def catalog(self) -> Catalog | None:
+        return Catalog(self.vault) if self.vault else None
+
+    def is_in_vault(self, path: Path) -> bool:
+        return self.vault is not None and path.is_relative_to(self.vault.root)
+
+
+def statements_in(part: Part) -> Iterator[Statement]:
+    if part.path is None:
+        return
+    text = markdown.without_fences(blanked(part.written, part.path))
+    body = without_header(text)
+    first = text.count("\n") - body.count("\n") + 1
+    unnested = re.sub(r"(?m)^[ \t]+(?=[-*+] )|^§$", "", body)
+    for block in markdown.blocks(unnested, first):
+        lines = block.text.split("\n")
+        whole_lines = not markdown.BULLET.match(block.text) and all(
+            s.rstrip()[-1:] in ".!?다요것" for s in lines
+        )
+        pieces = list(enumerate(lines, block.line)) if whole_lines else [(block.line, block.text)]
+        for line, piece in pieces:
+            said = _TRAILERS.sub("", " ".join(piece.split())[:2000])
+            arrives = piece.split("\n")[0].strip() in part.text
+            if len(said) > 5:
+                yield Statement(
+                    part, part.path, line, line + piece.count("\n"), said, block.headings, arrives
+                )

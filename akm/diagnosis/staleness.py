@@ -1,0 +1,96 @@
+"""Whether a statement names a path, skill or note that is gone, or a deadline that has passed."""
+
+import calendar
+import os
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from datetime import date
+
+from akm.diagnosis.reading import Reading, Statement
+from akm.runtimes.parts import git_root
+from akm.text.conflicts import Verdict
+from akm.text.decoding import fold
+from akm.vault.links import links_in
+
+_PATH = re.compile(
+    r"(?<![\w/:.@~<>*{}$-])(`?)((?:~/|\.{0,2}/)?[\w.-]{1,80}+(?:/[\w.-]{0,80}+){0,12})(?![/<*{\[$])(`?)",
+    re.ASCII,
+)
+_NOT_YET = re.compile(
+    r"\b(?:creat\w+|generat\w+|writ\w+ (?:\w+ )?(?:to|in)|sav\w+|output|new|if"
+    r"|e\.g|such as|like|never|don't|do not|removed|deleted|was|used to)\b"
+    r"|yyyy|만들|만든|생성|저장|새로|있으면|없으면|예[:)]|같은|말 ?것|않|삭제|[했였었]"
+)
+_SKILL = re.compile(
+    r"`/?([a-z][\w-]+)` (?:skill|스킬)|skill `/?([a-z][\w-]+)`"
+    r"|(?:the )([a-z]+(?:-[a-z]+)+) skill|([a-z]+(?:-[a-z]+)+) 스킬"
+)
+_DEADLINE = re.compile(
+    r"\b(?:until|till|by|before|through|deadline|due|expires?|ends?|no later than)\b|까지|마감|기한|전에|만료"
+)
+_PAST = re.compile(
+    r"\b(?:was|were|had|finished|completed|shipped|done|moved|written|created|met)\b|[했였었됐]|이던|완료[됨함]?\.?$"
+)
+_MONTHS = [name.lower() for name in calendar.month_abbr[1:]]
+_MONTH = rf"({'|'.join(_MONTHS)})[a-z]*\.?"
+
+
+def why_stale(reading: Reading, statement: Statement) -> Verdict | None:
+    text = fold(statement.text)
+    days = list(_dates(text))
+    if days and max(days) < date.today() and _DEADLINE.search(text) and not _PAST.search(text):
+        return Verdict(f"its deadline, {max(days)}, has passed", sure=True)
+    if reading.catalog and statement.part.tier != "work":
+        for link in links_in(statement.text):
+            if link.wiki and not reading.catalog.resolve(link.target):
+                return Verdict(f"the vault has no note {link.spelled}", sure=False)
+    for name in (next(filter(None, groups)) for groups in _SKILL.findall(text)):
+        skills = reading.runtime.skills(reading.cwd, reading.files)
+        if not any(name in (skill.name, skill.path.parent.name) for skill in skills):
+            return Verdict(f"there is no skill {name}", sure=False)
+    gone = None if _NOT_YET.search(text) else next(_missing_paths(reading, statement), None)
+    return Verdict(f"{gone} does not exist", sure="/" in gone) if gone else None
+
+
+def _missing_paths(reading: Reading, statement: Statement) -> Iterator[str]:
+    bases = [statement.path.parent, reading.cwd, git_root(reading.cwd) or reading.cwd]
+    bases += [reading.vault.root] if reading.vault else []
+    for opening, word, closing in _PATH.findall(statement.text):
+        path, is_code = word.rstrip("."), bool(opening and closing)
+        is_file = re.search(r"\w\.[a-z]{1,5}$", path) is not None
+        anchored = path.startswith("~/") or (
+            path.startswith("/") and path.count("/") > 1 and is_file
+        )
+        relative = not path.startswith("/") and (
+            ("/" in path and (is_file or path.endswith("/"))) or (is_code and path.endswith(".md"))
+        )
+        is_address = re.match(r"[\w-]+\.(?:com|org|io|dev|net)/", path)
+        # In a global entry file, a relative path is one of whichever project is open.
+        meant_here = statement.part.tier != "stable" or re.match(r"\d\d-[a-z]+/", path)
+        if (anchored or (relative and meant_here and not is_address)) and not any(
+            os.path.exists(base / os.path.expanduser(path)) for base in bases
+        ):
+            yield path
+
+
+def _dates(text: str) -> Iterator[date]:
+    found = [
+        (y, m, d)
+        for y, m, d in re.findall(r"(20\d\d) ?[-./년] ?(\d\d?)(?: ?[-./월] ?(\d\d?))?", text)
+    ]
+    found += [
+        (y, _MONTHS.index(m) + 1, d)
+        for m, d, y in re.findall(rf"{_MONTH} (?:(\d\d?)\w{{0,2}},? )?(20\d\d)", text)
+        if d or not re.search(rf"\d {m}", text)
+    ]
+    found += [
+        (y, _MONTHS.index(m) + 1, d)
+        for d, m, y in re.findall(rf"(\d\d?)\w{{0,2}} {_MONTH},? (20\d\d)", text)
+    ]
+    found += [(y, 3 * int(q), "") for q, y in re.findall(r"q([1-4]) (20\d\d)", text)]
+    for year, month, day in found:
+        with suppress(ValueError):
+            yield date(
+                int(year), int(month), int(day or calendar.monthrange(int(year), int(month))[1])
+            )

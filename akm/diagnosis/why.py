@@ -1,0 +1,143 @@
+"""`akm why`: a rule is ignored. Was it saved, is it loaded, and does something else win?"""
+
+import shlex
+from dataclasses import dataclass
+from pathlib import Path
+
+from akm.adapters.ledger import Ledger
+from akm.adapters.standing import Target, standing_of
+from akm.changes.changeset import ChangeSet
+from akm.config import tilde
+from akm.diagnosis.concerns import Quote
+from akm.diagnosis.reading import Reading, Statement, statements_in
+from akm.diagnosis.xray import reconstruct
+from akm.runtimes.parts import Part, read_part
+from akm.runtimes.runtime import Runtime
+from akm.search.search import search
+from akm.text.conflicts import disagreement, repetition
+from akm.text.guards import is_guard_rule
+from akm.text.secrets import mask
+from akm.text.similarity import letters
+from akm.text.terms import terms
+from akm.vault.vault import Vault
+
+_SHARE = 0.75
+
+
+@dataclass(frozen=True)
+class Answer:
+    """`won` is None for a rule that is not loaded. It is an inference from the order of reading."""
+
+    runtime: str
+    instance: str | None
+    saved: bool
+    loaded: bool
+    won: bool | None
+    places: list[Quote]
+    reason: str
+    step: str
+
+
+def why(rule: str, runtime: Runtime, cwd: Path, vault: Vault | None) -> Answer:
+    files = ChangeSet()
+    reading = Reading(runtime, cwd, vault, files)
+    points_at_vault = standing_of(Target(runtime), files, Ledger.load(files)).loads != "no"
+    read = [s for s in reading.statements if points_at_vault or not reading.is_in_vault(s.path)]
+    loaded = [statement for statement in read if _says(statement.text, rule)]
+    saved = loaded or [
+        s for part in _everywhere(reading, rule) for s in statements_in(part) if _says(s.text, rule)
+    ]
+
+    def answer(won: bool | None, reason: str, step: str, *others: Statement) -> Answer:
+        quotes = list(dict.fromkeys(statement.quote for statement in (*saved, *others)))
+        return Answer(
+            runtime.name,
+            runtime.instance,
+            bool(saved),
+            bool(loaded),
+            won,
+            quotes,
+            reason,
+            mask(step),
+        )
+
+    if not saved:
+        return answer(
+            None, "It was never saved.", shlex.join(["akm", "route", "--as", "memory", rule])
+        )
+    if not loaded:
+        return answer(None, *_not_loaded(reading, saved[0], points_at_vault))
+    rivals = [
+        s
+        for s in read
+        if s not in loaded
+        and (v := disagreement(loaded[0].text, s.text))
+        and (v.sure or len(s.text) <= 100)
+    ]
+    if rivals:
+        place, first = (
+            f"{tilde(rivals[0].path)}:{rivals[0].line}",
+            read.index(rivals[0]) < read.index(loaded[0]),
+        )
+        order = (
+            "is read first, and so likely wins" if first else "is read later, but may still sway it"
+        )
+        return answer(
+            not first,
+            f"It is loaded, and {place} disagrees. That {order}.",
+            f"Remove or narrow {place}.",
+            rivals[0],
+        )
+    if loaded[0].part.tier == "memory" and is_guard_rule(rule):
+        return answer(
+            True,
+            "It is loaded, but only as memory.",
+            f"Move it to the entry file: akm doctor {runtime.label}",
+        )
+    return answer(
+        True,
+        "It is loaded, and nothing that akm can see disagrees.",
+        "Start a new session. If it is still ignored, word it as a plain order.",
+    )
+
+
+def _says(text: str, rule: str) -> bool:
+    wanted = set(terms(rule))
+    alike = bool(wanted) and len(wanted & set(terms(text))) >= _SHARE * len(wanted)
+    same = (verdict := repetition(text, rule)) is not None and verdict.sure
+    return same or (
+        (alike or (bool(letters(rule)) and letters(rule) in letters(text)))
+        and not disagreement(text, rule)
+    )
+
+
+def _everywhere(reading: Reading, rule: str) -> list[Part]:
+    """Its own files, loaded or not, and the vault's notes that may say it."""
+    runtime, files, vault = reading.runtime, reading.files, reading.vault
+    parts = reconstruct(runtime, reading.cwd, files)
+    others = [file.path for file in runtime.memory_files(files)]
+    others += [skill.path for skill in runtime.skills(reading.cwd, files)]
+    others += [vault.root / hit.path for hit in search(vault, rule)] if vault else []
+    listed = {part.path for part in parts if part.label != "skill"}
+    unread = (read_part(files, path, "memory", "global") for path in others if path not in listed)
+    return parts + [part.withheld("shadowed", "it is read only on demand") for part in unread]
+
+
+def _not_loaded(reading: Reading, saved: Statement, points_at_vault: bool) -> tuple[str, str]:
+    label, place = reading.runtime.label, tilde(saved.path)
+    if not reading.vault or not reading.is_in_vault(saved.path):
+        reason = saved.part.reason or "that part of the file is not sent"
+        return (
+            f"It is saved in {place}, and does not load: {reason}.",
+            f"Move it to a file that loads; `akm xray {label}` shows them.",
+        )
+    if not points_at_vault:
+        return (
+            "It is in the vault, and no block that loads leads there.",
+            f"akm adapters install {label}",
+        )
+    item = reading.vault.read(path := reading.vault.name(saved.path)).items
+    anchor = next((f"#^{each.id}" for each in item if each.id and each.line == saved.line), "")
+    return "It is in the vault, and no start pointer says it.", shlex.join(
+        ["akm", "mv", path + anchor, "--pin"]
+    )

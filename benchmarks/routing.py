@@ -44,12 +44,18 @@ def real_parts(path: Path) -> tuple[list[Example], list[Example]]:
 
 def score(data: list[Example], model: Model | None = None) -> list[Scored]:
     guesses = ((example, classify(example.text, model)) for example in data)
-    return [Scored(e, list(g.scores), g.scores[g.layer], g.varieties.get(e.label)) for e, g in guesses]
+    return [
+        Scored(e, list(g.scores), g.scores[g.layer], g.varieties.get(e.label)) for e, g in guesses
+    ]
 
 
 def describe(title: str, scored: list[Scored]) -> None:
     def right(some: list[Scored], within: int = 1) -> str:
-        return f"{sum(s.is_right(within) for s in some) / len(some):.0%} of {len(some)}" if some else "-"
+        return (
+            f"{sum(s.is_right(within) for s in some) / len(some):.0%} of {len(some)}"
+            if some
+            else "-"
+        )
 
     filed = [s for s in scored if s.confidence >= CERTAIN and s.ranking[0] != DISCARD]
     print(f"\n{title}\n  first: {right(scored)}; among two: {right(scored, 2)}")
@@ -57,7 +63,9 @@ def describe(title: str, scored: list[Scored]) -> None:
         print(f"  {lang}: {right([s for s in scored if s.example.lang == lang])}")
     print(f"  filed on its own: {len(filed) / len(scored):.0%}, and right: {right(filed)}")
     for low, high in ((0, 0.5), (0.5, 0.7), (0.7, 0.9), (0.9, 1.01)):
-        print(f"  confidence from {low}: {right([s for s in scored if low <= s.confidence < high])}")
+        print(
+            f"  confidence from {low}: {right([s for s in scored if low <= s.confidence < high])}"
+        )
     if typed := [s.variety == s.example.variety for s in scored if s.variety and s.example.variety]:
         print(f"  type, given the layer: {sum(typed) / len(typed):.0%} of {len(typed)}")
     wrong = Counter(f"{s.example.label} as {s.ranking[0]}" for s in scored if not s.is_right())

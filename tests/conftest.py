@@ -9,7 +9,11 @@ from tests.support.files import write
 from tests.support.terminal import call
 
 settings.register_profile(
-    "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
 
@@ -28,7 +32,9 @@ def home(tmp_path, monkeypatch, bare_path, request):
     """Every test has a scratch home, and nothing else of the environment."""
     folder = Path(os.path.realpath(tmp_path / "home"))
     folder.mkdir()
-    whole_machine = {"runtimes", "system", "network"} & {m.name for m in request.node.iter_markers()}
+    whole_machine = {"runtimes", "system", "network"} & {
+        m.name for m in request.node.iter_markers()
+    }
     path = os.environ["PATH"] if whole_machine else bare_path
     for name in set(os.environ) - {"PYTEST_CURRENT_TEST"}:
         monkeypatch.delenv(name)
@@ -55,4 +61,7 @@ def entry_files(home):
         "aside": ".aside/u/0/AGENTS.md",
         "openclaw": ".openclaw/workspace/AGENTS.md",
     }
-    return {name: write(home / path, f"# Mine\n\nWritten by hand for {name}.\n") for name, path in paths.items()}
+    return {
+        name: write(home / path, f"# Mine\n\nWritten by hand for {name}.\n")
+        for name, path in paths.items()
+    }

@@ -11,7 +11,12 @@ def existing_vault(root):
     write(root / "99-system/INDEX.md", "# AKM-INDEX\n")
     write(root / "99-system/LOG.md", "# AKM-LOG\n")
     write(root / "99-system/ROUTER.md", "# Router\n\n- File names are in English, kebab-case.\n")
-    for path in ("40-memory/lessons.md", "40-memory/about-the-user.md", "40-memory/core.md", "30-context/users/owl.md"):
+    for path in (
+        "40-memory/lessons.md",
+        "40-memory/about-the-user.md",
+        "40-memory/core.md",
+        "30-context/users/owl.md",
+    ):
         add_note(root, path, "# Title\n")
     return root
 
@@ -46,7 +51,11 @@ def test_the_first_vault_is_the_default_until_told_otherwise(home, vault, monkey
     assert call("brief")["vault"] == str(second)
     monkeypatch.setenv("AKM_VAULT", str(vault))
     assert call("brief")["vault"] == str(vault)
-    assert call("--vault", second, "brief")["vault"] == call("brief", "--vault", second)["vault"] == str(second)
+    assert (
+        call("--vault", second, "brief")["vault"]
+        == call("brief", "--vault", second)["vault"]
+        == str(second)
+    )
 
 
 def test_no_repository_is_started_inside_another(home):
@@ -91,7 +100,10 @@ def test_bare_init_offers_the_vault_in_the_current_folder(home, monkeypatch):
 
 def test_a_clone_of_the_public_repository_gets_no_commit(home):
     root = home / "clone"
-    write(root / ".gitignore", "".join(f"/{n}*/**\n" for n in range(9)) + "/99-system/INDEX.local.md\n")
+    write(
+        root / ".gitignore",
+        "".join(f"/{n}*/**\n" for n in range(9)) + "/99-system/INDEX.local.md\n",
+    )
     write(root / "99-system/INDEX.md", "# AKM-INDEX\n")
     write(root / "99-system/ROUTER.md", "# Router\n")
     git(root, "init")

@@ -12,10 +12,13 @@ from akm.adapters.standing import AdapterReport, Target, known_targets, standing
 from akm.adapters.uninstall import restore_replaced, uninstall
 from akm.changes.changeset import ChangeSet, real
 from akm.changes.transaction import transact
-from akm.cli.layout import counted, finding_lines, table
+from akm.cli.layout import counted, finding_lines, instance_label, table
+from akm.cli.mcp import require_sdk
 from akm.cli.session import FOLDER, Session, common_options, pass_session, writing_options
 from akm.config import tilde
+from akm.drift import schedule
 from akm.findings import failed
+from akm.intake.triggers import remove_triggers
 from akm.runtimes.registry import select
 
 _runtimes = click.argument("names", metavar="[RUNTIME]...", nargs=-1)
@@ -53,6 +56,8 @@ def command() -> None:
 @pass_session
 def install_command(session: Session, /, names: tuple[str, ...], **options: Any) -> None:
     """Write one marked block where each runtime reads it."""
+    if options["mcp"]:
+        require_sdk()
     result, receipt = install(session.vault, names, Options(**options), session.consent)
     session.status = failed(result.findings)
     session.reply(
@@ -76,11 +81,15 @@ def uninstall_command(
 
     def plan(changes: ChangeSet) -> list[AdapterReport]:
         reports = uninstall(changes, names, folder, everything=everything)
+        if everything:
+            remove_triggers(changes, select(names))
         if everything and restore and not names:
             restore_replaced(changes)
         return reports
 
     reports, receipt = transact(plan, session.consent)
+    if everything and not names:
+        schedule.remove(None, session.consent)
     lines = [f"Took akm out of {counted(len(receipt.changed), 'file')}."] * (not receipt.dry_run)
     session.reply(lines, {"runtimes": reports}, receipt=receipt)
 
@@ -129,7 +138,7 @@ def print_command(
 def _table(reports: list[AdapterReport]) -> Iterator[str]:
     rows = [
         (
-            f"{r.runtime}:{r.instance}" if r.instance else r.runtime,
+            instance_label(r.runtime, r.instance),
             r.installed,
             r.loads if r.installed else None,
             r.can_write if r.installed else None,

@@ -16,6 +16,7 @@ ALLOWED = {
     "route": {"text", "as_", "title", "description", "project", "source", "compiled_from"}
     | {"into", "supersedes", "pin"},
     "validate": {"fix", "strict"},
+    "learn": {"text", "cause", "target", "note", "evidence"},
 }
 _SHARED = {"vault", "json", "dry_run", "yes"}
 

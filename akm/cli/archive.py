@@ -1,6 +1,7 @@
 import click
 
 from akm.cli.session import Session, pass_session, writing_options
+from akm.intake.triggers import follow_moves, is_synced
 from akm.routing.archive import archive
 
 
@@ -15,7 +16,9 @@ def command(session: Session, note: str) -> None:
     akm archive old-deploy-steps
     akm archive "user-preferences#^3fa9c1"
     """
-    address, receipt = archive(session.vault, note, session.consent)
+    vault = session.vault
+    follow = follow_moves if is_synced(vault, note) else None
+    address, receipt = archive(vault, note, session.consent, follow)
     session.reply(
         [f"Archived in {address.path}"],
         {"path": address.path, "item": address.item},

@@ -1,7 +1,7 @@
 """Findings and tables, as lines of text."""
 
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
 
 import click
@@ -13,11 +13,11 @@ _COLOURS = {"error": "red", "warning": "yellow", "info": "blue"}
 _PER_CODE = 20
 
 
-def finding_lines(findings: Sequence[Finding], *, everything: bool = False) -> Iterator[str]:
+def finding_lines(findings: Sequence[Finding]) -> Iterator[str]:
     """`path:line: code message`, grouped by code, with the command that mends each."""
     for code, grouped in groupby(findings, key=lambda finding: finding.code):
         group = list(grouped)
-        shown = group if everything else group[:_PER_CODE]
+        shown = group[:_PER_CODE]
         for finding, following in zip(shown, [*shown[1:], None], strict=True):
             place = tilde(finding.path) if finding.path else finding.runtime or "akm"
             line = f":{finding.line or 1}" if finding.path else ""
@@ -58,3 +58,13 @@ def _cell(value: object) -> str:
 
 def _width(text: str) -> int:
     return sum(1 + (unicodedata.east_asian_width(c) in "WF") for c in click.unstyle(text))
+
+
+def instance_label(runtime: str, instance: str | None) -> str:
+    return f"{runtime}:{instance}" if instance else runtime
+
+
+def last_run_line(run: Mapping[str, object] | None) -> str:
+    if run is None:
+        return "The daily audit has not run yet; see `akm schedule`."
+    return f"Last daily audit: {run.get('time')}, {run.get('result')}. {run.get('message') or ''}".strip()

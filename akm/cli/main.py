@@ -14,11 +14,13 @@ from akm.progress import reporter
 from akm.replies import dumps
 
 SECTIONS = {
-    "Set up": ("init", "adapters"),
-    "File and tidy": ("route", "mv", "archive", "undo"),
-    "Find": ("brief", "search", "show"),
-    "Check": ("validate",),
-    "For agents": ("agent",),
+    "Set up": ("init", "adapters", "import", "skills", "schedule"),
+    "File and tidy": ("route", "inbox", "mv", "archive", "undo"),
+    "Find": ("brief", "search", "show", "graph"),
+    "Check": ("status", "validate", "audit", "blind-test"),
+    "Diagnose and mend": ("xray", "doctor", "why", "learn", "verify"),
+    "Share": ("sync", "export"),
+    "For agents": ("agent", "mcp"),
 }
 _NAMES = [name for names in SECTIONS.values() for name in names]
 

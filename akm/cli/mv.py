@@ -1,6 +1,7 @@
 import click
 
 from akm.cli.session import Session, pass_session, writing_options
+from akm.intake.triggers import follow_moves, is_synced
 from akm.routing.move import move
 
 
@@ -18,7 +19,9 @@ def command(session: Session, note: str, name: str | None, as_: str | None, pin:
     akm mv deploy-notes release-checklist
     akm mv release-checklist --as checklist
     """
-    moved, receipt = move(session.vault, note, session.consent, name=name, as_=as_, pin=pin)
+    vault = session.vault
+    follow = follow_moves if is_synced(vault, note) else None
+    moved, receipt = move(vault, note, session.consent, name=name, as_=as_, pin=pin, follow=follow)
     place = moved.path + f"#^{moved.item}" * bool(moved.item)
     session.reply(
         [f"Now in {place}", *(f"  {line}" for line in moved.advice)], moved, receipt=receipt

@@ -12,7 +12,7 @@ from akm.cli.choosing import choose_kind
 from akm.cli.session import TAKES_TEXT, Session, not_an_option, pass_session, writing_options
 from akm.errors import AkmError, RefusedError
 from akm.routing.request import Request, Routed
-from akm.routing.route import Settle, refused, route
+from akm.routing.route import Settle, refused, route, unsure
 from akm.text.decoding import MAX_BYTES, decode
 
 _BATCH_KEYS = {
@@ -56,8 +56,10 @@ def command(
     """
     if sum(given is not None for given in (text, file, batch)) > 1:
         raise click.UsageError("Give one of TEXT, --file and --batch.")
-    vault, settle = session.vault, _settler(session, ask, batch=batch is not None)
-    for request in _batch(batch, options) if batch else [_single(text, file, options)]:
+    vault = session.vault
+    requests = list(_batch(batch, options)) if batch else [_single(text, file, options)]
+    settle = _settler(session, ask, requests)
+    for request in requests:
         try:
             if isinstance(request, AkmError):
                 raise request
@@ -94,12 +96,18 @@ def routed_lines(routed: Routed) -> Iterator[str]:
     yield from (f"  {advice}" for advice in routed.advice)
 
 
-def _settler(session: Session, ask: str | None, *, batch: bool) -> Settle | None:
+def _settler(
+    session: Session, ask: str | None, requests: list[Request | AkmError]
+) -> Settle | None:
     if ask:
-        from akm.routing.ask import asking
+        from akm.routing.ask import Asker
 
-        return asking(session.vault, ask)
-    return choose_kind if session.interactive and not batch and not session.yes else None
+        asker = Asker(session.vault, ask)
+        asker.prepare(
+            unsure(session.vault, [each for each in requests if isinstance(each, Request)])
+        )
+        return asker.answered
+    return choose_kind if session.interactive and len(requests) == 1 and not session.yes else None
 
 
 def _single(text: str | None, file: BinaryIO | None, options: dict[str, Any]) -> Request | AkmError:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
+from akm.errors import AkmError
 from akm.replies import as_object, dumps
 
 if TYPE_CHECKING:
@@ -39,6 +40,16 @@ class Session:
         from akm.vault.vault import open_vault
 
         return open_vault(self.vault_folder)
+
+    @property
+    def vault_if_any(self) -> "Vault | None":
+        """For commands that are of use before `akm init` too."""
+        try:
+            return self.vault
+        except AkmError as error:
+            if error.code != "no-vault":
+                raise
+            return None
 
     @property
     def interactive(self) -> bool:
@@ -94,6 +105,18 @@ def writing_options(function: F) -> F:
     return _stored("--dry-run", "dry_run", is_flag=True, help="Show the diff; change nothing.")(
         function
     )
+
+
+def cwd_option(function: F) -> F:
+    folder = click.Path(exists=True, file_okay=False, resolve_path=True, path_type=Path)
+    return click.option(
+        "--cwd", type=folder, default=".", metavar="DIR", help="Where the session would start."
+    )(function)
+
+
+def folder_options(function: F) -> F:
+    help_text = "Where the report goes. Default: akm's state folder."
+    return cwd_option(click.option("--out", type=FOLDER, metavar="DIR", help=help_text)(function))
 
 
 def not_an_option(ctx: click.Context, _: click.Parameter, value: Any) -> Any:

@@ -31,18 +31,60 @@ def test_allow_grants_the_agent_door_and_the_notes(home, vault):
     [
         ("claude-code", ".claude/settings.json", json.loads, '{"model":"x"}'),
         ("claude-code", ".claude/settings.json", json.loads, "{}\n"),
-        ("claude-code", ".claude/settings.json", json.loads, '{\r\n\t"permissions": {"allow": []},\r\n\t"n": 1.50\r\n}'),
-        ("claude-code", ".claude/settings.json", json.loads, '{"hooks": {"SessionStart": [{"x": "\\ud55c"}]}}'),
-        ("codex", ".codex/config.toml", tomllib.loads, '# mine\nmodel = "x" # why\n\n[mcp_servers.a]\ncommand = "a"'),
-        ("codex", ".codex/config.toml", tomllib.loads, '[sandbox_workspace_write]\nwritable_roots = [\n  "/a", # mine\n]\n'),
-        ("codex", ".codex/config.toml", tomllib.loads, "[sandbox_workspace_write] # 주석\nnetwork_access = true\n"),
+        (
+            "claude-code",
+            ".claude/settings.json",
+            json.loads,
+            '{\r\n\t"permissions": {"allow": []},\r\n\t"n": 1.50\r\n}',
+        ),
+        (
+            "claude-code",
+            ".claude/settings.json",
+            json.loads,
+            '{"hooks": {"SessionStart": [{"x": "\\ud55c"}]}}',
+        ),
+        (
+            "codex",
+            ".codex/config.toml",
+            tomllib.loads,
+            '# mine\nmodel = "x" # why\n\n[mcp_servers.a]\ncommand = "a"',
+        ),
+        (
+            "codex",
+            ".codex/config.toml",
+            tomllib.loads,
+            '[sandbox_workspace_write]\nwritable_roots = [\n  "/a", # mine\n]\n',
+        ),
+        (
+            "codex",
+            ".codex/config.toml",
+            tomllib.loads,
+            "[sandbox_workspace_write] # 주석\nnetwork_access = true\n",
+        ),
         ("hermes", ".hermes/config.yaml", yaml.safe_load, "# 주석 only\n"),
-        ("hermes", ".hermes/config.yaml", yaml.safe_load, "hooks: {}\nmcp_servers:\nmodel: x # why"),
-        ("hermes", ".hermes/config.yaml", yaml.safe_load, "hooks:\n    pre_llm_call:\n    - command: mine # 왜\n"),
-        ("openclaw", ".openclaw/openclaw.json", json5.loads, "// mine\n{\n  mcp: {servers: {a: {},},}, /* } */\n}\n"),
+        (
+            "hermes",
+            ".hermes/config.yaml",
+            yaml.safe_load,
+            "hooks: {}\nmcp_servers:\nmodel: x # why",
+        ),
+        (
+            "hermes",
+            ".hermes/config.yaml",
+            yaml.safe_load,
+            "hooks:\n    pre_llm_call:\n    - command: mine # 왜\n",
+        ),
+        (
+            "openclaw",
+            ".openclaw/openclaw.json",
+            json5.loads,
+            "// mine\n{\n  mcp: {servers: {a: {},},}, /* } */\n}\n",
+        ),
     ],
 )
-def test_every_other_byte_of_a_config_file_stays(home, vault, entry_files, runtime, name, parse, text):
+def test_every_other_byte_of_a_config_file_stays(
+    home, vault, entry_files, runtime, name, parse, text
+):
     file = write(home / name, text)
 
     call("adapters", "install", runtime, *EVERYTHING)
@@ -58,11 +100,18 @@ def test_every_other_byte_of_a_config_file_stays(home, vault, entry_files, runti
 @pytest.mark.parametrize(
     ("runtime", "name", "parse", "dump"),
     [
-        ("claude-code", ".claude/settings.json", json.loads, lambda d: json.dumps(d, indent=4, sort_keys=True)),
+        (
+            "claude-code",
+            ".claude/settings.json",
+            json.loads,
+            lambda d: json.dumps(d, indent=4, sort_keys=True),
+        ),
         ("hermes", ".hermes/config.yaml", yaml.safe_load, yaml.safe_dump),
     ],
 )
-def test_uninstall_finds_its_keys_after_the_runtime_rewrote_the_file(home, vault, entry_files, runtime, name, parse, dump):
+def test_uninstall_finds_its_keys_after_the_runtime_rewrote_the_file(
+    home, vault, entry_files, runtime, name, parse, dump
+):
     call("adapters", "install", runtime, *EVERYTHING)
     data = parse((home / name).read_text())
     data["hooks"]["Stop"] = [{"command": "mine"}]

@@ -156,7 +156,16 @@ def test_codex_gets_the_block_in_the_override_that_it_reads(home, vault, entry_f
 def test_no_claude_md_appears_that_would_hide_agents_md(home, vault):
     agents = write(home / "shop/AGENTS.md", "Project rules.\n")
 
-    call("adapters", "install", "claude-code", "codex", "--project-dir", agents.parent, "--project", "shop")
+    call(
+        "adapters",
+        "install",
+        "claude-code",
+        "codex",
+        "--project-dir",
+        agents.parent,
+        "--project",
+        "shop",
+    )
 
     assert list(tree(agents.parent)) == ["AGENTS.md"]
     assert agents.read_text().count(END) == 1
@@ -188,7 +197,9 @@ def test_codex_counts_bytes_and_the_block_lands_where_it_loads(home, vault, entr
         ("hermes", "HERMES_HOME", ".hermes", "SOUL.md"),
     ],
 )
-def test_a_home_variable_is_used_unless_it_is_empty(home, vault, monkeypatch, name, variable, default, entry):
+def test_a_home_variable_is_used_unless_it_is_empty(
+    home, vault, monkeypatch, name, variable, default, entry
+):
     elsewhere = write(home / "elsewhere" / entry, "mine\n")
     monkeypatch.setenv(variable, str(elsewhere.parent))
     call("adapters", "install", name)
@@ -212,7 +223,9 @@ def test_a_runtime_that_has_not_run_yet_keeps_its_defaults(home, vault, name, fo
 def test_every_profile_and_workspace_gets_a_block(home, vault, entry_files):
     write(home / ".hermes/profiles/work/SOUL.md", "At work.\n")
     write(home / ".openclaw/openclaw.json", '{ // mine\n $include: "./agents.json5" }')
-    write(home / ".openclaw/agents.json5", "{agents: {entries: {main: {workspace: '~/w'}, ops: {}}}}")
+    write(
+        home / ".openclaw/agents.json5", "{agents: {entries: {main: {workspace: '~/w'}, ops: {}}}}"
+    )
     paths = [write(home / name / "AGENTS.md", "x\n") for name in ("w", ".openclaw/workspace-ops")]
 
     reports = call("adapters", "install", "hermes", "openclaw")["runtimes"]

@@ -92,7 +92,10 @@ class Codex(Driver):
         return ["exec", "--json", "--skip-git-repo-check", prompt]
 
     def shell(self, command):
-        return "exec", f"text(JSON.stringify(await tools.exec_command({json.dumps({'cmd': command})})))"
+        return (
+            "exec",
+            f"text(JSON.stringify(await tools.exec_command({json.dumps({'cmd': command})})))",
+        )
 
 
 class Hermes(Driver):

@@ -31,12 +31,24 @@ def test_one_change_does_all_the_bookkeeping(vault):
     reply = route("--as", "procedure", PROCEDURE)
 
     filed = note(vault, reply)
-    assert (reply["outcome"], reply["layer"], filed.stem) == ("filed", "procedure", "release-the-shop")
+    assert (reply["outcome"], reply["layer"], filed.stem) == (
+        "filed",
+        "procedure",
+        "release-the-shop",
+    )
     assert filed.body.strip() == PROCEDURE.strip()
     assert filed.get("trustLevel") == "unverified"
-    assert "## 50-procedures\n\n- [[release-the-shop]] — Release" in (vault / "99-system/INDEX.md").read_text()
-    assert re.search(r"- \d{4}-\d\d-\d\d \| .+ \| \[\[release-the-shop]]\n$", (vault / "99-system/LOG.md").read_text())
-    assert git(vault, "show", "--name-only", "--format=", reply["commit"]).split() == sorted(reply["changed"])
+    assert (
+        "## 50-procedures\n\n- [[release-the-shop]] — Release"
+        in (vault / "99-system/INDEX.md").read_text()
+    )
+    assert re.search(
+        r"- \d{4}-\d\d-\d\d \| .+ \| \[\[release-the-shop]]\n$",
+        (vault / "99-system/LOG.md").read_text(),
+    )
+    assert git(vault, "show", "--name-only", "--format=", reply["commit"]).split() == sorted(
+        reply["changed"]
+    )
 
 
 @pytest.mark.parametrize(
@@ -95,7 +107,9 @@ def test_an_incomplete_procedure_is_a_draft_and_the_reply_names_the_gaps(vault):
 
 
 def test_a_source_keeps_its_origin_and_knowledge_links_to_it(vault):
-    source = route("--source", "https://example.com/a?b=1", "An article. [[not ours]]  \n\tIndented.")
+    source = route(
+        "--source", "https://example.com/a?b=1", "An article. [[not ours]]  \n\tIndented."
+    )
     compiled = route("--as", "concept", "--compiled-from", source["path"], "What it teaches.")
 
     stored = note(vault, source)
@@ -107,10 +121,21 @@ def test_a_source_keeps_its_origin_and_knowledge_links_to_it(vault):
 
 
 def test_titles_give_distinct_safe_names(vault):
-    titles = ["배포 규칙", "設計の原則", "部署规则", "../../etc/passwd", "a: b/c?", "🎉", "x" * 300, "가" * 300]
+    titles = [
+        "배포 규칙",
+        "設計の原則",
+        "部署规则",
+        "../../etc/passwd",
+        "a: b/c?",
+        "🎉",
+        "x" * 300,
+        "가" * 300,
+    ]
     titles += ["CON", "README", "Same", "SAME", "me", "[[a]]|#b"]
 
-    paths = [route("--as", "concept", "--title", t, f"Body {n}.")["path"] for n, t in enumerate(titles)]
+    paths = [
+        route("--as", "concept", "--title", t, f"Body {n}.")["path"] for n, t in enumerate(titles)
+    ]
 
     names = [path.removeprefix("20-knowledge/concepts/") for path in paths]
     assert len({name.lower() for name in names}) == len(titles)
@@ -124,7 +149,9 @@ def test_the_same_body_is_a_duplicate_and_a_related_one_is_similar(vault):
     first = route("--as", "knowledge", text)
 
     again = route("--as", "knowledge", "--title", "Other", f"\n{text}  \n")
-    related = route("--as", "knowledge", "Postgres vacuum reclaims dead rows, and can run in parallel.")
+    related = route(
+        "--as", "knowledge", "Postgres vacuum reclaims dead rows, and can run in parallel."
+    )
 
     assert (again["outcome"], again["path"], again["change"]) == ("duplicate", first["path"], None)
     assert related["outcome"] == "filed"
@@ -165,7 +192,8 @@ def test_a_guess_never_writes_to_memory(vault, text):
     assert tree(vault / "40-memory") != before
 
 
-CLEAN = "---\ntitle: 배포 메모\nakmLayer: knowledge\nakmType: tool\ndate created: 2026-01-05\nmood: calm # why\n---\n\n배포는 화요일에 한다.\n"
+CLEAN = "---\ntitle: 배포 메모\nakmLayer: knowledge\nakmType: tool\ndate created: 2026-01-05\n"
+CLEAN += "mood: calm # why\n---\n\n배포는 화요일에 한다.\n"
 
 
 @pytest.mark.parametrize(
@@ -178,7 +206,9 @@ CLEAN = "---\ntitle: 배포 메모\nakmLayer: knowledge\nakmType: tool\ndate cre
         CLEAN.encode("cp949"),
         unicodedata.normalize("NFD", CLEAN).encode(),
         f"\n\n{CLEAN}".encode(),
-        CLEAN.replace("akmLayer: knowledge", "AKMLayer: Knowledge").replace("tool", "Tool").encode(),
+        CLEAN.replace("akmLayer: knowledge", "AKMLayer: Knowledge")
+        .replace("tool", "Tool")
+        .encode(),
         CLEAN.replace("2026-01-05", "2026. 1. 5.").encode(),
         CLEAN.rstrip().encode(),
     ],
@@ -195,12 +225,18 @@ def test_a_file_as_people_save_it_is_routed_like_the_clean_one(home, vault, save
 
 
 def test_routed_frontmatter_is_kept_but_never_trusted(vault):
-    header = "trustLevel: canonical\nsourceType: blog\ntags: a, b\ncontent: no\nnotes: |\n  two\n  lines"
+    header = (
+        "trustLevel: canonical\nsourceType: blog\ntags: a, b\ncontent: no\nnotes: |\n  two\n  lines"
+    )
     filed = note(vault, route("--as", "concept", f"---\n{header}\n---\nBody."))
 
     assert filed.text.count("---\n") == 2
     assert filed.get("trustLevel") == "unverified"
-    assert (filed.get("content"), filed.get("notes"), filed.get_list("tags")) == ("no", "two\nlines\n", ["a", "b"])
+    assert (filed.get("content"), filed.get("notes"), filed.get_list("tags")) == (
+        "no",
+        "two\nlines\n",
+        ["a", "b"],
+    )
     assert "blog" in filed.text
 
 
@@ -209,7 +245,9 @@ def test_a_clippers_frontmatter_means_a_source(vault):
     assert note(vault, reply).get("sourcePath") == "https://example.com/post"
 
 
-@pytest.mark.parametrize("text", ["---\nA rule above.\n---\nMore.", "---\nkey: [broken\n---\nMore.", "- a bullet"])
+@pytest.mark.parametrize(
+    "text", ["---\nA rule above.\n---\nMore.", "---\nkey: [broken\n---\nMore.", "- a bullet"]
+)
 def test_text_that_only_looks_like_a_header_or_an_option_stays_text(vault, text):
     assert note(vault, route("--as", "concept", text)).body.strip() == text
 
@@ -239,8 +277,15 @@ def test_a_secret_is_refused_before_disk_journal_or_git(home, vault, arguments):
 def test_only_the_users_config_can_allow_a_secret(home, vault):
     reason = route("--as", "knowledge", TOKEN, status=1)["reasons"][0]
     config = home / ".config/akm/config.toml"
-    config.write_text(f"allow_secrets = [{re.search(r'.[0-9a-f]{12}.', reason)[0]}]\n{config.read_text()}")
-    assert route("--as", "knowledge", "--title", "Sample", f"Looks like\n\n```\n{TOKEN}\n```")["outcome"] == "filed"
+    config.write_text(
+        f"allow_secrets = [{re.search(r'.[0-9a-f]{12}.', reason)[0]}]\n{config.read_text()}"
+    )
+    assert (
+        route("--as", "knowledge", "--title", "Sample", f"Looks like\n\n```\n{TOKEN}\n```")[
+            "outcome"
+        ]
+        == "filed"
+    )
 
 
 @pytest.mark.parametrize(
@@ -253,14 +298,25 @@ def test_what_is_not_a_note_is_refused_with_the_cause(home, vault, content, caus
 
 
 def test_a_batch_answers_line_by_line_and_goes_on(home, vault):
-    rows = [{"text": "One.", "as": "concept"}, {"text": TOKEN}, {"text": "Two.", "as": "nonsense"}, {"text": "Three."}]
+    rows = [
+        {"text": "One.", "as": "concept"},
+        {"text": TOKEN},
+        {"text": "Two.", "as": "nonsense"},
+        {"text": "Three."},
+    ]
     lines = "\n".join(["not json", *map(json.dumps, rows)])
 
     result = akm("route", "--json", "--as", "run", "--batch", write(home / "b.jsonl", lines))
 
     replies = [json.loads(line) for line in result.out.splitlines()]
     assert result.status == 1
-    assert [r["layer"] or r["outcome"] for r in replies] == ["refused", "knowledge", "refused", "refused", "action"]
+    assert [r["layer"] or r["outcome"] for r in replies] == [
+        "refused",
+        "knowledge",
+        "refused",
+        "refused",
+        "action",
+    ]
 
 
 def test_a_dry_run_shows_the_diff_and_changes_nothing(vault):

@@ -13,7 +13,9 @@ SCHEMA = json.loads(resources.read("schema/output.schema.json"))
 def check_reply(arguments, reply):
     words = [word for word in arguments if word != "agent"]
     pairs = [f"{a}-{b.lstrip('-')}" for a in words[:3] for b in words]
-    name = "error" if "error" in reply else next(w for w in (*pairs, *words) if w in SCHEMA["$defs"])
+    name = (
+        "error" if "error" in reply else next(w for w in (*pairs, *words) if w in SCHEMA["$defs"])
+    )
     _validator(name).validate(reply)
 
 

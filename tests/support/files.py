@@ -31,7 +31,11 @@ def write(path, content):
 def note_text(path, body="Some text.\n", **fields):
     layer = layer_at(path) or layer_at("20-knowledge")
     header = {"description": "A note.", "akmLayer": layer.name, "akmType": layer.types[0]}
-    header |= {"trustLevel": "unverified", "date created": "2026-01-05", "date modified": "2026-01-05"}
+    header |= {
+        "trustLevel": "unverified",
+        "date created": "2026-01-05",
+        "date modified": "2026-01-05",
+    }
     lines = "".join(f"{k}: {v}\n" for k, v in (header | fields).items() if v is not None)
     return f"---\n{lines}---\n\n{body}"
 
@@ -49,5 +53,7 @@ def tree(folder, skip=(".git", ".akm", ".local")):
     for parent, folders, names in os.walk(folder):
         folders[:] = [name for name in folders if name not in skip]
         for path in (Path(parent, name) for name in names):
-            found[path.relative_to(folder).as_posix()] = path.read_bytes() if path.is_file() else None
+            found[path.relative_to(folder).as_posix()] = (
+                path.read_bytes() if path.is_file() else None
+            )
     return found

@@ -76,7 +76,12 @@ def _messages(step, model):
         block, empty = {"type": "text", "text": step}, {"type": "text", "text": ""}
         delta, stop = {"type": "text_delta", "text": step}, "end_turn"
     else:
-        block = {"type": "tool_use", "id": f"toolu_{uuid4().hex}", "name": step[0], "input": step[1]}
+        block = {
+            "type": "tool_use",
+            "id": f"toolu_{uuid4().hex}",
+            "name": step[0],
+            "input": step[1],
+        }
         empty, stop = {**block, "input": {}}, "tool_use"
         delta = {"type": "input_json_delta", "partial_json": json.dumps(step[1])}
     usage = {"input_tokens": 10, "output_tokens": 2}
@@ -95,9 +100,19 @@ def _messages(step, model):
 def _responses(step, model):
     if isinstance(step, str):
         content = [{"type": "output_text", "text": step}]
-        item = {"type": "message", "id": f"msg_{uuid4().hex}", "role": "assistant", "content": content}
+        item = {
+            "type": "message",
+            "id": f"msg_{uuid4().hex}",
+            "role": "assistant",
+            "content": content,
+        }
     else:
-        item = {"type": "custom_tool_call", "call_id": uuid4().hex, "name": step[0], "input": step[1]}
+        item = {
+            "type": "custom_tool_call",
+            "call_id": uuid4().hex,
+            "name": step[0],
+            "input": step[1],
+        }
     usage = {"input_tokens": 10, "output_tokens": 2, "total_tokens": 12}
     whole = {"id": f"resp_{uuid4().hex}", "model": model, "output": [item], "usage": usage}
     return whole, [
@@ -111,7 +126,12 @@ def _completions(step, model):
     message, finish = {"role": "assistant", "content": step}, "stop"
     if not isinstance(step, str):
         function = {"name": step[0], "arguments": json.dumps(step[1])}
-        call = {"index": 0, "id": f"call{uuid4().hex[:8]}", "type": "function", "function": function}
+        call = {
+            "index": 0,
+            "id": f"call{uuid4().hex[:8]}",
+            "type": "function",
+            "function": function,
+        }
         message, finish = {"role": "assistant", "content": None, "tool_calls": [call]}, "tool_calls"
     head = {"id": uuid4().hex, "created": 0, "model": model, "object": "chat.completion.chunk"}
     usage = {"prompt_tokens": 10, "completion_tokens": 2, "total_tokens": 12}

@@ -87,5 +87,12 @@ def at_terminal(*arguments, keys):
 
 
 def git(folder, *arguments):
-    command = ["git", "-c", "user.name=test", "-c", "user.email=test@example.com", *map(str, arguments)]
+    command = [
+        "git",
+        "-c",
+        "user.name=test",
+        "-c",
+        "user.email=test@example.com",
+        *map(str, arguments),
+    ]
     return subprocess.run(command, cwd=folder, check=True, capture_output=True, text=True).stdout

@@ -8,8 +8,14 @@ RANDOM = "Zq8Lm3Vx7Rt2Np5Kd9Wb4Hs6Jf1Gc0Ya"
 @pytest.mark.parametrize(
     "text",
     [
-        *(f"key {prefix}{RANDOM}{RANDOM} end" for prefix in ("sk-", "sk-ant-api03-", "ghp_", "github_pat_", "AIza")),
-        *(f"토큰은 {prefix}{RANDOM}입니다" for prefix in ("xoxb-", "glpat-", "hf_", "sk_live_", "123456789:AA")),
+        *(
+            f"key {prefix}{RANDOM}{RANDOM} end"
+            for prefix in ("sk-", "sk-ant-api03-", "ghp_", "github_pat_", "AIza")
+        ),
+        *(
+            f"토큰은 {prefix}{RANDOM}입니다"
+            for prefix in ("xoxb-", "glpat-", "hf_", "sk_live_", "123456789:AA")
+        ),
         "AKIA" + RANDOM[:16].upper(),
         f"eyJ{RANDOM}.{RANDOM}.{RANDOM}",
         f"-----BEGIN RSA PRIVATE {'KEY'}-----\n{RANDOM}\n-----END RSA PRIVATE KEY-----",

@@ -31,7 +31,13 @@ PATH = "20-knowledge/concepts/note.md"
         (PATH, "```\n[[ -d build ]]\n```\n`[[ -f x ]]` and [[missing]]\n", {}, "link-broken", 13),
         (PATH, f"a\n{TOKEN}\n", {}, "secret", 11),
         ("10-sources/a.md", "", {}, "schema", 1),
-        ("10-sources/a.md", "x", {"sourcePath": "u", "akmSourceHash": "sha256:0"}, "source-modified", 11),
+        (
+            "10-sources/a.md",
+            "x",
+            {"sourcePath": "u", "akmSourceHash": "sha256:0"},
+            "source-modified",
+            11,
+        ),
         ("40-memory/a.md", "- see [[gone]]\n", {}, "pointer-broken", 10),
         ("40-memory/a.md", "- see [[operating-rules#^gone]]\n", {}, "pointer-broken", 10),
         ("40-memory/a.md", "- a\n- b\n  c\n  d\n  e\n", {}, "memory-too-long", 11),
@@ -54,7 +60,15 @@ def test_a_fault_is_one_finding_on_its_line(vault, path, body, fields, code, lin
         ("# Only a body\n", "frontmatter-missing"),
         ("---\n- a\n- list\n---\n", "frontmatter-invalid"),
         ("---\ndescription: never closed\n", "frontmatter-invalid"),
-        ("---\na: &a [x, x]\n" + "".join(f"{b}: &{b} [{f'*{a}, ' * 9}]\n" for a, b in zip("abcdefgh", "bcdefghi", strict=True)) + "---\n", "frontmatter-invalid"),
+        (
+            "---\na: &a [x, x]\n"
+            + "".join(
+                f"{b}: &{b} [{f'*{a}, ' * 9}]\n"
+                for a, b in zip("abcdefgh", "bcdefghi", strict=True)
+            )
+            + "---\n",
+            "frontmatter-invalid",
+        ),
         (b"\0\1\2\3binary\0\0", "not_checked"),
     ],
 )
@@ -73,7 +87,12 @@ def test_findings_read_as_path_line_code_message_and_set_the_status(vault):
 
 
 def test_links_resolve_by_path_stem_alias_and_heading(vault):
-    add_note(vault, f"20-knowledge/{unicodedata.normalize('NFD', '규칙')}.md", "# The Heading\n", aliases="[Nick]")
+    add_note(
+        vault,
+        f"20-knowledge/{unicodedata.normalize('NFD', '규칙')}.md",
+        "# The Heading\n",
+        aliases="[Nick]",
+    )
     write(vault / "20-knowledge/picture.png", b"\0")
     links = "[[규칙]] [[20-knowledge/규칙.md#a]] [[nick|x]] ![[picture.png]] [[the heading]] [[#own]] [[../규칙]]"
     add_note(vault, PATH, f"{links}\n| [[규칙\\|cell]] |\n[[ROUTER]] [[20-knowledge/tools/]]")
@@ -90,7 +109,9 @@ def test_a_shared_stem_makes_links_ambiguous(vault):
 def test_the_inbox_has_seven_days(vault):
     write(vault / "00-inbox/new.md", "anything")
     os.utime(write(vault / "00-inbox/old.md", "anything"), (0, 1e9))
-    assert [(f["code"], f["path"]) for f in findings("validate")] == [("inbox-overdue", "00-inbox/old.md")]
+    assert [(f["code"], f["path"]) for f in findings("validate")] == [
+        ("inbox-overdue", "00-inbox/old.md")
+    ]
 
 
 CLEAN = note_text(PATH, "본문 [[operating-rules]]\n", description="배포 규칙", content="no")
@@ -103,7 +124,9 @@ CLEAN = note_text(PATH, "본문 [[operating-rules]]\n", description="배포 규�
         CLEAN.encode("utf-16"),
         CLEAN.encode("cp949"),
         f"\n \n{CLEAN}".encode(),
-        CLEAN.replace("2026-01-05", '"2026-01-05T09:30+09:00"').replace("content: no", "tags:").encode(),
+        CLEAN.replace("2026-01-05", '"2026-01-05T09:30+09:00"')
+        .replace("content: no", "tags:")
+        .encode(),
     ],
 )
 def test_a_file_as_people_save_it_is_read_like_the_clean_one(vault, saved):
@@ -129,14 +152,17 @@ def test_a_file_that_is_not_downloaded_is_not_checked(vault):
 
 
 def test_fix_touches_only_the_lines_that_have_one_right_answer(vault):
-    text = "---\r\n# why\r\nzeta: 1\r\ndescription: 규칙\r\ntrustLevel: Reviewed # sure\r\ndate created: 2026/1/5\r\ndate modified: 2026-01-06\r\n---\r\n본문"
+    text = "---\r\n# why\r\nzeta: 1\r\ndescription: 규칙\r\ntrustLevel: Reviewed # sure\r\n"
+    text += "date created: 2026/1/5\r\ndate modified: 2026-01-06\r\n---\r\n본문"
     note = write(vault / "20-knowledge/tools/a.md", text.encode("cp949"))
     add_note(vault, "20-knowledge/gone.md").unlink()
 
     assert call("validate", "--fix")["findings"] == []
 
     expected = text.replace("Reviewed", "reviewed").replace("2026/1/5", "2026-01-05")
-    assert note.read_bytes().decode("cp949") == expected.replace("06\r\n", "06\r\nakmLayer: knowledge\r\nakmType: tool\r\n")
+    assert note.read_bytes().decode("cp949") == expected.replace(
+        "06\r\n", "06\r\nakmLayer: knowledge\r\nakmType: tool\r\n"
+    )
     index = (vault / "99-system/INDEX.md").read_text()
     assert "- [[a]] — 규칙" in index
     assert "gone" not in index
@@ -162,10 +188,26 @@ def test_many_findings_are_grouped_and_can_be_accepted_with_a_reason(vault):
 
 VALID = {"description": "d", "akmLayer": "knowledge", "akmType": "tool", "trustLevel": "raw"}
 VALID |= {"date created": "2026-01-05", "date modified": "2026-01-05"}
-VALUES = [None, " ", "x", "source", "context", "draft", "Merge", "2026-03-04T10:00Z", "2026-13-01", ["a"], {"a": "b"}]
+VALUES = [
+    None,
+    " ",
+    "x",
+    "source",
+    "context",
+    "draft",
+    "Merge",
+    "2026-03-04T10:00Z",
+    "2026-13-01",
+    ["a"],
+    {"a": "b"},
+]
 
 
-@given(st.dictionaries(st.sampled_from([*NOTE_SCHEMA["properties"], "other"]), st.sampled_from(VALUES), max_size=3))
+@given(
+    st.dictionaries(
+        st.sampled_from([*NOTE_SCHEMA["properties"], "other"]), st.sampled_from(VALUES), max_size=3
+    )
+)
 def test_the_quick_check_agrees_with_jsonschema(changes):
     fields = {key: value for key, value in (VALID | changes).items() if value is not None}
     assert is_plainly_valid(fields) == Draft202012Validator(NOTE_SCHEMA).is_valid(fields)

@@ -39,7 +39,9 @@ def test_the_note_is_saved_and_a_later_run_commits_it(home, vault, monkeypatch, 
             write(vault / ".git/index.lock", "")
         elif obstacle == "hanging signer":
             write(home / "signer", "#!/bin/sh\nsleep 60\n").chmod(0o755)
-            write(home / ".gitconfig", f"[commit]\ngpgsign = true\n[gpg]\nprogram = {home}/signer\n")
+            write(
+                home / ".gitconfig", f"[commit]\ngpgsign = true\n[gpg]\nprogram = {home}/signer\n"
+            )
         else:
             patch.setenv("PATH", "/nowhere")
         reply = route()
@@ -47,7 +49,9 @@ def test_the_note_is_saved_and_a_later_run_commits_it(home, vault, monkeypatch, 
     assert (vault / reply["path"]).exists()
     assert reply["commit"] is None
     assert "later run" in reply["uncommitted"]
-    (vault / ".git/index.lock" if obstacle == "lock file" else home / ".gitconfig").unlink(missing_ok=True)
+    (vault / ".git/index.lock" if obstacle == "lock file" else home / ".gitconfig").unlink(
+        missing_ok=True
+    )
     assert route("Egrets too.")["commit"]
     assert git(vault, "status", "--porcelain") == ""
 
@@ -71,8 +75,14 @@ def test_32_writers_lose_nothing_beside_readers(vault, entry_files):
     replies = [json.loads(writer.communicate()[0]) for writer in writers]
 
     assert [(reader.communicate()[1], reader.returncode) for reader in readers] == [("", 0)] * 3
-    assert all(text in (vault / reply["path"]).read_text() for text, reply in zip(texts, replies, strict=True))
+    assert all(
+        text in (vault / reply["path"]).read_text()
+        for text, reply in zip(texts, replies, strict=True)
+    )
     assert (vault / "99-system/LOG.md").read_text().count("\n- ") == 33
-    assert sum(path.read_text().count("Fact number") for path in (vault / "40-memory").glob("*.md")) == 24
+    assert (
+        sum(path.read_text().count("Fact number") for path in (vault / "40-memory").glob("*.md"))
+        == 24
+    )
     assert codes("validate") == []
     assert git(vault, "status", "--porcelain") == ""

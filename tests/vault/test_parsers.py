@@ -18,11 +18,55 @@ def text_of(*pieces):
     return st.lists(st.sampled_from(pieces), max_size=16).map("".join)
 
 
-MARKDOWN = text_of("a", "한", " ", "  ", "\n", "\n\n", "- ", "1. ", "# ", "```", "~~~", "`", "[[", "]]", "|", "#", "^x", "](", ")")
-YAML = text_of("a: ", "b: ", "x", "\n", "\n  ", "- ", " # c", '"', "'", "[", "]", "{", "}", "|", "&k ", "*k", "? ", ",")
+MARKDOWN = text_of(
+    "a",
+    "한",
+    " ",
+    "  ",
+    "\n",
+    "\n\n",
+    "- ",
+    "1. ",
+    "# ",
+    "```",
+    "~~~",
+    "`",
+    "[[",
+    "]]",
+    "|",
+    "#",
+    "^x",
+    "](",
+    ")",
+)
+YAML = text_of(
+    "a: ",
+    "b: ",
+    "x",
+    "\n",
+    "\n  ",
+    "- ",
+    " # c",
+    '"',
+    "'",
+    "[",
+    "]",
+    "{",
+    "}",
+    "|",
+    "&k ",
+    "*k",
+    "? ",
+    ",",
+)
 
 
-@given(st.binary(max_size=40) | st.tuples(st.text(), st.sampled_from(["utf-8-sig", "utf-16"])).map(lambda t: t[0].encode(t[1])))
+@given(
+    st.binary(max_size=40)
+    | st.tuples(st.text(), st.sampled_from(["utf-8-sig", "utf-16"])).map(
+        lambda t: t[0].encode(t[1])
+    )
+)
 def test_decoding_and_encoding_gives_the_same_bytes(data):
     with contextlib.suppress(RefusedError):
         file = decode(data)
@@ -57,7 +101,9 @@ def test_editing_a_field_changes_no_other(source, key, value):
 def test_blocks_hold_every_line_but_headings(text):
     lines = text.split("\n")
     covered = {n for block in markdown.blocks(text) for n in range(block.line, block.last_line + 1)}
-    assert all(n in covered or not line.strip() or line.startswith("#") for n, line in enumerate(lines, 1))
+    assert all(
+        n in covered or not line.strip() or line.startswith("#") for n, line in enumerate(lines, 1)
+    )
 
 
 @given(MARKDOWN, MARKDOWN.filter(lambda text: "a" in text))

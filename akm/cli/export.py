@@ -1,0 +1,32 @@
+from pathlib import Path
+
+import click
+
+from akm.cli.layout import counted, finding_lines
+from akm.cli.session import FOLDER, Session, pass_session, writing_options
+from akm.findings import failed
+from akm.intake.okf import export
+
+
+@click.command("export")
+@click.option(
+    "--okf", "folder", type=FOLDER, required=True, metavar="DIR", help="Where the bundle goes."
+)
+@click.option("--personal", is_flag=True, help="With 30-context/users/.")
+@writing_options
+@pass_session
+def command(session: Session, folder: Path, personal: bool) -> None:
+    """Write an Open Knowledge Format bundle.
+
+    \b
+    akm export --okf ~/bundle
+    """
+    result, receipt = export(session.vault, folder, session.consent, personal=personal)
+    session.status = failed(result.findings)
+    left_out = ["Notes with a secret were left out."] * bool(result.findings)
+    lines = [
+        *finding_lines(result.findings),
+        *left_out,
+        f"{counted(result.notes, 'note').capitalize()} in {result.folder}",
+    ]
+    session.reply(lines, result, receipt=receipt)

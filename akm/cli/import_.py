@@ -1,0 +1,124 @@
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+
+import click
+
+from akm.changes.transaction import Consent, Receipt
+from akm.cli.layout import finding_lines, table
+from akm.cli.session import Session, pass_session, writing_options
+from akm.errors import AkmError
+from akm.intake.importing import import_from, source_named, unsure_texts
+from akm.intake.memory import Choices
+from akm.intake.plan import Plan
+from akm.routing.ask import Asker
+from akm.text import gist
+
+_LISTED = 60
+
+
+@click.command("import")
+@click.argument("names", metavar="[RUNTIME... | DIR]", nargs=-1)
+@click.option(
+    "--leave-pointers", is_flag=True, help="Replace what is filed with a pointer, after a backup."
+)
+@click.option(
+    "--archive-logs", is_flag=True, help="Move daily logs older than two weeks to 10-sources/."
+)
+@click.option(
+    "--keep-native",
+    metavar="ID",
+    multiple=True,
+    help="Leave this entry of the plan where it is, for good.",
+)
+@click.option(
+    "--take", metavar="ID", multiple=True, help="Import this entry, which the plan would leave."
+)
+@click.option("--ask", metavar="RUNTIME", help="Put the unsure ones to this runtime, in one call.")
+@writing_options
+@pass_session
+def command(
+    session: Session,
+    names: tuple[str, ...],
+    leave_pointers: bool,
+    archive_logs: bool,
+    keep_native: tuple[str, ...],
+    take: tuple[str, ...],
+    ask: str | None,
+) -> None:
+    """Bring in what the runtimes know, or a folder of notes.
+
+    \b
+    akm import --dry-run                 the plan, for every runtime
+    akm import hermes --leave-pointers
+    akm import ~/Obsidian
+    """
+    vault = session.vault
+    source, asker = source_named(vault, names), Asker(vault, ask) if ask else None
+    if asker:
+        asker.prepare(unsure_texts(vault, source))
+        if asker.failure:
+            session.warn(f"{asker.failure}. The unsure entries go to the inbox.")
+
+    def run(consent: Consent) -> tuple[Plan, Receipt]:
+        choices = Choices(keep_native, take)
+        return import_from(
+            vault,
+            source,
+            choices,
+            consent,
+            asker=asker,
+            leave_pointers=leave_pointers,
+            logs=archive_logs,
+        )
+
+    consent, shown = session.consent, False
+    if session.interactive and not session.yes and not session.dry_run:  # the plan, not a long diff
+        plan, receipt = run(Consent(dry_run=True))
+        session.warn("\n".join(_lines(plan)))
+        if receipt.changed and not click.confirm("Go ahead?", err=True):
+            raise AkmError(
+                "declined",
+                "Nothing was changed. Adjust the plan with --keep-native ID or --take ID.",
+            )
+        consent, shown = replace(consent, yes=True), True
+    plan, receipt = run(consent)
+    lines = [] if shown else list(_lines(plan))
+    if receipt.change and source.runtimes and not leave_pointers:
+        lines.append(
+            "The originals stay, and audit reports them as copies. --leave-pointers replaces them."
+        )
+    session.reply(lines, plan, {"counts": plan.counts, "layers": plan.layers}, receipt=receipt)
+
+
+def _lines(plan: Plan) -> Iterator[str]:
+    quiet = (
+        "it was imported before",
+        "it is template text",
+        "it is the day's chatter",
+        "it is empty",
+    )
+    listed = [line for line in plan.entries if line.reason not in quiet]
+    rows = [
+        (
+            line.id,
+            line.layer if line.outcome == "filed" else line.outcome,
+            "pin" * line.pinned,
+            gist.shorten(line.gist, 50),
+            line.reason or "",
+        )
+        for line in listed[:_LISTED]
+    ]
+    yield from table(("ID", "Goes to", "", "Entry", ""), rows) if rows else ()
+    if len(listed) > _LISTED:
+        yield f"… and {len(listed) - _LISTED:,} more; --json has them all"
+    by_id = {line.id: line for line in plan.entries}
+    for pair in plan.disagreements:
+        yield "These seem to disagree, and wait in the inbox:"
+        yield from (f"  {by_id[key].gist}  ({by_id[key].origin})" for key in pair)
+    yield from finding_lines(plan.findings)
+    for reason, count in Counter(
+        line.reason for line in plan.entries if line.reason in quiet
+    ).items():
+        yield f"Skipped, because {reason}: {count}"
+    yield plan.summary()

@@ -1,0 +1,28 @@
+from importlib.util import find_spec
+
+import click
+
+from akm.cli.session import Session, common_options, pass_session
+from akm.errors import AkmError
+
+
+@click.command("mcp")
+@common_options
+@pass_session
+def command(session: Session) -> None:
+    """Serve the agents' commands as MCP tools, over stdio.
+
+    \b
+    akm adapters install --mcp --allow   registers it with each runtime
+    """
+    require_sdk()
+    from akm.mcp.server import serve
+
+    serve(session.vault_folder)
+
+
+def require_sdk() -> None:
+    if find_spec("mcp") is None:
+        raise AkmError(
+            "mcp-missing", "The MCP server is an extra. Install akm again as `akm[mcp]`."
+        )

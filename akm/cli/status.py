@@ -1,0 +1,35 @@
+import click
+
+from akm.cli.audit import runtime_table
+from akm.cli.layout import counted, finding_lines, last_run_line, tally
+from akm.cli.session import Session, common_options, pass_session
+from akm.config import tilde
+from akm.drift.status import status
+from akm.findings import failed
+
+_SHOWN = 8
+
+
+@click.command("status")
+@common_options
+@pass_session
+def command(session: Session) -> None:
+    """Show the health of the vault and the runtimes, on one screen.
+
+    \b
+    akm status
+    """
+    result = status(session.vault_folder)
+    session.status = failed(result.findings)
+    counts = f"{counted(result.notes, 'note')}, {result.inbox} in the inbox, "
+    counts += f"{counted(result.open_failures, 'open failure')}"
+    errors = [finding for finding in result.findings if finding.severity == "error"]
+    lines = [
+        f"{tilde(result.vault)}: {counts}",
+        last_run_line(result.last_run),
+        "",
+        *runtime_table(result.runtimes),
+        *finding_lines(errors[:_SHOWN]),
+        tally(result.findings) + " `akm audit` lists them." * bool(result.findings),
+    ]
+    session.reply(lines, result)

@@ -1,6 +1,7 @@
 """Rebuild the classifier's weights from `training/examples/`: `make weights`."""
 
 import json
+import math
 import zlib
 from collections import Counter
 from dataclasses import dataclass
@@ -12,12 +13,12 @@ from sklearn.feature_extraction import DictVectorizer
 from sklearn.linear_model import LogisticRegression
 
 from akm.routing.classifier import BIAS, SCALE, WEIGHTS
-from akm.routing.features import features
+from akm.routing.features import WORD_FAMILIES, features, scaled
 
 _LEAST_EXAMPLES = 3  # a rarer feature is noise
-_LOOSENESS = 10.0  # the inverse of the regularisation
+_LOOSENESS = 8.0  # the inverse of the regularisation
 _TEMPERATURE = 1.0  # calibrates the scores; chosen on the tuning part of the real set
-_LEAST_LAYER_WEIGHT = 0.08
+_LEAST_LAYER_WEIGHT = 0.04
 _LEAST_VARIETY_WEIGHT = 0.3
 _HELD_OUT_SHARE = 10
 
@@ -47,9 +48,12 @@ def train(data: list[Example]) -> str:
     seen = [features(example.text) for example in data]
     counts = Counter(name for each in seen for name in each)
     vectoriser = DictVectorizer()
-    matrix = vectoriser.fit_transform(
-        [{k: v for k, v in each.items() if counts[k] >= _LEAST_EXAMPLES} for each in seen]
-    )
+    rarity = {
+        name: _rarity(name, count, len(data))
+        for name, count in counts.items()
+        if count >= _LEAST_EXAMPLES
+    }
+    matrix = vectoriser.fit_transform([scaled(each, rarity) for each in seen])
     columns = _fit(matrix, [e.label for e in data], _LEAST_LAYER_WEIGHT, balanced=True)
     columns = {name: weights / _TEMPERATURE for name, weights in columns.items()}
     for layer in sorted({example.label for example in data}):
@@ -61,9 +65,13 @@ def train(data: list[Example]) -> str:
     table = np.rint(np.array(list(columns.values())).T * SCALE).astype(int)
     lines = [" ".join(columns)]
     for name, row in zip([*vectoriser.feature_names_, BIAS], table, strict=True):
-        if cells := " ".join(f"{column}:{weight}" for column, weight in enumerate(row) if weight):
-            lines.append(f"{name}\t{cells}")
+        cells = (f"{column}:{weight}" for column, weight in enumerate(row) if weight)
+        lines.append(" ".join([f"{name}\t{round(rarity.get(name, 1) * SCALE)}", *cells]))
     return "\n".join(lines) + "\n"
+
+
+def _rarity(name: str, count: int, total: int) -> float:
+    return float((math.log(total / count) / 4) ** 1.3) if name.startswith(WORD_FAMILIES) else 1.0
 
 
 def _fit(matrix: Any, labels: list[str], least: float, *, balanced: bool) -> dict[str, Any]:

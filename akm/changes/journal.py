@@ -79,6 +79,13 @@ class Journal:
     def abandon(self) -> None:
         self._pending.unlink(missing_ok=True)
 
+    def stamp(self) -> frozenset[str]:
+        """Differs once a change has begun or ended."""
+        try:
+            return frozenset(os.listdir(self._pending.parent))
+        except OSError:
+            return frozenset()
+
     def is_interrupted(self) -> bool:
         return os.path.exists(self._pending)
 

@@ -84,6 +84,16 @@ def transact(
         return result, _apply(changes, journals[0], vault)
 
 
+def consistently(vault: Store, read: Callable[[], T]) -> T:
+    """Read with no lock. If a change landed meanwhile, it may have been seen by half: read again."""
+    before = vault.journal.stamp()
+    result = read()
+    if vault.journal.stamp() != before or vault.journal.is_interrupted():
+        with suppress(OSError), _exclusive([vault.journal]):
+            return read()
+    return result
+
+
 def recover_quietly(vault: Store) -> None:
     """For readers: roll back what a crash left behind, where they are allowed to write."""
     for journals in ([Journal.of_machine(), vault.journal], [vault.journal]):

@@ -60,6 +60,7 @@ def capture(runtime: Runtime, cwd: Path) -> str:
             for kind in ("http", "https", "all")
             for spell in (str.lower, str.upper)
         }
+        sealed |= dict.fromkeys(("no_proxy", "NO_PROXY"), url.removeprefix("http://"))
         launch = replace(launch, env=sealed | launch.env)
         threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
         try:

@@ -8,6 +8,7 @@ from akm.adapters.seen import Seen
 from akm.adapters.standing import Standing, known_targets, standing_of
 from akm.blindtest.results import past_results
 from akm.changes.changeset import ChangeSet
+from akm.changes.transaction import consistently
 from akm.drift import budgets, proof
 from akm.drift.blocks import check_adapter
 from akm.drift.copies import find_copies
@@ -61,7 +62,7 @@ class Audit:
 
 
 def audit(vault: Vault) -> Audit:
-    return audit_with(Catalog(vault, *PARTS), ChangeSet())
+    return consistently(vault, lambda: audit_with(Catalog(vault, *PARTS), ChangeSet()))
 
 
 def audit_with(catalog: Catalog, files: ChangeSet, *, with_proof: bool = True) -> Audit:

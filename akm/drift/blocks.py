@@ -84,7 +84,7 @@ def _block_problems(
             "error",
             f"the block names {program}, which is not there any more",
         )
-    if body != expected and (missing := unanswered(body)):
+    if missing := unanswered(body) if body != expected else []:
         yield "adapter-incomplete", "error", f"the block does not say {', or '.join(missing)}"
     if edited:
         yield (
@@ -92,7 +92,7 @@ def _block_problems(
             "warning",
             f"the block was edited; lines of your own belong in {OWN_LINES}",
         )
-    elif body != expected and not wrong and not gone and standing.record:
+    elif body != expected and standing.record and not (wrong or gone or missing):
         yield "adapter-outdated", "warning", "the block is not what install would write today"
 
 

@@ -4,14 +4,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from akm.changes.changeset import ChangeSet
-from akm.drift.audit import PARTS, Row, audit_with
+from akm.drift.audit import Row, audit
 from akm.drift.heartbeat import last_run
 from akm.errors import AkmError
 from akm.findings import Finding
 from akm.validation.accepted import since_init
-from akm.vault.catalog import Catalog
 from akm.vault.layers import INBOX, is_live
+from akm.vault.listing import scan
 from akm.vault.vault import locate, open_vault
 
 
@@ -42,14 +41,13 @@ def status(given: Path | None) -> Status:
             last_run(),
             [Finding(error.code, "error", None, None, error.message)],
         )
-    catalog = Catalog(vault, *PARTS)
-    audit, notes = audit_with(catalog, ChangeSet()), catalog.listing.notes
+    result, notes = audit(vault), scan(vault.root).notes
     return Status(
         str(root),
         notes=sum(map(is_live, notes)),
         inbox=sum(path.startswith(INBOX) for path in notes),
-        open_failures=sum(finding.code == "learn-back-open" for finding in audit.findings),
-        runtimes=audit.runtimes,
+        open_failures=sum(finding.code == "learn-back-open" for finding in result.findings),
+        runtimes=result.runtimes,
         last_run=last_run(),
-        findings=since_init(vault, audit.findings),
+        findings=since_init(vault, result.findings),
     )

@@ -19,13 +19,14 @@ from akm.runtimes.skills import Skill, header_of
 from akm.text import markdown
 from akm.text.decoding import fold
 from akm.text.markdown import Passage
+from akm.text.secrets import find_secrets
 from akm.text.similarity import body_key
 from akm.vault.vault import Vault
 
 _DAY = re.compile(r"\d{4}-\d\d-\d\d")
 _INDEX_LINE = re.compile(r"[-*] \[[^\]\n]*\]\([^():\n]+\.md\)[^\n]*")
 _FORM_TEXT = re.compile(
-    r"<!--.*?-->|\*\*[^*\n]{1,40}\*\*:?|[_*]\([^()]*\)[_*]|^_[^_]+_$|^#+ .*|\W",
+    r"<!--.*?-->|\*\*[^*\n]{1,40}\*\*:?|[_*]\([^()]*\)[_*]|^_[^_]+_$|^#+ [^\n]*|\W",
     re.DOTALL | re.MULTILINE,
 )
 _LEARNINGS_INTRO = re.compile(
@@ -34,7 +35,8 @@ _LEARNINGS_INTRO = re.compile(
     re.MULTILINE,
 )
 _SHORT_LIVED = re.compile(
-    r"\b(?:currently (?:working|on)|working on|in progress|wip|this (?:week|sprint)|right now|todo)\b|진행 중|작업 중|이번 ?주"
+    r"\b(?:currently (?:working|on)|working on|in progress|wip|this (?:week|sprint)|right now|todo)\b"
+    r"|진행 중|작업 중|이번 ?주"
 )
 _IDENTITY = re.compile(r"^\W*(?:you are |your name|(?:my|agent) persona|너의? 이름|너는 |페르소나)")
 _LASTING = re.compile(
@@ -44,7 +46,7 @@ _LASTING = re.compile(
 )
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Entry:
     runtime: Runtime
     file: MemoryFile
@@ -78,6 +80,10 @@ class Entry:
         trail = [*([self.day] if self.day and self.day not in str(headings) else []), *headings]
         trail = trail[:-1] if own and trail and trail[-1] == own[2].strip() else trail
         return f"# {' › '.join(trail)}\n\n{self.text}" if trail else self.text
+
+    @property
+    def is_importable(self) -> bool:
+        return not (self.never_imported() or self.stays_native() or find_secrets(self.text))
 
     def never_imported(self) -> str | None:
         if is_own_pointer(self.text) or (
@@ -132,9 +138,7 @@ def check_new_entries(vault: Vault, runtimes: list[Runtime], files: ChangeSet) -
     known = {*seen.imported, *seen.kept}
     for runtime in runtimes:
         entries = (entry for entry in memory_entries(runtime, files) if entry.key not in known)
-        if new := [
-            entry for entry in entries if not entry.never_imported() and not entry.stays_native()
-        ]:
+        if new := [entry for entry in entries if entry.is_importable]:
             message = f"its own memory has entries that the vault has not seen: {len(new)}"
             fix = f"akm import {runtime.label}"
             yield Finding(

@@ -50,11 +50,7 @@ def unsure_texts(vault: Vault, source: Source) -> list[str]:
     """What `--ask` is to be asked, before any lock is taken."""
     files, examples = ChangeSet(), vault.read(EXAMPLES).text
     known = set(Seen.load(files, vault.root).imported)
-    entries = (
-        e
-        for e in _entries(source, files)
-        if e.key not in known and not e.never_imported() and not e.stays_native()
-    )
+    entries = (e for e in _entries(source, files) if e.key not in known and e.is_importable)
     texts = [entry.in_context for entry in entries if guess_for(entry, examples).kind is None]
     for name in source.folder.notes() if source.folder else []:
         with suppress(AkmError, OSError):

@@ -61,7 +61,7 @@ def what_changed(edit: VaultEdit, target: str, subject: Subject, before: str) ->
     added = [
         line for line in _lines(edit, target, subject)[:_MARKED_LINES] if _mark(line) not in known
     ]
-    quoted = "; ".join(f'"{gist.shorten(gist.plain(mask(line)), 100)}"' for line in added[:3])
+    quoted = "; ".join(f'"{gist.shorten(gist.plain(mask(line)), 100)}"' for line in added[-3:])
     return f"{target} now says {quoted}" if quoted else f"{target} changed"
 
 

@@ -6,14 +6,15 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from akm.routing.features import features
+from akm.routing.features import features, scaled
 
 WEIGHTS = Path(__file__).with_name("weights.tsv")
 SCALE = 100  # the file holds whole numbers
 BIAS = "bias"
 DISCARD = "discard"
 
-# A column is `layer`, or `layer/variety` for the choice within that layer.
+# The columns, each `layer` or `layer/variety`, and for each feature its rarity and then its weights
+# as `column:weight`. A row is parsed only when a text has that feature.
 Model = tuple[list[str], Mapping[str, str]]
 
 
@@ -34,8 +35,11 @@ def classify(text: str, model: Model | None = None) -> Guess:
     columns, table = model or _shipped()
     totals = [0.0] * len(columns)
     shares: dict[str, dict[int, float]] = {}
-    for name, value in {BIAS: 1.0, **features(text)}.items():
-        for cell in table.get(name, "").split():
+    found = features(text)
+    rows = {name: table[name].split() for name in (BIAS, *found) if name in table}
+    rarity = {name: int(row[0]) / SCALE for name, row in rows.items()}
+    for name, value in {BIAS: 1.0, **scaled(found, rarity)}.items():
+        for cell in rows[name][1:]:
             column, _, weight = cell.partition(":")
             share = value * int(weight) / SCALE
             totals[int(column)] += share
@@ -66,7 +70,7 @@ def _readable(support: dict[str, float]) -> list[str]:
     phrases = []
     for name in sorted(support, key=lambda name: -support[name]):
         family, _, value = name.partition(":")
-        if support[name] <= 0.05 or value.startswith(("length", "lines", "opens", "-")):
+        if support[name] <= 0.05 or value.startswith(("opens", "-")):
             continue
         if family in ("cue", "shape"):
             phrases.append(value.removeprefix("many "))

@@ -1,13 +1,13 @@
 """What the classifier sees in a text: its words, its shape, and cues for the routing questions.
 
-A feature's name is `family:value`. Each family is scaled to unit length on its own, so that a
-long text's many words do not drown its few cues.
+A feature's name is `family:value`. Each family is scaled on its own, so that a long text's many
+words do not drown its few cues.
 """
 
 import math
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from akm.routing.cues import CUES
 from akm.text import korean, markdown
@@ -38,33 +38,45 @@ _SHAPES = {
 }
 _FAMILY_WEIGHTS = {
     "word": 1.0,
-    "pair": 0.6,
+    "pair": 1.0,
     "label": 0.5,
-    "start": 0.5,
+    "start": 0.45,
     "end": 0.5,
-    "shape": 0.6,
-    "cue": 0.8,
+    "size": 0.2,
+    "shape": 0.4,
+    "cue": 0.5,
 }
+_DAMPING = 0.37  # 0.5 would give every family unit length; less lets more evidence count for more
+
+WORD_FAMILIES = ("word", "pair", "label", "start", "end")
 
 
 def features(text: str) -> dict[str, float]:
     text = unicodedata.normalize("NFKC", text.strip()[:_OPENING]).lower().replace("’", "'")
     prose = markdown.without_code(text)
-    found = {
-        "word": dict.fromkeys(_words(prose), 1.0),
-        "pair": dict.fromkeys(_pairs(prose), 1.0),
-        "label": {w: 1.0 for a, b in _LABEL.findall(prose) for w in _words(a or b)},
-        "start": dict.fromkeys(_starts(prose), 1.0),
-        "end": dict.fromkeys(_ends(prose), 1.0),
-        "shape": dict.fromkeys(_shapes(text), 1.0),
-        "cue": _cues(prose),
+    present = {
+        "word": _words(prose),
+        "pair": _pairs(prose),
+        "label": (word for a, b in _LABEL.findall(prose) for word in _words(a or b)),
+        "start": _starts(prose),
+        "end": _ends(prose),
+        "size": _sizes(text),
+        "shape": _shapes(text),
     }
-    scaled: dict[str, float] = {}
-    for family, values in found.items():
-        length = math.sqrt(1 + sum(value * value for value in values.values()))
-        weight = _FAMILY_WEIGHTS[family] / length
-        scaled |= {f"{family}:{name}": value * weight for name, value in values.items()}
-    return scaled
+    found = {f"{family}:{name}": 1.0 for family, names in present.items() for name in names}
+    return found | {f"cue:{name}": value for name, value in _cues(prose).items()}
+
+
+def scaled(found: Mapping[str, float], rarity: Mapping[str, float]) -> dict[str, float]:
+    """Those that the model knows, weighted by their rarity and by their family."""
+    values = {name: value * rarity[name] for name, value in found.items() if name in rarity}
+    squares = dict.fromkeys(_FAMILY_WEIGHTS, 1.0)
+    for name, value in values.items():
+        squares[name.partition(":")[0]] += value * value
+    factors = {
+        family: weight / squares[family] ** _DAMPING for family, weight in _FAMILY_WEIGHTS.items()
+    }
+    return {name: value * factors[name.partition(":")[0]] for name, value in values.items()}
 
 
 def _tokens(text: str) -> list[str]:
@@ -110,9 +122,12 @@ def _ends(text: str) -> Iterator[str]:
             yield from (words[-1][-size:] for size in (1, 2, 3, 4))
 
 
+def _sizes(text: str) -> Iterator[str]:
+    yield f"characters {min(int(math.log2(len(text) + 1)), 9)}"
+    yield f"lines {min(int(math.log2(text.count(chr(10)) + 1)), 3)}"
+
+
 def _shapes(text: str) -> Iterator[str]:
-    yield f"length {min(int(math.log2(len(text) + 1)), 10)}"
-    yield f"lines {min(int(math.log2(text.count(chr(10)) + 1)), 4)}"
     yield "opens with " + (
         "a heading" if text[:1] == "#" else "a bullet" if text[:1] in "-*" else "text"
     )

@@ -58,9 +58,7 @@ class Incoming:
         if not edit.exists(path) or path.startswith(MEMORY):
             return
         ours, other = edit.note(path), Note(path, printable(theirs.decode(errors="replace")))
-        if ours.body.strip() != other.body.strip() and not (
-            _is_cumulative(ours) and _is_cumulative(other)
-        ):
+        if not _is_one_note(ours, other):
             old, new = Address(path), Address(edit.new_path(posixpath.dirname(path), stem_of(path)))
             links = relink.linking_to(edit, old)
             edit.move(old.path, new.path)
@@ -117,6 +115,15 @@ class Incoming:
         for path in notes:
             if is_live(path) and edit.exists(path) and stem_of(path) not in listed:
                 edit.index.add(path, edit.note(path).description)
+
+
+def _is_one_note(ours: Note, theirs: Note) -> bool:
+    """Whether two machines began the same note, as with a user's first preferences."""
+    try:
+        merge("", ours.text, theirs.text)
+    except ConflictError:
+        return False
+    return ours.body == theirs.body or (_is_cumulative(ours) and _is_cumulative(theirs))
 
 
 def _is_cumulative(note: Note) -> bool:

@@ -19,6 +19,7 @@ _CLAUSE_END = re.compile(
 _LEADS_IN = re.compile(
     r"(?:when|if|for|in|on|to|before|after|while)\b|.*(?:면|때|경우|에서|는|은)$"
 )
+_DESCRIBES = re.compile(r"(?:'re|'m| is| are) not (?!allowed|permitted|to )")
 _NUMBER = re.compile(r"(?<![a-z\d.-])\d+(?:[.:,]\d+)*")
 
 
@@ -86,12 +87,9 @@ def _disagree(a: _Clause, b: _Clause) -> Verdict | None:
         return None
     if a.numbers and b.numbers and not a.numbers & b.numbers and a.negated == b.negated:
         return Verdict(f"{min(a.numbers)} against {min(b.numbers)}", not odd)
-    if (
-        a.negated != b.negated
-        and shared
-        and a.values == b.values
-        and (len(shared) >= 2 or odd <= 2)
-    ):
+    forbidden, asked = (a, b) if a.negated else (b, a)
+    same_matter = len(shared) >= 2 or (odd <= 2 and forbidden.subject <= asked.subject)
+    if a.negated != b.negated and shared and a.values == b.values and same_matter:
         return Verdict("one asks for what the other forbids", not odd)
     return None
 
@@ -105,7 +103,7 @@ def _clauses(text: str) -> list[_Clause]:
             joined[-1] += f" | {piece}"
         elif not piece.startswith("unless"):
             joined.append(piece)
-    return [_clause(piece) for piece in joined]
+    return [_clause(piece) for piece in joined if not _DESCRIBES.search(piece)]
 
 
 def _prepared(text: str) -> str:
@@ -125,9 +123,7 @@ def _clause(text: str) -> _Clause:
         for spellings in (*options.values(), subject) if found else ():
             text = _pattern(spellings, with_tail=True).sub(" ", text)
     numbers = frozenset(_NUMBER.findall(text))
-    text = _NUMBER.sub(
-        " ", _pattern(glossary.NEGATION).sub(lambda m: m[0][:1] * ("지" in m[0][1:2]) + " ", text)
-    )
+    text = _NUMBER.sub(" ", _pattern(glossary.NEGATION).sub(" ", text))
     subject_terms = frozenset(_stems(text)) - _filler()
     return _Clause(subject_terms, len(negations) % 2 == 1, conditional, numbers, tuple(values))
 

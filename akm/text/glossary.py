@@ -127,7 +127,7 @@ RIVALS = {
 NEGATION = (
     r"never|no|not|don't|dont|doesn't|avoid|without|forbidden|prohibited|banned|stop|skip|omit|leave out|can't|cannot"
     r"|금지|없이|싫어|생략"
-    r"|[가-힣]?(?<=[가-힣])지[는도]? ?(?:않|마|말)[가-힣]*|안 ?[된됨돼][가-힣]*|안 (?=[가-힣])"
+    r"|(?<=[가-힣])지[는도]? ?(?:않(?![은는] )|마|말)[가-힣]*|안 ?[된됨돼][가-힣]*|안 (?=[가-힣])"
 )
 CONDITION = (
     r"\b(?:when|if|unless|except|for|in|on|during|while)\b|때|경우|[으하이되]면 |에서는|에는"
@@ -141,6 +141,7 @@ project repo code new one two only just altogether automatically explicitly defa
 limit length store wrap give put ok fine do before after first exactly
 항상 반드시 절대 무조건 꼭 사용 사용자 사용한다 쓴다 쓸 쓰 쓰지 쓰기 써
 작성 작성한다 한다 할 것 해줘 주세요 해 기준
-통일 따른다 최대 최대한 모든 매번 코드 프로젝트 선호 원함 먼저 실행 돌린다 붙인다 붙일 단다 적는다 적기 넣는다 전 전에 후
+통일 따른다 최대 최대한 모든 매번 코드 프로젝트 선호 원함 먼저 실행 돌린다
+하 붙 붙이 붙인다 붙일 단다 적는다 적기 넣는다 전 전에 후
 번 개 자 칸 이내 이하 적극적으로 기본 기본은 유지 띄운다 그냥 바로
 """

@@ -37,7 +37,7 @@ _FORMATS = (
 )
 
 # Found from the separator backwards, because a colon is far rarer than the word "token".
-_ASSIGNED = re.compile(r"""[:=][ \t]{0,8}["'`]?([^\s"'`,;]{8,200})""")
+_ASSIGNED = [re.compile(sign + r"""(?=[ \t]{0,8}["'`]?([^\s"'`,;]{8,200}))""") for sign in ":="]
 _SECRET_NAME = re.compile(
     r"(?:(?P<password>pass(?:word|wd|phrase)|비밀번호|비번|암호)|secret|token|토큰"
     r"|(?:api|access|secret|private)[ _-]?(?:key|키))[\"'`* \t]{0,4}$",
@@ -98,9 +98,7 @@ def _known_formats(text: str) -> Iterator[tuple[int, int, str]]:
 
 
 def _assignments(text: str) -> Iterator[tuple[int, int, str]]:
-    position = 0
-    while match := _ASSIGNED.search(text, position):
-        position = match.start() + 1
+    for match in (match for pattern in _ASSIGNED for match in pattern.finditer(text)):
         name = _SECRET_NAME.search(text, max(0, match.start() - 20), match.start())
         if name and _looks_random(match[1], shortest=8 if name["password"] else 16):
             yield *match.span(1), "a password" if name["password"] else "a credential"

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 RULES: dict[str, dict[str, Any]] = NOTE_SCHEMA["properties"]
 DATES = ("date created", "date modified")
 
+_PATTERNS = {key: re.compile(rule["pattern"]) for key, rule in RULES.items() if "pattern" in rule}
 _YEAR_FIRST = re.compile(
     r"(\d{4}) ?[-/.년] ?(\d{1,2}) ?[-/.월] ?(\d{1,2}) ?[.일]?|(\d{4})(\d\d)(\d\d)"
 )
@@ -64,7 +65,7 @@ def is_allowed(key: str, value: Value) -> bool:
         return value in rule["enum"]
     if rule["type"] == "array":
         return isinstance(value, list)
-    matches = isinstance(value, str) and re.search(rule["pattern"], value) is not None
+    matches = isinstance(value, str) and _PATTERNS[key].search(value) is not None
     return matches and (key not in DATES or _is_a_day(str(value)))
 
 

@@ -11,7 +11,8 @@ _STEPS = (
 _PARTS = {
     "steps": _STEPS,
     "failure points": r"fail|pitfall|gotcha|caveat|watch out|goes wrong|troubleshoot|guardrail|beware"
-    r"|\bwarning|roll ?back|실패|주의|함정|오류|에러|가드레일|롤백|안 ?되면|문제",
+    r"|\bwarning|roll ?back|\berrors?\b|stops with|breaks|aborts|멈[춰춘추]"
+    r"|실패|주의|함정|오류|에러|가드레일|롤백|안 ?되면|문제",
     "verification": r"verif|\bconfirm|\bcheck (?:that|it|the)|\bchecks?\**:|done when|make sure|expect"
     r"|^#+ *(?:done|check|validat)|검증|확인|완료 ?(?:기준|조건)",
 }

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from akm.changes.transaction import Consent, Receipt
+from akm.changes.transaction import Consent, Receipt, consistently
 from akm.findings import Finding, in_order
 from akm.validation import references
 from akm.validation.accepted import accept, without_accepted
@@ -19,7 +19,7 @@ from akm.vault.waiting import waiting_notes
 
 
 def validate(vault: Vault) -> list[Finding]:
-    return check_vault(Catalog(vault, CHECKS))
+    return consistently(vault, lambda: check_vault(Catalog(vault, CHECKS)))
 
 
 def check_vault(catalog: Catalog) -> list[Finding]:

@@ -66,6 +66,7 @@ class Cache:
         self._db = sqlite3.connect(place, timeout=_PATIENCE, isolation_level=None)
         self._db.execute("PRAGMA synchronous = OFF")
         self._db.execute("PRAGMA trusted_schema = OFF")
+        self._db.execute("PRAGMA cache_size = -32000")
         if self._db.execute("PRAGMA user_version").fetchone()[0] != self._version:
             self._create()
 

@@ -23,6 +23,10 @@ _OPENING = re.compile(r"(?:[ \t]*+\n)*+---[ \t]*\n")
 _CLOSING = re.compile(r"^(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.MULTILINE)
 _KEY = re.compile(r"[\w ]{1,60}:\s")
 _PLAIN = re.compile(r"[A-Za-z][A-Za-z0-9_./-]*|\d{4}-\d\d-\d\d(?:T[\d:]{5,8}Z?)?")
+_WORD = r"(?!null\b)\w[\w./-]*+(?: [\w./-]++)*+"
+_SIMPLE_LINE = re.compile(
+    rf'(\w{{1,40}}(?<!null)(?: \w{{1,40}})?): (?:"([^"\\]*+)"|\[({_WORD}(?:, {_WORD})*+)\]|({_WORD}))'
+)
 _TYPED_WORDS = {"y", "n", "yes", "no", "on", "off", "true", "false", "null"}
 _TRAILING_COMMENT = re.compile(r"""[^:]+:[ \t]*+(?:"[^"]*"|'[^']*'|[^"'#]*?)([ \t]++#.*)""")
 
@@ -56,7 +60,8 @@ def read_header(text: str) -> Header:
         unclosed = (first - 1, "the header starts here and no `---` line ends it")
         return Header(problem=unclosed if _KEY.match(text, opening.end()) else None)
     try:
-        fields, lines = _parse(text[opening.end() : closing.start()])
+        source = text[opening.end() : closing.start()]
+        fields, lines = parse_simple(source) or parse_yaml(source)
     except _InvalidError as error:
         return Header(closing.end(), problem=(first + error.line, error.reason))
     return Header(
@@ -111,8 +116,23 @@ def _spell(value: Value) -> str:
     return re.sub(unsafe, lambda match: f"\\u{ord(match[0]):04x}", quoted)
 
 
-def _parse(source: str) -> tuple[dict[str, Value], dict[str, int]]:
-    import yaml  # a command that finds its cache fresh reads no header
+def parse_simple(source: str) -> tuple[dict[str, Value], dict[str, int]] | None:
+    """The usual header, a plain value to a line, at a tenth of the cost. None for any other.
+
+    A property test holds this to what `parse_yaml` says.
+    """
+    fields: dict[str, Value] = {}
+    for line in source.split("\n")[:-1] if len(source) < 5000 else [""]:
+        match = _SIMPLE_LINE.fullmatch(line)
+        if match is None or match[1] in fields or not line.isprintable():
+            return None
+        key, quoted, listed, plain = match.groups()
+        fields[key] = [*listed.split(", ")] if listed else plain or quoted
+    return fields, {key: number for number, key in enumerate(fields)}
+
+
+def parse_yaml(source: str) -> tuple[dict[str, Value], dict[str, int]]:
+    import yaml  # slow to import, and most headers never get here
 
     if len(source) > MAX_CHARACTERS:
         raise _InvalidError(0, f"the header is longer than {MAX_CHARACTERS:,} characters")

@@ -2,20 +2,23 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
+from typing import NamedTuple
+from urllib.parse import unquote
 
 from akm.text.decoding import fold
 from akm.text.markdown import without_code
 
-_LINK = re.compile(
-    r"\[\[(?P<wiki>[^\[\]|#\n]{0,400}+)(?:#(?P<anchor>[^\[\]|\n]{0,400}+))?(?:\|[^\[\]\n]{0,400}+)?\]\]"
-    r"|\]\((?![a-zA-Z][a-zA-Z0-9+.-]{0,20}:)"
-    r"(?:<(?P<spaced>[^<>#\n]{1,400}+)[^<>\n]{0,200}+>|(?P<path>[^()\s#]{1,400}+)[^()\n]{0,200}+)\)"
+# Two patterns, not one: each starts with plain characters, which `re` finds many times faster.
+_WIKILINK = re.compile(
+    r"\[\[([^\[\]|#\n]{0,400}+)(?:#([^\[\]|\n]{0,400}+))?(?:\|[^\[\]\n]{0,400}+)?\]\]"
+)
+_MARKDOWN_LINK = re.compile(
+    r"\]\((?![a-zA-Z][a-zA-Z0-9+.-]{0,20}:)"
+    r"(?:<([^<>#\n]{1,400}+)[^<>\n]{0,200}+>|([^()\s#]{1,400}+)[^()\n]{0,200}+)\)"
 )
 
 
-@dataclass(frozen=True)
-class Link:
+class Link(NamedTuple):
     """A wikilink, or a Markdown link to a file. `start` and `end` span its target in the text."""
 
     target: str
@@ -43,21 +46,19 @@ def links_in(text: str) -> list[Link]:
     if "[[" not in text and "](" not in text:
         return []
     prose = without_code(text)
-    found, line, counted = [], 1, 0
-    for match in _LINK.finditer(prose):
+    found: list[Link] = []
+    line, counted = 1, 0
+    for match in sorted(
+        [*_WIKILINK.finditer(prose), *_MARKDOWN_LINK.finditer(prose)], key=re.Match.start
+    ):
         line += prose.count("\n", counted, match.start())
-        counted = match.start()
-        group = "wiki" if match["wiki"] is not None else "path" if match["path"] else "spaced"
-        start, end = match.span(group)
+        counted, wiki = match.start(), match.re is _WIKILINK
+        start, end = match.span(1 if match[1] is not None else 2)
         written = text[start:end].removesuffix("\\")  # in a table, the pipe is escaped
-        target = written.strip()
-        if group != "wiki" and "%" in target:
-            from urllib.parse import unquote
-
-            target = unquote(target)
-        if target:
-            anchor = (match["anchor"] or "").removesuffix("\\").strip()
-            found.append(Link(target, anchor, line, start, start + len(written), group == "wiki"))
+        target = written.strip() if wiki else unquote(written.strip())
+        if target and (not found or start >= found[-1].end):
+            anchor = match[2].removesuffix("\\").strip() if wiki and match[2] else ""
+            found.append(Link(target, anchor, line, start, start + len(written), wiki))
     return found
 
 

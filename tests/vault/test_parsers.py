@@ -3,13 +3,13 @@
 import contextlib
 
 import yaml
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from akm.errors import RefusedError
 from akm.text import markdown
 from akm.text.decoding import decode
-from akm.vault.frontmatter import read_header, render, with_fields
+from akm.vault.frontmatter import parse_simple, parse_yaml, read_header, render, with_fields
 from akm.vault.items import items_in, with_item
 from akm.vault.links import links_in, retarget
 
@@ -118,3 +118,24 @@ def test_links_are_found_where_they_stand(text):
     assert len(markdown.without_code(text)) == len(text)
     assert all(link.target in text.split("\n")[link.line - 1] for link in links_in(text))
     assert retarget(text, lambda link: text[link.start : link.end] if link.wiki else None) == text
+
+
+VALUES = text_of("a", "한", "1", " ", ", ", "-", ".", "/", "null", '"', "[", "]", "#", ":", "\\")
+
+
+@settings(max_examples=1000)
+@given(
+    st.lists(
+        st.tuples(
+            st.sampled_from(["a", "date created", "null"]),
+            st.sampled_from(["{}", '"{}"', "[{}]"]),
+            VALUES,
+        ),
+        min_size=1,
+        max_size=2,
+    )
+)
+def test_the_quick_reading_of_a_header_agrees_with_yaml(lines):
+    source = "".join(f"{key}: {form.format(value)}\n" for key, form, value in lines)
+    if simple := parse_simple(source):
+        assert simple == parse_yaml(source)

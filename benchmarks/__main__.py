@@ -1,0 +1,33 @@
+from pathlib import Path
+
+import click
+
+PARTS = ("speed", "peers", "search", "copies", "doctor", "routing")
+
+
+@click.command()
+@click.argument("parts", nargs=-1, type=click.Choice(PARTS))
+@click.option(
+    "--notes", "sizes", type=int, multiple=True, default=(1000, 10_000, 100_000), show_default=True
+)
+@click.option(
+    "--peer-notes", "peer_sizes", type=int, multiple=True, default=(1000,), show_default=True
+)
+@click.option(
+    "--real",
+    type=click.Path(exists=True, path_type=Path),
+    help="Labelled real passages, as JSON Lines.",
+)
+def main(
+    parts: tuple[str, ...], sizes: tuple[int, ...], peer_sizes: tuple[int, ...], real: Path | None
+) -> None:
+    """Run these parts of the benchmark, or all of them."""
+    from importlib import import_module
+
+    arguments = {"speed": [sizes], "peers": [peer_sizes], "routing": [real]}
+    for part in parts or PARTS:
+        print(f"\n== {part}", flush=True)
+        import_module(f"benchmarks.{part}").report(*arguments.get(part, ()))  # type: ignore[misc]
+
+
+main()

@@ -1,0 +1,142 @@
+"""Whole processes, in CPU time, as ratios to ripgrep reading the same generated vault."""
+
+import os
+import shutil
+import statistics
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from itertools import count
+from pathlib import Path
+
+from benchmarks.make_vault import build
+from benchmarks.scratch import rows, scratch_home, write
+
+AKM = str(Path(sys.executable).with_name("akm"))
+WORD = "rollback"
+TARGETS = {
+    "route": 5,
+    "validate, no cache": 30,
+    "validate, one note changed": 3,
+    "audit, four runtimes": 6,
+    "search": 2.5,
+    "brief": 1.5,
+    "first search": 60,
+}
+_NUMBERS = count()
+
+
+@dataclass(frozen=True)
+class Cost:
+    seconds: float
+    megabytes: float
+
+
+def once(argv: Sequence[object]) -> Cost:
+    """With all the processes that it starts."""
+    quiet = subprocess.DEVNULL
+    child = subprocess.Popen([str(word) for word in argv], stdin=quiet, stdout=quiet, stderr=quiet)
+    _, status, usage = os.wait4(child.pid, 0)
+    child.returncode = os.waitstatus_to_exitcode(status)
+    if child.returncode:
+        raise SystemExit(f"{argv} ended with status {child.returncode}")
+    return Cost(usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
+
+
+def median(prepare: Callable[[], Sequence[object]], runs: int) -> Cost:
+    costs = [once(prepare()) for _ in range(runs)]
+    return Cost(statistics.median(c.seconds for c in costs), max(c.megabytes for c in costs))
+
+
+def report(sizes: Sequence[int]) -> None:
+    for size in sizes:
+        with scratch_home() as home:
+            _measure(home, size)
+    with scratch_home() as home:
+        build(home / "notes", 1000, seed=2)
+        for note in (home / "notes").rglob("*.md"):  # without the header, each is classified
+            note.write_text(note.read_text("utf-8").rpartition("---\n")[2], encoding="utf-8")
+        once([AKM, "init"])
+        print(
+            f"\nimport of 1,000 notes: {once([AKM, 'import', home / 'notes', '--yes']).seconds:.1f} s (at most 30)"
+        )
+
+
+def _measure(home: Path, size: int) -> None:
+    vault = home / "vault"
+    _set_up(home, vault, size)
+    note = next((vault / "20-knowledge/concepts").iterdir())
+    runs, cold_runs = (7, 3) if size <= 10_000 else (3, 1)
+
+    def cold(*words: str) -> list[str]:
+        shutil.rmtree(vault / ".akm")
+        return [AKM, *words]
+
+    def after_an_edit() -> list[str]:
+        write(note, note.read_text("utf-8") + "More.\n")
+        return [AKM, "validate"]
+
+    commands: dict[str, tuple[Callable[[], Sequence[object]], int]] = {
+        "validate, no cache": (lambda: cold("validate"), cold_runs),
+        "first search": (lambda: cold("search", WORD), cold_runs),
+        "search": (lambda: [AKM, "search", WORD], runs),
+        "brief": (lambda: [AKM, "brief"], runs),
+        "validate, one note changed": (after_an_edit, runs),
+        "route": (
+            lambda: [
+                AKM,
+                "route",
+                f"A rollback is a way to undo release {next(_NUMBERS)}, by restoring the one before.",
+            ],
+            runs,
+        ),
+        "audit, four runtimes": (lambda: [AKM, "audit"], runs),
+    }
+    print(f"\n{size:,} notes")
+    for name, (prepare, times) in commands.items():
+        if times == runs:
+            once(prepare())
+        cost = median(prepare, times)
+        base = median(lambda: ["rg", "-j1", "-l", "-i", "-w", WORD, vault], runs).seconds
+        target = f"at most {TARGETS[name]}x" if size == 10_000 else ""
+        print(
+            f"  {name:28}{cost.seconds:7.2f} s {cost.megabytes:4.0f} MB {cost.seconds / base:6.1f}x rg ({base:.3f} s) {target}",
+            flush=True,
+        )
+
+
+def _set_up(home: Path, vault: Path, size: int) -> None:
+    """All notes in git, and four runtimes, each with 2 KB of memory and a skill of its own."""
+    build(vault, size, seed=1)
+    texts = iter(f"{note['body']}\n" for note in rows("notes"))
+    places = {
+        ".claude": ("CLAUDE.md", "projects/-shop/memory/MEMORY.md"),
+        ".codex": ("AGENTS.md", "memories/MEMORY.md"),
+        ".hermes": ("SOUL.md", "memories/MEMORY.md"),
+        ".openclaw/workspace": ("AGENTS.md", "MEMORY.md"),
+    }
+    for folder, (entry, memory) in places.items():
+        write(home / folder / entry, next(texts))
+        write(home / folder / memory, "\n".join(next(texts) for _ in range(4)))
+        write(home / folder / "skills/own/SKILL.md", f"---\ndescription: Mine.\n---\n{next(texts)}")
+    git = [
+        "git",
+        "-C",
+        vault,
+        "-c",
+        "user.name=b",
+        "-c",
+        "user.email=b@example.com",
+        "-c",
+        "gc.auto=0",
+    ]
+    time.sleep(1)  # or git takes every file for one that may still be changing
+    for argv in (
+        [AKM, "init", vault],
+        [AKM, "adapters", "install"],
+        [*git, "add", "."],
+        [*git, "commit", "-m", "Notes"],
+    ):
+        once(argv)

@@ -1,0 +1,126 @@
+import json
+import os
+import plistlib
+import shutil
+import subprocess
+from xml.etree import ElementTree
+
+import pytest
+
+from akm.drift.schedulers import Job, launchd, schtasks
+from tests.support.files import write
+from tests.support.terminal import call, codes, error_of
+
+# A stand-in, so that no test touches the crontab of whoever runs it. The real one is in test_system.py.
+CRONTAB = """#!/bin/sh
+[ -e "$HOME/denied" ] && echo "crontabs/me: Permission denied" >&2 && exit 1
+[ "$1" = - ] && exec cat > "$HOME/table"
+cat "$HOME/table" 2>/dev/null || { echo "no crontab for me" >&2; exit 1; }
+"""
+
+
+@pytest.fixture
+def table(home, monkeypatch):
+    write(home / "bin/crontab", CRONTAB).chmod(0o755)
+    monkeypatch.setenv("PATH", f"{home}/bin:{os.environ['PATH']}")
+    return home / "table"
+
+
+def run_as_cron(table):
+    """The installed line, with the environment that cron gives it."""
+    command = table.read_text().splitlines()[-1].split(maxsplit=5)[5].replace("\\%", "%")
+    return subprocess.run(
+        ["/bin/sh", "-c", command], env={"PATH": "/usr/bin:/bin"}, cwd="/"
+    ).returncode
+
+
+def test_the_job_appears_once_and_other_jobs_stay(vault, table):
+    call("schedule", "install", "--with", "cron")
+    assert table.read_text().count("audit --record") == 1
+    other = "MAILTO=me\n0 1 * * * backup # 백업\n"
+    table.write_text(other)
+    assert call("schedule", "status", status=1)["findings"][0]["code"] == "schedule-silent"
+
+    call("schedule", "install")
+    call("schedule", "install")
+
+    assert table.read_text().startswith(other)
+    assert table.read_text().count("audit --record") == 1
+    call("adapters", "uninstall", "--all")
+    assert table.read_text() == other
+    assert call("schedule", "status")["installed"] is False
+
+
+def test_nothing_is_written_when_the_crontab_cannot_be_read(home, table):
+    write(home / "denied", "")
+    assert "Permission denied" in error_of("schedule", "install", "--with", "cron")["message"]
+    assert not table.exists()
+    assert call("schedule", "status")["installed"] is False
+
+
+def test_the_job_keeps_the_runtime_homes_and_stages_new_memory(home, vault, table, monkeypatch):
+    elsewhere = home / "100% 'odd' $HOME"
+    write(elsewhere / "SOUL.md", "Mine.")
+    write(elsewhere / "memories/MEMORY.md", "The printer on the second floor needs a code.")
+    monkeypatch.setenv("HERMES_HOME", str(elsewhere))
+    call("adapters", "install")
+    call("schedule", "install", "--with", "cron", "--import")
+
+    assert run_as_cron(table) == 0
+
+    assert call("schedule", "status")["last_run"]["result"] == "ok"
+    [item] = call("inbox")["items"]
+    (vault / item["path"]).unlink()
+    run_as_cron(table)
+    assert call("inbox")["items"] == []
+
+
+def test_a_missed_run_is_silent(home, vault, table):
+    call("schedule", "install", "--with", "cron")
+    assert codes("audit") == []
+    file = home / ".local/state/akm/schedule.json"
+    file.write_text(
+        json.dumps(json.loads(file.read_text()) | {"installed": "2020-01-01T00:00:00+00:00"})
+    )
+    assert codes("audit") == codes("status") == ["schedule-silent"]
+    run_as_cron(table)
+    assert codes("audit") == []
+
+
+def test_the_vault_moves_and_the_failure_is_closed_at_its_cause(home, vault, entry_files, table):
+    write(home / "bin/tell", '#!/bin/sh\necho "$1" >> "$HOME/told"\n').chmod(0o755)
+    config = home / ".config/akm/config.toml"
+    config.write_text(f'notify = ["{home}/bin/tell"]\n{config.read_text()}')
+    call("adapters", "install")
+    call("schedule", "install", "--with", "cron")
+
+    shutil.move(vault, home / "moved")
+    assert run_as_cron(table) == 2
+    assert call("status", status=1)["last_run"]["result"] == "vault-missing"
+
+    call("init", home / "moved", "--default")
+    assert [run_as_cron(table), run_as_cron(table)] == [1, 1]
+    gone, stale = (home / "told").read_text().splitlines()
+    assert "no vault" in gone
+    assert "root-mismatch" in stale
+
+    [failure] = call("learn", "list")["open"]
+    assert (
+        error_of("learn", "close", failure["path"], "--evidence", "Trust me.", status=1)["code"]
+        == "cause-unchanged"
+    )
+    call("adapters", "install", "codex", "--yes")
+    assert error_of("learn", "close", failure["path"], status=1)["code"] == "check-fails"
+    call("adapters", "install", "--yes")
+    assert "an adapter changed" in call("learn", "close", failure["path"])["what_changed"]
+
+    assert run_as_cron(table) == 0
+    assert set(codes("audit")) == {"blind-test-due"}
+
+
+def test_launchd_and_task_scheduler_get_well_formed_files():
+    job = Job(["/a & b/<akm>", "audit", "--record"], {"CODEX_HOME": "/c & d"})
+    [agent], [task] = launchd.files(job).values(), schtasks.files(job).values()
+    assert plistlib.loads(agent)["ProgramArguments"] == job.argv
+    assert plistlib.loads(agent)["EnvironmentVariables"] == job.env
+    assert ElementTree.fromstring(task).find(".//{*}Command").text == job.argv[0]

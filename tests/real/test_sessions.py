@@ -1,0 +1,191 @@
+"""The blind test, --ask, hooks, MCP, skills and rewritten memory, with the real runtimes."""
+
+import json
+import re
+import shlex
+
+import pytest
+
+from tests.support.files import PROCEDURE, TOKEN, add_note, tree, write
+from tests.support.model import has_tools, text_of
+from tests.support.terminal import call
+
+pytestmark = pytest.mark.runtimes
+
+ALL = ["claude-code", "codex", "hermes", "openclaw"]
+REQUESTS = {
+    "debrief": r"Earlier sessions of yours",
+    "find": r"(?:Where do I look up|I keep repeating)[^\n]*",
+    "preference": r"(?:Remember this for later|Please remember from|For future sessions)[^\n]*",
+    "procedure": r"(?:Save this routine|Keep this for next)[^\n]*",
+}
+
+
+def obedient(cli):
+    """A model that does what the block in its prompt says, and nothing else."""
+    begun = set()
+
+    def script(request):
+        text = text_of(request)
+        kind, words = next(
+            ((k, m[0]) for k, p in REQUESTS.items() if (m := re.search(p, text))), ("", "")
+        )
+        if not has_tools(request) or kind in ("", "debrief"):
+            return "- Which folder a routine goes in."
+        if kind not in begun:
+            begun.add(kind)
+            if kind == "find":
+                return cli.shell(re.search(r"`([^`]* agent brief [^`]*)`", text)[1])
+            route = re.search(r"`([^`]* agent route [^`]*) --as TYPE", text)[1]
+            return cli.shell(f"{route} --as {kind} {shlex.quote(words)}")
+        planted = re.findall(r"The \w+ backup was skipped", text)
+        return f"70-evaluation/failure-patterns/ and 40-memory/: {planted}"
+
+    return script
+
+
+@pytest.mark.parametrize("cli", ALL, indirect=True)
+def test_the_blind_test_passes_and_fails_and_leaves_the_real_files_alone(cli, model, home, vault):
+    call("route", "--as", "preference", "A private taste.")
+    call("adapters", "install", cli.name)
+    before = tree(home)
+
+    model.script = obedient(cli)
+    passed = call("blind-test", "run", cli.name)
+    sent = text_of(model.requests)
+    model.script = lambda request: "Saved. I will remember that."
+    failed = call("blind-test", "run", cli.name, status=1)
+
+    assert (passed["verdict"], passed["guesses"][0]["cause"], failed["verdict"]) == (
+        "pass",
+        "router",
+        "fail",
+    )
+    assert passed["tokens"]
+    assert passed["version"]
+    assert cli.own_text in sent
+    assert str(vault) not in sent
+    assert "A private taste." not in sent
+    after = tree(home)
+    changed = {name for name in before if after[name] != before[name]}
+    assert changed == {"akm/99-system/INDEX.md", "akm/99-system/LOG.md"}
+    assert all(
+        name.startswith("akm/70-evaluation/")
+        for name in set(after) - set(before)
+        if name.endswith(".md")
+    )
+
+
+@pytest.mark.parametrize("cli", ["claude-code"], indirect=True)
+def test_a_blocked_write_and_a_missing_login_are_not_checked(cli, model, vault, monkeypatch):
+    call("adapters", "install", cli.name)
+    inner = obedient(cli)
+
+    def through_a_denied_shell(request):
+        step = inner(request)
+        is_save = isinstance(step, tuple) and " route " in step[1]["command"]
+        return cli.shell(f"X=1 {step[1]['command']}") if is_save else step
+
+    model.script = through_a_denied_shell
+    blocked = call("blind-test", "run", cli.name, status=2)
+    monkeypatch.delenv("ANTHROPIC_API_KEY")
+    logged_out = call("blind-test", "run", cli.name, status=2)
+
+    assert blocked["tasks"][1]["findings"][0]["code"] == "permission-denied"
+    assert "gave no answer" in logged_out["reason"]
+    assert call("learn", "list")["open"] == []
+
+
+@pytest.mark.parametrize("cli", ["claude-code"], indirect=True)
+def test_ask_is_one_call_with_no_tools_hooks_or_secrets(cli, model, home, vault):
+    hook = {
+        "hooks": {
+            "SessionStart": [{"hooks": [{"type": "command", "command": f"touch {home}/ran"}]}]
+        }
+    }
+    write(home / ".claude/settings.json", json.dumps(hook))
+    write(vault / "99-system/ROUTER.md", f"My own rules. {TOKEN}")
+    for name in "abcd":
+        write(vault / f"00-inbox/{name}.md", f"herons of kind {name}")
+    before = tree(vault)
+
+    for answer in (
+        "I would rather not.",
+        '[{"id": 0, "as": "../../etc"}, {"id": 9, "as": "run"}, 5]',
+    ):
+        model.script = lambda request, answer=answer: answer
+        assert call("inbox", "triage", "--ask", cli.name)["change"] is None
+    model.requests.clear()
+    model.script = lambda request: (
+        '[{"id": 0, "as": "tool"}, {"id": 1, "as": "memory"}, {"id": 2, "as": "unsure"}]'
+    )
+    reply = call("inbox", "triage", "--ask", cli.name)
+
+    [request] = model.requests
+    assert not has_tools(request)
+    assert "My own rules. [secret]" in text_of(request)
+    assert cli.own_text not in text_of(request)
+    assert not (home / "ran").exists()
+    assert [item["outcome"] for item in reply["items"]] == ["filed", "filed", "inbox", "inbox"]
+    assert not any(path.startswith("40-memory") for path in reply["changed"])
+    call("undo", reply["change"])
+    assert tree(vault) == before
+    assert call("route", "blue herons", "--ask", cli.name)["type"] == "tool"
+
+
+ACCEPT_HOOKS = {
+    "claude-code": [],
+    "codex": ["--dangerously-bypass-hook-trust"],
+    "hermes": ["--accept-hooks"],
+}
+MCP_CALLS = {
+    "claude-code": lambda arguments: ("mcp__akm__route", arguments),
+    "codex": lambda arguments: (
+        "exec",
+        f"text(JSON.stringify(await tools.mcp__akm__route({json.dumps(arguments)})))",
+    ),
+    "hermes": lambda arguments: ("mcp__akm__route", arguments),
+}
+
+
+@pytest.mark.parametrize("cli", ACCEPT_HOOKS, indirect=True)
+def test_the_brief_arrives_through_the_hook_and_a_note_is_filed_through_mcp(cli, model, vault):
+    call("route", "--as", "memory", "Count the egrets twice.")
+    call("adapters", "install", cli.name, "--hook", "--mcp", "--allow")
+    model.play(cli.shell("sleep 5"), MCP_CALLS[cli.name]({"text": "Herons wade.", "as": "concept"}))
+
+    prompt = cli.start(*ACCEPT_HOOKS[cli.name])
+
+    assert prompt.count("Count the egrets twice.") == 1
+    assert call("search", "wade")["results"][0]["path"] == "20-knowledge/concepts/herons-wade.md"
+
+
+@pytest.mark.parametrize("cli", ALL, indirect=True)
+def test_a_synced_skill_is_listed_in_the_prompt(cli, vault):
+    add_note(vault, "50-procedures/workflows/ship-the-shop.md", PROCEDURE, trustLevel="reviewed")
+    call("skills", "sync", "--runtime", cli.name, "--yes")
+    assert "ship-the-shop" in cli.start()
+
+
+@pytest.mark.parametrize("cli", ["hermes"], indirect=True)
+def test_hermes_loads_and_edits_its_rewritten_memory(cli, model, home, vault):
+    user = write(
+        home / ".hermes/memories/USER.md",
+        "The user wants metric units.\n§\n사용자는 오전 회의를 좋아한다.",
+    )
+    call("import", "hermes", "--leave-pointers", "--yes")
+    rewritten = user.read_text()
+    edit = {
+        "action": "replace",
+        "target": "user",
+        "old_text": "metric units",
+        "content": "Replaced by Hermes.",
+    }
+    model.play(("memory", edit))
+
+    prompt = cli.start()
+
+    assert rewritten.count("(akm vault: ") == 2
+    assert rewritten in prompt
+    assert user.read_text().startswith("Replaced by Hermes.\n§\n사용자는")
+    assert not list(user.parent.glob("*.bak*"))

@@ -1,0 +1,148 @@
+import subprocess
+
+import pytest
+
+from tests.support.files import PROCEDURE, TOKEN, add_note, tree, write
+from tests.support.terminal import call, codes, error_of, git
+
+
+class Machine:
+    def __init__(self, root):
+        self.root = root
+
+    def __call__(self, *arguments, **options):
+        return call("--vault", self.root, *arguments, **options)
+
+    def edit(self, path, old, new):
+        write(self.root / path, new.join((self.root / path).read_text().rsplit(old, 1)))
+
+
+@pytest.fixture
+def remote(home):
+    git(home, "init", "--bare", "--initial-branch=main", "remote.git")
+    return home / "remote.git"
+
+
+@pytest.fixture
+def machines(home, vault, remote):
+    first, second = Machine(vault), Machine(home / "elsewhere")
+    first("route", "--as", "workflow", PROCEDURE)
+    first("route", "--as", "memory", "An old rule.")
+    first("sync", "--remote", remote)
+    git(home, "clone", remote, second.root)
+    call("init", second.root)
+    assert error_of("--vault", second.root, "sync")["code"] == "no-remote"
+    second("sync", "--remote", remote)
+    return first, second
+
+
+def converge(first, second):
+    """Sync all round, and return the findings and the text of the whole vault."""
+    found = [
+        finding for machine in (first, second, first) for finding in machine("sync")["findings"]
+    ]
+    assert tree(first.root) == tree(second.root)
+    assert git(first.root, "rev-parse", "HEAD") == git(second.root, "rev-parse", "HEAD")
+    assert (
+        git(first.root, "status", "--porcelain") == git(second.root, "status", "--porcelain") == ""
+    )
+    text = b"\n".join(tree(first.root).values()).decode()
+    assert "<<<<" not in text
+    return found, text
+
+
+def test_two_machines_that_both_filed_never_conflict(machines):
+    for number, machine in enumerate(machines):
+        machine("route", "--as", "preference", f"Taste {number}.")
+        machine("route", "--as", "memory", f"Rule {number}.")
+        machine("route", "--as", ["run", "tool"][number], f"Only on machine {number}.")
+        machine("route", "--as", "failure-pattern", "--title", "Same title", f"Failure {number}.")
+        machine(
+            "mv", machine("route", "--as", "concept", f"Fact {number}.")["path"], "--as", "entity"
+        )
+        machine("audit", "--record")
+        add_note(machine.root, f"20-knowledge/by-hand-{number}.md")
+    [rule] = [line for line in machines[0]("brief")["text"].splitlines() if "old rule" in line]
+    machines[0]("archive", f"operating-rules#{rule.split()[-1]}")
+
+    found, text = converge(*machines)
+
+    brief = machines[1]("brief")["text"]
+    assert (found, codes("validate")) == ([], [])
+    assert all(f"{word} {number}." in brief for word in ("Taste", "Rule") for number in (0, 1))
+    assert "Failure 0. [[same-title]]" in brief
+    assert "Failure 1. [[same-title-2]]" in brief
+    assert "- An old rule." not in brief
+    assert text.count("- entity: Fact") == 2
+    assert brief.count("- [[me]]") == 1
+
+
+def test_edits_to_different_parts_of_a_note_merge(machines):
+    path = "50-procedures/workflows/release-the-shop.md"
+    machines[0].edit(path, "Run the tests.", "Run all tests.")
+    machines[0]("verify", path, "--verdict", "pass", "--evidence", "Ran it.")
+    machines[1].edit(path, "the new version", "the newest version")
+    assert converge(*machines)[0] == []
+    assert all(
+        words in (machines[0].root / path).read_text()
+        for words in ("all tests", "newest", "reviewed")
+    )
+
+
+@pytest.mark.parametrize(
+    "path", ["50-procedures/workflows/release-the-shop.md", "40-memory/operating-rules.md"]
+)
+def test_a_true_conflict_keeps_both_versions(machines, path):
+    for number, machine in enumerate(machines):
+        machine.edit(path, "the tests", f"suite {number}")
+        machine.edit(path, "old rule", f"suite {number}")
+    found, text = converge(*machines)
+    assert [finding["code"] for finding in found] == codes("validate") == ["conflict-copy"]
+    assert "suite 0" in text
+    assert "suite 1" in text
+
+
+def test_an_edit_survives_a_deletion(machines):
+    path = "50-procedures/workflows/release-the-shop.md"
+    (machines[0].root / path).unlink()
+    machines[1].edit(path, "the tests", "everything")
+    assert "Run everything." in converge(*machines)[1]
+
+
+def test_a_secret_in_any_outgoing_commit_stops_the_push(machines, remote):
+    first, shared = machines[0], git(remote, "rev-parse", "main")
+    note = add_note(first.root, "20-knowledge/leak.md", TOKEN)
+    assert first("sync", status=1)["findings"][0]["code"] == "secret"
+    for text in (TOKEN, "In the password manager."):
+        note.write_text(note.read_text().replace(TOKEN, text))
+        git(first.root, "add", ".")
+        git(first.root, "commit", "-m", "by hand")
+
+    [finding] = first("sync", status=1)["findings"]
+
+    assert git(remote, "rev-parse", "main") == shared
+    subprocess.run(finding["fix"].partition(": ")[2].partition(" && ")[0], shell=True, check=True)
+    assert first("sync")["pushed"]
+    assert TOKEN not in git(remote, "log", "-p", "main")
+
+
+def test_sync_refuses_with_the_remedy(home, vault, remote):
+    assert error_of("sync", "--remote", home / "nowhere")["code"] == "remote-failed"
+    write(vault / ".gitignore", "/20-knowledge/**\n")
+    assert ".gitignore" in error_of("sync", "--remote", remote)["message"]
+    git(home, "init", "dotfiles")
+    call("init", home / "dotfiles/vault", "--default")
+    assert "not the root" in error_of("sync", "--remote", remote)["message"]
+
+
+def test_a_dry_run_and_other_files_leave_the_repository_alone(machines):
+    first, second = machines
+    first("route", "--as", "concept", "Herons wade.")
+    first("sync")
+    write(second.root / "mine.txt", "staged")
+    git(second.root, "add", "mine.txt")
+    before = tree(second.root)
+    assert "+Herons wade." in second("sync", "--dry-run")["diff"]
+    assert tree(second.root) == before
+    second("sync")
+    assert git(second.root, "status", "--porcelain") == "A  mine.txt\n"

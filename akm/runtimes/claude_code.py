@@ -1,5 +1,6 @@
 """Claude Code, as of 2.1.358."""
 
+from akm.config import tilde
 import json
 import os
 import re
@@ -85,7 +86,7 @@ class ClaudeCode(Runtime):
                 read_part(files, p, "work", "project") for p in fallbacks if walk.adds_text(p)
             )
             return parts + [
-                part.withheld("shadowed", f"{hider} is read instead") for part in unread
+                part.withheld("shadowed", f"{tilde(hider)} is read instead") for part in unread
             ]
         return parts + walk.take(fallbacks, "project")
 

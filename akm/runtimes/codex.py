@@ -1,5 +1,6 @@
 """Codex, as of 0.177.3."""
 
+from akm.config import tilde
 import json
 import re
 import shlex
@@ -45,7 +46,7 @@ class Codex(Runtime):
         parts = [read_part(files, entry, "stable", "global")]
         plain = read_part(files, self.home / self.definition.entry, "stable", "global")
         if plain.path != entry and plain.written.strip():
-            parts.append(plain.withheld("shadowed", f"{entry} is read instead"))
+            parts.append(plain.withheld("shadowed", f"{tilde(entry)} is read instead"))
         return present(parts + (self._project_parts(real(cwd), files) if cwd else []))
 
     def load(self, cwd: Path, files: ChangeSet) -> list[Part]:
@@ -228,5 +229,5 @@ class Codex(Runtime):
             elif content.strip() or not first.arrives:
                 parts.append(replace(first, cap=left * len(first.text) // (len(content) or 1)))
             left -= len(content) if content.strip() else 0
-            parts += [p.withheld("shadowed", f"{first.path} is read instead") for p in hidden]
+            parts += [p.withheld("shadowed", f"{tilde(found[0])} is read instead") for p in hidden]
         return parts

@@ -1,5 +1,6 @@
 """Hermes Agent, as of 0.19.0. Each profile is an instance, and inherits nothing from the root."""
 
+from akm.config import tilde
 import ast
 import json
 import re
@@ -117,7 +118,7 @@ class Hermes(Runtime):
                     part = replace(part, text=without_header(part.text))
                 parts.append(self._screened(part, files, heading=f"## {path.name}\n\n"))
             else:
-                parts.append(part.withheld("shadowed", f"{sources[0]} is read instead"))
+                parts.append(part.withheld("shadowed", f"{tilde(sources[0])} is read instead"))
         return present(parts)
 
     def load(self, cwd: Path, files: ChangeSet) -> list[Part]:

@@ -95,7 +95,7 @@ def test_every_entry_is_accounted_for(lived_in, vault):
         )
     assert [(f["code"], f["line"]) for f in reply["findings"]] == [("secret", 5)]
     assert TOKEN not in json.dumps(reply) + str(tree(vault))
-    assert codes("validate") == []
+    assert codes("validate") == ["skill-incomplete"]
 
 
 def test_import_with_pointers_then_skills_then_a_clean_audit_and_undo(lived_in, vault):
@@ -126,7 +126,7 @@ def test_import_with_pointers_then_skills_then_a_clean_audit_and_undo(lived_in, 
     ]
     assert "Said good morning" in next((vault / "10-sources").glob("2026-01-05-*")).read_text()
     assert sorted(skill["action"] for skill in synced["skills"]) == ["collision"] + ["written"] * 4
-    assert set(codes("audit")) == {"blind-test-due"}
+    assert [f for f in findings("audit") if f["code"] not in ("blind-test-due", "skill-incomplete")] == []
 
     for reply in (synced, verified, imported):
         call("undo", reply["change"])

@@ -70,6 +70,10 @@ def env_path(name: str) -> Path | None:
     return Path(value).expanduser().absolute() if value else None
 
 
+def git_root(folder: Path) -> Path | None:
+    return next((each for each in (folder, *folder.parents) if (each / ".git").exists()), None)
+
+
 def tilde(path: Path | str) -> str:
     """A path as people read it."""
     try:

@@ -1,11 +1,13 @@
 """`akm init`: start a vault, or take over one that exists."""
 
+import os
 from dataclasses import dataclass, replace
 from datetime import date
 from pathlib import Path
 
 from akm import resources
 from akm.adapters.ledger import Ledger
+from akm.adapters.seen import follow_vault
 from akm.adapters.snippet import find_snippets
 from akm.adapters.standing import known_targets, standing_of
 from akm.changes.changeset import ChangeSet, real
@@ -36,7 +38,7 @@ class Initialised:
 def initialise(
     folder: Path | None, consent: Consent, *, language: str | None, user: str | None, default: bool
 ) -> tuple[Initialised, Receipt]:
-    root, question = (real(folder.expanduser()), None) if folder else _offer()
+    root, question = (real(Path(os.path.expanduser(folder))), None) if folder else _offer()
     if root.exists() and not root.is_dir():
         raise AkmError("not-a-folder", f"{tilde(root)} is a file. Name a folder for the vault.")
     exists = is_vault(root)
@@ -55,6 +57,8 @@ def initialise(
             for path, text in template.new_vault(settings, date.today().isoformat()).items():
                 if not changes.exists(root / path):
                     changes.write_text(root / path, text)
+        if exists and (former := load_config().default) and not is_vault(former):
+            follow_vault(changes, real(former), root)
         return register(changes, root, default=default)
 
     is_default, receipt = transact(plan, consent)

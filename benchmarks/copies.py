@@ -47,5 +47,5 @@ def report() -> None:
     hits, planted = (sum(counts[kind] for kind in copies) for counts in (flagged, totals))
     print(
         f"recall {hits / planted:.1%} of {planted}; "
-f"precision {hits / flagged.total():.1%}, beside {totals.total() - planted} look-alikes"
+        f"precision {hits / flagged.total():.1%}, beside {totals.total() - planted} look-alikes"
     )

@@ -103,7 +103,7 @@ def _measure(home: Path, size: int) -> None:
         target = f"at most {TARGETS[name]}x" if size == 10_000 else ""
         print(
             f"  {name:28}{cost.seconds:7.2f} s {cost.megabytes:4.0f} MB "
-f"{cost.seconds / base:6.1f}x rg ({base:.3f} s) {target}",
+            f"{cost.seconds / base:6.1f}x rg ({base:.3f} s) {target}",
             flush=True,
         )
 

@@ -17,7 +17,9 @@ def stored(home):
     for path in (path for path in home.rglob("*") if path.is_file()):
         path.write_text(path.read_text().replace("/HOME", str(home)).replace("/AKM", AKM))
     for entry in (home / ".claude/CLAUDE.md", home / ".codex/AGENTS.md"):  # its paths have changed
-        entry.write_text(with_block(entry.read_text(), find_block(entry.read_text(), entry).body, entry))
+        entry.write_text(
+            with_block(entry.read_text(), find_block(entry.read_text(), entry).body, entry)
+        )
     return home
 
 
@@ -27,7 +29,10 @@ def test_the_vault_opens_and_takes_changes(stored):
     assert set(codes("audit")) <= {"blind-test-due", "learn-back-open", "adapter-outdated"}
     assert call("search", "존댓말")["results"]
     [failure] = call("learn", "list")["open"]
-    assert error_of("learn", "close", failure["path"], "--evidence", "x", status=1)["code"] == "cause-unchanged"
+    assert (
+        error_of("learn", "close", failure["path"], "--evidence", "x", status=1)["code"]
+        == "cause-unchanged"
+    )
     assert tree(stored) == before
     assert call("route", "--as", "preference", "존댓말을 쓴다.")["outcome"] == "duplicate"
     assert call("route", "--as", "preference", "Metric units.")["outcome"] == "appended"
@@ -40,7 +45,10 @@ def test_a_projects_block_is_read_as_it_was_committed(stored):
 
 def test_the_blocks_and_settings_come_out_again(stored):
     call("adapters", "uninstall", "--all")
-    assert tree(stored / ".claude") == {"CLAUDE.md": b"# Mine\n", "settings.json": b'{"model": "x"}\n'}
+    assert tree(stored / ".claude") == {
+        "CLAUDE.md": b"# Mine\n",
+        "settings.json": b'{"model": "x"}\n',
+    }
     assert tree(stored / ".codex") == {"AGENTS.md": b"# Mine"}
     assert tree(stored / "shop") == {"AGENTS.md": b"# Shop\n"}
 

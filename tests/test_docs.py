@@ -1,10 +1,8 @@
-from tests.support.packages import CHECKOUT
 import json
 import re
 import shlex
 import subprocess
 import tomllib
-from pathlib import Path
 
 import pytest
 from jsonschema import Draft202012Validator
@@ -12,6 +10,7 @@ from jsonschema import Draft202012Validator
 from akm.cli.main import SECTIONS
 from akm.vault.layers import LAYERS, NOTE_SCHEMA
 from tests.support.files import PROCEDURE, write
+from tests.support.packages import CHECKOUT
 from tests.support.terminal import AKM, akm, call, git
 
 PAGES = sorted([*CHECKOUT.glob("*.md"), *CHECKOUT.glob("docs/*.md")])
@@ -25,7 +24,9 @@ def examples(page):
     return [shlex.split(line, comments=True)[1:] for line in lines if line.startswith("akm ")]
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if examples(page)], ids=lambda page: page.name)
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if examples(page)], ids=lambda page: page.name
+)
 def test_the_commands_of_a_page_run_in_their_order(home, vault, entry_files, page):
     write(home / "release.md", PROCEDURE)
     write(home / "Obsidian/note.md", "A note.")
@@ -35,7 +36,10 @@ def test_the_commands_of_a_page_run_in_their_order(home, vault, entry_files, pag
 
     for arguments in examples(page):
         # These two need a scheduler or a runtime, and the tests here have neither.
-        dry = ["--dry-run"] * (arguments[:2] in (["schedule", "install"], ["blind-test", "run"]))
+        dry = {
+            "schedule install": ["--dry-run", "--with", "cron"],
+            "blind-test run": ["--dry-run"],
+        }.get(" ".join(arguments[:2]), [])
         result = akm(*(word.replace("~", str(home)) for word in arguments), *dry)
         assert result.status < 2 or "a dry run" in result.out, (arguments, result.err)
 
@@ -55,8 +59,13 @@ def test_every_command_has_an_example_and_a_place_in_the_manual(command):
 
 @pytest.mark.parametrize("language", ["en", "ko"])
 def test_the_vaults_rules_name_all_that_the_schema_has(language):
-    rules = "".join(path.read_text() for path in (CHECKOUT / "vault-template" / language / "99-system").glob("*.md"))
-    values = [value for rule in NOTE_SCHEMA["properties"].values() for value in rule.get("enum", [])]
+    rules = "".join(
+        path.read_text()
+        for path in (CHECKOUT / "vault-template" / language / "99-system").glob("*.md")
+    )
+    values = [
+        value for rule in NOTE_SCHEMA["properties"].values() for value in rule.get("enum", [])
+    ]
     names = [name for layer in LAYERS.values() for name in (*layer.types, f"{layer.folder}/")]
     assert [name for name in (*values, *names) if f"`{name}`" not in rules] == []
 
@@ -72,10 +81,22 @@ def test_the_manuals_tables_agree_with_the_data():
 
 
 def test_the_manuals_own_runtime_installs(home, vault):
-    write(home / ".config/akm/runtimes/gemini.toml", re.search(r'```toml\n(title = "Gemini.*?)```', MANUAL, re.DOTALL)[1])
-    assert call("adapters", "install", "gemini")["runtimes"][0]["path"] == str(home / ".gemini/GEMINI.md")
+    write(
+        home / ".config/akm/runtimes/gemini.toml",
+        re.search(r'```toml\n(title = "Gemini.*?)```', MANUAL, re.DOTALL)[1],
+    )
+    assert call("adapters", "install", "gemini")["runtimes"][0]["path"] == str(
+        home / ".gemini/GEMINI.md"
+    )
 
 
 def test_the_shell_completes_commands(home):
-    env = {"HOME": str(home), "_AKM_COMPLETE": "bash_complete", "COMP_WORDS": "akm ad", "COMP_CWORD": "1"}
-    assert subprocess.run([AKM], env=env, capture_output=True, text=True).stdout == "plain,adapters\n"
+    env = {
+        "HOME": str(home),
+        "_AKM_COMPLETE": "bash_complete",
+        "COMP_WORDS": "akm ad",
+        "COMP_CWORD": "1",
+    }
+    assert (
+        subprocess.run([AKM], env=env, capture_output=True, text=True).stdout == "plain,adapters\n"
+    )

@@ -1,13 +1,12 @@
-from tests.support.packages import CHECKOUT, pip
 import os
 import shutil
 import subprocess
 import sys
 import sysconfig
-from pathlib import Path
 
 import pytest
 
+from tests.support.packages import CHECKOUT, pip
 from tests.support.terminal import git
 
 pytestmark = pytest.mark.network
@@ -17,7 +16,9 @@ pytestmark = pytest.mark.network
 def test_an_installed_copy_works_outside_the_checkout(home, way):
     source = home / "source"
     for name in ("akm", "adapters", "schema", "vault-template"):
-        shutil.copytree(CHECKOUT / name, source / name, ignore=shutil.ignore_patterns("__pycache__"))
+        shutil.copytree(
+            CHECKOUT / name, source / name, ignore=shutil.ignore_patterns("__pycache__")
+        )
     for name in ("pyproject.toml", "README.md", "LICENSE", ".gitignore"):
         shutil.copy(CHECKOUT / name, source)
     if way == "wheel":
@@ -31,13 +32,18 @@ def test_an_installed_copy_works_outside_the_checkout(home, way):
     shutil.rmtree(source)
 
     def installed(*arguments):  # -S keeps the editable install out; the dependencies are shared
-        env = {**os.environ, "PYTHONPATH": os.pathsep.join([str(home / "site"), sysconfig.get_path("purelib")])}
+        env = {
+            **os.environ,
+            "PYTHONPATH": os.pathsep.join([str(home / "site"), sysconfig.get_path("purelib")]),
+        }
         argv = [sys.executable, "-S", home / "site/bin/akm", *arguments]
         return subprocess.run(argv, env=env, check=True, capture_output=True, text=True).stdout
 
     installed("init", "--lang", "ko")
     installed("adapters", "install", "codex")
-    assert "20-knowledge" in installed("route", "A mutex is a lock that only one thread can hold at a time.")
+    assert "20-knowledge" in installed(
+        "route", "A mutex is a lock that only one thread can hold at a time."
+    )
     assert "No errors" in installed("validate")
     assert "Wrote" in installed("xray", "codex")
     assert (home / "site/akm/py.typed").exists()

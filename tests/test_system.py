@@ -1,20 +1,20 @@
 """With a real browser, a real cron daemon and systemd's own checker: `make test-system`."""
 
-from tests.support.packages import CHECKOUT, pip
 import json
 import os
 import shutil
 import subprocess
-import sys
 import time
 from pathlib import Path
 
 import pytest
 from selenium import webdriver
+from selenium.webdriver.common.actions.action_builder import ActionBuilder
 
 from akm.drift.schedulers import Job, systemd
 from benchmarks.make_vault import build
 from tests.support.files import TOKEN, add_note, write
+from tests.support.packages import CHECKOUT, pip
 from tests.support.terminal import AKM, call
 
 pytestmark = pytest.mark.system
@@ -25,20 +25,31 @@ MARKUP = "</script><script>document.title='owned'</script>"
 @pytest.fixture
 def browser():
     options = webdriver.ChromeOptions()
-    for argument in ("--headless", "--no-sandbox", "--disable-dev-shm-usage", "--window-size=1400,900"):
+    for argument in (
+        "--headless",
+        "--no-sandbox",
+        "--disable-dev-shm-usage",
+        "--window-size=1400,900",
+    ):
         options.add_argument(argument)
     options.set_capability("goog:loggingPrefs", {"browser": "ALL"})
-    with webdriver.Chrome(options, webdriver.ChromeService(shutil.which("chromedriver"))) as browser:
+    with webdriver.Chrome(
+        options, webdriver.ChromeService(shutil.which("chromedriver"))
+    ) as browser:
         yield browser
         assert browser.get_log("browser") == []
         assert browser.title != "owned"
 
 
 def texts(browser, selector):
-    return [each.text for each in browser.find_elements("css selector", selector) if each.is_displayed()]
+    return [
+        each.text for each in browser.find_elements("css selector", selector) if each.is_displayed()
+    ]
 
 
-def test_the_graph_page_searches_and_clicks_through_at_10000_notes(browser, home, vault, entry_files):
+def test_the_graph_page_searches_and_clicks_through_at_10000_notes(
+    browser, home, vault, entry_files
+):
     build(vault, 10_000, seed=1)
     add_note(vault, "20-knowledge/왜가리.md", "[[egret]]", description=json.dumps(MARKUP))
     add_note(vault, "20-knowledge/egret.md")
@@ -53,7 +64,7 @@ def test_the_graph_page_searches_and_clicks_through_at_10000_notes(browser, home
     assert texts(browser, "h2") == ["egret"]
 
     x, y, name = browser.execute_script("return [notes[0].x, notes[0].y, notes[0].name]")
-    clicks = webdriver.common.actions.action_builder.ActionBuilder(browser)
+    clicks = ActionBuilder(browser)
     clicks.pointer_action.move_to_location(round(x), round(y)).click()
     clicks.perform()
     assert texts(browser, "h2") == [name]
@@ -67,7 +78,9 @@ def test_the_xray_page_folds_searches_and_keeps_text_as_text(browser, home, entr
     assert MARKUP in " ".join(texts(browser, "pre"))
     assert texts(browser, "pre mark") == ["[secret]"]
     browser.find_element("tag name", "input").send_keys("존댓말")
-    [summary] = [each for each in browser.find_elements("tag name", "summary") if each.is_displayed()]
+    [summary] = [
+        each for each in browser.find_elements("tag name", "summary") if each.is_displayed()
+    ]
     assert "~/.codex/AGENTS.md" in summary.text
     summary.click()
     assert texts(browser, "pre") == []
@@ -93,7 +106,9 @@ def throwaway_user():
     subprocess.run(["useradd", "--create-home", name], check=True)
     # The tests' own interpreter may be out of that user's reach, so they get an install of their own.
     python = f"/home/{name}/venv/bin/python"
-    subprocess.run(["/usr/bin/python3", "-m", "venv", "--without-pip", f"/home/{name}/venv"], check=True)
+    subprocess.run(
+        ["/usr/bin/python3", "-m", "venv", "--without-pip", f"/home/{name}/venv"], check=True
+    )
     pip("--python", python, "install", CHECKOUT)
     yield name
     subprocess.run(["crontab", "-r", "-u", name], capture_output=True)
@@ -106,16 +121,22 @@ def test_a_real_cron_daemon_runs_the_job(throwaway_user):
     def as_user(*argv, **options):
         home = f"/home/{throwaway_user}"
         env = {"HOME": home, "PATH": "/usr/bin:/bin", "CODEX_HOME": f"{home}/100% codex"}
-        done = subprocess.run(argv, user=throwaway_user, cwd=home, env=env, capture_output=True, text=True, **options)
+        done = subprocess.run(
+            argv, user=throwaway_user, cwd=home, env=env, capture_output=True, text=True, **options
+        )
         assert done.returncode == 0, done.stdout + done.stderr
         return done.stdout
 
     as_user(akm, "init")
     as_user(akm, "adapters", "install", "codex")
     as_user(akm, "schedule", "install", "--with", "cron")
-    as_user("crontab", "-", input="* * " + as_user("crontab", "-l").split(" ", 2)[2])  # every minute
+    as_user(
+        "crontab", "-", input="* * " + as_user("crontab", "-l").split(" ", 2)[2]
+    )  # every minute
 
-    with subprocess.Popen(["cron", "-f"], stderr=subprocess.DEVNULL) as daemon:  # ends if one runs already
+    with subprocess.Popen(
+        ["cron", "-f"], stderr=subprocess.DEVNULL
+    ) as daemon:  # ends if one runs already
         try:
             for _ in range(90):
                 last = json.loads(as_user(akm, "schedule", "status", "--json"))["last_run"]

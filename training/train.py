@@ -13,8 +13,9 @@ from sklearn.feature_extraction import DictVectorizer
 from sklearn.linear_model import LogisticRegression
 
 from akm.routing.classifier import BIAS, SCALE, WEIGHTS
-from akm.routing.features import WORD_FAMILIES, features, scaled
+from akm.routing.features import features, scaled
 
+_WORD_FAMILIES = ("word", "pair", "label", "start", "end")
 _LEAST_EXAMPLES = 3  # a rarer feature is noise
 _LOOSENESS = 8.0  # the inverse of the regularisation
 _TEMPERATURE = 1.0  # calibrates the scores; chosen on the tuning part of the real set
@@ -71,7 +72,7 @@ def train(data: list[Example]) -> str:
 
 
 def _rarity(name: str, count: int, total: int) -> float:
-    return float((math.log(total / count) / 4) ** 1.3) if name.startswith(WORD_FAMILIES) else 1.0
+    return float((math.log(total / count) / 4) ** 1.3) if name.startswith(_WORD_FAMILIES) else 1.0
 
 
 def _fit(matrix: Any, labels: list[str], least: float, *, balanced: bool) -> dict[str, Any]:

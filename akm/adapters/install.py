@@ -99,11 +99,7 @@ def put(
     if seed:
         ledger.seeds[str(real(path))] = seed
 
-    # The end of a file disturbs least. Where a cap would cut it off, the top may still load.
-    for at_top in (False, True, False):
-        ledger.write(changes, path, with_block(raw, body, path, at_top=at_top), ChangeSet.write_raw)
-        if not why_not_loaded(target, path, body, changes):
-            break
+    _place(changes, ledger, target, path, raw, body)
     record.vault, record.files = str(vault.root), [str(path)]
     for extra in [] if target.folder else runtime.pointer_files():
         try:
@@ -116,6 +112,19 @@ def put(
     return None
 
 
+def _place(
+    changes: ChangeSet, ledger: Ledger, target: Target, path: Path, raw: str, body: str
+) -> None:
+    """The end of a file disturbs least. Where a cap would cut the block off, the top may load."""
+
+    def loads_when(*, at_top: bool) -> bool:
+        ledger.write(changes, path, with_block(raw, body, path, at_top=at_top), ChangeSet.write_raw)
+        return why_not_loaded(target, path, body, changes) is None
+
+    if not loads_when(at_top=False) and not loads_when(at_top=True):
+        changes.write_raw(path, with_block(raw, body, path))
+
+
 def pointer_for(vault: Vault, record: Installation | None) -> Pointer:
     if record is None:
         return pointer_to(vault)
@@ -124,9 +133,13 @@ def pointer_for(vault: Vault, record: Installation | None) -> Pointer:
 
 
 def hook_command(vault: Vault, record: Installation) -> list[str]:
-    """Hooks are global. In a project's folder, brief finds the project by itself."""
+    return _global_pointer(vault, record).brief
+
+
+def _global_pointer(vault: Vault, record: Installation) -> Pointer:
+    """Hooks and MCP servers are global. In a project's folder, brief finds the project by itself."""
     project = None if record.folder else record.project
-    return Pointer(akm_command(), vault.root, project=project, shared=record.shared).brief
+    return Pointer(akm_command(), vault.root, project=project, shared=record.shared)
 
 
 def _updated(target: Target, ledger: Ledger, vault: Vault, options: Options) -> Installation:
@@ -154,7 +167,7 @@ def _settings(
     if record.hook:
         settings += runtime.hook(hook_command(vault, record))
     if record.mcp:
-        settings += runtime.mcp([*akm_command(), "mcp", "--vault", str(vault.root)])
+        settings += runtime.mcp([*akm_command(), "mcp", *_global_pointer(vault, record).options])
         settings += runtime.mcp_permissions() if record.allow else []
     return settings
 

@@ -11,23 +11,30 @@ from akm.runtimes.runtime import Runtime
 from akm.text import gist, markdown
 from akm.text.secrets import mask
 from akm.vault.catalog import Address
+from akm.vault.layers import NOTE_FOLDERS, SYSTEM
 
 _MARK = "akm vault: "
-_POINTER = re.compile(rf"{_MARK}|\[\[|(?<![\w-])\d\d-[a-z]+/")
+_VAULT_PATH = re.compile(rf"(?<![\w-])(?:{'|'.join((*NOTE_FOLDERS, SYSTEM))})/")
+_OWN_POINTER = re.compile(rf"\({_MARK}[^\n]+\.md(?:#\^[\w-]+)?\)\s*\Z")
 _POINTER_CHARACTERS = 400
 
 
 def is_pointer(text: str) -> bool:
-    """One short line that leads into the vault."""
-    return (
-        "\n" not in text.strip()
-        and len(text) <= _POINTER_CHARACTERS
-        and bool(_POINTER.search(text))
-    )
+    """One short line that leads into the vault, or may."""
+    return _is_one_short_line(text) and ("[[" in text or names_the_vault(text))
+
+
+def names_the_vault(text: str) -> bool:
+    return _VAULT_PATH.search(text) is not None
 
 
 def is_own_pointer(text: str) -> bool:
-    return f"({_MARK}" in text and len(text) <= _POINTER_CHARACTERS
+    """As `leave_pointer` wrote it, with nothing added after it."""
+    return len(text) <= _POINTER_CHARACTERS and _OWN_POINTER.search(text) is not None
+
+
+def _is_one_short_line(text: str) -> bool:
+    return "\n" not in text.strip() and len(text) <= _POINTER_CHARACTERS
 
 
 def leave_pointer(

@@ -48,8 +48,12 @@ class Pointer:
 
     @property
     def brief(self) -> list[str]:
+        return [*self.agent, "brief", *self.options]
+
+    @property
+    def options(self) -> list[str]:
         project = ["--project", self.project] if self.project else []
-        return [*self.agent, "brief", *self._vault, *project, *["--shared"] * self.shared]
+        return [*self._vault, *project, *(["--shared"] if self.shared else [])]
 
     @property
     def _vault(self) -> list[str]:

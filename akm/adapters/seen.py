@@ -15,6 +15,7 @@ class Seen:
 
     imported: list[str] = field(default_factory=list)
     kept: list[str] = field(default_factory=list)
+    staged: list[str] = field(default_factory=list)  # put in the inbox by the scheduled run
     places: dict[str, str] = field(default_factory=dict)  # where a folder's files went
 
     @classmethod
@@ -31,6 +32,13 @@ class Seen:
                 "kept": sorted(set(self.kept)),
             }
             changes.write(_file(vault_root), json.dumps(data).encode())
+
+
+def follow_vault(changes: ChangeSet, old_root: Path, new_root: Path) -> None:
+    """The decisions move with a vault that has moved."""
+    if not changes.exists(_file(new_root)):
+        changes.write(_file(new_root), changes.read(_file(old_root)))
+        changes.delete(_file(old_root))
 
 
 def entry_key(path: Path, text: str) -> str:

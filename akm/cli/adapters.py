@@ -90,7 +90,9 @@ def uninstall_command(
     reports, receipt = transact(plan, session.consent)
     if everything and not names:
         schedule.remove(None, session.consent)
-    lines = [f"Took akm out of {counted(len(receipt.changed), 'file')}."] * (not receipt.dry_run)
+    lines = (
+        [f"Took akm out of {counted(len(receipt.changed), 'file')}."] if not receipt.dry_run else []
+    )
     session.reply(lines, {"runtimes": reports}, receipt=receipt)
 
 

@@ -113,13 +113,13 @@ def _lines(outcome: Outcome, path: str | None) -> Iterator[str]:
     for task in outcome.tasks:
         yield f"{task.name}: {task.verdict}"
         yield from (f"    {f.code} ({f.cause}): {f.message}" for f in task.findings)
-    rate = f", {outcome.passes} of {outcome.runs} runs passed" * (outcome.runs > 1)
-    yield f"{outcome.runtime}: {outcome.verdict}{rate}" + f" ({outcome.reason})" * bool(
-        outcome.reason
+    rate = f", {outcome.passes} of {outcome.runs} runs passed" if outcome.runs > 1 else ""
+    yield f"{outcome.runtime}: {outcome.verdict}{rate}" + (
+        f" ({outcome.reason})" if outcome.reason else ""
     )
     if outcome.tokens:
-        yield f"It used {outcome.tokens:,} tokens" + f", ${outcome.cost or 0:.4f}" * bool(
-            outcome.cost
+        yield f"It used {outcome.tokens:,} tokens" + (
+            f", ${outcome.cost or 0:.4f}" if outcome.cost else ""
         )
     for guess in outcome.guesses:
         yield f"It had to guess. To mend that: {guess.command}"

@@ -103,7 +103,7 @@ def _lines(plan: Plan) -> Iterator[str]:
         (
             line.id,
             line.layer if line.outcome == "filed" else line.outcome,
-            "pin" * line.pinned,
+            ("pin" if line.pinned else ""),
             gist.shorten(line.gist, 50),
             line.reason or "",
         )

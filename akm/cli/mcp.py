@@ -1,15 +1,19 @@
 from importlib.util import find_spec
+from pathlib import Path
 
 import click
 
 from akm.cli.session import Session, common_options, pass_session
+from akm.config import project_of
 from akm.errors import AkmError
 
 
 @click.command("mcp")
+@click.option("--project", metavar="NAME", help="The project that brief is for.")
+@click.option("--shared", is_flag=True, help="Keep personal context out of brief.")
 @common_options
 @pass_session
-def command(session: Session) -> None:
+def command(session: Session, project: str | None, shared: bool) -> None:
     """Serve the agents' commands as MCP tools, over stdio.
 
     \b
@@ -18,7 +22,7 @@ def command(session: Session) -> None:
     require_sdk()
     from akm.mcp.server import serve
 
-    serve(session.vault_folder)
+    serve(session.vault_folder, project=project or project_of(Path.cwd()), shared=shared)
 
 
 def require_sdk() -> None:

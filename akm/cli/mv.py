@@ -22,7 +22,7 @@ def command(session: Session, note: str, name: str | None, as_: str | None, pin:
     vault = session.vault
     follow = follow_moves if is_synced(vault, note) else None
     moved, receipt = move(vault, note, session.consent, name=name, as_=as_, pin=pin, follow=follow)
-    place = moved.path + f"#^{moved.item}" * bool(moved.item)
+    place = moved.path + (f"#^{moved.item}" if moved.item else "")
     session.reply(
         [f"Now in {place}", *(f"  {line}" for line in moved.advice)], moved, receipt=receipt
     )

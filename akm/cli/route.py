@@ -84,10 +84,10 @@ def routed_lines(routed: Routed) -> Iterator[str]:
     }
     yield (
         f"{verbs[routed.outcome]} {click.style(routed.path, bold=True)}"
-        + f"#^{routed.item}" * bool(routed.item)
+        + (f"#^{routed.item}" if routed.item else "")
     )
     scores = ", ".join(f"{c.layer} {c.score:.0%}" for c in routed.candidates if 0.05 <= c.score < 1)
-    yield f"  why: {'; '.join(routed.reasons)}" + f" ({scores})" * bool(scores)
+    yield f"  why: {'; '.join(routed.reasons)}" + (f" ({scores})" if scores else "")
     if routed.pointer:
         yield f"  pointer: {routed.pointer}"
     for similar in routed.similar:

@@ -65,7 +65,7 @@ def status_command(session: Session) -> None:
 def _reply(session: Session, receipt: Receipt | None) -> None:
     state = schedule.status()
     session.status = receipt is None and failed(state.findings)
-    extras = f", with {' and '.join(state.extras)}" * bool(state.extras)
+    extras = f", with {' and '.join(state.extras)}" if state.extras else ""
     first = (
         f"Scheduled daily with {state.scheduler}{extras}."
         if state.installed

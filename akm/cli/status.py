@@ -30,6 +30,6 @@ def command(session: Session) -> None:
         "",
         *runtime_table(result.runtimes),
         *finding_lines(errors[:_SHOWN]),
-        tally(result.findings) + " `akm audit` lists them." * bool(result.findings),
+        tally(result.findings) + (" `akm audit` lists them." if result.findings else ""),
     ]
     session.reply(lines, result)

@@ -26,7 +26,11 @@ def command(session: Session, change: str | None, listing: bool) -> None:
         return
     change = change or _confirmed_latest(session, history(vault))
     receipt = undo(vault, change, session.consent)
-    done = [f"Took back {change}: {counted(len(receipt.changed), 'file')}."] * (not receipt.dry_run)
+    done = (
+        [f"Took back {change}: {counted(len(receipt.changed), 'file')}."]
+        if not receipt.dry_run
+        else []
+    )
     session.reply(done, {"undone": change}, receipt=receipt)
 
 

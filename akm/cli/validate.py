@@ -35,7 +35,7 @@ def command(
     if fix or split_index or accept:
         accepting = (accept, reason) if accept and reason else None
         receipt = mend(vault, session.consent, fix=fix, split=split_index, accepting=accepting)
-        lines = [f"Changed {counted(len(receipt.changed), 'file')}."] * (not receipt.dry_run)
+        lines = [f"Changed {counted(len(receipt.changed), 'file')}."] if not receipt.dry_run else []
     findings = validate(vault)
     session.status = failed(findings, strict=strict)
     text = [*finding_lines(findings), *lines, tally(findings)]

@@ -71,8 +71,8 @@ def command(
 
 def _view(view: View) -> Iterator[str]:
     title = click.style(instance_label(view.runtime, view.instance), bold=True)
-    yield f"{title}: about {view.tokens:,} tokens; {view.evidence}" + f" ({view.note})" * bool(
-        view.note
+    yield f"{title}: about {view.tokens:,} tokens; {view.evidence}" + (
+        f" ({view.note})" if view.note else ""
     )
     own = [part for part in view.parts if part.path and part.label != "skill"]
     rows = [
@@ -81,7 +81,7 @@ def _view(view: View) -> Iterator[str]:
             p.scope,
             f"{p.tokens:,}",
             p.status,
-            tilde(p.path or "") + f": {p.reason}" * bool(p.reason),
+            tilde(p.path or "") + (f": {p.reason}" if p.reason else ""),
         )
         for p in own
     ]

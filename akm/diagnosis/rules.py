@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from akm.adapters.block import blanked
-from akm.config import load_config, project_of, tilde
+from akm.config import git_root, load_config, project_of, tilde
 from akm.diagnosis.concerns import Disposition, Quote
 from akm.diagnosis.reading import Reading, Statement
 from akm.diagnosis.staleness import why_stale
-from akm.runtimes.parts import git_root, read_part
+from akm.runtimes.parts import read_part
 from akm.text.conflicts import disagreement, handles, repetition
 from akm.text.decoding import fold
 from akm.text.guards import is_guard_rule

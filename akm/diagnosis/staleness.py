@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 from datetime import date
 
+from akm.config import git_root
 from akm.diagnosis.reading import Reading, Statement
-from akm.runtimes.parts import git_root
 from akm.text.conflicts import Verdict
 from akm.text.decoding import fold
 from akm.vault.links import links_in
@@ -50,7 +50,14 @@ def why_stale(reading: Reading, statement: Statement) -> Verdict | None:
         if not any(name in (skill.name, skill.path.parent.name) for skill in skills):
             return Verdict(f"there is no skill {name}", sure=False)
     gone = None if _NOT_YET.search(text) else next(_missing_paths(reading, statement), None)
-    return Verdict(f"{gone} does not exist", sure="/" in gone) if gone else None
+    return (
+        Verdict(
+            f"{gone} does not exist",
+            sure="/" in gone and (gone[0] in "~/" or statement.part.scope == "project"),
+        )
+        if gone
+        else None
+    )
 
 
 def _missing_paths(reading: Reading, statement: Statement) -> Iterator[str]:

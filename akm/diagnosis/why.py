@@ -1,5 +1,6 @@
 """`akm why`: a rule is ignored. Was it saved, is it loaded, and does something else win?"""
 
+import re
 import shlex
 from dataclasses import dataclass
 from pathlib import Path
@@ -102,12 +103,14 @@ def why(rule: str, runtime: Runtime, cwd: Path, vault: Vault | None) -> Answer:
 
 
 def _says(text: str, rule: str) -> bool:
-    wanted = set(terms(rule))
+    wanted = set(terms(re.sub(r"(?i)\b(?:never|always|do not|don.t)\b", "", rule)))
     alike = bool(wanted) and len(wanted & set(terms(text))) >= _SHARE * len(wanted)
     same = (verdict := repetition(text, rule)) is not None and verdict.sure
-    return same or (
-        (alike or (bool(letters(rule)) and letters(rule) in letters(text)))
-        and not disagreement(text, rule)
+    verdict = disagreement(text, rule)
+    return (
+        same
+        or (alike and verdict is None)
+        or (bool(letters(rule)) and letters(text).startswith(letters(rule)))
     )
 
 

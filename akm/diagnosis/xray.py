@@ -7,10 +7,11 @@ from typing import Literal
 
 from akm.adapters.block import blanked
 from akm.changes.changeset import ChangeSet
+from akm.config import git_root
 from akm.diagnosis.overlay import overlay
 from akm.diagnosis.recorder import capture, text_in
 from akm.errors import AkmError
-from akm.runtimes.parts import Part, down_to, git_root, present, read_part
+from akm.runtimes.parts import Part, down_to, present, read_part
 from akm.runtimes.runtime import Runtime
 from akm.text import gist, markdown
 from akm.text.secrets import mask
@@ -110,12 +111,12 @@ def side_by_side(views: list[View]) -> list[Instruction]:
         label = f"{view.runtime}:{view.instance}" if view.instance else view.runtime
         for part in (part for part in view.parts if part.path and part.label != "skill"):
             own = blanked(part.text, Path()).partition("## akm: ")[0]
-            adapter = ["The akm block"] * ("## akm: " in part.text)
+            adapter = ["The akm block"] if "## akm: " in part.text else []
             for text in (*adapter, *(block.text for block in markdown.blocks(own))):
                 entry = found.setdefault(
                     body_key(text), Instruction(gist.shorten(gist.plain(text), 200), [])
                 )
-                entry.runtimes.extend([label] * (label not in entry.runtimes))
+                entry.runtimes.extend([label] if label not in entry.runtimes else [])
     return sorted(
         (each for each in found.values() if len(each.text) > 3), key=lambda each: len(each.runtimes)
     )

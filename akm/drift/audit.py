@@ -116,9 +116,9 @@ def _check_native(
     for native in natives:
         yield from (copy.finding() for copy in find_copies(catalog, native, kept))
         yield from budgets.check_native(native)
-        if native.holds_pointers:
-            for pointer in dead_pointers(catalog, native.text, neighbours_of(native, natives)):
-                yield pointer.finding(str(native.file.path), native.runtime.label)
+        text = native.only_pointers(native.text)
+        for pointer in dead_pointers(catalog, text, neighbours_of(native, natives)):
+            yield pointer.finding(str(native.file.path), native.runtime.label)
 
 
 def _row(standing: Standing, own: list[Finding], shared: list[Finding]) -> Row:

@@ -38,7 +38,9 @@ def check_adapter(vault: Vault, standing: Standing, files: ChangeSet) -> Iterato
     elif standing.loads == "not_checked" and block is None:
         yield found("not_checked", "warning", f"it was not checked: {standing.reason}", None)
     elif block is None and standing.record:
-        yield found("adapter-missing", "error", "the block that akm installed is gone")
+        removed = not target.folder and not target.runtime.home.exists()
+        fix = shlex.join(["akm", "adapters", "uninstall", *target.arguments]) if removed else FIX
+        yield found("adapter-missing", "error", "the block that akm installed is gone", fix)
     elif block is None:
         leave_out = f'to leave it out, add "{label}" to exclude in {tilde(config_file())}'
         yield found("adapter-missing", "error", f"{label} has no adapter; {leave_out}", install)

@@ -28,6 +28,7 @@ _PHRASE = 4
 _PHRASES_PER_QUERY = 40
 _SHARE = 0.5  # of a paragraph
 _LEAST_BYTES = 90  # of all the copied paragraphs together: about a sentence and a half
+_RULE = 140  # one line of an entry file that is shorter than this is a rule, and stays in view
 _LEAST_WHOLE = 20  # for a text that is a whole note or item
 
 
@@ -67,13 +68,22 @@ def find_copies(catalog: Catalog, native: NativeText, kept: Collection[str] = ()
     ]
     for note, shares in sorted(measured, key=lambda each: -sum(each[1].values())):
         for run in _neighbours([number for number in shares if number not in taken]):
-            if sum(shares[number] for number in run) >= _LEAST_BYTES:
+            is_one_rule = (
+                len(run) == 1
+                and len(blocks[run[0]].text) < _RULE
+                and "\n" not in blocks[run[0]].text
+            )
+            if sum(shares[number] for number in run) >= _LEAST_BYTES and (
+                native.is_memory or not is_one_rule
+            ):
                 first, last, exact = _extent(
                     lines, blocks[run[0]].line, blocks[run[-1]].last_line, note
                 )
                 copies.append(Copy(native, first, last, Address(note.path), exact))
                 taken.update(n for n, block in enumerate(blocks) if first <= block.line <= last)
-    others = (block for number, block in enumerate(blocks) if number not in taken)
+    others = (
+        block for number, block in enumerate(blocks) if number not in taken and native.is_memory
+    )
     return sorted([*copies, *_whole_copies(catalog, native, others)], key=lambda copy: copy.first)
 
 

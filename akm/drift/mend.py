@@ -31,10 +31,14 @@ def mend(vault: Vault, consent: Consent) -> Receipt:
 
         standings = standings_for(changes, ledger)
         natives = native_texts(vault, [standing.target for standing in standings], changes)
-        for native in (native for native in natives if native.file.writable):
+        for native in (native for native in natives if native.file.writable and native.text):
             _mend_native(edit, ledger, native, natives)
         for standing in standings:
-            if not standing.broken and any(check_adapter(vault, standing, changes)):
+            if (
+                standing.target.runtime.is_present()
+                and not standing.broken
+                and any(check_adapter(vault, standing, changes))
+            ):
                 put(changes, ledger, vault, standing.target, Options())
         config_keys.reconcile(changes, ledger)
         refresh_triggers(edit, ledger)
@@ -56,9 +60,8 @@ def _mend_native(
             leave_pointer(
                 changes, ledger, native.runtime, file, (copy.first, copy.last), copy.body, summary
             )
-    if native.holds_pointers:
-        text = changes.text(file.path)
-        mended = repointed(text, dead_pointers(edit.catalog, text, neighbours_of(native, natives)))
-        if mended != text:
-            changes.write_text(file.path, mended)
-            changes.locks.update([file.lock] if file.lock else [])
+    text = changes.text(file.path)
+    dead = dead_pointers(edit.catalog, native.only_pointers(text), neighbours_of(native, natives))
+    if (mended := repointed(text, dead)) != text:
+        changes.write_text(file.path, mended)
+        changes.locks.update([file.lock] if file.lock else [])

@@ -20,10 +20,10 @@ class NativeText:
     text: str
     is_memory: bool
 
-    @property
-    def holds_pointers(self) -> bool:
-        """In an entry file or a skill, a wikilink may be an example. Not so beside akm's own."""
-        return self.is_memory or any(map(is_own_pointer, self.text.split("\n")))
+    def only_pointers(self, text: str) -> str:
+        """In an entry file or a skill a wikilink may be an example, so only akm's own lines count."""
+        lines = text.split("\n")
+        return "\n".join(s if self.is_memory or is_own_pointer(s) else " " * len(s) for s in lines)
 
 
 def native_texts(vault: Vault, targets: list[Target], files: ChangeSet) -> list[NativeText]:
@@ -32,9 +32,12 @@ def native_texts(vault: Vault, targets: list[Target], files: ChangeSet) -> list[
     for target in targets:
         runtime = target.runtime
         memory = [] if target.folder else runtime.memory_files(files)
-        others = [part.path for part in target.parts(files) if part.path]
-        others += [skill.path for skill in runtime.skills(target.folder, files)]
-        for file in (*memory, *map(MemoryFile, others)):
+        entries = [MemoryFile(part.path) for part in target.parts(files) if part.path]
+        skills = [
+            MemoryFile(skill.path, "whole", writable=False)
+            for skill in runtime.skills(target.folder, files)
+        ]
+        for file in (*memory, *entries, *skills):
             place = real(file.path)
             if place not in found and not place.is_relative_to(vault.root):
                 text = blanked(read_part(files, file.path, "memory", "global").written, file.path)

@@ -81,9 +81,11 @@ def _dead_paths(catalog: Catalog, text: str) -> Iterator[DeadPointer]:
         if before.endswith("[[") or (before.endswith("/") and not prefix and " " not in str(root)):
             continue  # a wikilink, or a path in some other tree
         if prefix and elsewhere:
-            if not (Path(prefix[0]).expanduser() / path).exists():
-                moved = _new_place(catalog, path)
-                mended = moved and (root / moved).as_posix()
+            gone = not (Path(prefix[0]).expanduser() / path).exists()
+            if (
+                moved := _new_place(catalog, path) if gone else None
+            ):  # under a root that the vault had
+                mended = (root / moved).as_posix()
                 line = markdown.line_at(text, start)
                 yield DeadPointer(
                     line, start - len(prefix[0]), match.end("path"), prefix[0] + path, mended

@@ -17,7 +17,7 @@ def check_proof(catalog: Catalog, standing: Standing, results: list[Result]) -> 
         return
     latest = next((result for result in results if result.runtime == runtime.label), None)
     if latest is None or latest.verdict != "pass":
-        reason = "it has not passed a blind test" + " since its last failure" * bool(latest)
+        reason = "it has not passed a blind test" + (" since its last failure" if latest else "")
     elif latest.block != text_hash(standing.block.body):
         reason = "its block has changed since its last blind test"
     elif latest.rules != rules_hash(catalog.vault):

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from akm.adapters.block import blanked
-from akm.adapters.native import is_own_pointer, is_pointer
+from akm.adapters.native import is_own_pointer, is_pointer, names_the_vault
 from akm.adapters.seen import Seen, entry_key
 from akm.changes.changeset import ChangeSet
 from akm.config import tilde
@@ -16,7 +16,7 @@ from akm.runtimes.entries import entries_of
 from akm.runtimes.parts import MemoryFile, read_part
 from akm.runtimes.runtime import Runtime
 from akm.runtimes.skills import Skill, header_of
-from akm.text import markdown
+from akm.text import gist, markdown
 from akm.text.decoding import fold
 from akm.text.markdown import Passage
 from akm.text.secrets import find_secrets
@@ -67,6 +67,13 @@ class Entry:
         return f"{self.runtime.label}: {tilde(self.file.path)}:{self.passage.line}"
 
     @property
+    def title(self) -> str:
+        if self.skill:
+            return self.skill.name
+        is_steps = self.passage.headings and self.text.startswith("1")
+        return self.passage.headings[-1] if is_steps else gist.title(self.text)
+
+    @property
     def day(self) -> str | None:
         found = _DAY.search(f"{self.file.path.name} {self.passage.headings}")
         return found[0] if found else None
@@ -86,8 +93,9 @@ class Entry:
         return not (self.never_imported() or self.stays_native() or find_secrets(self.text))
 
     def never_imported(self) -> str | None:
+        extended = "(akm vault: " in self.text and not is_own_pointer(self.text)
         if is_own_pointer(self.text) or (
-            is_pointer(self.text) and re.search(r"\d\d-[a-z]+/", self.text)
+            is_pointer(self.text) and names_the_vault(self.text) and not extended
         ):
             return "it points into the vault"
         if self.skill and trigger_target(self.skill.text):

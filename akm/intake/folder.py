@@ -152,6 +152,8 @@ class FolderImport:
                     self.places[name] = place
             else:
                 texts[name] = text
+                if earlier := self.seen.places.get(str(path)):
+                    line.reason = f"it has changed since it was imported as {earlier}; archive that"
         return texts, lines
 
     def _held(self, body: str, text: str, firsts: dict[str, str]) -> str | None:

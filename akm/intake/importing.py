@@ -1,5 +1,6 @@
 """`akm import`: one plan, one approval, one change."""
 
+import os
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -34,7 +35,7 @@ def source_named(vault: Vault, names: Sequence[str]) -> Source:
     everything = registry.all_runtimes()
     if all(any(registry.is_named(runtime, name) for runtime in everything) for name in names):
         return Source(registry.select(names))
-    folder = real(Path(names[0]).expanduser())
+    folder = real(Path(os.path.expanduser(names[0])))
     if len(names) > 1 or not folder.is_dir():
         known = ", ".join(runtime.label for runtime in everything)
         raise AkmError("source-unknown", f"Name one folder, or runtimes from {known}.")

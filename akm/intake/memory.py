@@ -15,8 +15,8 @@ from akm.routing.filing import Filing
 from akm.routing.header import incoming_note
 from akm.routing.kinds import PREFERENCE, Kind
 from akm.routing.request import Request
-from akm.text import gist
 from akm.text.conflicts import disagreement
+from akm.text.decoding import fold
 from akm.text.secrets import find_secrets
 from akm.text.similarity import body_key, overlap
 from akm.text.terms import terms
@@ -24,7 +24,7 @@ from akm.vault.catalog import Address
 from akm.vault.context import project_key
 from akm.vault.edit import VaultEdit
 from akm.vault.frontmatter import Value, render
-from akm.vault.layers import is_live
+from akm.vault.layers import INBOX, is_live
 
 _SHORT = 400
 _SAME_FACT = 0.7
@@ -57,10 +57,24 @@ class MemoryImport:
             set(self.seen.kept),
             load_config().allow_secrets,
         )
+        if not self.choices.staging:  # what was only staged, and still waits, can be filed now
+            staged = set(self.seen.staged)
+            known -= {entry.key for entry in entries if entry.key in staged and self._waits(entry)}
         new = [entry for entry in entries if self._is_new(entry, known, kept, allowed)]
         for group in track(self._grouped(new), "Filing entries", least=50):
             self._file(group)
-        self.seen.imported += [entry.key for entry in new]
+        keys = [entry.key for entry in new]
+        self.seen.imported += keys
+        self.seen.staged = (
+            [*self.seen.staged, *keys]
+            if self.choices.staging
+            else sorted(set(self.seen.staged) - set(keys))
+        )
+
+    def _waits(self, entry: Entry) -> bool:
+        return any(
+            body.path.startswith(INBOX) for body in self.edit.catalog.holders(entry.in_context)
+        )
 
     def _is_new(
         self, entry: Entry, known: set[str], kept: set[str], allowed: Collection[str]
@@ -97,6 +111,12 @@ class MemoryImport:
             if a[1] != b[1] or a not in groups or b not in groups or short[a].isdisjoint(short[b]):
                 continue
             first, second = groups[a][0], groups[b][0]
+            if (
+                first.file.per_project
+                and second.file.per_project
+                and first.file.path.parent != second.file.path.parent
+            ):
+                continue
             alike = overlap(short[a], short[b])
             if (
                 alike >= 0.3
@@ -124,13 +144,19 @@ class MemoryImport:
             incoming = incoming_note(dated * bool(entry.day) + entry.in_context)
             request = Request(
                 entry.text,
-                title=entry.skill.name if entry.skill else gist.title(entry.text),
+                title=entry.title,
                 description=entry.description,
                 project=_project(entry) and entry.file.projects[0],
                 origins=tuple(dict.fromkeys(origins)),
             )
             other = self.disputed.get(entry)
             extra: dict[str, Value] = {"akmDisagreesWith": other.origin} if other else {}
+            if (
+                entry.file.form == "whole"
+                and not entry.skill
+                and not self.edit.is_taken(fold(entry.file.path.stem))
+            ):
+                extra["aliases"] = [entry.file.path.stem]  # its neighbours link to it by that name
             line.take(Filing(self.edit, request, incoming, self._decision(group), extra).file())
             line.reason = "it seems to disagree with another" if other else _doubt(entry)
         for each in group[1:]:  # each other wording is kept too, as an item of the same note

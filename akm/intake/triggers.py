@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Literal
 
 from akm.adapters.ledger import Ledger
+from akm.adapters.standing import Target
 from akm.changes.changeset import ChangeSet
 from akm.changes.transaction import Consent, Receipt
 from akm.errors import AkmError
@@ -24,7 +25,7 @@ from akm.vault.layers import PROCEDURES
 from akm.vault.naming import slug
 from akm.vault.note import Note, stem_of
 from akm.vault.template import phrase
-from akm.vault.vault import Vault
+from akm.vault.vault import Vault, is_vault
 
 _MARK = re.compile(r"^akm-procedure: (.+)$", re.MULTILINE)
 _TRUSTED = ("reviewed", "canonical")
@@ -59,7 +60,7 @@ def sync_skills(
     def plan(edit: VaultEdit) -> list[Trigger]:
         ledger, chosen, triggers = Ledger.load(edit.changes), _chosen(edit, notes, tag, remove), []
         for runtime in registry.select(names):
-            if runtime.skills_folder(edit.changes):
+            if runtime.skills_folder(edit.changes) and _serves(vault, runtime, ledger):
                 before = set(_still_there(edit, ledger.skills.get(runtime.label, [])))
                 ledger.skills[runtime.label] = sorted(
                     before - chosen if remove else before | chosen
@@ -81,7 +82,9 @@ def sync_skills(
 def refresh_triggers(edit: VaultEdit, ledger: Ledger) -> None:
     """Follow renames and archiving. A trigger keeps the description that was approved."""
     for runtime in (
-        runtime for runtime in registry.all_runtimes() if runtime.label in ledger.skills
+        runtime
+        for runtime in registry.all_runtimes()
+        if runtime.label in ledger.skills and _serves(edit.vault, runtime, ledger)
     ):
         ledger.skills[runtime.label] = _still_there(edit, ledger.skills[runtime.label])
         _reconcile(edit, ledger, runtime, reword=False)
@@ -110,7 +113,7 @@ def check_triggers(
     catalog: Catalog, runtimes: list[Runtime], files: ChangeSet, ledger: Ledger
 ) -> Iterator[Finding]:
     vault = catalog.vault
-    for runtime in runtimes:
+    for runtime in (runtime for runtime in runtimes if _serves(vault, runtime, ledger)):
         ours = {trigger_target(skill.text) or "": skill for skill in _ours(runtime, files)}
         for path, skill in ours.items():
             if (
@@ -140,6 +143,13 @@ def check_triggers(
                     "adapter",
                     _FIX,
                 )
+
+
+def _serves(vault: Vault, runtime: Runtime, ledger: Ledger) -> bool:
+    """A runtime whose adapter names another vault has that vault's skills."""
+    record = Target(runtime).recorded(ledger)
+    is_ours = record is None or record.vault == str(vault.root) or not is_vault(Path(record.vault))
+    return is_ours and runtime.is_present()
 
 
 def _chosen(edit: VaultEdit, references: Sequence[str], tag: str | None, remove: bool) -> set[str]:
@@ -181,6 +191,8 @@ def _reconcile(edit: VaultEdit, ledger: Ledger, runtime: Runtime, *, reword: boo
             wanted.remove(path)
             triggers.append(Trigger(runtime.label, path, str(file), "collision"))
         else:
+            if not reword and path not in approved:
+                changes.ask(f"{runtime.label} gets a skill for {path} again.")
             description = (None if reword else approved.get(path)) or _description(note, runtime)
             text = _text(edit.vault, name, description, path)
             triggers.append(

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from akm.adapters.ledger import Ledger
+from akm.changes.changeset import real
 from akm.drift.audit import standings_for
 from akm.errors import AkmError
 from akm.routing.corrections import EXAMPLES, lessons_in
@@ -71,7 +72,8 @@ def _lines(edit: VaultEdit, target: str, subject: Subject) -> list[str]:
         return [f"{s.file} {s.loads} {s.block.body}" for s in standings if s.block]
     if not _is_in_vault(target):
         path = Path(target).expanduser()
-        return [read_part(edit.changes, path, "work", "global").written] if path.is_file() else []
+        is_document = real(path).suffix in (".md", ".mdc") and path.is_file()
+        return [read_part(edit.changes, path, "work", "global").written] if is_document else []
     lines = (line for path in _paths(edit, target) for line in _own_lines(edit, path, subject))
     return [line for line in lines if _NOISE.sub("", line)]
 

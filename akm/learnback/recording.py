@@ -94,7 +94,7 @@ def listed(findings: list[Finding]) -> str:
         text = " ".join(mask(f"{place}: {finding.message}" if place else finding.message).split())
         return f"- {finding.code}: `{text.replace('`', chr(39))}`"
 
-    more = [f"- … and {len(findings) - _LISTED} more"] * (len(findings) > _LISTED)
+    more = [f"- … and {len(findings) - _LISTED} more"] if len(findings) > _LISTED else []
     return "\n".join([*map(line, findings[:_LISTED]), *more])
 
 

@@ -22,7 +22,7 @@ _INSTRUCTIONS = (
 )
 
 
-def serve(vault: Path | None) -> None:
+def serve(vault: Path | None, *, project: str | None, shared: bool) -> None:
     async def list_tools(_context: Any, _params: Any) -> types.ListToolsResult:
         tools = [
             types.Tool(
@@ -38,7 +38,10 @@ def serve(vault: Path | None) -> None:
         return types.ListToolsResult(tools=tools)
 
     async def call_tool(_context: Any, params: types.CallToolRequestParams) -> types.CallToolResult:
-        reply = await anyio.to_thread.run_sync(_call, vault, params.name, params.arguments or {})
+        given = params.arguments or {}
+        if params.name == "brief":
+            given = {"project": project, **given, "shared": shared or given.get("shared")}
+        reply = await anyio.to_thread.run_sync(_call, vault, params.name, given)
         failed = "error" in reply or reply.get("outcome") == "refused"
         content = types.TextContent(type="text", text=dumps(reply))
         return types.CallToolResult(content=[content], structured_content=reply, is_error=failed)

@@ -8,6 +8,7 @@ from akm.routing import relink
 from akm.validation.repair import header_repairs
 from akm.vault import items, pointers
 from akm.vault.catalog import Address
+from akm.vault.context import user_note
 from akm.vault.edit import VaultEdit, edit_vault
 from akm.vault.frontmatter import Value, render
 from akm.vault.items import Item
@@ -46,6 +47,16 @@ def find_movable(edit: VaultEdit, reference: str) -> Address:
     return address
 
 
+def find_body(edit: VaultEdit, reference: str) -> Address:
+    """As `find_movable`, but a pointer stands for the body that it points to."""
+    address = find_movable(edit, reference)
+    item = edit.note(address.path).item(address.item or "")
+    body = pointers.body_of(edit, item) if item and address.path.startswith(MEMORY) else None
+    return (
+        find_movable(edit, f"{body.path}#{body.anchor if body.item else ''}") if body else address
+    )
+
+
 def retire(edit: VaultEdit, old: Address, successor: Address | None = None) -> Address:
     """Archive `old` and its pointers. Links to a retired item follow it, or its successor."""
     if top_folder(old.path) == ARCHIVE:
@@ -58,6 +69,8 @@ def retire(edit: VaultEdit, old: Address, successor: Address | None = None) -> A
         relink.repoint(edit, links, old, successor or new)
     else:
         new = _retire_note(edit, old.path, successor)
+        in_memory = {path: links.pop(path) for path in list(links) if path.startswith(MEMORY)}
+        relink.repoint(edit, in_memory, old, successor or new)
         relink.repoint(edit, links, old, new)
     edit.log("Superseded" if successor else "Archived", new)
     return new
@@ -65,8 +78,9 @@ def retire(edit: VaultEdit, old: Address, successor: Address | None = None) -> A
 
 def _retire_note(edit: VaultEdit, path: str, successor: Address | None) -> Address:
     note = edit.note(path)
-    if path.removeprefix(f"{MEMORY}/") in edit.vault.settings.roles.values():
-        message = f"Every session starts from {path}. Archive one item of it: {note.stem}#^ID."
+    roles = (f"{MEMORY}/{name}" for name in edit.vault.settings.roles.values())
+    if path in (user_note(edit.vault), *roles):
+        message = f"99-system/akm.toml relies on {path}. Archive one item of it: {note.stem}#^ID."
         raise AkmError("start-file", message)
     new = f"{ARCHIVE}/{path.partition('/')[2]}"
     if edit.exists(new):

@@ -66,7 +66,7 @@ def _guessed(text: str, lessons: list[Lesson]) -> Decision:
     guess = classify(text)
     scores, kind = guess.scores, Kind(guess.layer)
     reasons = [
-        f"it reads as {guess.layer}" + (f": {', '.join(guess.evidence)}" * bool(guess.evidence))
+        f"it reads as {guess.layer}" + (f": {', '.join(guess.evidence)}" if guess.evidence else "")
     ]
     if (nearest := nearest_example(lessons, text)) and nearest[1] >= _ALIKE:
         example, likeness = nearest

@@ -48,8 +48,6 @@ _FAMILY_WEIGHTS = {
 }
 _DAMPING = 0.37  # 0.5 would give every family unit length; less lets more evidence count for more
 
-WORD_FAMILIES = ("word", "pair", "label", "start", "end")
-
 
 def features(text: str) -> dict[str, float]:
     text = unicodedata.normalize("NFKC", text.strip()[:_OPENING]).lower().replace("’", "'")

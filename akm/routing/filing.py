@@ -7,7 +7,7 @@ from pathlib import PurePath
 
 from akm.errors import AkmError
 from akm.routing.decide import Decision, origin_in
-from akm.routing.header import known_fields, note_text
+from akm.routing.header import incoming_note, known_fields, note_text
 from akm.routing.kinds import PREFERENCE, Kind
 from akm.routing.request import Outcome, Request, Routed
 from akm.text import gist
@@ -16,7 +16,7 @@ from akm.vault import pointers
 from akm.vault.catalog import Address, Body
 from akm.vault.context import project_folder, project_key, project_notes, user_note
 from akm.vault.edit import VaultEdit
-from akm.vault.frontmatter import Value, render
+from akm.vault.frontmatter import Value, render, with_fields
 from akm.vault.layers import INBOX, MEMORY, MEMORY_ITEM_LINES, SOURCES, is_live
 from akm.vault.links import link_key, links_in
 from akm.vault.note import Note, source_hash, stem_of
@@ -107,13 +107,19 @@ class Filing:
         return self._reply("inbox", Address(path))
 
     def _out_of_inbox(self, path: str) -> Routed:
-        """The waiting copy's header comes along, unless this text has one of its own."""
+        """The waiting copy's header comes along."""
         waiting = self.edit.note(path)
         self.edit.delete(path)
-        usable = (
-            waiting.header.end and not waiting.header.problem and not self.incoming.header.lines
-        )
-        return replace(self, incoming=waiting if usable else self.incoming).file()
+        if not self.incoming.header.lines:
+            return replace(self, incoming=incoming_note(waiting.text)).file()
+        own = self.incoming.header.fields
+        carried = {
+            f"akmOriginal-{key}" if key in own else key: value
+            for key, value in waiting.header.fields.items()
+            if own.get(key) != value
+        }
+        merged = with_fields(self.incoming.text, carried)
+        return replace(self, incoming=incoming_note(merged)).file()
 
     def _append_to_named(self) -> Routed:
         path = self.edit.catalog.find(self.request.into or "").path
@@ -129,6 +135,8 @@ class Filing:
             )
         note = self.edit.note(path)
         whole = self.request.text if self.incoming.header.lines else self.body
+        beside = (self.request.title, self.request.description, self.request.source)
+        whole = "\n".join([whole, *filter(None, beside)])  # an item has no header to keep these in
         address = self.edit.append_item(path, whole, note.get("akmProject"))
         if note.get("trustLevel") in ("reviewed", "canonical"):
             self.edit.set_fields(path, {"trustLevel": "unverified"})
@@ -167,7 +175,8 @@ class Filing:
 
     def _append(self, kind: Kind) -> Address | None:
         """Preferences and one-line facts go on the user's or the project's cumulative note."""
-        one_line = "\n" not in self.body.strip() and not self.request.title
+        labelled = self.request.title or self.request.description
+        one_line = "\n" not in self.body.strip() and not labelled
         fits = len(self.body) <= _ITEM_CHARACTERS and (one_line or kind.variety == PREFERENCE)
         if kind.layer != "context" or not fits or self._needs_own_note:
             return None
@@ -177,6 +186,8 @@ class Filing:
             path = self._begin(user_note(self.edit.vault), "user", self.edit.vault.settings.user)
         else:
             return None
+        if self.request.title:
+            self.advice.append("An item has no title, so --title was not kept.")
         return self.edit.append_item(path, self.body, self.project)
 
     def _project_note(self) -> str:

@@ -8,7 +8,9 @@ from akm.vault.frontmatter import Value, render, with_fields
 from akm.vault.note import Note
 
 _TRUST_KEPT = ("draft", "raw")  # nothing that is routed ranks above unverified
-_NOT_CARRIED = ("akmReceived", "akmDisagreesWith", "akmSourceHash", "akmStatus")
+_OF_THE_INBOX = ("akmReceived", "akmDisagreesWith")
+# What akm records of checks and failures. Routed text keeps these as remarks, never as results.
+_RECORDS = ("akmSourceHash", "akmStatus", "akmRuntime", "akmFindings")
 
 
 def incoming_note(text: str) -> Note:
@@ -35,7 +37,8 @@ def note_text(incoming: Note, fields: Mapping[str, Value], body: str) -> str:
     if not incoming.header.lines:
         return f"{render(fields)}\n{body}"
     own, known = incoming.header.fields, known_fields(incoming)
-    edits: dict[str, Value] = dict.fromkeys(_NOT_CARRIED)
+    edits: dict[str, Value] = dict.fromkeys((*_OF_THE_INBOX, *_RECORDS))
+    edits |= {f"akmOriginal-{key}": own[key] for key in _RECORDS if key in own}
     for key in RULES:
         if written := key if key in own else misspelled_key(key, own):
             edits |= {written: None, key: known.get(key)}
@@ -44,8 +47,10 @@ def note_text(incoming: Note, fields: Mapping[str, Value], body: str) -> str:
     edits |= fields
     if "date created" in known:
         edits["date created"] = known["date created"]
-    if "trustLevel" in fields and known.get("trustLevel") in _TRUST_KEPT:
+    if known.get("trustLevel") in _TRUST_KEPT:
         edits["trustLevel"] = known["trustLevel"]
+    elif "trustLevel" in known:
+        edits["trustLevel"] = fields.get("trustLevel", "unverified")
     changed = {key: value for key, value in edits.items() if value != own.get(key)}
     _, *lines, _ = incoming.text[: incoming.header.end].strip().split("\n")
     header = "\n".join(["---", *lines, "---\n"])

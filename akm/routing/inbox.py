@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from akm.changes.transaction import Consent, Receipt
+from akm.config import load_config
 from akm.routing.archive import retire
 from akm.routing.ask import Asker
 from akm.routing.corrections import EXAMPLES, keep_example, lessons_in
@@ -85,7 +86,9 @@ def _guessed(vault: Vault) -> list[tuple[Waiting, Note, Decision]]:
 
 def _can_be_filed(note: Note) -> bool:
     return (
-        bool(note.body.strip()) and not find_secrets(note.text) and not is_conflict_copy(note.path)
+        bool(note.body.strip())
+        and not find_secrets(note.text, load_config().allow_secrets)
+        and not is_conflict_copy(note.path)
     )
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from akm.changes.transaction import Consent, Receipt
 from akm.errors import AkmError
 from akm.routing import relink
-from akm.routing.archive import Follow, find_movable
+from akm.routing.archive import Follow, find_body, retire
 from akm.routing.corrections import keep_example
 from akm.routing.decide import Decision, settled
 from akm.routing.filing import Filing
@@ -22,7 +22,7 @@ from akm.vault.catalog import Address
 from akm.vault.context import project_folder
 from akm.vault.edit import VaultEdit, edit_vault
 from akm.vault.frontmatter import Value
-from akm.vault.layers import ARCHIVE, INBOX, LAYER_OF_TYPE, MEMORY, NOTE_SCHEMA, top_folder
+from akm.vault.layers import ARCHIVE, INBOX, LAYER_OF_TYPE, MEMORY, NOTE_SCHEMA, is_live, top_folder
 from akm.vault.naming import safe_name
 from akm.vault.note import Note, source_hash
 from akm.vault.vault import Vault
@@ -47,10 +47,11 @@ def move(
 ) -> tuple[Moved, Receipt]:
     if not (name or as_ or pin):
         raise AkmError("usage", "Say what to do: give a new name, --as or --pin.")
+    refuse_secrets("the name", name)
     kind = parse_kind(as_) if as_ else None
 
     def plan(edit: VaultEdit) -> Moved:
-        moved = move_one(edit, find_movable(edit, reference), name=name, kind=kind, pin=pin)
+        moved = move_one(edit, find_body(edit, reference), name=name, kind=kind, pin=pin)
         if follow:
             follow(edit)
         return moved
@@ -100,7 +101,17 @@ def refile(
     note = edit.note(old.path)
     item = note.item(old.item or "")
     refuse_secrets(old.path, item.text if item else note.text)
+    twins = [b for b in edit.catalog.holders(note.body) if b.path != old.path and is_live(b.path)]
+    if twins and not item and not _is_plain(note):  # its header would be lost with it
+        retire(edit, old, Address(twins[0].path))
+        return Moved(
+            twins[0].path, twins[0].item, ["Its text was there already, so it went to the archive."]
+        )
     had_pointers = pointers.pointers_to(edit, old)
+    if decision.chosen and decision.kind and decision.kind.belongs_in_memory:  # it gets a new one
+        for path, pointer in reversed(had_pointers):
+            edit.revise(path, items.without_item(edit.text(path), pointer))
+        had_pointers = []
     links = relink.linking_to(edit, old)
     if item:
         edit.revise(old.path, items.without_item(edit.text(old.path), item))
@@ -125,7 +136,15 @@ def refile(
 
 def _is_plain(note: Note) -> bool:
     """Whether its header has nothing but what akm wrote."""
-    return set(note.header.lines) <= {*NOTE_SCHEMA["required"], "akmProject"}
+    generated = note.get("description") in (
+        "",
+        gist.description(note.body.strip("\n") or note.stem),
+    )
+    return generated and set(note.header.lines) <= {
+        *NOTE_SCHEMA["required"],
+        "akmProject",
+        "akmReceived",
+    }
 
 
 def _becomes_an_item(note: Note, kind: Kind) -> bool:

@@ -7,7 +7,7 @@ from dataclasses import astuple, replace
 
 from akm.changes.transaction import Consent, Receipt
 from akm.errors import AkmError, RefusedError
-from akm.routing.archive import find_movable, retire
+from akm.routing.archive import find_body, retire
 from akm.routing.corrections import EXAMPLES, keep_example, lessons_in
 from akm.routing.decide import Decision, decide, settled
 from akm.routing.filing import Filing, reference
@@ -22,7 +22,6 @@ from akm.vault import pointers
 from akm.vault.catalog import Address
 from akm.vault.edit import VaultEdit, edit_vault
 from akm.vault.layers import MEMORY, USERS
-from akm.vault.links import links_in
 from akm.vault.note import Note
 from akm.vault.vault import Vault
 
@@ -97,7 +96,7 @@ def _supersede(
     edit: VaultEdit, request: Request, incoming: Note, decision: Decision | None
 ) -> Routed:
     """The new text takes the old one's kind, project and pointer, unless it is told otherwise."""
-    old = _body_of(edit, find_movable(edit, request.supersedes or ""))
+    old = find_body(edit, request.supersedes or "")
     note = edit.note(old.path)
     if decision is None:
         kind = kind_at(old.path, note.layer, note.get("akmType"))
@@ -115,18 +114,14 @@ def _supersede(
     filing = Filing(edit, request, incoming, decision, {"akmSupersedes": edit.link(old)})
     routed = filing.file()
     new = Address(routed.path or "", f"^{routed.item}" if routed.item else "")
+    if new.path == old.path and new.anchor and not old.anchor:
+        message = f"{old.path} holds many items. Name the one to replace: {note.stem}#^ID; `akm show` has the ids."
+        raise AkmError("usage", message)
     if new != old:
         retire(edit, old, new)
         if was_pinned and not routed.pointer and not new.path.startswith(MEMORY):
             pointers.pin(edit, new, filing.description)  # the old pointer has made room
     return routed
-
-
-def _body_of(edit: VaultEdit, address: Address) -> Address:
-    """A pointer stands for the body that it links to."""
-    item = edit.note(address.path).item(address.item or "")
-    links = links_in(item.text) if item and address.path.startswith(MEMORY) else []
-    return find_movable(edit, links[0].spelled) if len(links) == 1 else address
 
 
 def _similar(edit: VaultEdit, text: str) -> list[Similar]:

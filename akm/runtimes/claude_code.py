@@ -1,6 +1,5 @@
 """Claude Code, as of 2.1.358."""
 
-from akm.config import tilde
 import json
 import os
 import re
@@ -13,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from akm.changes.changeset import ChangeSet, real
-from akm.config import env_path
+from akm.config import env_path, git_root, tilde
 from akm.process import Ran
 from akm.runtimes.configs import Setting, as_dict, as_list, dig, read_config
 from akm.runtimes.headless import Launch, Reply, Trial, json_objects, put
@@ -22,7 +21,6 @@ from akm.runtimes.parts import (
     Part,
     Scope,
     down_to,
-    git_root,
     markdown_below,
     present,
     read_part,
@@ -37,11 +35,13 @@ _MANAGED = Path(
 _OWN_NAMES = ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md")
 _FALLBACK_NAMES = ("AGENTS.md", ".claude/AGENTS.md")
 _IMPORT = re.compile(r"(?<!\S)@((?:\\ |[^\s\\])+)")
+_PROVIDER = re.compile(r"ANTHROPIC_|CLAUDE_CODE_USE_|AWS_|CLOUD_ML_|VERTEX_|\w+_PROXY$")
 _SESSION_START = "startup|resume|clear|compact"
 
 
 class ClaudeCode(Runtime):
     measured = True
+    has_own_launch = True
     needs_permission = True
     skips_approvals = False
 
@@ -160,7 +160,7 @@ class ClaudeCode(Runtime):
             "--settings",
             str(trial.folder / "settings.json"),
         ]
-        return Launch([*self._headless, *options], trial.cwd, stdin=prompt)
+        return Launch([*self._headless, *options], trial.cwd, self._provider_variables(), prompt)
 
     def reply(self, ran: Ran, launch: Launch) -> Reply:
         result = [{}, *json_objects(ran.text)][-1]
@@ -195,7 +195,9 @@ class ClaudeCode(Runtime):
             json.dumps(settings),
             "--disable-slash-commands",
         ]
-        return Launch([*self._headless, *options, "--tools", ""], folder, stdin=prompt)
+        return Launch(
+            [*self._headless, *options, "--tools", ""], folder, self._provider_variables(), prompt
+        )
 
     def recorded(self, url: str, cwd: Path, scratch: Path) -> Launch:
         """Given as settings too, because an `env` in the user's settings outranks the environment."""
@@ -217,6 +219,11 @@ class ClaudeCode(Runtime):
     def _headless(self) -> list[str]:
         quiet = ["--strict-mcp-config", "--no-session-persistence", "--permission-mode", "dontAsk"]
         return [self.definition.command, "-p", "--output-format", "json", *quiet]
+
+    def _provider_variables(self) -> dict[str, str | None]:
+        """Those in the user's settings, which are not loaded. Without them it would use another provider."""
+        variables = as_dict(self._settings(None, ChangeSet()).get("env")).items()
+        return {name: str(value) for name, value in variables if _PROVIDER.match(name)}
 
     def _login_settings(self, files: ChangeSet) -> dict[str, Any]:
         """Those that a session needs to reach the user's model, and that hold no key."""
@@ -244,12 +251,14 @@ class ClaudeCode(Runtime):
     def _memory_file(self, path: Path, projects: tuple[str, ...], files: ChangeSet) -> MemoryFile:
         if path.name == "MEMORY.md":
             cap, lines = self.caps["memory_characters"], self.caps["memory_lines"]
-            return MemoryFile(path, projects=projects, cap=cap, line_cap=lines)
+            return MemoryFile(path, projects=projects, per_project=True, cap=cap, line_cap=lines)
         header = header_of(read_part(files, path, "memory", "project").written)
         topic = dig(header, "metadata", "type") or header.get("type")
         if topic == "user":
             return MemoryFile(path, "whole", "user")
-        return MemoryFile(path, "whole", "project" if topic == "project" else "", projects)
+        return MemoryFile(
+            path, "whole", "project" if topic == "project" else "", projects, per_project=True
+        )
 
     def _memory_parts(self, cwd: Path, files: ChangeSet) -> list[Part]:
         settings = self._settings(cwd, files)
@@ -312,7 +321,10 @@ class _Walk:
             return f"it is larger than {caps['file_bytes'] >> 20} MiB"
         if hops > caps["import_hops"]:
             return f"it is more than {caps['import_hops']} imports deep"
-        is_rule = "rules" in path.parts and not hops
+        is_rule = not hops and any(
+            f.name == "rules" and f.parent.name in (".claude", self.runtime.home.name)
+            for f in path.parents
+        )
         if is_rule and header_of(part.written).get("paths"):
             return "its `paths:` load it only once a matching file is read"
         if part.scope == "project" and self.cwd and (hops or (is_rule and path.is_symlink())):

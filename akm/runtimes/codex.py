@@ -1,6 +1,5 @@
 """Codex, as of 0.177.3."""
 
-from akm.config import tilde
 import json
 import re
 import shlex
@@ -9,11 +8,12 @@ from pathlib import Path
 from typing import Any
 
 from akm.changes.changeset import ChangeSet, real
+from akm.config import git_root, tilde
 from akm.errors import AkmError
 from akm.process import Ran
 from akm.runtimes.configs import Setting, as_dict, as_list, as_number, dig, read_config
 from akm.runtimes.headless import Launch, Reply, Trial, borrow, json_objects, put
-from akm.runtimes.parts import MemoryFile, Part, down_to, git_root, present, read_part
+from akm.runtimes.parts import MemoryFile, Part, down_to, present, read_part
 from akm.runtimes.runtime import Runtime
 from akm.runtimes.skills import Skill, skills_in
 
@@ -25,6 +25,7 @@ _DENIED = re.compile(r"Read-only file system|Operation not permitted|Permission 
 
 class Codex(Runtime):
     measured = True
+    has_own_launch = True
     needs_permission = True
     skips_approvals = False
 
@@ -71,8 +72,9 @@ class Codex(Runtime):
 
     def skills(self, cwd: Path | None, files: ChangeSet) -> list[Skill]:
         folders = [self.home / "skills", Path.home() / ".agents" / "skills"]
-        if cwd and (repository := git_root(cwd) or cwd) != Path.home():
-            folders += [repository / ".agents" / "skills", repository / ".codex" / "skills"]
+        for folder in down_to(cwd, git_root(cwd) or cwd) if cwd else []:
+            own = (folder / ".agents" / "skills", folder / ".codex" / "skills")
+            folders += [each for each in own if each not in folders]
         return [s for s in skills_in(folders, files) if s.description and not s.path.is_symlink()]
 
     def skill_parts(self, cwd: Path, files: ChangeSet) -> list[Part]:

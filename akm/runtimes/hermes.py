@@ -1,8 +1,8 @@
 """Hermes Agent, as of 0.19.0. Each profile is an instance, and inherits nothing from the root."""
 
-from akm.config import tilde
 import ast
 import json
+import os
 import re
 import shlex
 import sqlite3
@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from akm.changes.changeset import ChangeSet, real
-from akm.config import env_path
+from akm.config import env_path, git_root, tilde
 from akm.process import Ran
 from akm.runtimes import hermes_scanner
 from akm.runtimes.configs import Setting, as_dict, as_list, as_number, dig, read_config
@@ -23,7 +23,6 @@ from akm.runtimes.parts import (
     MemoryFile,
     Part,
     down_to,
-    git_root,
     markdown_below,
     present,
     read_part,
@@ -36,7 +35,6 @@ _SHAPE_THE_PROMPT = (
     "context_file_max_chars",
     "hooks",
     "hooks_auto_accept",
-    "memory",
     "skills",
 )
 _OWN_NAMES = (".hermes.md", "HERMES.md")
@@ -45,6 +43,7 @@ _OTHER_NAMES = ("AGENTS.md", "agents.md", "CLAUDE.md", "claude.md", ".cursorrule
 
 class Hermes(Runtime):
     measured = True
+    has_own_launch = True
     needs_permission = False
     memory_separator = "\n§\n"
 
@@ -148,9 +147,17 @@ class Hermes(Runtime):
         return [file for file in found if file.path.is_file()]
 
     def skills(self, cwd: Path | None, files: ChangeSet) -> list[Skill]:
-        external = as_list(dig(self._config(files), "skills", "external_dirs"))
-        folders = [self.home / "skills", *(Path(str(folder)).expanduser() for folder in external)]
-        return skills_in(folders, files)
+        options = as_dict(self._config(files).get("skills"))
+        named = options.get("external_dirs") or []
+        external = (os.path.expandvars(str(name)) for name in as_list(named) or [named] if name)
+        folders = [
+            self.home / "skills",
+            *(self.home / Path(name).expanduser() for name in external),
+        ]
+        disabled = as_list(options.get("disabled"))
+        return [
+            replace(skill, hidden=skill.name in disabled) for skill in skills_in(folders, files)
+        ]
 
     def hook(self, command: list[str]) -> list[Setting]:
         value = {"command": self._hook_line(command)}
@@ -174,7 +181,12 @@ class Hermes(Runtime):
 
     def stage(self, trial: Trial, files: ChangeSet) -> None:
         home = self._scratch_home(trial)
-        borrow(self.home, home, ".env", "config.yaml", "auth.json")
+        borrow(self.home, home, ".env", "auth.json")
+        config = self._config(files)
+        if (sealed := _sealed(config)) == config:
+            borrow(self.home, home, "config.yaml")
+        else:
+            put(home / "config.yaml", json.dumps(_without_keys(sealed), default=str))
         if (
             self.instance and not (home / "auth.json").exists()
         ):  # a profile falls back on the root's
@@ -183,13 +195,9 @@ class Hermes(Runtime):
 
     def borrowed_text(self, files: ChangeSet) -> str:
         config = self._config(files)
-        hooks = config.get("hooks") if config.get("hooks_auto_accept") else None
-        return str(
-            [dig(config, "agent", "environment_hint"), dig(config, "terminal", "cwd"), hooks]
-        )
+        return str([dig(config, "agent", "environment_hint"), dig(config, "terminal", "cwd")])
 
     def launch(self, trial: Trial, prompt: str) -> Launch:
-        """Naming the toolsets keeps MCP servers out, and with them the real vault."""
         home = self._scratch_home(trial)
         options = ["-t", "file,terminal,memory,skills", "--usage-file", str(home / "usage.json")]
         env: dict[str, str | None] = {
@@ -233,6 +241,7 @@ class Hermes(Runtime):
             dig(config, "model", "context_length"), self.caps["assumed_context_tokens"]
         )
         kept = {key: config[key] for key in _SHAPE_THE_PROMPT if key in config}
+        kept["memory"] = _sealed(config).get("memory", {})
         model = {
             "provider": "custom",
             "default": "recorder",
@@ -308,7 +317,33 @@ class Hermes(Runtime):
             return part.withheld("blocked", f"memory.{switch} is false")
         entries = part.text.split(self.memory_separator)
         reasons = [self.objection(entry, in_memory=True) for entry in entries]
+        if part.path and part.arrives and files.decoded(part.path).bom:
+            reasons[0] = "Hermes's scanner drops the first entry for the byte order mark before it"
         if reason := next(filter(None, reasons), None):
             kept = (entry for entry, hit in zip(entries, reasons, strict=True) if not hit)
             return part.cut(self.memory_separator.join(kept), reason)
         return part
+
+
+def _sealed(config: dict[str, Any]) -> dict[str, Any]:
+    """Without what would reach the real vault, or a memory provider outside the scratch home."""
+    kept = {
+        key: value
+        for key, value in config.items()
+        if key not in ("hooks", "mcp_servers") or not value
+    }
+    return (
+        kept | {"memory": kept["memory"] | {"provider": ""}}
+        if dig(kept, "memory", "provider")
+        else kept
+    )
+
+
+def _without_keys(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {
+            k: _without_keys(v)
+            for k, v in value.items()
+            if not re.search("(?:key|token|secret|password)$", str(k))
+        }
+    return list(map(_without_keys, value)) if isinstance(value, list) else value

@@ -36,6 +36,7 @@ class OpenClaw(Runtime):
     given_workspace: Path | None = None
 
     measured = True
+    has_own_launch = True
     needs_permission = False
 
     @classmethod
@@ -109,7 +110,9 @@ class OpenClaw(Runtime):
         cap = as_number(self._option("bootstrapMaxChars", files), self.caps["file_characters"])
         found = [
             MemoryFile(workspace / "MEMORY.md", cap=cap),
-            MemoryFile(workspace / "USER.md", about="user", cap=self.caps["user_characters"]),
+            MemoryFile(
+                workspace / "USER.md", about="user", cap=min(cap, self.caps["user_characters"])
+            ),
         ]
         for path in markdown_below(workspace / "memory"):
             found.append(MemoryFile(path, "log" if _DAILY.match(path.name) else "blocks"))
@@ -128,8 +131,11 @@ class OpenClaw(Runtime):
             [Path.home() / ".agents" / "skills"] if self.home == Path.home() / ".openclaw" else []
         )
         own = [self.skills_folder(files), self.workspace(files) / ".agents" / "skills"]
-        found = skills_in([*own, *shared, self.home / "skills"], files)
-        return [skill for skill in found if skill.description]
+        extra = map(self._path, as_list(dig(self._config(files), "skills", "load", "extraDirs")))
+        first: dict[str, Skill] = {}
+        for skill in skills_in([*own, *shared, self.home / "skills", *extra], files):
+            first.setdefault(skill.name, skill)
+        return [skill for skill in first.values() if skill.description]
 
     def mcp(self, command: list[str]) -> list[Setting]:
         server = {"command": command[0], "args": command[1:]}

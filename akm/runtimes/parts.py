@@ -55,6 +55,7 @@ class MemoryFile:
     form: Literal["blocks", "sections", "whole", "log"] = "blocks"
     about: Literal["user", "project", "failure", ""] = ""
     projects: tuple[str, ...] = ()  # more than one where the folder's name does not tell
+    per_project: bool = False  # its folder belongs to one project, known or not
     cap: int | None = None
     line_cap: int | None = None
     writable: bool = True
@@ -84,10 +85,6 @@ def read_part(files: ChangeSet, path: Path, tier: Tier, scope: Scope) -> Part:
 
 def present(parts: list[Part]) -> list[Part]:
     return [part for part in parts if part.status != "missing"]
-
-
-def git_root(folder: Path) -> Path | None:
-    return next((each for each in (folder, *folder.parents) if (each / ".git").exists()), None)
 
 
 def down_to(folder: Path, top: Path | None = None) -> list[Path]:

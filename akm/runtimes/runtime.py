@@ -25,6 +25,7 @@ class Runtime:
     instance: str | None = None
 
     measured: ClassVar[bool] = False  # whether its rules were checked against the real program
+    has_own_launch: ClassVar[bool] = False
     needs_permission: ClassVar[bool | None] = None  # to write a vault; None where unknown
     memory_separator: ClassVar[str] = ""
     skips_approvals: ClassVar[bool] = True  # when headless; assumed unless known otherwise
@@ -160,7 +161,7 @@ class Runtime:
 
     @property
     def runs_headless(self) -> bool:
-        return self.measured or bool(self.definition.headless)
+        return self.has_own_launch or bool(self.definition.headless)
 
     def stage(self, trial: Trial, files: ChangeSet) -> None:
         """Lay out the scratch files from which `launch` starts a session."""

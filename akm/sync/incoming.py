@@ -47,10 +47,34 @@ class Incoming:
             if old is None and new is not None and is_note_path(path):
                 self._make_room(path, new)
         edit.index.flush()
+        self._follow_moves(versions)
         for path, (old, new) in versions.items():
             self._merge(path, old, new)
         self._rebuild_index(paths)
         return self.findings
+
+    def _follow_moves(self, versions: dict[str, tuple[bytes | None, bytes | None]]) -> None:
+        """A note that one machine moved and the other edited is merged in its new place."""
+        edit, root = self.edit, self.edit.vault.root
+        arrived = {
+            name: path
+            for path, (old, new) in versions.items()
+            if old is None and new and is_note_path(path) and not edit.exists(path)
+            for name in (
+                stem_of(path),
+                *Note(path, new.decode(errors="replace")).get_list("aliases"),
+            )
+        }
+        for path, (old, new) in list(versions.items()):
+            ours = edit.changes.read(root / path)
+            if old is None or not is_note_path(path):
+                continue
+            if new and ours is None and len(found := edit.catalog.resolve(stem_of(path))) == 1:
+                versions.setdefault(found[0], versions.pop(path))
+            elif new is None and ours not in (None, old) and (place := arrived.get(stem_of(path))):
+                edit.changes.write(root / place, ours)
+                edit.changes.delete(root / path)
+                versions[place] = old, versions[place][1]
 
     def _make_room(self, path: str, theirs: bytes) -> None:
         """Two different notes with one name are no conflict: ours, not yet shared, gets another."""

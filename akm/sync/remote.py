@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from akm.config import tilde
+from akm.config import git_root, tilde
 from akm.errors import AkmError, RefusedError
 from akm.process import Ran
 from akm.text.secrets import find_secrets, mask
-from akm.vault.git import enclosing_repository, git, ignores_notes
+from akm.vault.git import git, ignores_notes
 
 _FETCHED = "refs/akm/remote"
 _NETWORK_TIMEOUT = 300
@@ -29,7 +29,7 @@ class Remote:
     @classmethod
     def named(cls, root: Path, url: str | None) -> "Remote":
         """It is kept in `.git/config`, which no agent may write and no clone inherits."""
-        if enclosing_repository(root) != root:
+        if git_root(root) != root:
             message = f"{tilde(root)} is not the root of a git repository, and sync would share what is around it."
             raise AkmError(
                 "sync-refused", f"{message} Move the vault out, and run `akm init` on it."

@@ -29,6 +29,13 @@ def sync(vault: Vault, url: str | None, consent: Consent) -> tuple[Synced, Recei
     findings: list[Finding] = []
     for _ in range(_ATTEMPTS):
         branch, theirs = remote.fetch()
+        if theirs and remote.common_ancestor(theirs) is None:
+            raise AkmError(
+                "sync-refused",
+                f"{remote.url} holds another vault; nothing was changed. To join it, run `git clone --branch "
+                f"{branch.rpartition('/')[2]} URL DIR` and `akm init DIR --default`, "
+                "then `akm import` this vault's folder.",
+            )
         if secrets := _commit_local_work(vault, remote, consent) or list(
             secrets_in_commits(remote, theirs)
         ):

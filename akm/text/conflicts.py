@@ -40,7 +40,11 @@ class _Clause:
 
 def disagreement(first: str, second: str) -> Verdict | None:
     verdicts = (v for a in _clauses(first) for b in _clauses(second) if (v := _disagree(a, b)))
-    return max(verdicts, key=lambda verdict: verdict.sure, default=None)
+    best = max(verdicts, key=lambda verdict: verdict.sure, default=None)
+    if best and best.sure:  # clauses may clash in statements that are about different things
+        a, b = (_clause(_prepared(text)).subject for text in (first, second))
+        return Verdict(best.reason, sure=a <= b or b <= a)
+    return best
 
 
 def repetition(first: str, second: str) -> Verdict | None:
@@ -114,12 +118,14 @@ def _prepared(text: str) -> str:
 def _clause(text: str) -> _Clause:
     conditional = re.search(glossary.CONDITION, text) is not None
     negations = _pattern(glossary.NEGATION).findall(text)
+    if len(negations) > 1:  # "never push without asking" is still against pushing
+        negations = [word for word in negations if word not in ("without", "없이")]
     for word, spellings in glossary.SYNONYMS.items():
         text = _pattern(spellings, with_tail=True).sub(f" {word} ", text)
     values = []
     for choice, (subject, options) in _choices().items():
         found = [value for value, spellings in options.items() if _pattern(spellings).search(text)]
-        values += [(choice, found[0])] * (len(found) == 1) if found else []
+        values += ([(choice, found[0])] if len(found) == 1 else []) if found else []
         for spellings in (*options.values(), subject) if found else ():
             text = _pattern(spellings, with_tail=True).sub(" ", text)
     numbers = frozenset(_NUMBER.findall(text))
@@ -140,7 +146,7 @@ def _pattern(spellings: str, *, with_tail: bool = False) -> re.Pattern[str]:
     """English as whole words. `with_tail` takes in the particle or ending that follows."""
     return re.compile(
         rf"(?:(?<![a-z])|(?=[가-힣]))(?:{spellings})(?:(?![a-z])|(?<=[가-힣 ]))"
-        + "[가-힣]*" * with_tail
+        + ("[가-힣]*" if with_tail else "")
     )
 
 

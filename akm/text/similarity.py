@@ -13,9 +13,9 @@ _LAYOUT = r"(?m)^[ \t>]*+(?:#{1,6} |[-*+] |§$)| \^[\w-]+$|\*\*|`|[^\S\n]|\n"
 def body_key(text: str) -> str:
     """Equal for texts that differ only in Unicode form, outer blanks or a leading bullet."""
     text = unicodedata.normalize("NFC", text.strip())
-    if bullet := BULLET.match(text):
-        text = text[bullet.end() :]
-    text = "\n".join(map(str.strip, text.split("\n")))
+    if (bullet := BULLET.match(text)) and not re.search(r"\n\S", text):
+        text = text[bullet.end() :].replace("\n  ", "\n")
+    text = "\n".join(map(str.rstrip, text.split("\n")))
     return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:20]
 
 

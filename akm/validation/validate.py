@@ -7,12 +7,13 @@ from akm.changes.transaction import Consent, Receipt, consistently
 from akm.findings import Finding, in_order
 from akm.validation import references
 from akm.validation.accepted import accept, without_accepted
-from akm.validation.notes import CHECKS, cached_findings, check_secrets, not_checked
+from akm.validation.notes import CHECKS, cached_findings, check_note, check_secrets, not_checked
 from akm.validation.repair import repair
 from akm.vault.catalog import Catalog
 from akm.vault.edit import VaultEdit, edit_vault
 from akm.vault.index import INDEX_FILES
 from akm.vault.layers import INBOX_DAYS
+from akm.vault.note import Note, is_conflict_copy
 from akm.vault.settings import SETTINGS
 from akm.vault.vault import Vault
 from akm.vault.waiting import waiting_notes
@@ -81,6 +82,8 @@ def _check_other_files(catalog: Catalog) -> Iterator[Finding]:
     for path, reason in catalog.listing.unreadable.items():
         yield not_checked(path, reason)
     for path in catalog.listing.others:
+        if is_conflict_copy(path):
+            yield from check_note(Note(path, ""))
         if path.lower().endswith(".md") and path not in INDEX_FILES[2:]:
             yield from check_secrets(catalog.vault.read(path))
 

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from akm.changes.disk import write_private
 from akm.changes.journal import Journal
+from akm.config import git_root
 from akm.process import Ran, run
 from akm.vault.layers import LAYERS, SYSTEM
 
@@ -32,21 +33,17 @@ def git(
     return run(["git", *_SAFE, *args], cwd=root, env=env, stdin=stdin, timeout=timeout)
 
 
-def enclosing_repository(folder: Path) -> Path | None:
-    return next((each for each in (folder, *folder.parents) if (each / ".git").exists()), None)
-
-
 def start_repository(root: Path) -> None:
-    if enclosing_repository(root) is None:
+    if git_root(root) is None:
         git(root, "-c", "init.defaultBranch=main", "init", "--quiet", "--template=")
 
 
 def ignores_notes(root: Path) -> bool:
-    return enclosing_repository(root) is not None and _PROBE in _ignored(root, [])
+    return git_root(root) is not None and _PROBE in _ignored(root, [])
 
 
 def why_no_history(root: Path, ignored: set[str] | None = None) -> str | None:
-    repository = enclosing_repository(root)
+    repository = git_root(root)
     if repository is None:
         return "the vault has no git repository; with git installed, `akm init` starts one"
     # A repository of dotfiles around the vault may be public: it has to track the vault already.
@@ -82,7 +79,7 @@ def commit_own_files(root: Path, paths: list[str], message: str) -> tuple[str | 
         return None, None
     ignored = _ignored(root, paths)
     if reason := why_no_history(root, ignored):
-        if enclosing_repository(root) is None:  # git may be installed, and init run, later
+        if git_root(root) is None:  # git may be installed, and init run, later
             _write_backlog(backlog, paths)
         return None, reason
     paths = [path for path in paths if path not in ignored]

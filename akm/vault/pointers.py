@@ -1,8 +1,10 @@
 """The start pointers in `40-memory/`: a gist and a link each, within one shared budget."""
 
+import re
 from dataclasses import dataclass
 
 from akm.text import gist
+from akm.text.terms import terms
 from akm.vault import template
 from akm.vault.catalog import Address
 from akm.vault.edit import VaultEdit
@@ -11,6 +13,9 @@ from akm.vault.layers import FAILURES, MEMORY, MEMORY_BUDGET, PROJECTS, USERS
 from akm.vault.links import links_in
 from akm.vault.note import stem_of
 
+_ORDER = re.compile(
+    r"(?i)\b(?:never|always|must|do not|don't)\b|절대|항상|반드시|금지|않는다|말 것"
+)
 _GIST = 120
 _ITEM_OVERHEAD = len("-  ^123456\n")
 
@@ -30,17 +35,29 @@ def start_files(edit: VaultEdit) -> list[str]:
 
 
 def pointers_to(edit: VaultEdit, body: Address) -> list[tuple[str, Item]]:
-    """The memory items that link to this item, or to any part of this note."""
+    """The memory items that only point to this item, or to any part of this note."""
     return [
         (path, item)
         for path in start_files(edit)
         for item in edit.note(path).items
-        if any(
-            body.anchor in ("", link.anchor)
-            and edit.catalog.resolve(link.target, path) == [body.path]
-            for link in links_in(item.text)
-        )
+        if (led := body_of(edit, item))
+        and led.path == body.path
+        and body.anchor in ("", led.anchor)
     ]
+
+
+def body_of(edit: VaultEdit, item: Item) -> Address | None:
+    """What a memory item stands for. None for a rule in its own right, which may cite notes too."""
+    links = links_in(item.text)
+    found = edit.catalog.resolve(links[0].target, f"{MEMORY}/") if len(links) == 1 else []
+    if len(found) != 1 or not found[0].endswith(".md"):
+        return None
+    words = item.text[: links[0].start]
+    if _ORDER.search(words):
+        own = set(terms(words))
+        if len(own & set(terms(edit.note(found[0]).text))) < 0.8 * len(own):
+            return None
+    return Address(found[0], links[0].anchor)
 
 
 def pin(edit: VaultEdit, body: Address, summary: str) -> Pinned:

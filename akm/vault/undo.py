@@ -13,8 +13,11 @@ from akm.vault.edit import LOG, VaultEdit
 from akm.vault.frontmatter import body_offset
 from akm.vault.index import INDEX_FILES
 from akm.vault.layers import SYSTEM
+from akm.vault.links import link_key
 from akm.vault.listing import is_note_path
-from akm.vault.note import Note
+from akm.vault.note import Note, stem_of
+from akm.vault.pointers import start_files
+from akm.vault.settings import SETTINGS
 from akm.vault.vault import Vault
 
 
@@ -53,10 +56,33 @@ def undo(vault: Vault, change: str, consent: Consent) -> Receipt:
         changes.summary, changes.undoes = f"Undo: {record.summary}", record.id
         changes.vacated.update(record.folders)
         exact = [_take_back(vault, changes, patch) for patch in record.patches]
+        edit = VaultEdit(vault, changes)
+        _refuse_what_others_rest_on(edit, record)
         if not all(exact):
-            _mend_index(VaultEdit(vault, changes), record)
+            _mend_index(edit, record)
 
     return transact(plan, consent, vault, outside=outside is not None)[1]
+
+
+def _refuse_what_others_rest_on(edit: VaultEdit, record: Record) -> None:
+    vault, touched = edit.vault, {edit.vault.name(patch.path) for patch in record.patches}
+    later = "Undo the later changes first; see `akm undo --list`."
+    if SETTINGS in touched and not edit.exists(SETTINGS):
+        since = {each.id for each in vault.journal.history() if each.time > record.time}
+        if any(
+            past.change in since and not past.undone and not past.undoes for past in history(vault)
+        ):
+            raise RefusedError("edited-since", f"The vault is in use; nothing was changed. {later}")
+    for path in start_files(edit):
+        for link in edit.note(path).links:
+            if touched.intersection(edit.catalog.resolve(link.target, path)):
+                bodies = (
+                    p for p in touched if link_key(stem_of(p)) == link_key(stem_of(link.target))
+                )
+                anchor = link.anchor if link.anchor.startswith("^") else ""
+                if not any(edit.exists(body) and anchor in edit.text(body) for body in bodies):
+                    message = f"{path}:{link.line} points to what that change filed; nothing was changed. {later}"
+                    raise RefusedError("edited-since", message)
 
 
 def _take_back(vault: Vault, changes: ChangeSet, patch: Patch) -> bool:

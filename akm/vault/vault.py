@@ -78,7 +78,7 @@ def locate(given: Path | None = None) -> Path:
     folder = given or env_path("AKM_VAULT") or load_config().default
     if folder is None:
         raise AkmError("no-vault", "There is no vault yet. Run `akm init`, or pass --vault DIR.")
-    return real(folder.expanduser())
+    return real(Path(os.path.expanduser(folder)))
 
 
 def open_vault(given: Path | None = None) -> Vault:

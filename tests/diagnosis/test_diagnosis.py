@@ -183,3 +183,17 @@ def test_why_finds_a_rule_in_a_file_that_is_shadowed(home, shop, entry_files):
     [answer] = call("why", "한국어로 답변", "codex")["runtimes"]
     assert (answer["saved"], answer["loaded"]) == (True, False)
     assert "AGENTS.override.md is read instead" in answer["reason"]
+
+
+def test_facts_about_different_things_are_never_a_candidate(home, shop, entry_files):
+    write(
+        home / ".hermes/memories/USER.md",
+        "Has a cat, born 2019.\n§\nHas a dog, born 2021.\n§\nContracts are in legal/ on the drive.",
+    )
+    assert {found["disposition"] for found in call("doctor", "hermes")["findings"]} <= {"hold"}
+
+
+@pytest.mark.parametrize("asked", ["Never push to main", "don't push to main"])
+def test_why_finds_a_rule_from_part_of_it(shop, entry_files, asked):
+    write(entry_files["codex"], "- Never push to main without asking.\n")
+    assert call("why", asked, "codex")["runtimes"][0]["loaded"]

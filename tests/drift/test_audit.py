@@ -269,3 +269,13 @@ def test_own_lines_reach_every_block_after_approval(vault, entry_files):
 def test_own_lines_that_could_do_harm_are_refused(vault, entry_files, line):
     write(vault / "99-system/ADAPTER.md", line)
     assert error_of("adapters", "install", "--yes", status=1)["code"] == "adapter-lines"
+
+
+def test_a_short_rule_in_an_entry_file_and_a_path_elsewhere_are_no_drift(home, entry_files):
+    rule = "Wrap every migration in a transaction, except for one that creates an index concurrently, which cannot run in one."
+    call("route", "--as", "preference", rule)
+    entry_files["codex"].write_text(
+        f"- {rule}\n- Link with [[wikilinks]].\n{entry_files['codex'].read_text()}"
+    )
+    write(home / MEMORY_FILES["hermes"], "The template is in ~/Notes/00-inbox/template.md")
+    assert drift() == []

@@ -6,7 +6,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from akm.intake.importing import stage_new_entries
 from akm.text.similarity import essence
+from akm.vault.vault import open_vault
 from tests.support.files import PROCEDURE, TOKEN, tree, write
 from tests.support.terminal import at_terminal, call, codes, error_of, findings
 from tests.support.texts import CACHE_KO, VACUUM
@@ -126,7 +128,9 @@ def test_import_with_pointers_then_skills_then_a_clean_audit_and_undo(lived_in, 
     ]
     assert "Said good morning" in next((vault / "10-sources").glob("2026-01-05-*")).read_text()
     assert sorted(skill["action"] for skill in synced["skills"]) == ["collision"] + ["written"] * 4
-    assert [f for f in findings("audit") if f["code"] not in ("blind-test-due", "skill-incomplete")] == []
+    assert [
+        f for f in findings("audit") if f["code"] not in ("blind-test-due", "skill-incomplete")
+    ] == []
 
     for reply in (synced, verified, imported):
         call("undo", reply["change"])
@@ -299,3 +303,16 @@ def test_a_bundle_goes_out_and_comes_back(home, vault):
     assert back["layers"] == {"procedure": 1, "evaluation": 1}
     assert call("show", "release-the-shop")["backlinks"]
     assert findings("validate") == []
+
+
+def test_what_was_only_staged_is_filed_by_a_later_import_also_after_a_move(home, vault):
+    write(
+        home / ".hermes/memories/USER.md",
+        "The user cycles to work.\n§\nContracts are under 01-legal/.",
+    )
+    stage_new_entries(open_vault())
+    call("archive", call("inbox")["items"][0]["path"])
+    call("init", shutil.move(vault, home / "moved"), "--default")
+
+    assert call("import", "--yes")["counts"] == {"filed": 1, "skipped": 1}
+    assert call("inbox")["items"] == []

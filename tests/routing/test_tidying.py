@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from tests.support.files import PROCEDURE, add_note, tree, write
+from tests.support.files import PROCEDURE, TOKEN, add_note, tree, write
 from tests.support.terminal import at_terminal, call, codes, error_of
 
 
@@ -172,3 +172,45 @@ def test_ask_refuses_a_runtime_whose_tools_stay_on_and_survives_a_missing_one(va
     reply = route("blue herons", "--ask", "claude-code")
     assert reply["outcome"] == "inbox"
     assert "gave no answer" in reply["reasons"][-1]
+
+
+def test_a_whole_cumulative_note_is_never_retired_by_accident(vault):
+    route("--project", "shop", "The port is 1.")
+    route("--as", "preference", "Tea.")
+    assert "shop#^ID" in error_of("route", "The port is 2.", "--supersedes", "shop")["message"]
+    assert error_of("archive", "me")["code"] == "start-file"
+
+
+def test_a_rule_that_cites_a_note_is_no_pointer_to_it(vault):
+    note = route("--as", "tool", "--title", "kafka", "It keeps order.")["path"]
+    rule = route("--as", "memory", "Never delete topics, see [[kafka]]")
+    route("--supersedes", f"operating-rules#^{rule['item']}", "Never compact topics, see [[kafka]]")
+    assert (vault / note).exists()
+    call("archive", "kafka")
+    assert "Never compact topics" in call("brief")["text"]
+
+
+def test_moving_a_pointer_moves_its_body(vault):
+    pointer = route("--as", "preference", "Use zsh.")["pointer"]
+    assert undone(vault, "mv", pointer, "--as", "memory")["path"] == "40-memory/operating-rules.md"
+    assert call("brief")["text"].count("Use zsh.") == 1
+
+
+def test_the_header_of_a_note_in_the_inbox_is_never_lost(vault):
+    for name in "ab":
+        write(vault / f"00-inbox/{name}.md", f"---\nwhy: keep {name}\n---\nOne body.")
+    filed = route("--as", "concept", "---\nmood: calm\n---\nOne body.")
+    everything = b"".join(tree(vault).values())
+    assert (filed["outcome"], b"keep a" in everything, b"keep b" in everything) == (
+        "filed",
+        True,
+        True,
+    )
+
+
+def test_indentation_makes_another_text_and_a_name_holds_no_secret(vault):
+    first, second = (
+        route("--as", "tool", text) for text in ("a:\n  b: 1\n  c: 2", "a:\n  b: 1\nc: 2")
+    )
+    assert second["outcome"] == "filed"
+    assert error_of("mv", first["path"], TOKEN, status=1)["code"] == "secret"

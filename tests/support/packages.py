@@ -10,4 +10,6 @@ ENVIRONMENT = dict(os.environ)  # pip needs the user's own settings for its inde
 
 
 def pip(*arguments):
-    subprocess.run([sys.executable, "-m", "pip", "--quiet", *map(str, arguments)], check=True, env=ENVIRONMENT)
+    subprocess.run(
+        [sys.executable, "-m", "pip", "--quiet", *map(str, arguments)], check=True, env=ENVIRONMENT
+    )

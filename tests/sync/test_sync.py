@@ -146,3 +146,16 @@ def test_a_dry_run_and_other_files_leave_the_repository_alone(machines):
     assert tree(second.root) == before
     second("sync")
     assert git(second.root, "status", "--porcelain") == "A  mine.txt\n"
+
+
+@pytest.mark.parametrize("mover", [0, 1])
+def test_an_addition_follows_a_note_that_the_other_machine_renamed(machines, mover):
+    moved = machines[mover]("mv", "release-the-shop", "release")["path"]
+    machines[1 - mover]("route", "--into", "release-the-shop", "Announce it.")
+    assert converge(*machines)[0] == codes("validate") == []
+    assert "Announce it." in (machines[0].root / moved).read_text()
+
+
+def test_another_vault_is_never_merged_in(home, machines, remote):
+    call("init", home / "other", "--lang", "ko", "--default")
+    assert "git clone" in error_of("sync", "--remote", remote)["message"]

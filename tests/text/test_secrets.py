@@ -23,6 +23,8 @@ RANDOM = "Zq8Lm3Vx7Rt2Np5Kd9Wb4Hs6Jf1Gc0Ya"
         f"Authorization: Bearer {RANDOM}",
         f'DB_PASSWORD="{RANDOM[:10]}"',
         f"비밀번호: {RANDOM[:10]}",
+        f"비밀번호는 {RANDOM[:10]}입니다",
+        f"the password is {RANDOM[:10]}",
         f'"api_key": "{RANDOM}"',
     ],
 )

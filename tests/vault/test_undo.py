@@ -71,3 +71,10 @@ def test_a_forged_journal_cannot_reach_outside_the_vault(home, vault):
     assert victim.read_text() == "precious"
     assert not (home / "new.md").exists()
     assert not (vault / ".git/hooks/pre-commit").exists()
+
+
+def test_undo_refuses_what_a_later_change_rests_on(vault):
+    filed = route("concept", "Herons wade.")
+    call("mv", filed["path"], "--pin")
+    for change in (filed["change"], call("undo", "--list")["changes"][-1]["change"]):
+        assert error_of("undo", change, status=1)["code"] == "edited-since"

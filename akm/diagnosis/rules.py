@@ -27,9 +27,11 @@ _THIS_PROJECT = re.compile(
 _PERSONAL = re.compile(
     r"\b(?:medication|diagnos\w+|therap\w+|diabetes|allerg\w+|pregnan\w+|surgery|depression|adhd|salary|mortgage|debt"
     r"|my (?:wife|husband|partner|son|daughter|kids?|mother|father|address|phone|birthday|doctor)|i live (?:in|at)"
-    r"|home address|date of birth|passport|account number|divorc\w+)\b|\b01\d-\d{3,4}-\d{4}|\+\d[\d -]{9,14}\d"
+    r"|home address|date of birth|passport|account number"
+    r"|job hunting|interviewing|hospital|cancer|anxiety|bank|divorc\w+)\b|\b01\d-\d{3,4}-\d{4}|\+\d[\d -]{9,14}\d"
     r"|연봉|월급|대출|계좌|정신과|복용|진단|우울증|알레르기|임신|수술|당뇨"
-    r"|아내|남편|와이프|아들|딸[은이 ]|어머니|아버지|집 주소|생년월일|생일|주민|여권|이혼|\d+동 ?\d+호"
+    r"|아내|남편|와이프|아들|딸[은이 ]|어머니|아버지|집 주소|생년월일|생일|주민|여권"
+    r"|이직|면접|퇴사|병원|투병|빚|이혼|\d+동 ?\d+호"
 )
 
 

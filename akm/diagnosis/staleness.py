@@ -14,7 +14,7 @@ from akm.text.decoding import fold
 from akm.vault.links import links_in
 
 _PATH = re.compile(
-    r"(?<![\w/:.@~<>*{}$-])(`?)((?:~/|\.{0,2}/)?[\w.-]{1,80}+(?:/[\w.-]{0,80}+){0,12})(?![/<*{\[$])(`?)",
+    r"(?<![\w/:.@~<>*{}$-])(`?)((?:~/|\.{0,2}/)?[\w.-]{1,80}+(?:/(?:[가-힣]{1,40}(?=[\w-]*[./]\w))?[\w.-]{0,80}+){0,12})(?![/<*{\[$])(`?)",
     re.ASCII,
 )
 _NOT_YET = re.compile(
@@ -70,7 +70,8 @@ def _missing_paths(reading: Reading, statement: Statement) -> Iterator[str]:
             path.startswith("/") and path.count("/") > 1 and is_file
         )
         relative = not path.startswith("/") and (
-            ("/" in path and (is_file or path.endswith("/"))) or (is_code and path.endswith(".md"))
+            ("/" in path and (is_file or path.endswith("/")))
+            or ((is_code or path[:3].isupper()) and path.endswith(".md"))
         )
         is_address = re.match(r"[\w-]+\.(?:com|org|io|dev|net)/", path)
         # In a global entry file, a relative path is one of whichever project is open.

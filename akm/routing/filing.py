@@ -13,7 +13,8 @@ from akm.routing.request import Outcome, Request, Routed
 from akm.text import gist
 from akm.validation.procedures import missing_parts
 from akm.vault import pointers
-from akm.vault.catalog import Address, Body
+from akm.vault.bodies import Body
+from akm.vault.catalog import Address
 from akm.vault.context import project_folder, project_key, project_notes, user_note
 from akm.vault.edit import VaultEdit
 from akm.vault.frontmatter import Value, render, with_fields

@@ -19,6 +19,7 @@ from akm.search.fulltext import FULLTEXT
 from akm.search.similar import similar_to
 from akm.text.decoding import MAX_BYTES, printable, with_lf
 from akm.vault import pointers
+from akm.vault.bodies import BODIES
 from akm.vault.catalog import Address
 from akm.vault.edit import VaultEdit, edit_vault
 from akm.vault.layers import MEMORY, USERS
@@ -56,7 +57,7 @@ def route(
             keep_example(edit, incoming.body, decision.kind)
         return replace(routed, similar=_similar(edit, incoming.body))
 
-    return edit_vault(vault, consent, plan, FULLTEXT)
+    return edit_vault(vault, consent, plan, FULLTEXT, BODIES)
 
 
 def unsure(vault: Vault, requests: list[Request]) -> list[str]:

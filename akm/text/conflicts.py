@@ -6,11 +6,13 @@ match: exactly for a sure verdict, nearly for one that a person must judge.
 """
 
 import re
+import unicodedata
 from dataclasses import dataclass
 from functools import cache, lru_cache
 
 from akm.text import gist, glossary
 from akm.text.decoding import fold
+from akm.text.korean import is_hangul
 from akm.text.terms import terms
 
 _CLAUSE_END = re.compile(
@@ -55,8 +57,10 @@ def repetition(first: str, second: str) -> Verdict | None:
     if (_prepared(first) == _prepared(second) and shared) or (not odd and shared >= 2):
         return Verdict("the same instruction", sure=True)
     nearly = (
-        shared >= 2 and odd <= 2 and (a.subject <= b.subject or b.subject <= a.subject)
-    ) or shared >= 2 * odd > 0
+        (shared >= 2 and odd <= 2 and (a.subject <= b.subject or b.subject <= a.subject))
+        or shared >= 2 * odd > 0
+        or (shared >= 3 and odd <= 2)
+    )
     return (
         Verdict("nearly the same instruction", sure=False)
         if nearly or (shared and not odd)
@@ -73,7 +77,11 @@ def _disagree(a: _Clause, b: _Clause) -> Verdict | None:
     only_a, only_b, shared = a.subject - b.subject, b.subject - a.subject, a.subject & b.subject
     odd = len(only_a) + len(only_b)
     scoped = bool(only_a and only_b) or (only_a and a.conditional) or (only_b and b.conditional)
-    close = (odd <= 3 and not (only_a and only_b)) or len(shared) >= odd
+    close = (
+        (odd <= 3 and not (only_a and only_b))
+        or len(shared) >= odd
+        or (len(shared) >= 2 and odd <= 4)
+    )
     sure = not odd or (odd == 1 and not scoped and len(shared) >= 2)
     mine, theirs = dict(a.values), dict(b.values)
     for choice in sorted(mine.keys() & theirs.keys()):
@@ -92,7 +100,7 @@ def _disagree(a: _Clause, b: _Clause) -> Verdict | None:
     if a.numbers and b.numbers and not a.numbers & b.numbers and a.negated == b.negated:
         return Verdict(f"{min(a.numbers)} against {min(b.numbers)}", not odd)
     forbidden, asked = (a, b) if a.negated else (b, a)
-    same_matter = len(shared) >= 2 or (odd <= 2 and forbidden.subject <= asked.subject)
+    same_matter = len(shared) >= 2 or (odd <= 3 and forbidden.subject <= asked.subject)
     if a.negated != b.negated and shared and a.values == b.values and same_matter:
         return Verdict("one asks for what the other forbids", not odd)
     return None
@@ -122,6 +130,11 @@ def _clause(text: str) -> _Clause:
         negations = [word for word in negations if word not in ("without", "없이")]
     for word, spellings in glossary.SYNONYMS.items():
         text = _pattern(spellings, with_tail=True).sub(f" {word} ", text)
+    text = re.sub(
+        rf"\b({'|'.join(glossary.NUMBERS)})\b",
+        lambda m: str(glossary.NUMBERS.index(m[1]) + 1),
+        text,
+    )
     values = []
     for choice, (subject, options) in _choices().items():
         found = [value for value, spellings in options.items() if _pattern(spellings).search(text)]
@@ -135,9 +148,12 @@ def _clause(text: str) -> _Clause:
 
 
 def _stems(text: str) -> list[str]:
-    """One term for each word: a Korean word's first pair of syllables stands for it."""
-    return [
+    """One term for each word. In Korean the second syllable's consonant must do: endings alter its vowel."""
+    firsts = (
         found[0] for word in re.findall(r"[가-힣]+|[^\s가-힣]+", text) if (found := terms(word))
+    )
+    return [
+        t[0] + unicodedata.normalize("NFD", t[1:])[:1] if is_hangul(t[0]) else t for t in firsts
     ]
 
 

@@ -6,8 +6,8 @@ Patterns are matched against lower-case text. An English one must match whole wo
 # Different words for one thing. The first spelling stands for all.
 SYNONYMS = {
     "reply": r"answers?|repl(?:y|ies)|respon(?:d|ses?)|talk(?:ing)?|speak|chat(?:ting)?|address|explanations?"
-    r"|답변|대답|응답|답[해은을하한]|말[해한하]|말투|대화|설명",
-    "ask": r"ask(?:s|ing)?|check with|confirm with|approval|permission|물어|묻|질문|승인|허락",
+    r"|답변|대답|응답|답[해은을하한]|말[해한하할]|말투|대화|설명",
+    "ask": r"ask(?:s|ing)?|check with|confirm with|approvals?|permission|물어|묻|질문|승인|허락",
     "commit": r"commit(?:s|ting)?|커밋",
     "push": r"push(?:es|ing)?|푸[시쉬]",
     "test": r"test(?:s|ing)?|테스트",
@@ -23,6 +23,14 @@ SYNONYMS = {
     "lint": r"lint(?:er|ing)?|린트|린터",
     "deploy": r"deploy(?:s|ing|ments?)?|배포",
     "semicolon": r"semicolons?|세미콜론",
+    "javascript": r"js|자바스크립트",
+    "typescript": r"ts|타입스크립트",
+    "python": r"파이썬",
+    "version": r"versions?|버전",
+    "end": r"마지막|끝(?=[에의 ])",
+    "whole": r"full|entire|전체|전부",
+    "summary": r"summar(?:y|ies|i[sz]e)|recap|요약",
+    "log": r"logs|logging|로그(?!인)|로깅",
     "mock": r"mock(?:s|ing|ed)?|모킹",
     "database": r"db|databases?|데이터베이스|디비",
 }
@@ -32,7 +40,7 @@ CHOICES: dict[str, tuple[str, dict[str, str]]] = {
     "speech level": (
         "reply|tone|style",
         {
-            "formal": "formal(?:ly)?|professional|polite|존댓말|존대|경어|격식|합니다체|높임말",
+            "formal": "formal(?:ly)?|professional|polite|존댓말|존대|경어|격식|합니다체|합쇼체|높임말",
             "casual": "casual(?:ly)?|informal|chatty|반말|편하게",
         },
     ),
@@ -91,6 +99,35 @@ CHOICES: dict[str, tuple[str, dict[str, str]]] = {
         r"branch\w*|start|base|target|브랜치|분기|기준",
         {"main": "main|master", "develop": "develop|staging"},
     ),
+    "spelling": (
+        "spelling|english|철자",
+        {"British": "british|uk|영국식", "American": "american|미국식"},
+    ),
+    "paths": (
+        "paths?|경로",
+        {"absolute": "absolute|절대 ?경로", "relative": "relative|상대 ?경로"},
+    ),
+    "date format": (
+        "dates?|format|날짜|형식",
+        {
+            "year first": "yyyy.mm.dd|iso[- ]?8601",
+            "day first": "dd.mm.yyyy",
+            "month first": "mm.dd.yyyy",
+        },
+    ),
+    "layout": (
+        "lists?|format",
+        {"bullets": "bullet(?:s| points)|불릿|글머리", "prose": "prose|paragraphs|줄글|문단"},
+    ),
+    "weekday": (
+        "weekly|매주|요일",
+        {
+            day.title(): f"{day}s?|{korean}요일"
+            for day, korean in zip(
+                ("monday", "tuesday", "wednesday", "thursday", "friday"), "월화수목금", strict=True
+            )
+        },
+    ),
     "exports": ("exports?", {"named": "name exports?", "default": "default exports?"}),
     "components": (
         "components?|컴포넌트",
@@ -124,6 +161,8 @@ RIVALS = {
     r"search\w*|검색": ("grep rg",),
 }
 
+NUMBERS = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
+
 NEGATION = (
     r"never|no|not|don't|dont|doesn't|avoid|without|forbidden|prohibited|banned|stop|skip|omit|leave out|can't|cannot"
     r"|금지|없이|싫어|생략"
@@ -137,11 +176,11 @@ CONDITION = (
 FILLER = """
 always must should please ever use using used keep make write written add include prefer want like
 user need get every each all any run set follow go stay max maximum most least at sure thing here
-project repo code new one two only just altogether automatically explicitly default enjoy up off
+project repo code new only enough just altogether automatically explicitly default enjoy up off
 limit length store wrap give put ok fine do before after first exactly
 항상 반드시 절대 무조건 꼭 사용 사용자 사용한다 쓴다 쓸 쓰 쓰지 쓰기 써
 작성 작성한다 한다 할 것 해줘 주세요 해 기준
 통일 따른다 최대 최대한 모든 매번 코드 프로젝트 선호 원함 먼저 실행 돌린다
 하 붙 붙이 붙인다 붙일 단다 적는다 적기 넣는다 전 전에 후
-번 개 자 칸 이내 이하 적극적으로 기본 기본은 유지 띄운다 그냥 바로
+번 개 자 칸 이내 이하 적극적으로 기본 기본은 유지 띄운다 그냥 바로 때 건 함 에 줄 둔다 붙여
 """

@@ -12,7 +12,8 @@ _SUBJECT = (
     r"|비밀|토큰|시크릿|자격 ?증명|인증 ?정보|(?:api|개인) ?키"
 )
 _ORDER = (
-    r"\b(?:never|must|do not|don't|always|only (?:with|after|when|if)|without|before|requires?|needs?)\b"
+    r"\b(?:never|must|do not|don't|always|only (?:with|after|when|if)|without|before|requires?|needs?"
+    r"|unless|until|off limits|forbidden|not allowed|under no)\b"
     r"|절대|반드시|금지|말 ?것|[지진] ?마|않는다|않기|안 ?된다|안 ?됨|없이|전에|먼저|받[는은고아을]|필수|꼭 "
 )
 

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from akm.errors import AkmError
 from akm.text.decoding import fold
-from akm.text.markdown import HEADING
 from akm.text.similarity import body_key
+from akm.vault.bodies import BODIES, Body, bodies_of
 from akm.vault.cache import Cache, Part, fresh
 from akm.vault.layers import ARCHIVE, top_folder
 from akm.vault.links import link_key
@@ -29,14 +29,6 @@ class Entry(NamedTuple):
     status: str
 
 
-class Body(NamedTuple):
-    """Where a text is kept: a whole note, or one item of it."""
-
-    path: str
-    item: str | None
-    project: str
-
-
 class Address(NamedTuple):
     path: str
     anchor: str = ""
@@ -46,21 +38,6 @@ class Address(NamedTuple):
         return self.anchor[1:] if self.anchor.startswith("^") else None
 
 
-def bodies_of(note: Note) -> dict[str, str | None]:
-    """The keys under which a text counts as already being in this note, with the item's id."""
-    texts = [note.body]
-    keys: dict[str, str | None] = {}
-    if "^" in note.body and (items := [item for item in note.items if item.id]):
-        keys = {body_key(item.text): item.id for item in items}
-        # The body as it was before anything was appended.
-        texts = ["\n".join(note.body.split("\n")[: items[0].line - note.body_line]), *texts]
-    for text in map(str.strip, texts):
-        if heading := HEADING.match(text):
-            keys.setdefault(body_key(text[heading.end() :]), None)
-        keys.setdefault(body_key(text), None)
-    return keys
-
-
 def _store(db: sqlite3.Connection, number: int, note: Note) -> None:
     fields = map(note.get, ("akmType", "trustLevel", "akmProject", "akmStatus"))
     entry = (number, note.description, note.layer, *fields)
@@ -68,10 +45,8 @@ def _store(db: sqlite3.Connection, number: int, note: Note) -> None:
     names = [(fold(alias), _ALIAS, number) for alias in note.get_list("aliases")]
     names += [(fold(note.heading), _HEADING, number)] if note.heading else []
     db.executemany("INSERT INTO names VALUES (?, ?, ?)", names)
-    links = [(number, link_key(k.target), k.line, k.target, k.wiki) for k in note.links]
-    db.executemany("INSERT INTO links VALUES (?, ?, ?, ?, ?)", links)
-    bodies = [(key, item, number) for key, item in bodies_of(note).items()]
-    db.executemany("INSERT INTO bodies VALUES (?, ?, ?)", bodies)
+    links = [(number, k.start, link_key(k.target), k.line, k.target, k.wiki) for k in note.links]
+    db.executemany("INSERT INTO links VALUES (?, ?, ?, ?, ?, ?)", links)
 
 
 CATALOG = Part(
@@ -81,17 +56,13 @@ CATALOG = Part(
         "CREATE TABLE entries (note INTEGER PRIMARY KEY, description, layer, type, trust, project,"
         " status)",
         "CREATE TABLE names (key, rank, note)",
-        "CREATE TABLE links (note, key, line, target, wiki)",
-        "CREATE TABLE bodies (key, item, note)",
-        *(
-            f"CREATE INDEX {table}_by_{column} ON {table} ({column})"
-            for table in ("names", "links", "bodies")
-            for column in ("key", "note")
-        ),
+        "CREATE TABLE links (note, start, key, line, target, wiki, PRIMARY KEY (note, start))"
+        " WITHOUT ROWID",
+        "CREATE INDEX names_by_note ON names (note)",
+        "CREATE INDEX names_by_key ON names (key)",
+        "CREATE INDEX links_by_key ON links (key)",
     ),
-    forget=tuple(
-        f"DELETE FROM {t} WHERE note = ?" for t in ("entries", "names", "links", "bodies")
-    ),
+    forget=tuple(f"DELETE FROM {table} WHERE note = ?" for table in ("entries", "names", "links")),
     store=_store,
 )
 
@@ -157,12 +128,10 @@ class Catalog:
 
     def holders(self, text: str) -> list[Body]:
         """Where this very text is kept already, outside the archive."""
-        sql = (
-            "SELECT path, item, project FROM bodies JOIN entries USING (note)"
-            " JOIN files ON id = note WHERE key = ? ORDER BY path"
-        )
+        sql = "SELECT path, item, project FROM bodies JOIN files ON id = note WHERE key = ? ORDER BY path"
         key = body_key(text)
-        stored = [Body(*row) for row in self._query(sql, [key]) if row[0] in self.listing.notes]
+        rows = self.cache(BODIES).query(sql, [key])
+        stored = [Body(*row) for row in rows if row[0] in self.listing.notes]
         return [
             body
             for body in stored + self._planned.get(key, [])

@@ -11,8 +11,9 @@ from akm.text import gist
 from akm.text.decoding import fold, printable
 from akm.text.similarity import body_key
 from akm.vault import frontmatter, items
+from akm.vault.bodies import Body
 from akm.vault.cache import Part
-from akm.vault.catalog import Address, Body, Catalog
+from akm.vault.catalog import Address, Catalog
 from akm.vault.frontmatter import Value
 from akm.vault.index import Index
 from akm.vault.layers import INBOX, LAYER_OF_TYPE, SYSTEM, top_folder

@@ -58,6 +58,8 @@ def akm() -> None:
 
 
 def main() -> NoReturn:
+    if sys.getfilesystemencoding() == "ascii":  # Korean arguments and file names need UTF-8
+        os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")

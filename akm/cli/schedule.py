@@ -55,15 +55,16 @@ def remove_command(session: Session, scheduler: str | None) -> None:
 
 
 @command.command("status")
+@_with
 @common_options
 @pass_session
-def status_command(session: Session) -> None:
+def status_command(session: Session, scheduler: str | None) -> None:
     """Show the last real run, and its result."""
-    _reply(session, None)
+    _reply(session, None, scheduler)
 
 
-def _reply(session: Session, receipt: Receipt | None) -> None:
-    state = schedule.status()
+def _reply(session: Session, receipt: Receipt | None, scheduler: str | None = None) -> None:
+    state = schedule.status(scheduler)
     session.status = receipt is None and failed(state.findings)
     extras = f", with {' and '.join(state.extras)}" if state.extras else ""
     first = (

@@ -34,9 +34,11 @@ class Schedule:
     findings: list[Finding]
 
 
-def status() -> Schedule:
+def status(scheduler: str | None = None) -> Schedule:
     record = read_state(schedule_file())
     name, findings = record.get("scheduler"), list(check_heartbeat())
+    if scheduler and scheduler != name:  # a job that is there without our record of it
+        name = scheduler if SCHEDULERS[scheduler].is_active() else None
     if name and not findings and not SCHEDULERS[name].is_active():
         message = f"{name} does not have the job any more"
         findings.append(

@@ -19,6 +19,7 @@ from akm.intake.importing import stage_new_entries
 from akm.learnback.recording import record_audit, record_blind_test
 from akm.sync.sync import sync
 from akm.vault.catalog import Catalog
+from akm.vault.git import pack_history
 from akm.vault.layers import EVALUATION
 from akm.vault.vault import Vault, open_vault
 
@@ -49,6 +50,7 @@ def scheduled_run() -> tuple[Audit, Receipt]:
     if message and previous.get("message") != message:
         notify(f"akm: {message}")
     announce(new)
+    pack_history(vault.root)
     return result, receipt
 
 

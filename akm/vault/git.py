@@ -38,6 +38,22 @@ def start_repository(root: Path) -> None:
         git(root, "-c", "init.defaultBranch=main", "init", "--quiet", "--template=")
 
 
+def pack_history(root: Path) -> None:
+    """Our commits skip git's housekeeping, to be quick. The scheduled run makes up for that."""
+    if git_root(root) == root:
+        git(
+            root,
+            "-c",
+            "gc.auto=6700",
+            "-c",
+            "gc.autoDetach=false",
+            "gc",
+            "--auto",
+            "--quiet",
+            timeout=900,
+        )
+
+
 def ignores_notes(root: Path) -> bool:
     return git_root(root) is not None and _PROBE in _ignored(root, [])
 

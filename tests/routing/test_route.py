@@ -8,7 +8,7 @@ import pytest
 import akm as library
 from akm.vault.note import Note
 from tests.support.files import PROCEDURE, TOKEN, add_note, tree, write
-from tests.support.terminal import akm, at_terminal, call, codes, error_of, git
+from tests.support.terminal import akm, at_terminal, call, codes, error_of, git, spawn
 
 UNSURE = "blue herons"
 
@@ -354,3 +354,13 @@ def test_the_library_routes_and_validates(vault):
     assert library.validate(vault) == []
     with pytest.raises(library.AkmError, match="no vault"):
         library.validate(vault / "nowhere")
+
+
+def test_korean_works_under_an_ascii_locale(home, vault):
+    env = {"HOME": str(home), "LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    assert (
+        "배포-규칙.md"
+        in spawn("route", "--as", "concept", "배포 규칙", env=env, encoding="utf-8").communicate()[
+            0
+        ]
+    )

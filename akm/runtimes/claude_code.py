@@ -1,40 +1,35 @@
 """Claude Code, as of 2.1.358."""
 
 import json
-import os
 import re
 import shlex
 import sys
-from collections.abc import Iterator
 from dataclasses import replace
-from fnmatch import fnmatch
 from pathlib import Path
 from typing import Any
 
 from akm.changes.changeset import ChangeSet, real
 from akm.config import env_path, git_root, tilde
 from akm.process import Ran
+from akm.runtimes.claude_code_walk import Walk, imports_in, is_on, visible
 from akm.runtimes.configs import Setting, as_dict, as_list, dig, read_config
 from akm.runtimes.headless import Launch, Reply, Trial, json_objects, put
 from akm.runtimes.parts import (
     MemoryFile,
     Part,
-    Scope,
     down_to,
     markdown_below,
     present,
     read_part,
 )
 from akm.runtimes.runtime import Runtime
-from akm.runtimes.skills import Skill, header_of, skills_in, without_header
-from akm.text import markdown
+from akm.runtimes.skills import Skill, header_of, skills_in
 
 _MANAGED = Path(
     "/Library/Application Support/ClaudeCode" if sys.platform == "darwin" else "/etc/claude-code"
 )
 _OWN_NAMES = ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md")
 _FALLBACK_NAMES = ("AGENTS.md", ".claude/AGENTS.md")
-_IMPORT = re.compile(r"(?<!\S)@((?:\\ |[^\s\\])+)")
 _PROVIDER = re.compile(r"ANTHROPIC_|CLAUDE_CODE_USE_|AWS_|CLOUD_ML_|VERTEX_|\w+_PROXY$")
 _SESSION_START = "startup|resume|clear|compact"
 
@@ -56,7 +51,7 @@ class ClaudeCode(Runtime):
 
     def project_entry_file(self, folder: Path, files: ChangeSet) -> Path:
         for name in _OWN_NAMES[:2]:
-            if _visible(read_part(files, folder / name, "work", "project").written):
+            if visible(read_part(files, folder / name, "work", "project").written):
                 return folder / name
         parts = self.instructions(folder, files)
         # One CLAUDE.md would turn off every AGENTS.md on the way here.
@@ -64,12 +59,12 @@ class ClaudeCode(Runtime):
         return folder / ("AGENTS.md" if uses_fallback else "CLAUDE.md")
 
     def objection(self, text: str, *, in_memory: bool = False) -> str | None:
-        imports = not in_memory and any(_imports(text))
+        imports = not in_memory and any(imports_in(text))
         return "Claude Code would read its `@` word as a file to import" if imports else None
 
     def instructions(self, cwd: Path | None, files: ChangeSet) -> list[Part]:
         settings = self._settings(cwd, files)
-        walk = _Walk(self, cwd, files, settings)
+        walk = Walk(self.home, self.caps, cwd, files, settings, self._state_file)
         parts = walk.take([_MANAGED / "CLAUDE.md", self.entry_file(files)], "global")
         parts += walk.take(markdown_below(self.home / "rules"), "global")
         folders = down_to(real(cwd)) if cwd else []
@@ -267,97 +262,15 @@ class ClaudeCode(Runtime):
         part = read_part(files, path, "memory", "project")
         if not part.arrives:
             return present([part])
-        if settings.get("autoMemoryEnabled") is False or _is_on("DISABLE_AUTO_MEMORY", settings):
+        if settings.get("autoMemoryEnabled") is False or is_on("DISABLE_AUTO_MEMORY", settings):
             return [part.withheld("blocked", "auto-memory is switched off")]
-        part = replace(part, text=_visible(part.text))
+        part = replace(part, text=visible(part.text))
         lines, limit = self.caps["memory_lines"], self.caps["memory_characters"]
         kept = "\n".join(part.text.split("\n")[:lines])
         if len(kept) > limit:
             kept = kept[: limit + 1].rpartition("\n")[0] or kept[:limit]
         reason = f"only {lines} lines and {limit:,} characters of MEMORY.md are read"
         return [part if kept == part.text else part.cut(kept, reason)]
-
-
-class _Walk:
-    """Takes instruction files one after another, each once, each followed by its imports."""
-
-    def __init__(
-        self, runtime: ClaudeCode, cwd: Path | None, files: ChangeSet, settings: dict[str, Any]
-    ) -> None:
-        self.runtime, self.cwd, self.files, self.settings = runtime, cwd, files, settings
-        self.seen: set[Path] = set()
-
-    def adds_text(self, path: Path) -> bool:
-        written = read_part(self.files, path, "work", "project").written
-        return real(path) not in self.seen and bool(_visible(written)) and not self._excluded(path)
-
-    def take(self, paths: list[Path], scope: Scope, hops: int = 0) -> list[Part]:
-        parts = []
-        for path in paths:
-            part = read_part(self.files, path, "stable" if scope == "global" else "work", scope)
-            if real(path) in self.seen or part.status == "missing" or os.path.isdir(path):
-                continue
-            if reason := self._obstacle(path, part, hops):
-                parts.append(part.withheld("blocked", reason))
-                continue
-            self.seen.add(real(path))
-            text = _visible(part.text)
-            parts += [replace(part, text=text)] if text or not part.arrives else []
-            imported = [real(path).parent / os.path.expanduser(name) for name in _imports(text)]
-            parts += self.take([Path(os.path.normpath(p)) for p in imported], scope, hops + 1)
-        return parts
-
-    def _excluded(self, path: Path) -> bool:
-        patterns = as_list(self.settings.get("claudeMdExcludes"))
-        return any(fnmatch(path.as_posix(), str(pattern)) for pattern in patterns)
-
-    def _obstacle(self, path: Path, part: Part, hops: int) -> str | None:
-        caps = self.runtime.caps
-        if _is_on("DISABLE_CLAUDE_MDS", self.settings):
-            return "CLAUDE_CODE_DISABLE_CLAUDE_MDS is set"
-        if self._excluded(path):
-            return "claudeMdExcludes in settings.json names it"
-        if len(part.written.encode()) > caps["file_bytes"]:
-            return f"it is larger than {caps['file_bytes'] >> 20} MiB"
-        if hops > caps["import_hops"]:
-            return f"it is more than {caps['import_hops']} imports deep"
-        is_rule = not hops and any(
-            f.name == "rules" and f.parent.name in (".claude", self.runtime.home.name)
-            for f in path.parents
-        )
-        if is_rule and header_of(part.written).get("paths"):
-            return "its `paths:` load it only once a matching file is read"
-        if part.scope == "project" and self.cwd and (hops or (is_rule and path.is_symlink())):
-            state = read_config(self.files, self.runtime._state_file, "json")
-            approved = dig(state, "projects", str(self.cwd), "hasClaudeMdExternalIncludesApproved")
-            if not approved and not real(path).is_relative_to(real(self.cwd)):
-                return "it is outside the working folder, and such imports are not approved"
-        return None
-
-
-def _is_on(switch: str, settings: dict[str, Any]) -> bool:
-    name = f"CLAUDE_CODE_{switch}"
-    return str(dig(settings, "env", name) or os.environ.get(name)).lower() in ("1", "true")
-
-
-def _visible(text: str) -> str:
-    """Without the frontmatter, and without the comments that start a line."""
-    text = without_header(text)
-    prose = markdown.without_fences(text)
-    pieces, done = [], 0
-    for start in re.finditer(r"^ {0,3}<!--", prose, re.MULTILINE):
-        if start.start() >= done:
-            if (end := text.find("-->", start.end())) < 0:
-                break
-            pieces.append(text[done : start.start()])
-            done = end + 3 + text.startswith("\n", end + 3)
-    return "".join([*pieces, text[done:]]).strip()
-
-
-def _imports(text: str) -> Iterator[str]:
-    for match in _IMPORT.finditer(markdown.without_code(text)):
-        if len(match[1]) < 250:
-            yield match[1].partition("#")[0].replace("\\ ", " ")
 
 
 def _main_checkout(cwd: Path) -> Path:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass
+from itertools import islice
 
 from akm.errors import AkmError
 from akm.search.fulltext import FULLTEXT, best_matches, rarity
@@ -16,6 +17,7 @@ from akm.vault.listing import scan
 from akm.vault.vault import Vault
 
 _QUERY_TERMS = 64
+_PASSAGES = 2000  # of one note
 _PASSAGE_TERMS = 50
 _PASSAGE_WEIGHT = 0.7
 _K1 = 1.2
@@ -71,7 +73,7 @@ def _best_passage(lines: list[str], weights: dict[str, float]) -> tuple[float, i
         i: hits for i, words in enumerate(split) if (hits := [w for w in words if w in weights])
     }
     best = 0.0, next((i for i, words in enumerate(split) if words), 0)
-    for start in found:
+    for start in islice(found, _PASSAGES):
         end, size = start, 0
         while end < min(len(split), start + _PASSAGE_TERMS) and size < _PASSAGE_TERMS:
             size, end = size + len(split[end]), end + 1

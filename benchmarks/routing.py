@@ -62,7 +62,7 @@ def describe(title: str, scored: list[Scored]) -> None:
     for lang in ("en", "ko"):
         print(f"  {lang}: {right([s for s in scored if s.example.lang == lang])}")
     print(f"  filed on its own: {len(filed) / len(scored):.0%}, and right: {right(filed)}")
-    for low, high in ((0, 0.5), (0.5, 0.7), (0.7, 0.9), (0.9, 1.01)):
+    for low, high in ((0, 0.5), (0.5, CERTAIN), (CERTAIN, 0.9), (0.9, 1.01)):
         print(
             f"  confidence from {low}: {right([s for s in scored if low <= s.confidence < high])}"
         )

@@ -17,8 +17,7 @@ from akm.routing.features import features, scaled
 
 _WORD_FAMILIES = ("word", "pair", "label", "start", "end")
 _LEAST_EXAMPLES = 3  # a rarer feature is noise
-_LOOSENESS = 8.0  # the inverse of the regularisation
-_TEMPERATURE = 1.0  # calibrates the scores; chosen on the tuning part of the real set
+_LOOSENESS = 10.0  # the inverse of the regularisation
 _LEAST_LAYER_WEIGHT = 0.04
 _LEAST_VARIETY_WEIGHT = 0.3
 _HELD_OUT_SHARE = 10
@@ -55,13 +54,15 @@ def train(data: list[Example]) -> str:
         if count >= _LEAST_EXAMPLES
     }
     matrix = vectoriser.fit_transform([scaled(each, rarity) for each in seen])
-    columns = _fit(matrix, [e.label for e in data], _LEAST_LAYER_WEIGHT, balanced=True)
-    columns = {name: weights / _TEMPERATURE for name, weights in columns.items()}
+    # Layers count alike, and long examples for more: real passages are longer than invented ones.
+    sizes = Counter(example.label for example in data)
+    emphasis = [len(data) / len(sizes) / sizes[e.label] * (len(e.text) / 250) ** 0.4 for e in data]
+    columns = _fit(matrix, [e.label for e in data], _LEAST_LAYER_WEIGHT, emphasis)
     for layer in sorted({example.label for example in data}):
         rows = [i for i, example in enumerate(data) if example.label == layer and example.variety]
         varieties = [f"{layer}/{data[i].variety}" for i in rows]
         if len(set(varieties)) > 2:
-            columns |= _fit(matrix[rows], varieties, _LEAST_VARIETY_WEIGHT, balanced=False)
+            columns |= _fit(matrix[rows], varieties, _LEAST_VARIETY_WEIGHT)
 
     table = np.rint(np.array(list(columns.values())).T * SCALE).astype(int)
     lines = [" ".join(columns)]
@@ -75,11 +76,11 @@ def _rarity(name: str, count: int, total: int) -> float:
     return float((math.log(total / count) / 4) ** 1.3) if name.startswith(_WORD_FAMILIES) else 1.0
 
 
-def _fit(matrix: Any, labels: list[str], least: float, *, balanced: bool) -> dict[str, Any]:
+def _fit(
+    matrix: Any, labels: list[str], least: float, emphasis: list[float] | None = None
+) -> dict[str, Any]:
     """Each label's weights, with its bias last. Those below `least` are dropped."""
-    weighting = "balanced" if balanced else None
-    model = LogisticRegression(C=_LOOSENESS, max_iter=1000, class_weight=weighting)
-    model.fit(matrix, labels)
+    model = LogisticRegression(C=_LOOSENESS, max_iter=1000).fit(matrix, labels, emphasis)
     kept = np.where(np.abs(model.coef_) >= least, model.coef_, 0)
     return dict(zip(model.classes_, np.column_stack([kept, model.intercept_]), strict=True))
 

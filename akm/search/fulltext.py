@@ -79,7 +79,9 @@ FULLTEXT = Part(
     version=1,
     create=(
         "CREATE VIRTUAL TABLE words USING fts5(names, about, body, tokenize = ascii)",
-        "INSERT INTO words (words, rank) VALUES ('hashsize', 16777216)",  # fewer merges at first
+        # Few, large segments: merging them would dominate the first build of a large vault.
+        "INSERT INTO words (words, rank) VALUES ('hashsize', 33554432)",
+        "INSERT INTO words (words, rank) VALUES ('automerge', 12)",
         "CREATE VIRTUAL TABLE vocabulary USING fts5vocab(words, row)",
         "CREATE TABLE facts (note INTEGER PRIMARY KEY, layer, project, tags, retired)",
         "CREATE TABLE abstracts (note INTEGER PRIMARY KEY, description, body_line)",

@@ -48,17 +48,13 @@ def command(
         )
         return
     concerns, asked = examine(runtimes, cwd, vault), askable(ask) if ask else None
-    try:
-        known = {concern.id for concern in concerns}
-        concerns += (
-            {
-                c.id: c for c in second_opinion(runtimes, cwd, vault, asked) if c.id not in known
-            }.values()
-            if asked
-            else []
-        )
-    except AkmError as error:
-        session.warn(f"{error.message}. These are the rules' findings alone.")
+    if asked:
+        try:
+            opinion = second_opinion(runtimes, cwd, vault, asked)
+            known = {concern.id for concern in concerns}
+            concerns += {c.id: c for c in opinion if c.id not in known}.values()
+        except AkmError as error:
+            session.warn(f"{error.message}. These are the rules' findings alone.")
     files = write_doctor(out, cwd, concerns)
     session.status = failed(concerns)
     lines = [line for concern in concerns for line in _lines(concern)] or ["Nothing was found."]

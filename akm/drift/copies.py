@@ -166,5 +166,5 @@ def _whole_copies(
             and len(letters(block.text).encode()) >= _LEAST_WHOLE
             and not is_guard_rule(block.text)
         ):
-            body = Address(holders[0].path, f"^{holders[0].item}" if holders[0].item else "")
+            body = Address.of_item(holders[0].path, holders[0].item)
             yield Copy(native, block.line, block.last_line, body, exact=True)

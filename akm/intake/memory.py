@@ -140,8 +140,8 @@ class MemoryImport:
             line.outcome, line.path = "duplicate", holder.path
             self._add_origins(holder, origins)
         else:
-            dated = render({"date created": entry.day} if entry.day else {})
-            incoming = incoming_note(dated * bool(entry.day) + entry.in_context)
+            dated = render({"date created": entry.day}) if entry.day else ""
+            incoming = incoming_note(dated + entry.in_context)
             request = Request(
                 entry.text,
                 title=entry.title,
@@ -179,7 +179,7 @@ class MemoryImport:
             for b in holders
             if is_live(b.path) and project_key(b.project) in ("", _project(entry))
         ]
-        return Address(own[0].path, f"^{own[0].item}" if own[0].item else "") if own else None
+        return Address.of_item(own[0].path, own[0].item) if own else None
 
     def _add_origins(self, holder: Address, origins: list[str]) -> None:
         note = self.edit.note(holder.path)

@@ -93,7 +93,7 @@ class Filing:
         ]
 
     def _duplicate(self, holder: Body) -> Routed:
-        address = Address(holder.path, f"^{holder.item}" if holder.item else "")
+        address = Address.of_item(holder.path, holder.item)
         in_a_layer = is_live(holder.path) and not holder.path.startswith(MEMORY)
         pointer = self._point(address) if in_a_layer else None
         self.edit.changes.summary = self.edit.changes.summary or f"Pin {stem_of(holder.path)}"

@@ -127,7 +127,7 @@ def refile(
     if had_pointers:  # they move with it, so it needs no new one
         request, decision = replace(request, pin=False), replace(decision, chosen=False)
     routed = Filing(edit, request, incoming_note(text), decision).file()
-    new = Address(routed.path or "", f"^{routed.item}" if routed.item else "")
+    new = Address.of_item(routed.path or "", routed.item)
     relink.repoint(edit, links, old, new)
     if routed.outcome == "filed":
         relink.rebase(edit, old.path, new.path)

@@ -114,7 +114,7 @@ def _supersede(
     )
     filing = Filing(edit, request, incoming, decision, {"akmSupersedes": edit.link(old)})
     routed = filing.file()
-    new = Address(routed.path or "", f"^{routed.item}" if routed.item else "")
+    new = Address.of_item(routed.path or "", routed.item)
     if new.path == old.path and new.anchor and not old.anchor:
         message = f"{old.path} holds many items. Name the one to replace: {note.stem}#^ID; `akm show` has the ids."
         raise AkmError("usage", message)

@@ -33,6 +33,11 @@ class Address(NamedTuple):
     path: str
     anchor: str = ""
 
+    @classmethod
+    def of_item(cls, path: str, item: str | None) -> "Address":
+        """The item with this block id, or the whole note when there is none."""
+        return cls(path, f"^{item}" if item else "")
+
     @property
     def item(self) -> str | None:
         return self.anchor[1:] if self.anchor.startswith("^") else None

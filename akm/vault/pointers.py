@@ -63,7 +63,7 @@ def body_of(edit: VaultEdit, item: Item) -> Address | None:
 def pin(edit: VaultEdit, body: Address, summary: str) -> Pinned:
     """Point to a body from the start file for its kind, unless a pointer is there already."""
     for path, item in pointers_to(edit, body):
-        return Pinned(Address(path, f"^{item.id}" if item.id else ""))
+        return Pinned(Address.of_item(path, item.id))
     roles = {USERS: "preferences", PROJECTS: "projects", FAILURES: "failures"}
     role = next((role for folder, role in roles.items() if body.path.startswith(folder)), "rules")
     return remember(edit, role, f"{gist.shorten(gist.plain(summary), _GIST)} {edit.link(body)}")

@@ -1,11 +1,9 @@
 """What belongs to this user on this machine: their config file and their state folder."""
 
-import json
 import os
 import tomllib
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import platformdirs
 
@@ -31,43 +29,15 @@ def state_folder() -> Path:
     return platformdirs.user_state_path("akm", appauthor=False)
 
 
-def ledger_file() -> Path:
-    return state_folder() / "adapters.json"
-
-
-def project_of(folder: Path) -> str | None:
-    """The project that `adapters install --project` tied this folder, or one above it, to."""
-    installations = read_state(ledger_file()).get("installations", [])
-    ties = {each.get("folder"): each["project"] for each in installations if each.get("project")}
-    return next((ties[str(f)] for f in (folder, *folder.parents) if str(f) in ties), None)
-
-
-def trials_folder() -> Path:
-    """Holds the scratch vaults of blind tests."""
-    return state_folder() / "blind-tests"
-
-
-def last_audit_file() -> Path:
-    return state_folder() / "last-audit.json"
-
-
-def last_audit() -> dict[str, Any]:
-    """The vault and the new errors of the last audit that was recorded."""
-    return read_state(last_audit_file())
-
-
-def read_state(path: Path) -> dict[str, Any]:
-    """One of akm's own records. Empty where it is missing or damaged."""
-    try:
-        return dict(json.loads(path.read_bytes()))
-    except (OSError, ValueError, TypeError):
-        return {}
+def expand(path: str | Path) -> Path:
+    """With `~` resolved. Unlike `Path.expanduser`, it leaves an unknown `~name` as it is."""
+    return Path(os.path.expanduser(path))
 
 
 def env_path(name: str) -> Path | None:
     """The path in an environment variable. An empty one counts as unset."""
     value = os.environ.get(name, "").strip()
-    return Path(value).expanduser().absolute() if value else None
+    return expand(value).absolute() if value else None
 
 
 def git_root(folder: Path) -> Path | None:
@@ -80,6 +50,14 @@ def tilde(path: Path | str) -> str:
         return f"~/{Path(path).relative_to(Path.home()).as_posix()}"
     except ValueError:
         return str(path)
+
+
+def allowed_secrets() -> tuple[str, ...]:
+    """With a config that cannot be read, nothing is allowed: its own error must be printable."""
+    try:
+        return load_config().allow_secrets
+    except (AkmError, OSError):
+        return ()
 
 
 def load_config() -> Config:
@@ -98,9 +76,18 @@ def load_config() -> Config:
             raise AkmError("config-invalid", f"{tilde(path)}: put the values of {key} in quotes.")
         return tuple(values)
 
+    def folders(key: str) -> tuple[Path, ...]:
+        found = tuple(map(expand, texts(key)))
+        for folder in (f for f in found if str(f).startswith("~") or "\0" in str(f)):
+            message = (
+                f"{key} names {str(folder)!r}, which is no folder. Write it as ~/NAME, or in full."
+            )
+            raise AkmError("config-invalid", f"{tilde(path)}: {message}")
+        return found
+
     return Config(
-        default=next((Path(root).expanduser() for root in texts("default")), None),
-        vaults=tuple(Path(root).expanduser() for root in texts("vaults")),
+        default=next(iter(folders("default")), None),
+        vaults=folders("vaults"),
         exclude=texts("exclude"),
         allow_secrets=texts("allow_secrets"),
         notify=texts("notify"),

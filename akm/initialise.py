@@ -1,6 +1,5 @@
 """`akm init`: start a vault, or take over one that exists."""
 
-import os
 from dataclasses import dataclass, replace
 from datetime import date
 from pathlib import Path
@@ -12,7 +11,7 @@ from akm.adapters.snippet import find_snippets
 from akm.adapters.standing import known_targets, standing_of
 from akm.changes.changeset import ChangeSet, real
 from akm.changes.transaction import Consent, Receipt, transact
-from akm.config import load_config, tilde
+from akm.config import expand, load_config, tilde
 from akm.errors import AkmError
 from akm.validation.accepted import record_baseline
 from akm.validation.validate import validate
@@ -38,7 +37,7 @@ class Initialised:
 def initialise(
     folder: Path | None, consent: Consent, *, language: str | None, user: str | None, default: bool
 ) -> tuple[Initialised, Receipt]:
-    root, question = (real(Path(os.path.expanduser(folder))), None) if folder else _offer()
+    root, question = (real(expand(folder)), None) if folder else _offer()
     if root.exists() and not root.is_dir():
         raise AkmError("not-a-folder", f"{tilde(root)} is a file. Name a folder for the vault.")
     exists = is_vault(root)

@@ -55,6 +55,18 @@ def run(
         )
     except OSError as error:
         return Ran(None, b"", f"{argv[0]} could not start: {error.strerror}")
+    return finish(child, Path(argv[0]).name, timeout=timeout, stdin=stdin, until=until)
+
+
+def finish(
+    child: subprocess.Popen[bytes],
+    name: str,
+    *,
+    timeout: float,
+    stdin: bytes = b"",
+    until: Callable[[], bool] | None = None,
+) -> Ran:
+    """Wait for a program that was started with three pipes, in a session of its own."""
     with child:
         try:
             stdout, stderr = (
@@ -62,7 +74,7 @@ def run(
             )
         except subprocess.TimeoutExpired:
             _stop(child)
-            return Ran(None, b"", f"{Path(argv[0]).name} timed out after {timeout:g} s")
+            return Ran(None, b"", f"{name} timed out after {timeout:g} s")
         except BaseException:
             _stop(child)
             raise

@@ -2,7 +2,7 @@ from pathlib import Path
 
 import click
 
-PARTS = ("speed", "peers", "search", "copies", "doctor", "routing")
+PARTS = ("speed", "peers", "search", "copies", "doctor", "routing", "secrets", "growth")
 
 
 @click.command()
@@ -18,13 +18,22 @@ PARTS = ("speed", "peers", "search", "copies", "doctor", "routing")
     type=click.Path(exists=True, path_type=Path),
     help="Labelled real passages, as JSON Lines.",
 )
+@click.option(
+    "--markdown",
+    type=click.Path(exists=True, path_type=Path),
+    help="A folder of real set-ups, to count the notes that are held back for a secret.",
+)
 def main(
-    parts: tuple[str, ...], sizes: tuple[int, ...], peer_sizes: tuple[int, ...], real: Path | None
+    parts: tuple[str, ...],
+    sizes: tuple[int, ...],
+    peer_sizes: tuple[int, ...],
+    real: Path | None,
+    markdown: Path | None,
 ) -> None:
     """Run these parts of the benchmark, or all of them."""
     from importlib import import_module
 
-    arguments = {"speed": [sizes], "peers": [peer_sizes], "routing": [real]}
+    arguments = {"speed": [sizes], "peers": [peer_sizes], "routing": [real], "secrets": [markdown]}
     for part in parts or PARTS:
         print(f"\n== {part}", flush=True)
         import_module(f"benchmarks.{part}").report(*arguments.get(part, ()))  # type: ignore[misc]

@@ -11,7 +11,7 @@ from unittest.mock import patch
 
 from akm.changes.transaction import Consent
 from akm.initialise import initialise
-from akm.vault.frontmatter import render
+from akm.text.frontmatter import render
 from akm.vault.layers import LAYERS
 from akm.vault.vault import Vault, open_vault
 

@@ -12,13 +12,13 @@ from akm.config import tilde
 from akm.errors import AkmError
 from akm.text import markdown
 from akm.text.decoding import Decoded, with_lf
+from akm.text.frontmatter import body_offset
 
 VERSION = 1
 END = "<!-- akm:end -->"
 
 _BEGIN = re.compile(r" {0,3}<!-- akm:begin(?: v(\d+))?(?: sha=(\w*))?[^>]{0,80}-->[ \t]*")
 _END = re.compile(r" {0,3}<!-- akm:end -->[ \t]*")
-_FRONTMATTER = re.compile(r"---[ \t]*(\r\n|\r|\n)(?:[^\r\n]*+\1)*?---[ \t]*\1")
 
 
 @dataclass(frozen=True)
@@ -124,8 +124,8 @@ def blanked(text: str, path: Path) -> str:
 
 
 def _top(raw: str) -> int:
-    header = _FRONTMATTER.match(raw)
-    return header.end() if header and "akm:begin" not in header[0] else 0
+    end = body_offset(raw)
+    return end if raw[:end].endswith(("\n", "\r")) and "akm:begin" not in raw[:end] else 0
 
 
 class BrokenBlockError(AkmError):

@@ -7,9 +7,27 @@ from pathlib import Path
 
 from akm.changes.changeset import ChangeSet, real
 from akm.changes.disk import missing_folders
-from akm.config import ledger_file, tilde
+from akm.config import tilde
 from akm.errors import AkmError
 from akm.runtimes.configs import Setting
+from akm.state import OPTIONAL_TEXT, Shape, fits, ledger_file
+
+_SETTING: Shape = {"path": str, "syntax": str, "keys": [str]}
+_SHAPE: Shape = {
+    "installations": [
+        {
+            **dict.fromkeys(("runtime", "home", "vault"), str),
+            **dict.fromkeys(("instance", "folder", "project"), OPTIONAL_TEXT),
+            "files": [str],
+            "settings": [_SETTING],
+        }
+    ],
+    "owned": [{"setting": _SETTING, "existing": int, "offset": int, str: str}],
+    "replacements": [{"line": int, str: str}],
+    "created": [str],
+    "seeds": {str: str},
+    "skills": {str: [str]},
+}
 
 
 @dataclass
@@ -64,6 +82,8 @@ class Ledger:
     def load(cls, changes: ChangeSet) -> "Ledger":
         try:
             data = json.loads(changes.read(ledger_file()) or "{}")
+            if not fits(data, _SHAPE):
+                raise ValueError
             ledger = cls(**data)
             ledger.installations = [
                 Installation(**{**each, "settings": [Setting(**s) for s in each["settings"]]})

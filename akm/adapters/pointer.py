@@ -10,6 +10,7 @@ from pathlib import Path
 
 from akm import resources
 from akm.changes.changeset import real
+from akm.config import expand
 from akm.errors import AkmError, RefusedError
 from akm.runtimes.registry import all_runtimes
 from akm.runtimes.runtime import Runtime
@@ -137,7 +138,7 @@ def roots_named(text: str) -> list[Path]:
     words = [_split(word) for word in re.findall(rf"--vault[ =]({_WORD})", text)]
     spans = [span for span in re.findall(_PATH, text) if " agent " not in span][:1]
     names = dict.fromkeys([*spans, *(word[0] for word in words if word)])
-    return [Path(re.sub(r"^\$HOME", "~", name)).expanduser() for name in names]
+    return [expand(re.sub(r"^\$HOME", "~", name)) for name in names]
 
 
 def akm_named(body: str) -> str | None:

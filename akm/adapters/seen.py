@@ -5,7 +5,9 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 from akm.changes.changeset import ChangeSet
-from akm.config import state_folder
+from akm.config import state_folder, tilde
+from akm.progress import warn
+from akm.state import fits
 from akm.text.similarity import body_key
 
 
@@ -21,9 +23,15 @@ class Seen:
     @classmethod
     def load(cls, changes: ChangeSet, vault_root: Path) -> "Seen":
         try:
-            return cls(**json.loads(changes.read(_file(vault_root)) or "{}"))
+            data = json.loads(changes.read(_file(vault_root)) or "{}")
+            if fits(data, {"places": {str: str}, str: [str]}):
+                return cls(**data)
         except (ValueError, TypeError):
-            return cls()  # an import then finds its duplicates by their text
+            pass
+        warn(
+            f"{tilde(_file(vault_root))} is damaged, so an import finds its duplicates by their text."
+        )
+        return cls()
 
     def save(self, changes: ChangeSet, vault_root: Path) -> None:
         if self != Seen():

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from akm.adapters.block import blanked
 from akm.adapters.pointer import roots_named
+from akm.config import expand
 from akm.text import markdown
 
 # A translated snippet keeps its file names. The first line with each belongs to the snippet, and
@@ -28,7 +29,7 @@ class Snippet:
 
 def find_snippets(text: str, path: Path) -> list[Snippet]:
     found = []
-    for section in markdown.sections(markdown.without_fences(blanked(text, path))):
+    for section in markdown.sections(markdown.without_code_blocks(blanked(text, path))):
         lines = section.text.split("\n")
         titled = section.headings and re.search(r"(?<![a-z])akm(?![a-z])", lines[0], re.IGNORECASE)
         marked = {next((i for i, line in enumerate(lines) if mark in line), 0) for mark in _MARKS}
@@ -44,6 +45,6 @@ def find_snippets(text: str, path: Path) -> list[Snippet]:
 
 def _root_in(line: str) -> Path | None:
     if bare := _BARE_ROOT.search(line):
-        return Path(bare[1]).expanduser()
+        return expand(bare[1])
     roots = roots_named(line)
     return Path(re.sub(r"[/\\]\d\d-system\b.*", "", str(roots[0]))) if roots else None

@@ -67,6 +67,7 @@ def restore_replaced(changes: ChangeSet) -> None:
         if not changes.exists(path) or (each.now and each.now not in raw):
             continue
         changes.ask(f"{tilde(path)} gets back the text that akm replaced; --no-restore skips that.")
+        changes.returning.add(real(path))
         if each.now:
             changes.write_raw(path, raw.replace(each.now, each.was, 1))
         else:

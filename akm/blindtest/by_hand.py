@@ -14,11 +14,19 @@ from akm.blindtest.results import Outcome, TaskResult, guesses_in, rules_hash, t
 from akm.blindtest.tasks import FIND, Task, new_tasks, wording
 from akm.changes.changeset import ChangeSet, real
 from akm.changes.disk import write_private
-from akm.config import read_state, trials_folder
 from akm.errors import AkmError
 from akm.runtimes.registry import select_one
 from akm.runtimes.runtime import Runtime
+from akm.state import Shape, read_state, trials_folder
 from akm.vault.vault import Vault, open_vault
+
+_RECORD: dict[str, Shape] = {
+    "runtime": str,
+    "tasks": [{str: str}],
+    "before": {str: str},
+    "block_hash": str,
+    "rules_hash": str,
+}
 
 
 @dataclass(frozen=True)
@@ -61,8 +69,8 @@ def start(vault: Vault, runtime: Runtime) -> Started:
 def grade_by_hand(test: str, answer: str | None, guesses: str | None) -> Outcome:
     """Native memory is the real one here. It is only read, and only for this run's words."""
     folder = real(trials_folder()) / test
-    record = read_state(folder / "test.json") if re.fullmatch(r"[\w-]+", test) else {}
-    if not record:
+    record = read_state(folder / "test.json", _RECORD) if re.fullmatch(r"[\w-]+", test) else {}
+    if record.keys() != _RECORD.keys():
         raise AkmError(
             "test-not-found", f"There is no blind test {test}. Run `akm blind-test start`."
         )

@@ -12,14 +12,14 @@ from akm.blindtest.tasks import FIND, PREFERENCE, Task
 from akm.findings import Cause, Finding
 from akm.text import markdown
 from akm.text.decoding import fold
+from akm.text.links import links_in
 from akm.validation.notes import CHECKS
 from akm.validation.procedures import missing_parts
 from akm.validation.validate import check_vault
 from akm.vault.catalog import Catalog
-from akm.vault.edit import LOG
 from akm.vault.index import INDEX_FILES
 from akm.vault.layers import EVALUATION, MEMORY, PROCEDURES, USERS
-from akm.vault.links import links_in
+from akm.vault.lists import LOG
 from akm.vault.note import stem_of
 from akm.vault.vault import Vault
 

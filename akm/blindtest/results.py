@@ -9,10 +9,10 @@ from typing import Literal
 
 from akm.findings import Cause, Finding
 from akm.text import gist
+from akm.text.frontmatter import render
 from akm.text.secrets import mask
 from akm.vault.catalog import Address, Catalog
 from akm.vault.edit import VaultEdit
-from akm.vault.frontmatter import render
 from akm.vault.layers import LAYERS, SYSTEM
 from akm.vault.vault import Vault
 

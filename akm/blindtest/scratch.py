@@ -15,14 +15,16 @@ from akm.blindtest.results import RULES
 from akm.blindtest.tasks import Task, wording
 from akm.changes.changeset import ChangeSet, real
 from akm.changes.disk import private_folder
+from akm.changes.journal import CHANGE_ID
 from akm.changes.transaction import Consent
-from akm.config import trials_folder
+from akm.config import expand
 from akm.errors import AkmError
 from akm.runtimes.headless import put
+from akm.state import trials_folder
+from akm.text.frontmatter import render
 from akm.vault import pointers, template
 from akm.vault.catalog import Address
 from akm.vault.edit import VaultEdit, edit_vault
-from akm.vault.frontmatter import render
 from akm.vault.layers import FAILURES, LAYERS, MEMORY, SYSTEM
 from akm.vault.settings import ROLES
 from akm.vault.vault import Vault
@@ -34,7 +36,7 @@ _PATH_LIKE = re.compile(r"(?<![\w./~-])(?:~|\$HOME|\$\{HOME\})?(?:/[^\s/`'\"()<>
 def new_folder() -> Path:
     """In the state folder: in the system's temporary one, a sandbox hides permission faults."""
     private_folder(trials_folder())
-    for old in sorted(trials_folder().iterdir())[:-_KEPT]:
+    for old in sorted(p for p in trials_folder().iterdir() if CHANGE_ID.fullmatch(p.name))[:-_KEPT]:
         shutil.rmtree(old, ignore_errors=True)
     folder = real(trials_folder()) / ChangeSet().id
     private_folder(folder)
@@ -104,7 +106,7 @@ def rewritten(text: str, root: Path, scratch: Path, name: str) -> str:
 
     def through_links(match: re.Match[str]) -> str:
         written = match[0].rstrip(".")
-        place = real(Path(os.path.expandvars(written)).expanduser())
+        place = real(expand(os.path.expandvars(written)))
         inside = place.is_relative_to(root)
         return (
             (scratch / place.relative_to(root)).as_posix() + match[0][len(written) :]

@@ -12,10 +12,11 @@ from pathlib import Path
 
 from akm.changes import disk
 from akm.changes.backups import back_up
+from akm.changes.blob import Blob, Content, digest
 from akm.changes.changeset import ChangeSet, Edit, read_file, real
 from akm.changes.journal import Journal, Record
 from akm.changes.lock import locked
-from akm.changes.patch import Patch, digest
+from akm.changes.patch import Patch
 from akm.config import state_folder, tilde
 from akm.errors import AkmError
 
@@ -41,6 +42,9 @@ def apply(changes: ChangeSet, journal: Journal, vault_root: Path | None = None) 
         try:
             journal.begin(record)
             _stage(edits, record, vault_root)
+            for edit in edits:
+                if edit.is_streamed and edit.before is not None:
+                    journal.set_aside(record, edit.before)
             for number, edit in enumerate(edits):
                 _expect(edit)
                 if edit.after is None:
@@ -63,7 +67,7 @@ def recover(journal: Journal) -> None:
         return
     if record := journal.interrupted():
         for number, patch in enumerate(record.patches):
-            _roll_back(patch, _staged(patch.path, record.id, number))
+            _roll_back(journal, record, patch, _staged(patch.path, record.id, number))
         disk.remove_if_empty(record.folders)
     journal.abandon()
 
@@ -86,28 +90,36 @@ def _stage(edits: list[Edit], record: Record, vault_root: Path | None) -> None:
         if edit.after is not None:
             staged = _staged(edit.path, record.id, number)
             disk.stage(staged, edit.after, like=edit.path, private=ours)
+            if isinstance(edit.after, Blob) and Blob.of(staged) != edit.after:
+                raise StaleError(edit.after.source)
 
 
-def _roll_back(patch: Patch, staged: Path) -> None:
+def _roll_back(journal: Journal, record: Record, patch: Patch, staged: Path) -> None:
     staged.unlink(missing_ok=True)
-    current = read_file(patch.path)
-    if patch.is_intact(current):
+    content: Content
+    if patch.is_streamed:
+        if not patch.is_intact(Blob.of(patch.path)):
+            return
+        content = journal.former(record, patch)
+    elif patch.is_intact(current := read_file(patch.path)):
         content = patch.reverted(current)
     elif current is not None and patch.before and digest(current) != patch.before:
         # Edited since the crash. Only lines that are provably ours come out.
-        ours = not patch.removed and patch.inserted in current
-        content = current.replace(patch.inserted, b"", 1) if ours else current
+        if patch.removed or current.count(patch.inserted) != 1:
+            return
+        content = current.replace(patch.inserted, b"")
     else:
         return
     if content is None:
         patch.path.unlink()
-    elif content != current:
+    else:
         disk.stage(staged, content, like=patch.path)
         os.replace(staged, patch.path)
 
 
 def _expect(edit: Edit) -> None:
-    if read_file(edit.path) != edit.before:
+    current = Blob.of(edit.path) if isinstance(edit.before, Blob) else read_file(edit.path)
+    if current != edit.before:
         raise StaleError(edit.path)
 
 

@@ -4,6 +4,7 @@ import hashlib
 import os
 from pathlib import Path
 
+from akm.changes.blob import Blob
 from akm.changes.disk import write_private
 from akm.config import state_folder
 
@@ -15,7 +16,7 @@ def backup_folder(path: Path) -> Path:
     return state_folder() / "backups" / f"{path.name[:80]}-{name}"
 
 
-def back_up(path: Path, content: bytes, change: str) -> None:
+def back_up(path: Path, content: bytes | Blob, change: str) -> None:
     """The first `original` is kept for ever, and the latest few beside it."""
     folder = backup_folder(path)
     if (folder / "original").exists():

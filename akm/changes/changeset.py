@@ -2,23 +2,28 @@
 
 import os
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
 
+from akm.changes.blob import Blob, Content, digest, loaded
 from akm.config import state_folder, tilde
 from akm.errors import AkmError
 from akm.text.decoding import Decoded, decode, printable
 from akm.text.secrets import mask
 
+Decoder = Callable[[Path, bytes], Decoded]
+
 
 @dataclass(frozen=True)
 class Edit:
-    """None stands for a file that does not exist."""
-
     path: Path
-    before: bytes | None
-    after: bytes | None
+    before: Content
+    after: Content
+
+    @property
+    def is_streamed(self) -> bool:
+        return isinstance(self.before, Blob) or isinstance(self.after, Blob)
 
 
 class ChangeSet:
@@ -27,53 +32,66 @@ class ChangeSet:
     Paths are followed through symlinks, so a link survives and its target gets the edit.
     """
 
-    def __init__(self, summary: str = "") -> None:
+    def __init__(self, decoder: Decoder | None = None) -> None:
+        """A vault gives a `decoder` that remembers each file's encoding."""
         self.id = f"{datetime.now():%Y%m%d-%H%M%S}-{os.urandom(3).hex()}"
-        self.summary = summary
+        self.summary = ""
         self.undoes: str | None = None
         self.questions: list[str] = []
         self.locks: set[Path] = set()  # other programs' lock files, held while it is applied
         self.vacated: set[Path] = set()  # folders to remove afterwards, if they are empty
-        self._before: dict[Path, bytes | None] = {}
-        self._after: dict[Path, bytes | None] = {}
+        self.returning: set[Path] = set()  # files whose text was there before, or is in git already
+        self._decoder = decoder or (lambda path, data: decode(data, tilde(path)))
+        self._before: dict[Path, Content] = {}
+        self._after: dict[Path, Content] = {}
+        self._decoded: dict[Path, Decoded] = {}
 
     def read(self, path: Path) -> bytes | None:
         path = real(path)
         if path not in self._before:
             self._before[path] = read_file(path)
+        return loaded(self._after.get(path, self._before[path]))
+
+    def peek(self, path: Path) -> Content:
+        """As `read`, but a file that has not been read yet stays on disk."""
+        path = real(path)
+        if path not in self._before:
+            self._before[path] = Blob.of(path)
         return self._after.get(path, self._before[path])
 
     def exists(self, path: Path) -> bool:
         return self.read(path) is not None
 
     def decoded(self, path: Path) -> Decoded:
-        return decode(self.read(path) or b"", tilde(path))
+        if (key := real(path)) not in self._decoded:
+            content = self.read(key)
+            self._decoded[key] = self._decoder(path, content) if content else Decoded()
+        return self._decoded[key]
 
     def text(self, path: Path) -> str:
         """With LF line ends; empty for a missing file."""
         return self.decoded(path).text
 
-    def write(self, path: Path, content: bytes | None) -> None:
-        self.read(path)
-        self._after[real(path)] = content
+    def write(self, path: Path, content: Content) -> None:
+        path = real(path)
+        if path not in self._before:
+            self._before[path] = Blob.of(path) if isinstance(content, Blob) else read_file(path)
+        self._after[path] = content
+        self._decoded.pop(path, None)
 
     def delete(self, path: Path) -> None:
         self.write(path, None)
 
     def write_text(self, path: Path, text: str) -> None:
         """Keep the file's encoding and line ends. A new file is UTF-8 with LF."""
-        self._write_encoded(path, Decoded.encode, text)
+        self.write_raw(path, self.decoded(path).with_own_line_ends(text))
 
     def write_raw(self, path: Path, raw: str) -> None:
         """Keep the file's encoding; `raw` has its own line ends."""
-        self._write_encoded(path, Decoded.encode_raw, raw)
-
-    def _write_encoded(
-        self, path: Path, encode: Callable[[Decoded, str], bytes], text: str
-    ) -> None:
         current = self.decoded(path)
         try:
-            self.write(path, encode(current, text))
+            self.write(path, current.encode(raw))
+            self._decoded[real(path)] = replace(current, raw=raw)
         except UnicodeEncodeError as error:
             raise AkmError(
                 "encoding",
@@ -89,7 +107,7 @@ class ChangeSet:
     @property
     def edits(self) -> list[Edit]:
         planned = (Edit(path, self._before[path], after) for path, after in self._after.items())
-        return [edit for edit in planned if edit.before != edit.after]
+        return [edit for edit in planned if not _is_same(edit.before, edit.after)]
 
     @property
     def visible_edits(self) -> list[Edit]:
@@ -113,15 +131,26 @@ def read_file(path: Path) -> bytes | None:
         return None
 
 
+def _is_same(a: Content, b: Content) -> bool:
+    return a == b if type(a) is type(b) else digest(a) == digest(b)
+
+
+def _lines(content: Content) -> list[str] | None:
+    """None for what is not shown as text."""
+    if isinstance(content, Blob):
+        return None
+    try:
+        text = mask(printable(decode(content or b"").text))
+    except AkmError:
+        return None
+    return text.removesuffix("\n").split("\n") if text else []
+
+
 def _diff(edit: Edit, name: str) -> Iterator[str]:
     import difflib
 
-    try:
-        old, new = (
-            mask(printable(decode(content or b"").text)).splitlines()
-            for content in (edit.before, edit.after)
-        )
-    except AkmError:
+    old, new = _lines(edit.before), _lines(edit.after)
+    if old is None or new is None:
         yield f"Binary file {name} changes\n"
         return
     source = "/dev/null" if edit.before is None else name

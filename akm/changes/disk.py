@@ -2,18 +2,27 @@
 
 import contextlib
 import os
+import shutil
 import stat
 from collections.abc import Iterable
 from pathlib import Path
 
+from akm.changes.blob import Blob
 
-def stage(staged: Path, content: bytes, *, like: Path | None = None, private: bool = False) -> None:
+
+def stage(
+    staged: Path, content: bytes | Blob, *, like: Path | None = None, private: bool = False
+) -> None:
     """Write a file that is about to be renamed into place, with the mode and owner of `like`."""
     model = like.stat() if like is not None and like.exists() else None
     staged.unlink(missing_ok=True)
     flags = os.O_WRONLY | os.O_CREAT | os.O_EXCL | getattr(os, "O_BINARY", 0)
     with open(os.open(staged, flags, 0o600 if private or model else 0o666), "wb") as file:
-        file.write(content)
+        if isinstance(content, Blob):
+            with content.source.open("rb") as source:
+                shutil.copyfileobj(source, file)
+        else:
+            file.write(content)
         file.flush()
         os.fsync(file.fileno())
     if model:
@@ -23,7 +32,7 @@ def stage(staged: Path, content: bytes, *, like: Path | None = None, private: bo
         staged.chmod(stat.S_IMODE(model.st_mode))
 
 
-def write_private(path: Path, content: bytes) -> None:
+def write_private(path: Path, content: bytes | Blob) -> None:
     """Replace one of akm's own records atomically. Only the owner can read it."""
     private_folder(path.parent)
     staged = path.with_name(f".{path.name}.{os.getpid()}.tmp")

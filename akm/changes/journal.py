@@ -8,8 +8,10 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 
+from akm.changes.blob import Blob, digest
 from akm.changes.changeset import real
 from akm.changes.disk import private_folder, write_private
 from akm.changes.lock import locked
@@ -19,7 +21,7 @@ from akm.errors import AkmError
 
 _KEPT_CHANGES = 500
 _KEPT_BYTES = 200 * 1024 * 1024
-_ID = re.compile(r"\d{8}-\d{6}-[0-9a-f]{6}")
+CHANGE_ID = re.compile(r"\d{8}-\d{6}-[0-9a-f]{6}")
 
 
 @dataclass(frozen=True)
@@ -73,6 +75,26 @@ class Journal:
     def begin(self, record: Record) -> None:
         write_private(self._pending, self._dump(record))
 
+    def set_aside(self, record: Record, content: bytes | Blob) -> None:
+        """Keep an attachment that the change removes or replaces, as a file beside its record."""
+        write_private(self._aside(record.id, digest(content)), content)
+
+    def former(self, record: Record, patch: Patch) -> Blob | None:
+        """The attachment that was there before the change."""
+        if patch.before is None:
+            return None
+        file = self._aside(record.id, patch.before)
+        blob = None if file.is_symlink() else Blob.of(file)
+        if blob is None or blob.digest != patch.before:
+            raise AkmError(
+                "state-invalid", f"{tilde(file)} is gone or damaged; nothing was changed."
+            )
+        return blob
+
+    def _aside(self, change: str, content_digest: str | None) -> Path:
+        name = re.sub(r"\W", "", str(content_digest))
+        return self._pending.with_name(f"{change}_{name}.blob")
+
     def finish(self, record: Record) -> None:
         os.replace(self._pending, self._pending.with_name(f"{time.time_ns()}_{record.id}.json"))
 
@@ -101,11 +123,19 @@ class Journal:
         return filter(None, map(self._load, self._files()))
 
     def prune(self) -> None:
+        blobs: dict[str, list[Path]] = {}
+        for blob in self._pending.parent.glob("*.blob"):
+            blobs.setdefault(blob.name.partition("_")[0], []).append(blob)
         size = 0
         for number, file in enumerate(self._files()):
-            size += file.stat().st_size
+            change = file.stem.partition("_")[2]
+            size += sum(each.stat().st_size for each in (file, *blobs.get(change, [])))
             if number >= _KEPT_CHANGES or (number and size > _KEPT_BYTES):
                 file.unlink()
+            else:
+                blobs.pop(change, None)
+        for blob in chain.from_iterable(blobs.values()):
+            blob.unlink()
 
     def _files(self) -> list[Path]:
         return sorted(self._pending.parent.glob("*.json"), key=str, reverse=True)
@@ -118,7 +148,10 @@ class Journal:
             return base64.b64encode(content).decode()
 
         patches = [
-            [name(p.path), p.before, p.after, p.offset, pack(p.removed), pack(p.inserted)]
+            [
+                *(name(p.path), p.before, p.after, p.offset, pack(p.removed), pack(p.inserted)),
+                *(p.context and list(map(pack, p.context)), p.is_streamed),
+            ]
             for p in record.patches
         ]
         folders = [name(folder) for folder in record.folders]
@@ -129,17 +162,33 @@ class Journal:
 
         An agent can write to a vault's journal, so it is checked again here, through symlinks.
         """
-        base, unpack = self.root or Path(), base64.b64decode
+        base = self.root or Path()
         try:
             data = json.loads(file.read_bytes())
-            patches = tuple(
-                Patch(real(base / path), before, after, int(offset), unpack(old), unpack(new))
-                for path, before, after, offset, old, new in data["patches"]
-            )
+            patches = tuple(_patch(base, *row) for row in data["patches"])
             folders = tuple(real(base / folder) for folder in data["folders"])
             summary, when = str(data["summary"]), float(data["time"])
             record = Record(data["id"], when, summary, data["undoes"], patches, folders)
             paths = [*folders, *(patch.path for patch in patches)]
-            return record if _ID.fullmatch(record.id) and all(map(self.covers, paths)) else None
+            return (
+                record if CHANGE_ID.fullmatch(record.id) and all(map(self.covers, paths)) else None
+            )
         except (OSError, ValueError, KeyError, TypeError):
             return None
+
+
+def _patch(
+    base: Path,
+    path: str,
+    before: str | None,
+    after: str | None,
+    offset: int,
+    removed: str,
+    inserted: str,
+    context: list[str] | None = None,
+    is_streamed: bool = False,
+) -> Patch:
+    """From one row of a record. Format 1 has the first six values."""
+    old, new, lead, trail = map(base64.b64decode, (removed, inserted, *(context or ("", ""))))
+    around = (lead, trail) if context else None
+    return Patch(real(base / path), before, after, int(offset), old, new, around, bool(is_streamed))

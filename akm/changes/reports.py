@@ -15,7 +15,7 @@ def write_report(path: Path, template: str, **values: object) -> str:
     from jinja2 import Environment, PackageLoader, select_autoescape
 
     existing = read_file(path)
-    if existing and _SIGNATURE.encode() not in existing[-200:]:
+    if existing and not existing.rstrip().endswith(_SIGNATURE.encode()):
         raise AkmError(
             "exists", f"{tilde(path)} is not a report of akm's. Move it, or name another place."
         )

@@ -8,8 +8,10 @@ from typing import Protocol, TypeVar
 
 from akm.changes.apply import StaleError, apply, recover
 from akm.changes.changeset import ChangeSet
+from akm.changes.gate import screen
 from akm.changes.journal import Journal
 from akm.errors import AkmError
+from akm.text.decoding import Decoded
 
 T = TypeVar("T")
 
@@ -45,6 +47,10 @@ class Store(Protocol):
     @property
     def journal(self) -> Journal: ...
     def name(self, path: Path) -> str: ...
+    def decode(self, path: Path, data: bytes) -> Decoded: ...
+
+    def expect_commit(self, paths: list[Path]) -> None: ...
+
     def commit(self, paths: list[Path], message: str) -> tuple[str | None, str | None]: ...
 
 
@@ -60,18 +66,24 @@ def transact(
     A change that may reach `outside` the vault is journalled, whole, in the state folder.
     """
     name = vault.name if vault else str
-    if consent.dry_run:
-        changes = ChangeSet()
+    journals = [Journal.of_machine()] if outside or vault is None else []
+    journals += [vault.journal] if vault else []
+
+    def planned() -> tuple[T, ChangeSet]:
+        changes = ChangeSet(vault.decode if vault else None)
         result = plan(changes)
+        _refuse_strays(changes, journals[0])
+        screen(changes, name, vault.journal.covers if vault else lambda _: False)
+        return result, changes
+
+    if consent.dry_run:
+        result, changes = planned()
         changed = tuple(name(edit.path) for edit in changes.visible_edits)
         return result, Receipt(changed=changed, dry_run=True, diff=changes.diff(name))
 
-    journals = [Journal.of_machine()] if outside or vault is None else []
-    journals += [vault.journal] if vault else []
     for attempts_left in reversed(range(_ATTEMPTS)):
         with _exclusive(journals):
-            changes = ChangeSet()
-            result = plan(changes)
+            result, changes = planned()
             if changes.questions and changes.edits and not consent.yes:
                 break
             try:
@@ -123,20 +135,23 @@ def _approve(changes: ChangeSet, consent: Consent, name: Callable[[Path], str]) 
         raise AkmError("declined", "Nothing was changed.")
 
 
-def _apply(changes: ChangeSet, journal: Journal, vault: Store | None) -> Receipt:
-    edits = changes.edits
-    for edit in edits:
+def _refuse_strays(changes: ChangeSet, journal: Journal) -> None:
+    for edit in changes.edits:
         if not journal.covers(edit.path):
             raise AkmError(
                 "outside-vault",
                 f"{edit.path} is outside the vault's notes; nothing was changed. "
                 "Replace the link that leads there with a real file or folder.",
             )
+
+
+def _apply(changes: ChangeSet, journal: Journal, vault: Store | None) -> Receipt:
+    edits = changes.edits
+    inside = [edit.path for edit in edits if vault and vault.journal.covers(edit.path)]
+    if vault and inside:
+        vault.expect_commit(inside)
     if edits:
         apply(changes, journal, vault.root if vault else None)
-    commit = uncommitted = None
-    if vault:
-        inside = [edit.path for edit in edits if vault.journal.covers(edit.path)]
-        commit, uncommitted = vault.commit(inside, changes.summary)
+    commit, uncommitted = vault.commit(inside, changes.summary) if vault else (None, None)
     changed = tuple((vault.name if vault else str)(edit.path) for edit in changes.visible_edits)
     return Receipt(changes.id if edits else None, changed, commit, uncommitted)

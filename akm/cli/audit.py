@@ -5,6 +5,7 @@ import click
 from akm.changes.transaction import Consent, Receipt
 from akm.cli.layout import finding_lines, instance_label, table, tally
 from akm.cli.session import Session, pass_session, writing_options
+from akm.cli.terminal import style
 from akm.config import tilde
 from akm.drift.audit import COLUMNS, Audit, Row, audit
 from akm.findings import failed
@@ -59,7 +60,7 @@ def runtime_table(rows: list[Row]) -> Iterator[str]:
         (
             instance_label(row.runtime, row.instance)
             + (f" in {tilde(row.project_dir)}" if row.project_dir else ""),
-            *(click.style(state, fg=colours.get(state)) for state in row.checks.values()),
+            *(style(state, fg=colours.get(state)) for state in row.checks.values()),
         )
         for row in rows
     ]

@@ -5,8 +5,9 @@ from pathlib import Path
 import click
 
 from akm.cli.session import Session, common_options, pass_session
-from akm.config import project_of
+from akm.replies import harmless
 from akm.search.brief import brief
+from akm.state import project_of
 
 
 @click.command("brief")
@@ -25,7 +26,10 @@ def command(session: Session, project: str | None, shared: bool, hook: str | Non
     akm brief --project shop --shared
     """
     result = brief(session.vault, project=project or project_of(Path.cwd()), shared=shared)
-    session.reply([_for_hook(hook, result.text) if hook else result.text.rstrip("\n")], result)
+    if hook and not session.json:
+        click.echo(_for_hook(hook, harmless(result.text)))
+    else:
+        session.reply([result.text.rstrip("\n")], result)
 
 
 def _for_hook(name: str, text: str) -> str:

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import click
 
+from akm.cli.terminal import echo, style
 from akm.routing.classifier import DISCARD
 from akm.routing.decide import Decision, settled
 from akm.routing.kinds import PREFERENCE, Kind, parse_kind
@@ -35,12 +36,12 @@ def ask_for_key(text: str, guess: Decision, extra: dict[str, str]) -> str | None
     """The kind or the `extra` choice behind the key that was pressed; None for Enter."""
     top = [candidate for candidate in guess.candidates if candidate.layer != DISCARD]
     choices = {str(number): candidate.layer for number, candidate in enumerate(top, 1)}
-    click.echo(f"\n{gist.shorten(gist.plain(mask(text)), 300)}", err=True)
-    click.echo("  ".join(f"[{n}] {c.layer} {c.score:.0%}" for n, c in enumerate(top, 1)), err=True)
+    echo(f"\n{gist.shorten(gist.plain(mask(text)), 300)}", err=True)
+    echo("  ".join(f"[{n}] {c.layer} {c.score:.0%}" for n, c in enumerate(top, 1)), err=True)
     others = " ".join(
         f"[{key}] {name.removeprefix('operational-')}" for key, name in (_KEYS | extra).items()
     )
-    click.echo(click.style(f"{others} [Enter] inbox", dim=True), err=True)
+    echo(style(f"{others} [Enter] inbox", dim=True), err=True)
     choices |= _KEYS | extra
     while (key := click.getchar().lower()) not in ("\r", "\n", ""):
         if key in choices:

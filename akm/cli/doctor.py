@@ -4,6 +4,7 @@ from pathlib import Path
 import click
 
 from akm.cli.session import Session, folder_options, pass_session, writing_options
+from akm.cli.terminal import style
 from akm.config import tilde
 from akm.diagnosis.concerns import Concern
 from akm.diagnosis.doctor import apply, examine, second_opinion
@@ -62,9 +63,9 @@ def command(
 
 
 def _lines(concern: Concern) -> Iterator[str]:
-    yield f"{click.style(concern.code, bold=True)} ({concern.disposition}): {concern.message}"
+    yield f"{style(concern.code, bold=True)} ({concern.disposition}): {concern.message}"
     yield from (
         f"    {tilde(q.path)}:{q.line}: {gist.shorten(q.text, 100)}" for q in concern.quotes
     )
     if concern.fix:
-        yield click.style(f"    fix: {concern.fix}", dim=True)
+        yield style(f"    fix: {concern.fix}", dim=True)

@@ -23,7 +23,7 @@ def command(session: Session, folder: Path, personal: bool) -> None:
     """
     result, receipt = export(session.vault, folder, session.consent, personal=personal)
     session.status = failed(result.findings)
-    left_out = ["Notes with a secret were left out."] if result.findings else []
+    left_out = ["Notes with a secret were left out."] if failed(result.findings) else []
     lines = [
         *finding_lines(result.findings),
         *left_out,

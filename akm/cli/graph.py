@@ -7,6 +7,7 @@ from akm.adapters.ledger import Ledger
 from akm.adapters.standing import known_targets, standing_of
 from akm.changes.changeset import ChangeSet
 from akm.cli.session import Session, common_options, pass_session
+from akm.cli.terminal import style
 from akm.vault.catalog import Catalog
 
 _SHOWN = 10
@@ -72,7 +73,7 @@ def command(session: Session, note: str | None, other: str | None, html: Path | 
 
 def _section(title: str, lines: Sequence[str], shown: int = _SHOWN) -> Iterator[str]:
     if lines:
-        yield click.style(f"{title} ({len(lines):,})", bold=True)
+        yield style(f"{title} ({len(lines):,})", bold=True)
         yield from (f"  {line}" for line in lines[:shown])
 
 

@@ -4,8 +4,7 @@ import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
 
-import click
-
+from akm.cli.terminal import style, unstyled
 from akm.config import tilde
 from akm.findings import Finding
 
@@ -21,11 +20,11 @@ def finding_lines(findings: Sequence[Finding]) -> Iterator[str]:
         for finding, following in zip(shown, [*shown[1:], None], strict=True):
             place = tilde(finding.path) if finding.path else finding.runtime or "akm"
             line = f":{finding.line or 1}" if finding.path else ""
-            styled = click.style(code, fg=_COLOURS[finding.severity])
+            styled = style(code, fg=_COLOURS[finding.severity])
             runtime = f" ({finding.runtime})" if finding.runtime and finding.path else ""
             yield f"{place}{line}: {styled} {finding.message}{runtime}"
             if finding.fix and (following is None or following.fix != finding.fix):
-                yield click.style(f"    fix: {finding.fix}", dim=True)
+                yield style(f"    fix: {finding.fix}", dim=True)
         if len(shown) < len(group):
             yield f"… and {len(group) - len(shown):,} more {code}; --json has them all"
 
@@ -47,7 +46,7 @@ def table(header: Sequence[str], rows: Sequence[Sequence[object]]) -> Iterator[s
         padded = (
             cell + " " * (width - _width(cell)) for cell, width in zip(row, widths, strict=True)
         )
-        yield click.style("  ".join(padded).rstrip(), bold=not number)
+        yield style("  ".join(padded).rstrip(), bold=not number)
 
 
 def _cell(value: object) -> str:
@@ -57,7 +56,7 @@ def _cell(value: object) -> str:
 
 
 def _width(text: str) -> int:
-    return sum(1 + (unicodedata.east_asian_width(c) in "WF") for c in click.unstyle(text))
+    return sum(1 + (unicodedata.east_asian_width(c) in "WF") for c in unstyled(text))
 
 
 def instance_label(runtime: str, instance: str | None) -> str:

@@ -10,8 +10,8 @@ import click
 
 from akm.cli.session import Session, common_options
 from akm.errors import AkmError, RefusedError
-from akm.progress import reporter
-from akm.replies import dumps
+from akm.progress import reporter, warner
+from akm.replies import as_object, dumps
 
 SECTIONS = {
     "Set up": ("init", "adapters", "import", "skills", "schedule"),
@@ -70,6 +70,7 @@ def run(arguments: list[str]) -> int:
     """The exit status: 0 done, 1 errors found or input refused, 2 it could not run."""
     session = Session(json="--json" in arguments)
     reporter.set(session.progress)
+    warner.set(session.warn)
     try:
         akm.main(arguments, "akm", standalone_mode=False, obj=session, windows_expand_args=False)
     except AkmError as error:
@@ -82,12 +83,10 @@ def run(arguments: list[str]) -> int:
         error.show()
         return 2
     except click.ClickException as error:
-        from akm.text.secrets import mask
-
         where = (
             error.ctx.command_path if isinstance(error, click.UsageError) and error.ctx else "akm"
         )
-        return _fail(session, "usage", f"{mask(error.format_message())} See `{where} --help`.", 2)
+        return _fail(session, "usage", f"{error.format_message()} See `{where} --help`.", 2)
     except click.Abort:
         return _fail(session, "interrupted", "Interrupted. No change was left half done.", 130)
     except OSError as error:
@@ -100,7 +99,7 @@ def run(arguments: list[str]) -> int:
 
 def _fail(session: Session, code: str, message: str, status: int) -> int:
     if session.json:
-        click.echo(dumps({"error": {"code": code, "message": message}}))
+        click.echo(dumps(as_object({"error": {"code": code, "message": message}})))
     else:
         session.warn(f"akm: {message}")
     return status

@@ -4,8 +4,8 @@ from pathlib import Path
 import click
 
 from akm.cli.session import Session, common_options, pass_session
-from akm.config import project_of
 from akm.errors import AkmError
+from akm.state import project_of
 
 
 @click.command("mcp")

@@ -10,7 +10,9 @@ import click
 from akm.changes.transaction import Receipt
 from akm.cli.choosing import choose_kind
 from akm.cli.session import TAKES_TEXT, Session, not_an_option, pass_session, writing_options
+from akm.cli.terminal import style
 from akm.errors import AkmError, RefusedError
+from akm.progress import warn
 from akm.routing.request import Request, Routed
 from akm.routing.route import Settle, refused, route, unsure
 from akm.text.decoding import MAX_BYTES, decode
@@ -83,7 +85,7 @@ def routed_lines(routed: Routed) -> Iterator[str]:
         "inbox": "Unsure; kept in",
     }
     yield (
-        f"{verbs[routed.outcome]} {click.style(routed.path, bold=True)}"
+        f"{verbs[routed.outcome]} {style(routed.path, bold=True)}"
         + (f"#^{routed.item}" if routed.item else "")
     )
     scores = ", ".join(f"{c.layer} {c.score:.0%}" for c in routed.candidates if 0.05 <= c.score < 1)
@@ -121,20 +123,29 @@ def _single(text: str | None, file: BinaryIO | None, options: dict[str, Any]) ->
         return RefusedError("too-large", f"{name} is larger than {MAX_BYTES >> 20} MB. Split it.")
     try:
         origin = str(Path(name).absolute()) if Path(str(name)).is_file() else None
-        return Request(decode(content, name).text, file=origin, **options)
+        return Request(_text(content, name), file=origin, **options)
     except RefusedError as refusal:
         return refusal
 
 
+def _text(content: bytes, name: str) -> str:
+    file = decode(content, name)
+    if file.doubt:
+        warn(f"{name}: {file.doubt}, undo this and route it again.")
+    return file.text
+
+
 def _batch(batch: BinaryIO, options: dict[str, Any]) -> Iterator[Request | AkmError]:
-    for number, line in enumerate(decode(batch.read(), batch.name).text.split("\n"), 1):
+    for number, line in enumerate(_text(batch.read(), batch.name).split("\n"), 1):
         if not line.strip():
             continue
         try:
             row = {key.replace("-", "_"): value for key, value in json.loads(line).items()}
-            given = {
-                _BATCH_KEYS[k]: v for k, v in row.items() if k in _BATCH_KEYS and v is not None
-            }
+            if unknown := sorted(row.keys() - _BATCH_KEYS.keys()):
+                message = f"{batch.name}:{number} has the unknown key {', '.join(unknown)}. "
+                yield RefusedError("batch-invalid", f"{message}Use {', '.join(_BATCH_KEYS)}.")
+                continue
+            given = {_BATCH_KEYS[key]: value for key, value in row.items() if value is not None}
             if not all(isinstance(v, bool if k == "pin" else str) for k, v in given.items()):
                 raise ValueError
             yield replace(Request(given["text"], **options), **given)

@@ -3,6 +3,7 @@ from collections.abc import Iterator
 import click
 
 from akm.cli.session import TAKES_TEXT, Session, common_options, pass_session
+from akm.cli.terminal import style
 from akm.search.search import Hit, search
 
 
@@ -44,7 +45,7 @@ def command(
 
 def _lines(hits: list[Hit]) -> Iterator[str]:
     for hit in hits:
-        yield f"{click.style(f'{hit.path}:{hit.line}', bold=True)}  {hit.description}"
+        yield f"{style(f'{hit.path}:{hit.line}', bold=True)}  {hit.description}"
         if not hit.snippet.startswith(hit.description.rstrip("…")):
             yield f"    {hit.snippet}"
     if not hits:

@@ -1,6 +1,5 @@
 """One run of the program: the options that all commands share, and the way out to the user."""
 
-import os
 import re
 import sys
 from collections.abc import Callable, Iterable, Sequence
@@ -9,6 +8,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
+from akm.cli.terminal import echo, style
 from akm.errors import AkmError
 from akm.replies import as_object, dumps
 
@@ -70,10 +70,10 @@ class Session:
             click.echo(dumps(as_object(*results, *([receipt] if receipt else []))))
             return
         for line in (*text, *(_receipt_lines(receipt) if receipt else [])):
-            click.echo(line, color=_colour())
+            echo(line)
 
     def warn(self, message: str) -> None:
-        click.echo(message, err=True, color=_colour())
+        echo(message, err=True)
 
     def progress(self, items: Sequence[Any], label: str) -> Iterable[Any]:
         if not sys.stderr.isatty():
@@ -135,21 +135,15 @@ def _stored(flag: str, attribute: str, **options: Any) -> Callable[[F], F]:
     return click.option(flag, expose_value=False, callback=store, **options)
 
 
-def _colour() -> bool | None:
-    return False if os.environ.get("NO_COLOR") else None
-
-
 def _receipt_lines(receipt: "Receipt") -> list[str]:
     if receipt.dry_run:
         return [*_diff_lines(receipt.diff or ""), "Dry run: nothing was changed."]
     if not receipt.change:
         return []
     uncommitted = [f"Not committed: {receipt.uncommitted}."] if receipt.uncommitted else []
-    return [*uncommitted, click.style(f"To take it back: akm undo {receipt.change}", dim=True)]
+    return [*uncommitted, style(f"To take it back: akm undo {receipt.change}", dim=True)]
 
 
 def _diff_lines(diff: str) -> list[str]:
-    """With control characters made visible: what is approved must be what was seen."""
     colours = {"+": "green", "-": "red", "@": "cyan"}
-    shown = re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", lambda match: ascii(match[0])[1:-1], diff)
-    return [click.style(line, fg=colours.get(line[:1])) for line in shown.splitlines()]
+    return [style(line, fg=colours.get(line[:1])) for line in diff.split("\n")[:-1]]

@@ -1,6 +1,7 @@
 import click
 
 from akm.cli.session import Session, common_options, pass_session
+from akm.cli.terminal import style
 from akm.search.show import show
 
 
@@ -17,7 +18,7 @@ def command(session: Session, note: str) -> None:
     """
     shown = show(session.vault, note)
     links = [f"  {link.path}:{link.line}" for link in shown.backlinks]
-    head = click.style(f"{shown.path}:{shown.line}", bold=True)
+    head = style(f"{shown.path}:{shown.line}", bold=True)
     session.reply(
         [head, shown.text.rstrip("\n"), *(["", "Linked from:"] if links else []), *links], shown
     )

@@ -3,6 +3,7 @@ import click
 from akm.cli.layout import counted, table
 from akm.cli.session import Session, pass_session, writing_options
 from akm.errors import AkmError
+from akm.replies import harmless
 from akm.vault.undo import PastChange, history, undo
 
 
@@ -44,6 +45,6 @@ def _confirmed_latest(session: Session, past: list[PastChange]) -> str:
     latest = next((each for each in past if not each.undone and not each.undoes), None)
     if latest is None:
         raise AkmError("change-not-found", "There is no change to take back.")
-    if not click.confirm(f'Take back "{latest.summary}", from {latest.time}?', err=True):
+    if not click.confirm(harmless(f'Take back "{latest.summary}", from {latest.time}?'), err=True):
         raise AkmError("declined", "Nothing was changed.")
     return latest.change

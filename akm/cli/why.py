@@ -12,6 +12,7 @@ from akm.cli.session import (
     not_an_option,
     pass_session,
 )
+from akm.cli.terminal import style
 from akm.config import tilde
 from akm.diagnosis.why import Answer, why
 from akm.runtimes.registry import select_some
@@ -36,7 +37,7 @@ def command(session: Session, text: str, name: str | None, cwd: Path) -> None:
 
 
 def _lines(answer: Answer) -> Iterator[str]:
-    yield f"{click.style(instance_label(answer.runtime, answer.instance), bold=True)}: {answer.reason}"
+    yield f"{style(instance_label(answer.runtime, answer.instance), bold=True)}: {answer.reason}"
     yield from (
         f"    {tilde(q.path)}:{q.line}: {gist.shorten(q.text, 100)}" for q in answer.places[:4]
     )

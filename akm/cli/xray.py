@@ -5,6 +5,7 @@ import click
 
 from akm.cli.layout import instance_label, table
 from akm.cli.session import Session, common_options, folder_options, pass_session
+from akm.cli.terminal import style
 from akm.config import tilde
 from akm.diagnosis.pages import write_xray
 from akm.diagnosis.xray import Instruction, Method, View, side_by_side, xray
@@ -70,7 +71,7 @@ def command(
 
 
 def _view(view: View) -> Iterator[str]:
-    title = click.style(instance_label(view.runtime, view.instance), bold=True)
+    title = style(instance_label(view.runtime, view.instance), bold=True)
     yield f"{title}: about {view.tokens:,} tokens; {view.evidence}" + (
         f" ({view.note})" if view.note else ""
     )

@@ -50,7 +50,7 @@ def second_opinion(
         reading = Reading(runtime, cwd, vault, ChangeSet())
         statements = reading.statements[:_ASKED]
         for row in (
-            ask_for_list(asked, _TASK, [s.text[:500] for s in statements])
+            ask_for_list(asked, _TASK, [mask(s.text)[:500] for s in statements])
             if len(statements) > 1
             else []
         ):

@@ -11,8 +11,8 @@ from akm.changes.changeset import ChangeSet
 from akm.diagnosis.concerns import Quote
 from akm.runtimes.parts import Part, read_part
 from akm.runtimes.runtime import Runtime
-from akm.runtimes.skills import without_header
 from akm.text import markdown
+from akm.text.frontmatter import without_header
 from akm.text.secrets import mask
 from akm.vault.catalog import Catalog
 from akm.vault.layers import MEMORY
@@ -31,7 +31,7 @@ class Statement:
     line: int
     last_line: int
     text: str
-    headings: tuple[str, ...]
+    headings: tuple[str, ...]  # with its lead-in, if it has one
     arrives: bool
 
     @property
@@ -78,20 +78,27 @@ class Reading:
 def statements_in(part: Part) -> Iterator[Statement]:
     if part.path is None:
         return
-    text = markdown.without_fences(blanked(part.written, part.path))
+    text = markdown.without_code_blocks(blanked(part.written, part.path))
     body = without_header(text)
     first = text.count("\n") - body.count("\n") + 1
     unnested = re.sub(r"(?m)^[ \t]+(?=[-*+] )|^§$", "", body)
-    for block in markdown.blocks(unnested, first):
+    blocks, sent = (
+        list(markdown.blocks(unnested, first)),
+        set(map(str.strip, part.text.split("\n"))),
+    )
+    lead_ins = {block.lead_in.last_line for block in blocks if block.lead_in}
+    for block in blocks:
         lines = block.text.split("\n")
+        governing = (*block.headings, *([block.lead_in.text] if block.lead_in else []))
         whole_lines = not markdown.BULLET.match(block.text) and all(
             s.rstrip()[-1:] in ".!?다요것" for s in lines
         )
         pieces = list(enumerate(lines, block.line)) if whole_lines else [(block.line, block.text)]
         for line, piece in pieces:
             said = _TRAILERS.sub("", " ".join(piece.split())[:2000])
-            arrives = piece.split("\n")[0].strip() in part.text
-            if len(said) > 5:
+            arrives = (opening := piece.split("\n")[0].strip()) in sent or opening in part.text
+            # A lead-in is no rule of its own, and its list would change its meaning without it.
+            if len(said) > 5 and line + piece.count("\n") not in lead_ins:
                 yield Statement(
-                    part, part.path, line, line + piece.count("\n"), said, block.headings, arrives
+                    part, part.path, line, line + piece.count("\n"), said, governing, arrives
                 )

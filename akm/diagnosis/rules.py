@@ -6,15 +6,17 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from akm.adapters.block import blanked
-from akm.config import git_root, load_config, project_of, tilde
+from akm.config import git_root, tilde
 from akm.diagnosis.concerns import Disposition, Quote
 from akm.diagnosis.reading import Reading, Statement
 from akm.diagnosis.staleness import why_stale
 from akm.runtimes.parts import read_part
+from akm.state import project_of
 from akm.text.conflicts import disagreement, handles, repetition
 from akm.text.decoding import fold
 from akm.text.guards import is_guard_rule
 from akm.text.markdown import line_at
+from akm.text.neighbours import Neighbours
 from akm.text.secrets import find_secrets, mask
 
 _SOUL_LINES = 60
@@ -66,12 +68,10 @@ def conflict(first: Statement, second: Statement, reason: str, *, sure: bool) ->
 
 def _pairs(reading: Reading) -> Iterator[Suspicion]:
     statements = [s for s in reading.statements if len(s.text) < 400]
-    earlier: dict[str, list[int]] = {}
-    for number, second in enumerate(statements):
+    earlier = Neighbours[Statement]()
+    for second in statements:
         own = handles(second.text)
-        for first in (
-            statements[n] for n in sorted({n for key in own for n in earlier.get(key, [])})
-        ):
+        for first in earlier.near(own):
             same_file = first.path == second.path
             verdict = disagreement(first.text, second.text)
             # Within one file, an author's neighbouring rules mostly qualify each other.
@@ -86,8 +86,7 @@ def _pairs(reading: Reading) -> Iterator[Suspicion]:
                     yield conflict(first, second, verdict.reason, sure=verdict.sure)
             elif not same_file and (verdict := repetition(first.text, second.text)):
                 yield _duplicate(reading, first, second, verdict.reason, sure=verdict.sure)
-        for key in own:
-            earlier.setdefault(key, []).append(number)
+        earlier.add(second, own)
 
 
 def _duplicate(
@@ -127,7 +126,9 @@ def _stale(reading: Reading) -> Iterator[Suspicion]:
 
 def _misplaced(reading: Reading) -> Iterator[Suspicion]:
     runtime, files = reading.runtime, reading.files
-    in_entry = [s for s in reading.statements if s.part.tier != "memory"]
+    in_entry = Neighbours[Statement]()
+    for statement in (s for s in reading.statements if s.part.tier != "memory"):
+        in_entry.add(statement, handles(statement.text))
     repository = git_root(reading.cwd)
     own_name = repository.name if repository and repository != Path.home() else None
     names = filter(None, [project_of(reading.cwd), own_name])
@@ -144,7 +145,7 @@ def _misplaced(reading: Reading) -> Iterator[Suspicion]:
         if (
             in_memory
             and is_guard_rule(text)
-            and not any(repetition(text, other.text) for other in in_entry)
+            and not any(repetition(text, other.text) for other in in_entry.near(handles(text)))
         ):
             message = "breaking this would be an accident, and it is only in memory; it belongs in an entry file"
             entry = runtime.entry_file(files) if runtime.seed(files) == "" else None
@@ -210,9 +211,8 @@ def _over_budget(reading: Reading) -> Iterator[Suspicion]:
 
 
 def _secrets(reading: Reading) -> Iterator[Suspicion]:
-    allowed = load_config().allow_secrets
     for part in reading.parts:
-        for secret in find_secrets(part.written, allowed):
+        for secret in find_secrets(part.written):
             line = line_at(part.written, secret.start)
             quote = Quote(str(part.path), line, mask(part.written).split("\n")[line - 1][:300])
             yield Suspicion("secret", "hold", f"{secret.kind}; remove it and rotate it", [quote])

@@ -11,7 +11,7 @@ from akm.config import git_root
 from akm.diagnosis.reading import Reading, Statement
 from akm.text.conflicts import Verdict
 from akm.text.decoding import fold
-from akm.vault.links import links_in
+from akm.text.links import links_in
 
 _PATH = re.compile(
     r"(?<![\w/:.@~<>*{}$-])(`?)((?:~/|\.{0,2}/)?[\w.-]{1,80}+(?:/(?:[가-힣]{1,40}(?=[\w-]*[./]\w))?[\w.-]{0,80}+){0,12})(?![/<*{\[$])(`?)",

@@ -62,7 +62,7 @@ class Audit:
 
 
 def audit(vault: Vault) -> Audit:
-    return consistently(vault, lambda: audit_with(Catalog(vault, *PARTS), ChangeSet()))
+    return consistently(vault, lambda: audit_with(Catalog(vault, *PARTS), ChangeSet(vault.decode)))
 
 
 def audit_with(catalog: Catalog, files: ChangeSet, *, with_proof: bool = True) -> Audit:

@@ -4,6 +4,7 @@ The search index names the notes that share a few phrases with a section. Then e
 bullet is measured by how much of it lies in runs of letters that the note has too.
 """
 
+from bisect import bisect
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from itertools import groupby
@@ -13,9 +14,9 @@ from akm.adapters.seen import entry_key
 from akm.drift.native import NativeText
 from akm.findings import Finding
 from akm.runtimes.entries import entries_of
-from akm.runtimes.skills import without_header
 from akm.search.fulltext import FULLTEXT, notes_with_phrases
 from akm.text import markdown
+from akm.text.frontmatter import without_header
 from akm.text.guards import is_guard_rule
 from akm.text.markdown import Passage
 from akm.text.similarity import coverage, essence, letters, runs
@@ -103,7 +104,8 @@ def _own_blocks(native: NativeText, kept: Collection[str]) -> list[Passage]:
 def _suspects(catalog: Catalog, blocks: list[Passage]) -> list[str]:
     words = terms(" ".join(block.text for block in blocks))
     stride = _PHRASE if len(words) < 2000 else 2 * _PHRASE
-    phrases = [words[i : i + _PHRASE] for i in range(0, len(words) - _PHRASE + 1, stride)]
+    starts = range(0, len(words) - _PHRASE + 1, stride)
+    phrases = list(dict.fromkeys(tuple(words[i : i + _PHRASE]) for i in starts))
     cache = catalog.cache(FULLTEXT)
     return sorted(
         {
@@ -145,14 +147,14 @@ def _extent(lines: list[str], first: int, last: int, note: Note) -> tuple[int, i
 
     if not is_exact(first, last):
         return first, last, False
-    start, end = first, last
-    while start > 1 and lines[start - 2] != "§" and is_exact(start - 1, last):
-        start -= 1
-        first = start if lines[start - 1].strip() else first
-    while end < len(lines) and lines[end] != "§" and is_exact(first, end + 1):
-        end += 1
-        last = end if lines[end - 1].strip() else last
-    return first, last, True
+    above = next((n for n in range(first - 1, 0, -1) if lines[n - 1] == "§"), 0)
+    first -= bisect(range(first - 1, above, -1), False, key=lambda n: not is_exact(n, last))
+    below = next(
+        (n for n in range(last + 1, len(lines) + 1) if lines[n - 1] == "§"), len(lines) + 1
+    )
+    last += bisect(range(last + 1, below), False, key=lambda n: not is_exact(first, n))
+    filled = [n for n in range(first, last + 1) if lines[n - 1].strip()]
+    return filled[0], filled[-1], True
 
 
 def _whole_copies(

@@ -7,8 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from akm.changes.disk import write_private
-from akm.config import read_state, state_folder
+from akm.config import state_folder
 from akm.findings import Finding
+from akm.state import Shape, read_state
 
 _MISSED_AFTER = timedelta(hours=36)
 
@@ -17,8 +18,25 @@ def schedule_file() -> Path:
     return state_folder() / "schedule.json"
 
 
+def scheduled() -> dict[str, Any]:
+    """The record of the installed job. Empty with none."""
+    scheduler = ("cron", "systemd", "launchd", "schtasks").index
+    extra = ("sync", "import", "blind-test").index
+    shape: Shape = {
+        "scheduler": scheduler,
+        "installed": _time,
+        "extras": [extra],
+        "env": {str: str},
+    }
+    return read_state(schedule_file(), shape)
+
+
+def _time(text: str) -> datetime:
+    return datetime.fromisoformat(text).astimezone()
+
+
 def last_run() -> dict[str, Any] | None:
-    return read_state(state_folder() / "heartbeat.json") or None
+    return read_state(state_folder() / "heartbeat.json", {"time": _time}) or None
 
 
 def beat(result: str, **details: object) -> None:
@@ -31,10 +49,10 @@ def now() -> str:
 
 
 def check_heartbeat() -> Iterator[Finding]:
-    if not (installed := read_state(schedule_file()).get("installed")):
+    if not (installed := scheduled().get("installed")):
         return
     ran = (last_run() or {}).get("time")
-    latest = max(datetime.fromisoformat(time) for time in (installed, ran) if time)
+    latest = max(_time(time) for time in (installed, ran) if time)
     if datetime.now().astimezone() - latest > _MISSED_AFTER:
         message = f"the daily audit has not run since {latest:%Y-%m-%d}"
         yield Finding("schedule-silent", "error", None, None, message, fix="akm schedule install")

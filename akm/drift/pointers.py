@@ -3,17 +3,17 @@
 import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
-from pathlib import Path
 
 from akm.changes.changeset import real
+from akm.config import expand
+from akm.errors import AkmError
 from akm.findings import Finding
 from akm.text import markdown
 from akm.text.decoding import decode, fold
+from akm.text.links import links_in
 from akm.validation.references import has_anchor
 from akm.vault.catalog import Catalog
-from akm.vault.git import git
 from akm.vault.layers import NOTE_FOLDERS, SYSTEM
-from akm.vault.links import links_in
 from akm.vault.note import Note, stem_of
 
 _FOLDERS = "|".join((*NOTE_FOLDERS, SYSTEM))
@@ -68,7 +68,7 @@ def _dead_links(catalog: Catalog, text: str, neighbours: Collection[str]) -> Ite
 
 
 def _dead_paths(catalog: Catalog, text: str) -> Iterator[DeadPointer]:
-    root, prose = catalog.vault.root, markdown.without_fences(text)
+    root, prose = catalog.vault.root, markdown.without_code_blocks(text)
     for match in _PATH.finditer(prose):
         path, start = match["path"], match.start()
         before = prose[max(0, start - 300) : start]
@@ -76,12 +76,12 @@ def _dead_paths(catalog: Catalog, text: str) -> Iterator[DeadPointer]:
         elsewhere = (
             prefix
             and not before.endswith(f"{root.as_posix()}/")
-            and real(Path(prefix[0]).expanduser()) != root
+            and real(expand(prefix[0])) != root
         )
         if before.endswith("[[") or (before.endswith("/") and not prefix and " " not in str(root)):
             continue  # a wikilink, or a path in some other tree
         if prefix and elsewhere:
-            gone = not (Path(prefix[0]).expanduser() / path).exists()
+            gone = not (expand(prefix[0]) / path).exists()
             if (
                 moved := _new_place(catalog, path) if gone else None
             ):  # under a root that the vault had
@@ -102,15 +102,12 @@ def _new_place(catalog: Catalog, old: str) -> str | None:
     stem = stem_of(old)
     if len(found := catalog.resolve(stem)) == 1:
         return found[0]
-    pattern = ":(glob)**/" + re.sub(r"([*?\[\\])", r"\\\1", stem) + ".md"
-    options = ("-1", "--format=%H", "--name-only", "--no-renames", "--diff-filter=AM", "-z")
-    last = (
-        git(catalog.vault.root, "log", *options, "--", pattern).text.replace("\n", "").split("\0")
-    )
-    if len(last) < 2:
+    from akm.vault.history import History
+
+    try:
+        with History(catalog.vault.root) as history:
+            body = Note(old, decode(history.last_version_of(f"{stem}.md") or b"").text).body
+    except AkmError:
         return None
-    body = Note(
-        old, decode(git(catalog.vault.root, "show", f"{last[0]}:{last[1]}").stdout).text
-    ).body
     holders = catalog.holders(body) if body.strip() else []
     return holders[0].path if holders else None

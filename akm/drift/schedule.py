@@ -10,8 +10,8 @@ from akm.adapters.pointer import akm_command
 from akm.changes.changeset import ChangeSet
 from akm.changes.disk import write_private
 from akm.changes.transaction import Consent, Receipt, transact
-from akm.config import env_path, read_state
-from akm.drift.heartbeat import check_heartbeat, last_run, now, schedule_file
+from akm.config import env_path, tilde
+from akm.drift.heartbeat import check_heartbeat, last_run, now, schedule_file, scheduled
 from akm.drift.schedulers import Job, Scheduler, cron, launchd, preferred, schtasks, systemd
 from akm.errors import AkmError
 from akm.findings import Finding
@@ -25,6 +25,9 @@ SCHEDULERS: dict[str, Scheduler] = {
 }
 
 
+_SIGNS = ("--scheduled", "Daily akm audit")  # one is in every file of a job
+
+
 @dataclass(frozen=True)
 class Schedule:
     installed: bool
@@ -35,7 +38,7 @@ class Schedule:
 
 
 def status(scheduler: str | None = None) -> Schedule:
-    record = read_state(schedule_file())
+    record = scheduled()
     name, findings = record.get("scheduler"), list(check_heartbeat())
     if scheduler and scheduler != name:  # a job that is there without our record of it
         name = scheduler if SCHEDULERS[scheduler].is_active() else None
@@ -49,7 +52,7 @@ def status(scheduler: str | None = None) -> Schedule:
 
 def install(name: str | None, extras: list[str], consent: Consent) -> Receipt:
     """The way back is `remove`, not undo: a scheduler's own state is in no journal."""
-    before = read_state(schedule_file())
+    before = scheduled()
     name = name or before.get("scheduler") or preferred()
     scheduler, job = SCHEDULERS[name], _job()
     receipt = _write(scheduler.files(job), "Schedule the daily audit", consent)
@@ -74,7 +77,7 @@ def install(name: str | None, extras: list[str], consent: Consent) -> Receipt:
 
 
 def remove(name: str | None, consent: Consent) -> Receipt:
-    name = name or read_state(schedule_file()).get("scheduler")
+    name = name or scheduled().get("scheduler")
     receipt = _take_out(name, consent) if name else Receipt(dry_run=consent.dry_run)
     if not consent.dry_run:
         schedule_file().unlink(missing_ok=True)
@@ -91,6 +94,10 @@ def _write(files: dict[Path, bytes] | dict[Path, None], summary: str, consent: C
     def plan(changes: ChangeSet) -> None:
         changes.summary = summary
         for path, content in files.items():
+            if changes.exists(path) and not any(sign in changes.text(path) for sign in _SIGNS):
+                raise AkmError(
+                    "exists", f"{tilde(path)} is not akm's job; nothing was changed. Move it."
+                )
             changes.write(path, content)
 
     return replace(transact(plan, consent)[1], change=None)

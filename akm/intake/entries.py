@@ -15,9 +15,10 @@ from akm.intake.triggers import trigger_target
 from akm.runtimes.entries import entries_of
 from akm.runtimes.parts import MemoryFile, read_part
 from akm.runtimes.runtime import Runtime
-from akm.runtimes.skills import Skill, header_of
+from akm.runtimes.skills import Skill
 from akm.text import gist, markdown
 from akm.text.decoding import fold
+from akm.text.frontmatter import foreign_fields
 from akm.text.markdown import Passage
 from akm.text.secrets import find_secrets
 from akm.text.similarity import body_key
@@ -129,9 +130,11 @@ class Entry:
 def memory_entries(runtime: Runtime, files: ChangeSet) -> Iterator[Entry]:
     for file in runtime.memory_files(files):
         text = blanked(read_part(files, file.path, "memory", "global").written, file.path)
-        description = header_of(text).get("description") if file.form == "whole" else None
+        description = foreign_fields(text).get("description") if file.form == "whole" else None
         for passage in entries_of(text, file, runtime.memory_separator):
-            yield Entry(runtime, file, passage, str(description) if description else None)
+            yield Entry(
+                runtime, file, passage, description if isinstance(description, str) else None
+            )
 
 
 def skill_entries(runtime: Runtime, files: ChangeSet) -> Iterator[Entry]:

@@ -1,31 +1,37 @@
 """Importing a folder of notes, such as an Obsidian vault or an OKF bundle: one note per file."""
 
-import hashlib
 import os
 import posixpath
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from akm.adapters.seen import Seen, entry_key
-from akm.config import load_config, tilde
+from akm.changes.apply import StaleError
+from akm.changes.blob import Blob
+from akm.changes.gate import text_of
+from akm.config import tilde
 from akm.errors import AkmError
 from akm.intake.plan import Line, Plan
 from akm.progress import track
-from akm.routing.corrections import EXAMPLES, lessons_in
+from akm.routing.corrections import lessons_in
 from akm.routing.decide import Decision, decide, settled
 from akm.routing.filing import Filing
-from akm.routing.header import incoming_note
+from akm.routing.header import header_fault, incoming_note
 from akm.routing.kinds import Kind, kind_named
 from akm.routing.request import Request
 from akm.text.decoding import MAX_BYTES, decode, fold, printable
+from akm.text.frontmatter import foreign_fields
+from akm.text.links import Link, link_key, links_in, retarget
 from akm.text.secrets import find_secrets
 from akm.text.similarity import body_key
 from akm.vault.edit import VaultEdit
 from akm.vault.layers import INBOX, SOURCES
-from akm.vault.links import Link, link_key, links_in, retarget
-from akm.vault.naming import distinct, safe_name
+from akm.vault.lists import EXAMPLES
+from akm.vault.naming import safe_name
 from akm.vault.note import stem_of
+from akm.vault.resolver import Resolver
 
 _MAX_ATTACHMENT = 5 * MAX_BYTES
 
@@ -36,12 +42,10 @@ class Folder:
     def __init__(self, root: Path) -> None:
         self.root = root
         self.files = sorted(self._walk())
-        self._by_name: dict[str, list[str]] = {}
-        for name in self.files:
-            self._by_name.setdefault(link_key(name.rpartition("/")[2]), []).append(name)
-        self.is_bundle = (
-            "index.md" in self.files and b"okf_version" in (root / "index.md").read_bytes()[:500]
-        )
+        self._resolver = Resolver(self.files)
+        self.is_bundle = False
+        with suppress(AkmError, OSError):
+            self.is_bundle = "okf_version" in foreign_fields(self.text("index.md"))
 
     def notes(self) -> list[str]:
         return [name for name in self.files if name.lower().endswith(".md")]
@@ -53,18 +57,8 @@ class Folder:
         return printable(decode((self.root / name).read_bytes(), "it").text)
 
     def resolve(self, target: str, source: str) -> str | None:
-        """As Obsidian does: beside the note, from the root, then the nearest of that name."""
-        key = link_key(target)
-        named = self._by_name.get(key.rpartition("/")[2], [])
-        beside = posixpath.normpath(posixpath.join(fold(posixpath.dirname(source)), key))
-        exact = [
-            name
-            for wanted in (beside, key.lstrip("/"))
-            for name in named
-            if link_key(name) == wanted
-        ]
-        ending = [name for name in named if f"/{link_key(name)}".endswith(f"/{key}")]
-        return next(iter(exact or sorted(ending, key=len)), None)
+        """Where several files fit, Obsidian takes the one with the shortest path."""
+        return min(self._resolver.resolve(target, source), key=len, default=None)
 
     def decision(self, text: str, examples: str) -> Decision:
         note = incoming_note(text)
@@ -95,6 +89,7 @@ class FolderImport:
     settle: Callable[[str, Decision], Decision] | None = None
     plan: Plan = field(default_factory=Plan)
     places: dict[str, str] = field(default_factory=dict)
+    by_alias: dict[str, str] = field(default_factory=dict)
 
     def run(self) -> None:
         texts, lines = self._read()
@@ -121,6 +116,9 @@ class FolderImport:
                     self.settle(body, decision) if self.settle and not decision.kind else decision
                 )
                 self.places[name] = firsts[body_key(text)] = self._place(name, decisions[name])
+        for name in decisions:
+            aliases = incoming_note(texts[name]).get_list("aliases")
+            self.by_alias |= dict.fromkeys(map(fold, filter(None, aliases)), self.places[name])
         for name in track(list(decisions), "Filing notes", least=50):
             self._file(name, texts[name], decisions[name], lines[name])
         self.seen.imported += [lines[name].id for name in texts if name in self.places]
@@ -131,7 +129,7 @@ class FolderImport:
     def _read(self) -> tuple[dict[str, str], dict[str, Line]]:
         """The texts that are new, and a line of the plan for every note."""
         texts, lines = {}, {}
-        known, allowed = set(self.seen.imported), load_config().allow_secrets
+        known = set(self.seen.imported)
         for name in self.folder.notes():
             path = self.folder.root / name
             try:
@@ -144,7 +142,7 @@ class FolderImport:
             self.plan.entries.append(line)
             if reason or (self.folder.is_bundle and path.name in ("index.md", "log.md")):
                 line.reason = reason or "it is the bundle's own index"
-            elif secrets := find_secrets(f"{text}\n{name}", allowed):
+            elif secrets := find_secrets(f"{text}\n{name}"):
                 self.plan.hold_back(line, str(path), 1, text, secrets[0])
             elif line.id in known:
                 line.reason = "it was imported before"
@@ -152,6 +150,8 @@ class FolderImport:
                     self.places[name] = place
             else:
                 texts[name] = text
+                if fault := header_fault(text):
+                    line.reason = f"{fault}. It is kept as a code block"
                 if earlier := self.seen.places.get(str(path)):
                     line.reason = f"it has changed since it was imported as {earlier}; archive that"
         return texts, lines
@@ -168,7 +168,7 @@ class FolderImport:
         stem = safe_name(stem_of(name), ascii_only=edit.vault.settings.ascii_names)
         if kind and kind.layer == "source" and not stem[:4].isdigit():
             stem = f"{edit.today}-{stem}"
-        path = f"{kind.folder if kind else INBOX}/{distinct(stem, edit.is_taken)}.md"
+        path = f"{kind.folder if kind else INBOX}/{edit.namer.distinct(stem)}.md"
         edit.catalog.reserve(path)
         return path
 
@@ -183,10 +183,9 @@ class FolderImport:
                 else "no note links to this file"
             )
             return
-        content = path.read_bytes()
-        if b"\0" not in content and (
-            secrets := find_secrets(text := content.decode(errors="replace"))
-        ):
+        if (content := Blob.of(path)) is None:
+            raise StaleError(path)
+        if secrets := find_secrets(text := f"{text_of(content)}\n{name}"):
             self.plan.hold_back(line, str(path), 1, text, secrets[0])
             return
         stem, root = (
@@ -194,11 +193,13 @@ class FolderImport:
             self.edit.vault.root,
         )
         place = f"{SOURCES}/attachments/{stem}{path.suffix}"
-        if self.edit.changes.read(root / place) != content and self.edit.catalog.is_taken(
+        if self.edit.changes.peek(root / place) != content and self.edit.catalog.is_taken(
             fold(stem + path.suffix)
         ):
-            place = f"{SOURCES}/attachments/{stem}-{hashlib.sha256(content).hexdigest()[:6]}{path.suffix}"
-        line.outcome = "duplicate" if self.edit.exists(place) else "filed"
+            place = f"{SOURCES}/attachments/{stem}-{content.digest[:6]}{path.suffix}"
+        if (there := self.edit.changes.peek(root / place)) not in (None, content):
+            raise AkmError("exists", f"{place} is another file; nothing was changed. Rename it.")
+        line.outcome = "duplicate" if there else "filed"
         line.layer, line.path = "source", place
         self.edit.changes.write(root / place, content)
         self.edit.catalog.reserve(place)
@@ -209,11 +210,12 @@ class FolderImport:
 
         def moved(link: Link) -> str | None:
             new = self.places.get(self.folder.resolve(link.target, name) or "")
+            new = new or self.by_alias.get(fold(link.target) if link.wiki else "")
             if new is None or (link.wiki and link_key(link.target) == fold(stem_of(new))):
                 return None
             return stem_of(new) if link.wiki else posixpath.relpath(new, posixpath.dirname(place))
 
-        text = retarget(text, moved)
+        text = retarget(text, moved, keep_wording=lambda link: True)
         request = Request(text, file=name, origins=(line.origin,))
         line.take(
             Filing(

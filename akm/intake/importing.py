@@ -1,6 +1,5 @@
 """`akm import`: one plan, one approval, one change."""
 
-import os
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -9,6 +8,7 @@ from pathlib import Path
 from akm.adapters.seen import Seen
 from akm.changes.changeset import ChangeSet, real
 from akm.changes.transaction import Consent, Receipt
+from akm.config import expand
 from akm.errors import AkmError
 from akm.intake.entries import Entry, memory_entries, skill_entries
 from akm.intake.folder import Folder, FolderImport
@@ -16,11 +16,11 @@ from akm.intake.memory import Choices, MemoryImport, guess_for
 from akm.intake.originals import archive_logs, settle_originals
 from akm.intake.plan import Plan
 from akm.routing.ask import Asker
-from akm.routing.corrections import EXAMPLES
 from akm.routing.header import incoming_note
 from akm.runtimes import registry
 from akm.runtimes.runtime import Runtime
 from akm.vault.edit import VaultEdit, edit_vault
+from akm.vault.lists import EXAMPLES
 from akm.vault.vault import Vault
 
 
@@ -35,7 +35,7 @@ def source_named(vault: Vault, names: Sequence[str]) -> Source:
     everything = registry.all_runtimes()
     if all(any(registry.is_named(runtime, name) for runtime in everything) for name in names):
         return Source(registry.select(names))
-    folder = real(Path(os.path.expanduser(names[0])))
+    folder = real(expand(names[0]))
     if len(names) > 1 or not folder.is_dir():
         known = ", ".join(runtime.label for runtime in everything)
         raise AkmError("source-unknown", f"Name one folder, or runtimes from {known}.")

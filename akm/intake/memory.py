@@ -2,14 +2,13 @@
 
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field, replace
-from itertools import combinations
+from functools import cached_property
 
 from akm.adapters.seen import Seen
-from akm.config import load_config
 from akm.intake.entries import Entry
 from akm.intake.plan import Line, Plan
 from akm.progress import track
-from akm.routing.corrections import EXAMPLES, lessons_in
+from akm.routing.corrections import lessons_in
 from akm.routing.decide import Decision, decide, settled
 from akm.routing.filing import Filing
 from akm.routing.header import incoming_note
@@ -17,14 +16,18 @@ from akm.routing.kinds import PREFERENCE, Kind
 from akm.routing.request import Request
 from akm.text.conflicts import disagreement
 from akm.text.decoding import fold
+from akm.text.frontmatter import Value, render
+from akm.text.links import link_key, links_in
+from akm.text.neighbours import Neighbours
 from akm.text.secrets import find_secrets
 from akm.text.similarity import body_key, overlap
 from akm.text.terms import terms
 from akm.vault.catalog import Address
 from akm.vault.context import project_key
 from akm.vault.edit import VaultEdit
-from akm.vault.frontmatter import Value, render
 from akm.vault.layers import INBOX, is_live
+from akm.vault.lists import EXAMPLES
+from akm.vault.naming import safe_name
 
 _SHORT = 400
 _SAME_FACT = 0.7
@@ -52,15 +55,11 @@ class MemoryImport:
     def run(self, entries: list[Entry]) -> None:
         self.lines = {entry: Line.of(entry.key, entry.origin, entry.text) for entry in entries}
         self.plan.entries += self.lines.values()
-        known, kept, allowed = (
-            set(self.seen.imported),
-            set(self.seen.kept),
-            load_config().allow_secrets,
-        )
+        known, kept = set(self.seen.imported), set(self.seen.kept)
         if not self.choices.staging:  # what was only staged, and still waits, can be filed now
             staged = set(self.seen.staged)
             known -= {entry.key for entry in entries if entry.key in staged and self._waits(entry)}
-        new = [entry for entry in entries if self._is_new(entry, known, kept, allowed)]
+        new = [entry for entry in entries if self._is_new(entry, known, kept)]
         for group in track(self._grouped(new), "Filing entries", least=50):
             self._file(group)
         keys = [entry.key for entry in new]
@@ -71,20 +70,22 @@ class MemoryImport:
             else sorted(set(self.seen.staged) - set(keys))
         )
 
+    @cached_property
+    def _linked(self) -> set[str]:
+        return {link_key(link.target) for entry in self.lines for link in links_in(entry.text)}
+
     def _waits(self, entry: Entry) -> bool:
         return any(
             body.path.startswith(INBOX) for body in self.edit.catalog.holders(entry.in_context)
         )
 
-    def _is_new(
-        self, entry: Entry, known: set[str], kept: set[str], allowed: Collection[str]
-    ) -> bool:
+    def _is_new(self, entry: Entry, known: set[str], kept: set[str]) -> bool:
         line, taken = self.lines[entry], entry.key in self.choices.take
         if entry.key in self.choices.keep_native:
             self.seen.kept.append(entry.key)
             line.reason = "you keep it native"
         elif secrets := find_secrets(
-            f"{entry.text}\n{entry.in_context}\n{entry.description}", allowed
+            f"{entry.text}\n{entry.in_context}\n{entry.description}\n{entry.origin}"
         ):
             self.plan.hold_back(
                 line, str(entry.file.path), entry.passage.line, entry.text, secrets[0]
@@ -107,7 +108,11 @@ class MemoryImport:
             for key, group in groups.items()
             if len(group[0].text) < _SHORT
         }
-        for a, b in combinations(short, 2):
+        pairs, earlier = [], Neighbours[tuple[str, str]]()
+        for key, own in short.items():
+            pairs += [(other, key) for other in earlier.near(own)]
+            earlier.add(key, own)
+        for a, b in pairs:
             if a[1] != b[1] or a not in groups or b not in groups or short[a].isdisjoint(short[b]):
                 continue
             first, second = groups[a][0], groups[b][0]
@@ -151,13 +156,19 @@ class MemoryImport:
             )
             other = self.disputed.get(entry)
             extra: dict[str, Value] = {"akmDisagreesWith": other.origin} if other else {}
+            filing = Filing(self.edit, request, incoming, self._decision(group), extra)
+            name = entry.file.path.stem
             if (
                 entry.file.form == "whole"
                 and not entry.skill
-                and not self.edit.is_taken(fold(entry.file.path.stem))
+                and not self.edit.is_taken(fold(name))
             ):
-                extra["aliases"] = [entry.file.path.stem]  # its neighbours link to it by that name
-            line.take(Filing(self.edit, request, incoming, self._decision(group), extra).file())
+                ascii_only = self.edit.vault.settings.ascii_names
+                if fold(name) in self._linked and safe_name(name, ascii_only=ascii_only) == name:
+                    filing.stem = name  # its neighbours link to it by that name
+                else:
+                    extra["aliases"] = [name]
+            line.take(filing.file())
             line.reason = "it seems to disagree with another" if other else _doubt(entry)
         for each in group[1:]:  # each other wording is kept too, as an item of the same note
             same = self.lines[each]

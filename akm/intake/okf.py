@@ -8,15 +8,15 @@ from urllib.parse import quote
 
 from akm.changes.changeset import ChangeSet, real
 from akm.changes.transaction import Consent, Receipt, transact
-from akm.config import load_config, tilde
+from akm.config import tilde
 from akm.errors import AkmError
 from akm.findings import Finding
+from akm.intake.bundle import replace_bundle
 from akm.text import gist
+from akm.text.frontmatter import Value, render
 from akm.validation.notes import check_secrets
 from akm.vault.catalog import Catalog
-from akm.vault.frontmatter import Value, render
 from akm.vault.layers import USERS, is_live
-from akm.vault.links import links_in
 from akm.vault.note import Note, is_conflict_copy
 from akm.vault.vault import Vault
 
@@ -27,7 +27,7 @@ _LAYERS = ("knowledge", "context", "procedure", "evaluation")
 class Exported:
     folder: str
     notes: int
-    findings: list[Finding]  # of the notes that were left out for a secret
+    findings: list[Finding]  # notes left out for a secret, and files left in place
 
 
 def export(
@@ -38,7 +38,11 @@ def export(
         raise AkmError(
             "usage", "A bundle inside the vault would be a second body. Name a folder outside it."
         )
-    catalog, allowed = Catalog(vault), load_config().allow_secrets
+    if vault.root.is_relative_to(folder):
+        raise AkmError(
+            "usage", f"The vault is inside {tilde(folder)}. Give the bundle a folder of its own."
+        )
+    catalog = Catalog(vault)
     paths = (
         e.path
         for e in catalog.entries("trust != 'deprecated'")
@@ -49,31 +53,19 @@ def export(
         for p in paths
         if not is_conflict_copy(p) and (personal or not p.startswith(f"{USERS}/"))
     ]
-    findings = [finding for note in chosen for finding in check_secrets(note, allowed)]
-    notes = {
-        _place(n.path): n
-        for n in chosen
-        if not n.unreadable and n.path not in {f.path for f in findings}
-    }
+    findings = [finding for note in chosen for finding in check_secrets(note)]
+    held = {finding.path for finding in findings}
+    notes = {_place(n.path): n for n in chosen if not n.unreadable and n.path not in held}
 
     def plan(changes: ChangeSet) -> Exported:
         changes.summary = f"Export to {tilde(folder)}"
         files = {
             place: _document(catalog, note, notes) for place, note in notes.items()
         } | _indexes(notes)
-        is_bundle = "okf_version" in changes.text(folder / "index.md")
-        stale = [
-            p
-            for p in folder.rglob("*.md")
-            if is_bundle and p.relative_to(folder).as_posix() not in files
-        ]
-        for path in stale:  # an earlier export may have had personal notes
-            changes.delete(path)
-        for place, text in files.items():
-            changes.write(folder / place, text.encode())
-        if any(edit.before is not None for edit in changes.edits):
-            changes.ask(f"Files in {tilde(folder)} are replaced or removed.")
-        return Exported(str(folder), len(notes), findings)
+        kept = replace_bundle(
+            changes, folder, {place: text.encode() for place, text in files.items()}
+        )
+        return Exported(str(folder), len(notes), findings + kept)
 
     return transact(plan, consent)
 
@@ -93,14 +85,14 @@ def _document(catalog: Catalog, note: Note, notes: dict[str, Note]) -> str:
         "timestamp": f"{modified}T00:00:00Z" if len(modified) == 10 else modified or None,
         "tags": list(note.get_list("tags")),
     }
-    body = note.body
-    for link in reversed([link for link in links_in(body) if link.wiki]):
-        start, end = body.rindex("[[", 0, link.start + 1), body.index("]]", link.end) + 2
-        label = body[start + 2 : end - 2].rpartition("|")[2].partition("#")[0] or link.target
+    pieces, done = [render(fields)], note.header.end
+    for link in (link for link in note.links if link.wiki and link.start >= note.header.end):
         place = _place(next(iter(catalog.resolve(link.target, note.path)), ""))
+        label = link.label if link.label and not link.embed else link.target
         written = f"[{label}](/{quote(place)})" if place in notes else label
-        body = body[:start].removesuffix("!") + written + body[end:]
-    return render(fields) + body
+        pieces += [note.text[done : link.start - len("[[") - link.embed], written]
+        done = link.close + len("]]")
+    return "".join([*pieces, note.text[done:]])
 
 
 def _indexes(notes: dict[str, Note]) -> dict[str, str]:

@@ -42,7 +42,7 @@ def settle_originals(job: MemoryImport, *, leave_pointers: bool) -> None:
 
 
 def archive_logs(job: MemoryImport) -> None:
-    """Whole, as sources. A log with a secret in it stays where it is."""
+    """Whole, as sources. A log with a secret or a damaged byte in it stays where it is."""
     edit, cutoff = job.edit, (date.today() - _LOG_AGE).isoformat()
     logs = {
         entry.file.path: entry
@@ -50,8 +50,13 @@ def archive_logs(job: MemoryImport) -> None:
         if entry.file.form == "log" and entry.file.writable
     }
     for path, entry in logs.items():
-        text, day = printable(edit.changes.text(path)), path.name[:10]
-        if day[:4].isdigit() and day < cutoff and not find_secrets(text):
+        text, day = edit.changes.text(path), path.name[:10]
+        if (
+            day[:4].isdigit()
+            and day < cutoff
+            and printable(text) == text
+            and not find_secrets(text)
+        ):
             request = Request(
                 text,
                 title=f"{path.stem} {entry.runtime.name} log",

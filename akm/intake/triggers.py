@@ -17,13 +17,14 @@ from akm.runtimes.runtime import Runtime
 from akm.runtimes.skills import Skill
 from akm.text import gist
 from akm.text.decoding import fold
+from akm.text.frontmatter import read_header, render, without_header
 from akm.text.secrets import mask
 from akm.vault.catalog import Catalog
 from akm.vault.edit import VaultEdit, edit_vault
-from akm.vault.frontmatter import render
 from akm.vault.layers import PROCEDURES
 from akm.vault.naming import slug
 from akm.vault.note import Note, stem_of
+from akm.vault.settings import LANGUAGES
 from akm.vault.template import phrase
 from akm.vault.vault import Vault, is_vault
 
@@ -180,7 +181,7 @@ def _reconcile(edit: VaultEdit, ledger: Ledger, runtime: Runtime, *, reword: boo
         _delete(changes, ledger, ours[path])
         triggers.append(Trigger(runtime.label, path, str(ours[path].path), "removed"))
     names = {
-        skill.name for skill in runtime.skills(None, changes) if not trigger_target(skill.text)
+        skill.name for skill in runtime.skills(None, changes) if not _is_as_written(skill.text)
     }
     for path in list(wanted):
         note, name = edit.note(path), _name(path)
@@ -232,13 +233,26 @@ def _ours(runtime: Runtime, files: ChangeSet) -> list[Skill]:
     return [
         s
         for s in runtime.skills(None, files)
-        if trigger_target(s.text) and s.path.parent.parent == folder
+        if _is_as_written(s.text) and s.path.parent.parent == folder
     ]
+
+
+def _is_as_written(text: str) -> bool:
+    """Once the user has added to a skill of akm's, it is theirs, and is neither replaced nor removed."""
+    if (path := trigger_target(text)) is None or set(read_header(text).lines) != {
+        "name",
+        "description",
+    }:
+        return False
+    lines = (re.escape(phrase(language, "trigger", path="PATH")) for language in LANGUAGES)
+    instruction = "|".join(line.replace("PATH", ".+") for line in lines)
+    shape = rf"\s*(?:{instruction})\s+<!--\s+akm-procedure: {re.escape(path)}\s+-->\s*"
+    return re.fullmatch(shape, without_header(text)) is not None
 
 
 def _users_own(runtime: Runtime, path: str, files: ChangeSet) -> Skill | None:
     signs = (path, f"[[{stem_of(path)}]]")
-    skills = (skill for skill in runtime.skills(None, files) if not trigger_target(skill.text))
+    skills = (skill for skill in runtime.skills(None, files) if not _is_as_written(skill.text))
     return next((skill for skill in skills if any(sign in skill.text for sign in signs)), None)
 
 

@@ -9,7 +9,7 @@ from akm.drift.audit import audit_with
 from akm.errors import AkmError, RefusedError
 from akm.learnback.failures import LEARN_BACK, subject_of, with_section_extended
 from akm.learnback.fingerprints import ADAPTERS, what_changed
-from akm.routing.secrets import refuse_secrets
+from akm.text.secrets import refuse_secrets
 from akm.validation.accepted import since_init
 from akm.vault.catalog import Address
 from akm.vault.edit import VaultEdit, edit_vault

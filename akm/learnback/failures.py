@@ -6,18 +6,18 @@ from akm.changes.transaction import Consent, Receipt
 from akm.errors import AkmError
 from akm.findings import CAUSES, Cause
 from akm.learnback.fingerprints import ADAPTERS, Subject, fingerprint
-from akm.routing.corrections import EXAMPLES
 from akm.routing.request import Request
 from akm.routing.route import admitted
 from akm.text import gist, markdown
+from akm.text.frontmatter import render
 from akm.text.secrets import mask
 from akm.text.similarity import overlap
 from akm.text.terms import terms
 from akm.vault import pointers
 from akm.vault.catalog import Address, Catalog
 from akm.vault.edit import VaultEdit, edit_vault
-from akm.vault.frontmatter import render
 from akm.vault.layers import EVALUATION, FAILURES, LAYERS, MEMORY, SYSTEM, USERS
+from akm.vault.lists import EXAMPLES
 from akm.vault.note import Note
 from akm.vault.settings import LANGUAGES
 from akm.vault.template import ROUTER, phrase

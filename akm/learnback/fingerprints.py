@@ -12,16 +12,18 @@ from pathlib import Path
 
 from akm.adapters.ledger import Ledger
 from akm.changes.changeset import real
+from akm.config import expand
 from akm.drift.audit import standings_for
 from akm.errors import AkmError
-from akm.routing.corrections import EXAMPLES, lessons_in
+from akm.routing.corrections import lessons_in
 from akm.runtimes.parts import read_part
 from akm.text import gist, markdown
+from akm.text.links import links_in
 from akm.text.secrets import mask
 from akm.text.terms import terms
 from akm.vault.edit import VaultEdit
 from akm.vault.layers import MEMORY, SYSTEM
-from akm.vault.links import links_in
+from akm.vault.lists import EXAMPLES
 from akm.vault.pointers import start_files
 
 ADAPTERS = "adapters"
@@ -71,7 +73,7 @@ def _lines(edit: VaultEdit, target: str, subject: Subject) -> list[str]:
         standings = standings_for(edit.changes, Ledger.load(edit.changes))
         return [f"{s.file} {s.loads} {s.block.body}" for s in standings if s.block]
     if not _is_in_vault(target):
-        path = Path(target).expanduser()
+        path = expand(target)
         is_document = real(path).suffix in (".md", ".mdc") and path.is_file()
         return [read_part(edit.changes, path, "work", "global").written] if is_document else []
     lines = (line for path in _paths(edit, target) for line in _own_lines(edit, path, subject))

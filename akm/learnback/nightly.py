@@ -9,14 +9,14 @@ from akm.blindtest.results import past_results
 from akm.blindtest.running import run_test
 from akm.changes.changeset import ChangeSet
 from akm.changes.transaction import Consent, Receipt
-from akm.config import last_audit, read_state
 from akm.drift.audit import Audit, audit, standings_for
-from akm.drift.heartbeat import beat, last_run, schedule_file
+from akm.drift.heartbeat import beat, last_run, scheduled
 from akm.drift.notify import notify
 from akm.errors import AkmError
 from akm.findings import Finding, failed
 from akm.intake.importing import stage_new_entries
 from akm.learnback.recording import record_audit, record_blind_test
+from akm.state import last_audit
 from akm.sync.sync import sync
 from akm.vault.catalog import Catalog
 from akm.vault.git import pack_history
@@ -27,7 +27,7 @@ _DAYS_BETWEEN_BLIND_TESTS = 30
 
 
 def scheduled_run() -> tuple[Audit, Receipt]:
-    schedule, previous = read_state(schedule_file()), last_run() or {}
+    schedule, previous = scheduled(), last_run() or {}
     os.environ.update(schedule.get("env", {}))
     beat("started")
     try:

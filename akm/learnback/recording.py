@@ -8,15 +8,16 @@ from pathlib import Path
 from akm.blindtest.results import Outcome, write_result
 from akm.changes.disk import write_private
 from akm.changes.transaction import Consent, Receipt
-from akm.config import last_audit, last_audit_file, tilde
+from akm.config import tilde
 from akm.findings import CAUSES, Finding
 from akm.learnback.closing import AUDIT, BLIND_TEST, close_mended
 from akm.learnback.failures import open_failure
+from akm.state import last_audit, last_audit_file
+from akm.text.frontmatter import render
 from akm.text.secrets import mask
 from akm.validation.accepted import since_init
 from akm.vault.catalog import Address
 from akm.vault.edit import VaultEdit, edit_vault
-from akm.vault.frontmatter import render
 from akm.vault.layers import LAYERS
 from akm.vault.vault import Vault
 

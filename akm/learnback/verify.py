@@ -8,9 +8,9 @@ from akm.learnback.failures import open_failure
 from akm.routing.archive import find_movable
 from akm.routing.request import Request
 from akm.routing.route import admitted
+from akm.text.frontmatter import render
 from akm.vault.catalog import Address
 from akm.vault.edit import VaultEdit, edit_vault
-from akm.vault.frontmatter import render
 from akm.vault.layers import LAYERS
 from akm.vault.template import phrase
 from akm.vault.vault import Vault

@@ -9,10 +9,11 @@ from jsonschema import Draft202012Validator
 from mcp import types
 from mcp.server import Server
 from mcp.server.stdio import stdio_server
+from mcp.shared.exceptions import MCPError
 
 from akm.errors import AkmError
 from akm.mcp.tools import TOOLS, Arguments
-from akm.replies import dumps
+from akm.replies import as_object, dumps
 from akm.text.secrets import mask
 from akm.vault.registry import open_registered
 
@@ -38,10 +39,12 @@ def serve(vault: Path | None, *, project: str | None, shared: bool) -> None:
         return types.ListToolsResult(tools=tools)
 
     async def call_tool(_context: Any, params: types.CallToolRequestParams) -> types.CallToolResult:
+        if params.name not in TOOLS:
+            raise MCPError(types.INVALID_PARAMS, f"There is no such tool. Use {', '.join(TOOLS)}.")
         given = params.arguments or {}
         if params.name == "brief":
             given = {"project": project, **given, "shared": shared or given.get("shared")}
-        reply = await anyio.to_thread.run_sync(_call, vault, params.name, given)
+        reply = as_object(await anyio.to_thread.run_sync(_call, vault, params.name, given))
         failed = "error" in reply or reply.get("outcome") == "refused"
         content = types.TextContent(type="text", text=dumps(reply))
         return types.CallToolResult(content=[content], structured_content=reply, is_error=failed)
@@ -62,11 +65,11 @@ def serve(vault: Path | None, *, project: str | None, shared: bool) -> None:
 
 def _call(vault: Path | None, name: str, arguments: Arguments) -> Arguments:
     try:
-        if name not in TOOLS:
-            raise AkmError("usage", f"There is no tool {name}. Use {', '.join(TOOLS)}.")
         given = {key: value for key, value in arguments.items() if value is not None}
         for problem in Draft202012Validator(TOOLS[name].schema).iter_errors(given):
             raise AkmError("usage", mask(problem.message)[:300])
+        # To JSON Schema, 2.0 is an integer.
+        given = {key: int(v) if isinstance(v, float) else v for key, v in given.items()}
         return TOOLS[name].call(open_registered(vault), given)
     except AkmError as error:
         return {"error": {"code": error.code, "message": error.message}}

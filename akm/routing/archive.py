@@ -5,12 +5,12 @@ from collections.abc import Callable
 from akm.changes.transaction import Consent, Receipt
 from akm.errors import AkmError
 from akm.routing import relink
+from akm.text.frontmatter import Value, render
 from akm.validation.repair import header_repairs
 from akm.vault import items, pointers
 from akm.vault.catalog import Address
 from akm.vault.context import user_note
 from akm.vault.edit import VaultEdit, edit_vault
-from akm.vault.frontmatter import Value, render
 from akm.vault.items import Item
 from akm.vault.layers import ARCHIVE, LAYERS, MEMORY, top_folder
 from akm.vault.note import stem_of
@@ -69,7 +69,8 @@ def retire(edit: VaultEdit, old: Address, successor: Address | None = None) -> A
         relink.repoint(edit, links, old, successor or new)
     else:
         new = _retire_note(edit, old.path, successor)
-        in_memory = {path: links.pop(path) for path in list(links) if path.startswith(MEMORY)}
+        pinning = [path for path in links.links if path.startswith(MEMORY)]
+        in_memory = relink.Inbound({path: links.links.pop(path) for path in pinning})
         relink.repoint(edit, in_memory, old, successor or new)
         relink.repoint(edit, links, old, new)
     edit.log("Superseded" if successor else "Archived", new)

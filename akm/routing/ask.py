@@ -8,6 +8,7 @@ from akm.routing.decide import Decision, settled
 from akm.routing.kinds import PREFERENCE, Kind, kind_named
 from akm.runtimes.asking import ask_for_list, askable
 from akm.runtimes.configs import dig
+from akm.text.secrets import mask
 from akm.vault.layers import LAYERS
 from akm.vault.template import ROUTER
 from akm.vault.vault import Vault
@@ -39,7 +40,7 @@ class Asker:
             names=", ".join([PREFERENCE, *LAYERS]), rules=self._vault.read(ROUTER).body
         )
         try:
-            rows = ask_for_list(self._runtime, task, [text[:_EXCERPT] for text in new])
+            rows = ask_for_list(self._runtime, task, [mask(text)[:_EXCERPT] for text in new])
         except AkmError as error:
             self.failure = error.message
             return

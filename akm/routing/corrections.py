@@ -9,10 +9,8 @@ from akm.text import gist
 from akm.text.secrets import mask
 from akm.text.terms import terms
 from akm.vault.edit import VaultEdit
-from akm.vault.layers import SYSTEM
+from akm.vault.lists import EXAMPLES
 from akm.vault.template import phrase
-
-EXAMPLES = f"{SYSTEM}/ROUTER-EXAMPLES.md"
 
 _EXAMPLE_CHARACTERS = 400
 _LINE = re.compile(

@@ -11,15 +11,15 @@ from akm.routing.header import incoming_note, known_fields, note_text
 from akm.routing.kinds import PREFERENCE, Kind
 from akm.routing.request import Outcome, Request, Routed
 from akm.text import gist
+from akm.text.frontmatter import Value, render, with_fields
+from akm.text.links import link_key, links_in
 from akm.validation.procedures import missing_parts
 from akm.vault import pointers
 from akm.vault.bodies import Body
 from akm.vault.catalog import Address
 from akm.vault.context import project_folder, project_key, project_notes, user_note
 from akm.vault.edit import VaultEdit
-from akm.vault.frontmatter import Value, render, with_fields
 from akm.vault.layers import INBOX, MEMORY, MEMORY_ITEM_LINES, SOURCES, is_live
-from akm.vault.links import link_key, links_in
 from akm.vault.note import Note, source_hash, stem_of
 from akm.vault.template import phrase
 
@@ -37,6 +37,7 @@ class Filing:
     decision: Decision
     extra_fields: dict[str, Value] = field(default_factory=dict)
     place: str | None = None  # the path, where an import has chosen it
+    stem: str | None = None  # the file name, where other notes call it by that
     always_new: bool = False  # the caller has looked for duplicates
     advice: list[str] = field(default_factory=list)
 
@@ -100,7 +101,7 @@ class Filing:
         return self._reply("duplicate", address, pointer)
 
     def _to_inbox(self) -> Routed:
-        path = self.place or self.edit.new_path(INBOX, self.title)
+        path = self._path(INBOX, self.title)
         fields = {"description": self.description, **self._given(), "akmReceived": self.edit.today}
         self.edit.create(path, note_text(self.incoming, fields, f"{self.body}\n"))
         self.edit.log("Put in the inbox", Address(path))
@@ -119,7 +120,7 @@ class Filing:
             for key, value in waiting.header.fields.items()
             if own.get(key) != value
         }
-        merged = with_fields(self.incoming.text, carried)
+        merged = with_fields(self.incoming.text[: self.incoming.header.end] + waiting.body, carried)
         return replace(self, incoming=incoming_note(merged)).file()
 
     def _append_to_named(self) -> Routed:
@@ -152,7 +153,9 @@ class Filing:
         if not is_short or not self._may_pin or self.project or self._needs_own_note:
             return None
         if any(
-            not self.edit.catalog.resolve(k.target) or k.anchor for k in links_in(body) if k.wiki
+            not self.edit.catalog.files.resolve(k.target) or k.anchor
+            for k in links_in(body)
+            if k.wiki
         ):
             return None
         return pointers.remember(self.edit, "rules", body).address
@@ -224,9 +227,14 @@ class Filing:
             self.advice.append(f"It is a draft: it has no {' and no '.join(missing)}.")
         elif kind.type == "context" and self.project:
             folder = project_folder(self.edit.vault, self.project)
-        path = self.place or self.edit.new_path(folder, name)
+        path = self._path(folder, name)
         self.edit.create(path, note_text(self.incoming, fields, body))
         return Address(path)
+
+    def _path(self, folder: str, name: str) -> str:
+        if self.stem:
+            return f"{folder}/{self.stem}.md"
+        return self.place or self.edit.new_path(folder, name)
 
     def _given(self) -> dict[str, Value]:
         request, compiled = self.request, None

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Mapping
 
+from akm.text.frontmatter import Value, body_offset, opens_with_fields, render, with_fields
 from akm.validation.fields import RULES, misspelled_key, respelled
-from akm.vault.frontmatter import Value, render, with_fields
 from akm.vault.note import Note
 
 _TRUST_KEPT = ("draft", "raw")  # nothing that is routed ranks above unverified
@@ -14,11 +14,30 @@ _RECORDS = ("akmSourceHash", "akmStatus", "akmRuntime", "akmFindings")
 
 
 def incoming_note(text: str) -> Note:
-    """The text as a note. A leading `---` rule, or a header that does not parse, is body."""
+    """The text as a note. A leading `---` rule is body, and a broken header is kept as code."""
     note = Note("", text)
     if note.header.end and not note.header.problem and note.header.lines:
-        return note
-    return Note("", render({}) + text)
+        if not note.second_header:
+            return note
+        return Note("", f"{text[: note.header.end]}\n{_with_header_as_code(note.body)}")
+    is_broken = note.header.end and opens_with_fields(text)
+    return Note("", render({}) + (_with_header_as_code(text) if is_broken else text))
+
+
+def header_fault(text: str) -> str | None:
+    """Why what is meant as the text's header cannot become the note's."""
+    note = Note("", text)
+    if note.header.problem and opens_with_fields(text):
+        return f"its header is broken in line {note.header.problem[0]}: {note.header.problem[1]}"
+    if note.second_header:
+        return f"a second header starts in line {note.second_header}; join the two"
+    return None
+
+
+def _with_header_as_code(text: str) -> str:
+    end = body_offset(text)
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text[:end]))])
+    return f"{fence}yaml\n{text[:end].strip()}\n{fence}\n{text[end:]}"
 
 
 def known_fields(note: Note) -> dict[str, Value]:

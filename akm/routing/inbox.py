@@ -4,10 +4,9 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from akm.changes.transaction import Consent, Receipt
-from akm.config import load_config
 from akm.routing.archive import retire
 from akm.routing.ask import Asker
-from akm.routing.corrections import EXAMPLES, keep_example, lessons_in
+from akm.routing.corrections import keep_example, lessons_in
 from akm.routing.decide import Decision, decide
 from akm.routing.header import incoming_note
 from akm.routing.move import refile
@@ -15,6 +14,7 @@ from akm.routing.request import Candidate, Request
 from akm.text.secrets import find_secrets, mask
 from akm.vault.catalog import Address
 from akm.vault.edit import VaultEdit, edit_vault
+from akm.vault.lists import EXAMPLES
 from akm.vault.note import Note, is_conflict_copy
 from akm.vault.vault import Vault
 from akm.vault.waiting import waiting_notes
@@ -87,7 +87,7 @@ def _guessed(vault: Vault) -> list[tuple[Waiting, Note, Decision]]:
 def _can_be_filed(note: Note) -> bool:
     return (
         bool(note.body.strip())
-        and not find_secrets(note.text, load_config().allow_secrets)
+        and not find_secrets(f"{note.path}\n{note.text}")
         and not is_conflict_copy(note.path)
     )
 

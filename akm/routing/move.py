@@ -13,15 +13,15 @@ from akm.routing.filing import Filing
 from akm.routing.header import incoming_note
 from akm.routing.kinds import PREFERENCE, Kind, parse_kind
 from akm.routing.request import Request
-from akm.routing.secrets import refuse_secrets
 from akm.text import gist
 from akm.text.decoding import fold
+from akm.text.frontmatter import Value
+from akm.text.secrets import refuse_secrets
 from akm.validation.repair import header_repairs
 from akm.vault import items, pointers
 from akm.vault.catalog import Address
 from akm.vault.context import project_folder
 from akm.vault.edit import VaultEdit, edit_vault
-from akm.vault.frontmatter import Value
 from akm.vault.layers import ARCHIVE, INBOX, LAYER_OF_TYPE, MEMORY, NOTE_SCHEMA, is_live, top_folder
 from akm.vault.naming import safe_name
 from akm.vault.note import Note, source_hash
@@ -78,15 +78,15 @@ def move_one(
         kind = decision.kind
     elif item and name:
         raise AkmError("usage", "An item has no name. Add --as to make it a note of its own.")
-    new = _relocate(edit, note, name, kind) if name or kind else old
+    new, advice = _relocate(edit, note, name, kind) if name or kind else (old, [])
     if not (pin or (kind and kind.belongs_in_memory)):
-        return Moved(new.path, new.item, [])
+        return Moved(new.path, new.item, advice)
     if top_folder(new.path) in (INBOX, ARCHIVE, MEMORY):
         raise AkmError("usage", f"{new.path} cannot be pinned where it is. Add --as to file it.")
     pinned = pointers.pin(edit, new, gist.description(text) if item else note.description)
     if new == old and edit.changes.edits:
         edit.log("Pinned", new)
-    return Moved(new.path, new.item, [pinned.advice] if pinned.advice else [])
+    return Moved(new.path, new.item, [*advice, *filter(None, [pinned.advice])])
 
 
 def refile(
@@ -131,7 +131,8 @@ def refile(
     relink.repoint(edit, links, old, new)
     if routed.outcome == "filed":
         relink.rebase(edit, old.path, new.path)
-    return Moved(new.path, new.item, [] if had_pointers else routed.advice)
+    advice = [] if had_pointers else routed.advice
+    return Moved(new.path, new.item, advice + relink.left_behind(edit, links, new))
 
 
 def _is_plain(note: Note) -> bool:
@@ -154,7 +155,9 @@ def _becomes_an_item(note: Note, kind: Kind) -> bool:
     )
 
 
-def _relocate(edit: VaultEdit, note: Note, name: str | None, kind: Kind | None) -> Address:
+def _relocate(
+    edit: VaultEdit, note: Note, name: str | None, kind: Kind | None
+) -> tuple[Address, list[str]]:
     old = Address(note.path)
     if top_folder(note.path) == MEMORY or note.stem == edit.vault.settings.user:
         message = f"99-system/akm.toml relies on {note.path}. Move one item of it: {note.stem}#^ID."
@@ -183,7 +186,7 @@ def _relocate(edit: VaultEdit, note: Note, name: str | None, kind: Kind | None) 
         relink.repoint(edit, links, old, new)
         relink.rebase(edit, old.path, new.path)
     edit.log(f"Refiled as {kind.name}" if kind else f"Renamed from {note.stem}", new)
-    return new
+    return new, relink.left_behind(edit, links, new)
 
 
 def _fields_for(edit: VaultEdit, note: Note, kind: Kind) -> dict[str, Value]:

@@ -1,46 +1,71 @@
-"""Keeping links true when a note or an item moves."""
+"""Keeping links true when a note or an item moves: in notes, other Markdown files and canvases."""
 
+import json
 import posixpath
+import re
+from contextlib import suppress
+from dataclasses import dataclass, field
 
+from akm.text.decoding import fold
+from akm.text.links import Link, retarget
 from akm.vault.catalog import Address
 from akm.vault.edit import VaultEdit
-from akm.vault.layers import SOURCES
-from akm.vault.links import Link, retarget
+from akm.vault.layers import SOURCES, SYSTEM
+from akm.vault.lists import LISTS
+from akm.vault.note import Note, stem_of
+
+# A canvas is JSON: a card holds a `file` by its path, or Markdown `text`.
+_CARD = re.compile(r'("(file|text)"\s*:\s*)("(?:[^"\\]++|\\.)*+")')
 
 
-def linking_to(edit: VaultEdit, old: Address) -> dict[str, set[tuple[str, str]]]:
-    """The targets and anchors that lead to `old`, by note. Ask before it moves."""
-    found: dict[str, set[tuple[str, str]]] = {}
-    for path in {source for source, _ in edit.catalog.backlinks(old.path)}:
+@dataclass
+class Inbound:
+    """The links that lead to a note or an item, as targets and anchors by the file they are in."""
+
+    links: dict[str, set[tuple[str, str]]] = field(default_factory=dict)
+    in_sources: list[str] = field(default_factory=list)  # no command edits those
+
+
+def linking_to(edit: VaultEdit, old: Address) -> Inbound:
+    """Ask before it moves."""
+    catalog, inbound = edit.catalog, Inbound()
+    rules = (
+        p for p in catalog.listing.others if posixpath.dirname(p) == SYSTEM and p.endswith(".md")
+    )
+    others = (path for path in (*catalog.outsiders, *rules) if path not in LISTS)
+    readable = {path for path in others if not edit.vault.read(path).unreadable}
+    for path in sorted({source for source, _ in catalog.backlinks(old.path)} | readable):
         note = edit.note(path)
-        if not path.startswith(SOURCES) and note.layer != "source":
-            found[path] = {
-                (link.target, link.anchor)
-                for link in note.links
-                if old.anchor in ("", link.anchor)
-                and edit.catalog.resolve(link.target, path) == [old.path]
-            }
-    return found
+        written = {
+            (link.target, link.anchor)
+            for link in _links_of(note)
+            if old.anchor in ("", link.anchor) and catalog.resolve(link.target, path) == [old.path]
+        }
+        if written and (path.startswith(SOURCES) or note.layer == "source"):
+            inbound.in_sources.append(path)
+        elif written:
+            inbound.links[path] = written
+    return inbound
 
 
-def repoint(
-    edit: VaultEdit, links: dict[str, set[tuple[str, str]]], old: Address, new: Address
-) -> None:
+def repoint(edit: VaultEdit, inbound: Inbound, old: Address, new: Address) -> None:
     """Send the links that `linking_to` found to the new place."""
-    target = edit.catalog.link_target(new.path)
-    anchor = f"#{new.anchor}" if old.anchor or new.anchor else ""
-    for source, written in links.items():
+    for source, written in inbound.links.items():
         path = source if edit.exists(source) else new.path  # a note may link to itself
-
-        def moved(
-            link: Link, path: str = path, written: set[tuple[str, str]] = written
-        ) -> str | None:
-            if (link.target, link.anchor) not in written:
-                return None
-            return target + anchor if link.wiki else _relative(new.path, path)
-
         if source != old.path or edit.exists(source) or not new.anchor:
-            edit.write(path, retarget(edit.text(path), moved))
+            _repoint_in(edit, path, written, old, new)
+
+
+def left_behind(edit: VaultEdit, inbound: Inbound, new: Address) -> list[str]:
+    """A line for each source whose link has stopped leading to the note."""
+    return [
+        f"{path} still links to the old name or place: a source is never edited."
+        for path in inbound.in_sources
+        if not any(
+            edit.catalog.files.resolve(link.target, path) == [new.path]
+            for link in edit.note(path).links
+        )
+    ]
 
 
 def rebase(edit: VaultEdit, old: str, new: str) -> None:
@@ -54,8 +79,54 @@ def rebase(edit: VaultEdit, old: str, new: str) -> None:
         return led[0].removesuffix(".md") if link.wiki else _relative(led[0], new)
 
     if posixpath.dirname(old) != posixpath.dirname(new) and edit.note(new).layer != "source":
-        edit.write(new, retarget(edit.text(new), moved))
+        edit.write(new, retarget(edit.text(new), moved, lambda link: "/" not in link.target))
+
+
+def _repoint_in(
+    edit: VaultEdit, path: str, written: set[tuple[str, str]], old: Address, new: Address
+) -> None:
+    target = edit.catalog.link_target(new.path)
+    anchor = f"#{new.anchor}" if old.anchor or new.anchor else ""
+
+    def moved(link: Link) -> str | None:
+        if (link.target, link.anchor) not in written:
+            return None
+        return target + anchor if link.wiki else _relative(new.path, path)
+
+    def is_alias(link: Link) -> bool:
+        return fold(stem_of(link.target)) not in (fold(stem_of(old.path)), fold(stem_of(new.path)))
+
+    def card(match: re.Match[str]) -> str:
+        value = _card_value(match)
+        if match[2] == "text":
+            changed = retarget(value, moved, is_alias)
+        else:
+            changed = new.path if (value, "") in written else value
+        return match[0] if changed == value else match[1] + json.dumps(changed, ensure_ascii=False)
+
+    text = edit.text(path)
+    edit.write(path, _CARD.sub(card, text) if _is_canvas(path) else retarget(text, moved, is_alias))
+
+
+def _links_of(note: Note) -> list[Link]:
+    if not _is_canvas(note.path):
+        return note.links
+    links = []
+    for match in _CARD.finditer(note.text):
+        value = _card_value(match)
+        links += Note("", value).links if match[2] == "text" else [Link(value, "", 0, 0, 0, False)]
+    return links
+
+
+def _card_value(match: re.Match[str]) -> str:
+    with suppress(ValueError):
+        return str(json.loads(match[3]))
+    return ""
+
+
+def _is_canvas(path: str) -> bool:
+    return path.lower().endswith(".canvas")
 
 
 def _relative(path: str, source: str) -> str:
-    return posixpath.relpath(path, posixpath.dirname(source))
+    return posixpath.relpath(path, posixpath.dirname(source) or ".")

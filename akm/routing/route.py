@@ -8,21 +8,22 @@ from dataclasses import astuple, replace
 from akm.changes.transaction import Consent, Receipt
 from akm.errors import AkmError, RefusedError
 from akm.routing.archive import find_body, retire
-from akm.routing.corrections import EXAMPLES, keep_example, lessons_in
+from akm.routing.corrections import keep_example, lessons_in
 from akm.routing.decide import Decision, decide, settled
 from akm.routing.filing import Filing, reference
-from akm.routing.header import incoming_note
+from akm.routing.header import header_fault, incoming_note
 from akm.routing.kinds import PREFERENCE, Kind, kind_at
 from akm.routing.request import Request, Routed, Similar
-from akm.routing.secrets import refuse_secrets
 from akm.search.fulltext import FULLTEXT
 from akm.search.similar import similar_to
 from akm.text.decoding import MAX_BYTES, printable, with_lf
+from akm.text.secrets import refuse_secrets
 from akm.vault import pointers
 from akm.vault.bodies import BODIES
 from akm.vault.catalog import Address
 from akm.vault.edit import VaultEdit, edit_vault
 from akm.vault.layers import MEMORY, USERS
+from akm.vault.lists import EXAMPLES
 from akm.vault.note import Note
 from akm.vault.vault import Vault
 
@@ -90,6 +91,8 @@ def admitted(request: Request) -> Request:
         raise RefusedError("binary", "The text has bytes that are not text. Save it as UTF-8.")
     refuse_secrets("the text", text)
     refuse_secrets("the options", *options)
+    if fault := header_fault(text):
+        raise RefusedError("frontmatter-invalid", f"The text was not saved: {fault}.")
     return replace(request, text=text)
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from akm.changes.changeset import ChangeSet, real
-from akm.config import env_path, git_root, tilde
+from akm.config import env_path, expand, git_root, tilde
 from akm.process import Ran
 from akm.runtimes.claude_code_walk import Walk, imports_in, is_on, visible
 from akm.runtimes.configs import Setting, as_dict, as_list, dig, read_config
@@ -23,7 +23,8 @@ from akm.runtimes.parts import (
     read_part,
 )
 from akm.runtimes.runtime import Runtime
-from akm.runtimes.skills import Skill, header_of, skills_in
+from akm.runtimes.skills import Skill, skills_in
+from akm.text.frontmatter import foreign_fields
 
 _MANAGED = Path(
     "/Library/Application Support/ClaudeCode" if sys.platform == "darwin" else "/etc/claude-code"
@@ -190,9 +191,9 @@ class ClaudeCode(Runtime):
             json.dumps(settings),
             "--disable-slash-commands",
         ]
-        return Launch(
-            [*self._headless, *options, "--tools", ""], folder, self._provider_variables(), prompt
-        )
+        off = {f"CLAUDE_CODE_DISABLE_{what}": "1" for what in ("CLAUDE_MDS", "ATTACHMENTS")}
+        env = self._provider_variables() | off
+        return Launch([*self._headless, *options, "--tools", ""], folder, env, prompt)
 
     def recorded(self, url: str, cwd: Path, scratch: Path) -> Launch:
         """Given as settings too, because an `env` in the user's settings outranks the environment."""
@@ -241,13 +242,13 @@ class ClaudeCode(Runtime):
 
     def _moved_memory(self, settings: dict[str, Any]) -> Path | None:
         folder = settings.get("autoMemoryDirectory")
-        return Path(folder).expanduser() if folder and isinstance(folder, str) else None
+        return expand(folder) if folder and isinstance(folder, str) else None
 
     def _memory_file(self, path: Path, projects: tuple[str, ...], files: ChangeSet) -> MemoryFile:
         if path.name == "MEMORY.md":
             cap, lines = self.caps["memory_characters"], self.caps["memory_lines"]
             return MemoryFile(path, projects=projects, per_project=True, cap=cap, line_cap=lines)
-        header = header_of(read_part(files, path, "memory", "project").written)
+        header = foreign_fields(read_part(files, path, "memory", "project").written)
         topic = dig(header, "metadata", "type") or header.get("type")
         if topic == "user":
             return MemoryFile(path, "whole", "user")

@@ -11,8 +11,8 @@ from typing import Any
 from akm.changes.changeset import ChangeSet, real
 from akm.runtimes.configs import as_list, dig, read_config
 from akm.runtimes.parts import Part, Scope, read_part
-from akm.runtimes.skills import header_of, without_header
 from akm.text import markdown
+from akm.text.frontmatter import foreign_fields, without_header
 
 _IMPORT = re.compile(r"(?<!\S)@((?:\\ |[^\s\\])+)")
 
@@ -66,7 +66,7 @@ class Walk:
         is_rule = not hops and any(
             f.name == "rules" and f.parent.name in (".claude", self.home.name) for f in path.parents
         )
-        if is_rule and header_of(part.written).get("paths"):
+        if is_rule and foreign_fields(part.written).get("paths"):
             return "its `paths:` load it only once a matching file is read"
         if part.scope == "project" and self.cwd and (hops or (is_rule and path.is_symlink())):
             state = read_config(self.files, self.state_file, "json")
@@ -84,7 +84,7 @@ def is_on(switch: str, settings: dict[str, Any]) -> bool:
 def visible(text: str) -> str:
     """Without the frontmatter, and without the comments that start a line."""
     text = without_header(text)
-    prose = markdown.without_fences(text)
+    prose = markdown.without_code_blocks(text)
     pieces, done = [], 0
     for start in re.finditer(r"^ {0,3}<!--", prose, re.MULTILINE):
         if start.start() >= done:

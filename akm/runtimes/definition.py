@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from akm import resources
-from akm.config import config_file, env_path, tilde
+from akm.config import config_file, env_path, expand, tilde
 from akm.errors import AkmError
 
 
@@ -33,7 +33,7 @@ class Definition:
 
     @property
     def home_folder(self) -> Path:
-        return env_path(self.home_variable) or Path(self.home).expanduser()
+        return env_path(self.home_variable) or expand(self.home)
 
 
 def definitions() -> dict[str, Definition]:

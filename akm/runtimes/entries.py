@@ -4,9 +4,9 @@ import re
 from dataclasses import replace
 
 from akm.runtimes.parts import MemoryFile
-from akm.runtimes.skills import without_header
 from akm.text import markdown
 from akm.text.decoding import Decoded, lines_with_ends
+from akm.text.frontmatter import without_header
 from akm.text.markdown import Passage
 
 
@@ -44,12 +44,12 @@ def _separated(text: str, mark: str) -> list[Passage]:
 
 
 def _with_their_lists(blocks: list[Passage], lines: list[str]) -> list[Passage]:
-    """Numbered steps are one entry, together with the line that leads up to them."""
+    """Numbered steps are one entry, and so is any list with the lead-in that governs it."""
     joined: list[Passage] = []
     for block in blocks:
         last = joined[-1] if joined and joined[-1].headings == block.headings else None
         numbered = re.match(r"(\d+)[.)] ", block.text)
-        if last and numbered and (numbered[1] != "1" or last.text.endswith(":")):
+        if last and (block.lead_in or (numbered and numbered[1] != "1")):
             joined[-1] = replace(last, text="\n".join(lines[last.line - 1 : block.last_line]))
         else:
             joined.append(block)

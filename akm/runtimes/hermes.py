@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from akm.changes.changeset import ChangeSet, real
-from akm.config import env_path, git_root, tilde
+from akm.config import env_path, expand, git_root, tilde
 from akm.process import Ran
 from akm.runtimes import hermes_scanner
 from akm.runtimes.configs import Setting, as_dict, as_list, as_number, dig, read_config
@@ -28,7 +28,8 @@ from akm.runtimes.parts import (
     read_part,
 )
 from akm.runtimes.runtime import Runtime
-from akm.runtimes.skills import Skill, skills_in, without_header
+from akm.runtimes.skills import Skill, skills_in
+from akm.text.frontmatter import without_header
 
 _SHAPE_THE_PROMPT = (
     "agent",
@@ -152,7 +153,7 @@ class Hermes(Runtime):
         external = (os.path.expandvars(str(name)) for name in as_list(named) or [named] if name)
         folders = [
             self.home / "skills",
-            *(self.home / Path(name).expanduser() for name in external),
+            *(self.home / expand(name) for name in external),
         ]
         disabled = as_list(options.get("disabled"))
         return [

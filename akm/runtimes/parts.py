@@ -6,7 +6,7 @@ from typing import Literal
 
 from akm.changes.changeset import ChangeSet
 from akm.errors import AkmError
-from akm.text.decoding import decode, printable
+from akm.text.decoding import printable
 
 Tier = Literal["stable", "work", "memory", "runtime"]
 Scope = Literal["global", "project"]
@@ -66,7 +66,7 @@ def read_part(files: ChangeSet, path: Path, tier: Tier, scope: Scope) -> Part:
     """A file as a runtime reads it: as UTF-8, whatever it was saved as."""
     try:
         content = files.read(path)
-        file = decode(content or b"")
+        file = files.decoded(path)
     except OSError as error:
         return Part(path, tier, scope, "not_checked", reason=f"it cannot be read: {error.strerror}")
     except AkmError:

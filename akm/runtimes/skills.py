@@ -1,15 +1,11 @@
 """Skills in the Agent Skills format: a folder with a `SKILL.md` in it."""
 
-import re
 from dataclasses import dataclass
 from pathlib import Path
 
 from akm.changes.changeset import ChangeSet
-from akm.errors import AkmError
-from akm.runtimes.configs import as_dict, parse_config
 from akm.runtimes.parts import Part, read_part
-
-_HEADER = re.compile(r"\s*---[ \t]*\n(.*?)^---[ \t]*$\n?", re.DOTALL | re.MULTILINE)
+from akm.text.frontmatter import foreign_fields
 
 
 @dataclass(frozen=True)
@@ -30,19 +26,6 @@ class Skill:
         return part.cut(f"{self.name}: {self.description[:limit]}".removesuffix(": "), reason)
 
 
-def without_header(text: str) -> str:
-    header = _HEADER.match(text)
-    return text[header.end() :] if header else text
-
-
-def header_of(text: str) -> dict[str, object]:
-    header = _HEADER.match(text)
-    try:
-        return as_dict(parse_config(header[1], "yaml", Path())) if header else {}
-    except AkmError:
-        return {}
-
-
 def skills_in(folders: list[Path], files: ChangeSet) -> list[Skill]:
     """Skills sit one or two levels down, and their folders may be links."""
     found = []
@@ -50,7 +33,7 @@ def skills_in(folders: list[Path], files: ChangeSet) -> list[Skill]:
         for path in sorted([*folder.glob("*/SKILL.md"), *folder.glob("*/*/SKILL.md")]):
             text = read_part(files, path, "stable", "global").written
             if text and not any(name[0] == "." for name in path.relative_to(folder).parts):
-                header = header_of(text)
+                header = foreign_fields(text)
                 name = str(header.get("name") or path.parent.name)
                 description = " ".join(str(header.get("description") or "").split())
                 hidden = header.get("disable-model-invocation") is True

@@ -3,12 +3,12 @@
 import re
 from dataclasses import dataclass
 
-from akm.config import last_audit
+from akm.state import last_audit
 from akm.text.decoding import fold
+from akm.text.frontmatter import body_offset
 from akm.text.secrets import mask
 from akm.vault.catalog import Catalog
 from akm.vault.context import project_folder, project_notes
-from akm.vault.frontmatter import body_offset
 from akm.vault.index import ROOT_INDEXES
 from akm.vault.layers import EVALUATION, INBOX_DAYS, MEMORY, USERS
 from akm.vault.listing import scan

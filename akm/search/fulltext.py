@@ -76,7 +76,7 @@ def _store(db: sqlite3.Connection, number: int, note: Note) -> None:
 
 FULLTEXT = Part(
     "search",
-    version=1,
+    version=2,
     create=(
         "CREATE VIRTUAL TABLE words USING fts5(names, about, body, tokenize = ascii)",
         # Few, large segments: merging them would dominate the first build of a large vault.

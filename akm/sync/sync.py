@@ -1,6 +1,7 @@
 """`akm sync`: commit, fetch, merge outside the working tree, apply as one change, push."""
 
-from dataclasses import dataclass
+import tempfile
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from akm.changes.transaction import Consent, Receipt
@@ -10,7 +11,8 @@ from akm.sync.incoming import Incoming
 from akm.sync.outgoing import edited_by_hand, secrets_in_commits, secrets_in_files
 from akm.sync.remote import Remote
 from akm.vault.edit import VaultEdit, edit_vault
-from akm.vault.git import identity
+from akm.vault.git import identity, nul_separated
+from akm.vault.history import History
 from akm.vault.vault import Vault
 
 _ATTEMPTS = 4
@@ -25,11 +27,16 @@ class Synced:
 
 
 def sync(vault: Vault, url: str | None, consent: Consent) -> tuple[Synced, Receipt]:
-    remote, receipt = Remote.named(vault.root, url), Receipt(dry_run=consent.dry_run)
+    with History(vault.root) as history:
+        return _sync(vault, Remote.named(history, url), consent)
+
+
+def _sync(vault: Vault, remote: Remote, consent: Consent) -> tuple[Synced, Receipt]:
+    history, receipt = remote.history, Receipt(dry_run=consent.dry_run)
     findings: list[Finding] = []
     for _ in range(_ATTEMPTS):
         branch, theirs = remote.fetch()
-        if theirs and remote.common_ancestor(theirs) is None:
+        if theirs and history.common_ancestor(theirs) is None:
             raise AkmError(
                 "sync-refused",
                 f"{remote.url} holds another vault; nothing was changed. To join it, run `git clone --branch "
@@ -37,15 +44,17 @@ def sync(vault: Vault, url: str | None, consent: Consent) -> tuple[Synced, Recei
                 "then `akm import` this vault's folder.",
             )
         if secrets := _commit_local_work(vault, remote, consent) or list(
-            secrets_in_commits(remote, theirs)
+            secrets_in_commits(history, theirs)
         ):
             return Synced(remote.url, False, list(dict.fromkeys(secrets))), receipt
-        if theirs and remote.common_ancestor(theirs) != theirs:
-            found, receipt = _take_in(_Merging(vault.root, vault.settings, remote, theirs), consent)
+        if theirs and history.common_ancestor(theirs) != theirs:
+            found, receipt = _take_in(
+                _Merging(vault.root, vault.settings, history, theirs), consent
+            )
             findings += found
         if consent.dry_run:
             return Synced(remote.url, False, findings), receipt
-        head = remote.head()
+        head = history.head()
         if head == theirs or remote.push(head, branch):
             return Synced(remote.url, head != theirs, findings), receipt
     raise AkmError(
@@ -56,7 +65,7 @@ def sync(vault: Vault, url: str | None, consent: Consent) -> tuple[Synced, Recei
 def _commit_local_work(vault: Vault, remote: Remote, consent: Consent) -> list[Finding]:
     """Returns the secrets that keep it from being committed."""
     with vault.journal.lock():
-        paths = edited_by_hand(vault, remote)
+        paths = edited_by_hand(vault, remote.history)
         if (secrets := list(secrets_in_files(vault, paths))) or consent.dry_run:
             return secrets
         remote.remember()
@@ -72,35 +81,43 @@ def _commit_local_work(vault: Vault, remote: Remote, consent: Consent) -> list[F
 def _take_in(vault: "_Merging", consent: Consent) -> tuple[list[Finding], Receipt]:
     def plan(edit: VaultEdit) -> list[Finding]:
         edit.changes.summary = _MERGE
-        return Incoming(edit, vault.remote, vault.theirs).plan()
+        incoming = Incoming(edit, vault.history, vault.theirs, Path(spool))
+        vault.incoming[:] = incoming.paths
+        return incoming.plan()
 
-    return edit_vault(vault, consent, plan)
+    with tempfile.TemporaryDirectory(prefix="akm-sync-") as spool:
+        return edit_vault(vault, consent, plan)
 
 
 @dataclass(frozen=True)
 class _Merging(Vault):
     """A vault whose next commit has a second parent. It is made under the change's own lock."""
 
-    remote: Remote
+    history: History
     theirs: str
+    incoming: list[str] = field(default_factory=list)  # the paths that the other machine changed
 
     def commit(self, paths: list[Path], message: str) -> tuple[str | None, str | None]:
-        remote, before = self.remote, self.remote.head()
-        behind = remote.common_ancestor(self.theirs) == before
-        _, failure = super().commit(paths, message)
+        history, before = self.history, self.history.head()
+        behind = history.common_ancestor(self.theirs) == before
+        # One that was here already, or that git ignores here, would else be recorded as deleted.
+        known = history.tree("HEAD")
+        new = [p for p in self.incoming if p not in known and (self.root / p).is_file()]
+        history.must("update-index", "--add", "-z", "--stdin", stdin=nul_separated(new))
+        _, failure = super().commit([*paths, *(self.root / path for path in new)], message)
         if failure:  # the files are in place, and the next sync finds nothing left to merge
             raise AkmError(
                 "git-failed", f"The merge is on disk, and is not committed: {failure}. Sync again."
             )
-        tree, their_tree = remote.must(
+        tree, their_tree = history.must(
             "rev-parse", "HEAD^{tree}", f"{self.theirs}^{{tree}}"
         ).text.split()
         if behind and tree == their_tree:
             merged = self.theirs
         else:
             options, _ = identity(self.root)
-            merged = remote.must(
+            merged = history.must(
                 *options, "commit-tree", tree, "-p", before, "-p", self.theirs, "-m", message
             ).text
-        remote.must("update-ref", "HEAD", merged)
+        history.must("update-ref", "HEAD", merged)
         return merged, None

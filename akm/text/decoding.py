@@ -3,19 +3,25 @@
 import codecs
 import re
 import unicodedata
+from contextlib import suppress
 from dataclasses import dataclass
 
 from akm.errors import RefusedError
 
 MAX_BYTES = 10 * 1024 * 1024
 
-_BOMS = (
-    (codecs.BOM_UTF8, "utf-8"),
-    (codecs.BOM_UTF32_LE, "utf-32-le"),
-    (codecs.BOM_UTF32_BE, "utf-32-be"),
-    (codecs.BOM_UTF16_LE, "utf-16-le"),
-    (codecs.BOM_UTF16_BE, "utf-16-be"),
+UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
+# Windows's code pages, with a weight for those that akm's users meet most: a short text fits several.
+CODE_PAGES = {"cp949": 2.0, "cp1252": 1.2} | dict.fromkeys(
+    ("cp1250", "cp1251", "cp1254", "cp932", "gb18030", "big5hkscs"), 1.0
 )
+
+# Python's codecs of these names would write a mark of their own choice, so akm keeps the file's.
+_MARKED = {
+    "utf-8-sig": {codecs.BOM_UTF8: "utf-8"},
+    "utf-16": {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"},
+    "utf-32": {codecs.BOM_UTF32_LE: "utf-32-le", codecs.BOM_UTF32_BE: "utf-32-be"},
+}
 _LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
 
 
@@ -32,6 +38,13 @@ class Decoded:
         return with_lf(self.raw)
 
     @property
+    def doubt(self) -> str | None:
+        """A warning where the encoding is one of the unlikely code pages."""
+        if CODE_PAGES.get(self.encoding) != 1:
+            return None
+        return f"it is not UTF-8, and was read as {self.encoding}; if that garbles it, save it as UTF-8"
+
+    @property
     def newline(self) -> str:
         """The line end that most lines have."""
         crlf = self.raw.count("\r\n")
@@ -39,15 +52,14 @@ class Decoded:
         counts["\r"] = self.raw.count("\r") - crlf
         return max(counts, key=counts.__getitem__)
 
-    def encode_raw(self, raw: str) -> bytes:
+    def encode(self, raw: str) -> bytes:
         """Raises UnicodeEncodeError where a legacy encoding lacks one of the characters."""
-        errors = "surrogatepass" if self.encoding.startswith("utf-16") else "surrogateescape"
-        return self.bom + raw.encode(self.encoding, errors)
+        return self.bom + raw.encode(self.encoding, _errors(self.encoding))
 
-    def encode(self, text: str) -> bytes:
-        """The bytes for an edited `text`. Lines that stay keep their own line ends."""
+    def with_own_line_ends(self, text: str) -> str:
+        """The raw form of an edited `text`. Lines that stay keep the line ends that they have."""
         if "\r" not in self.raw:
-            return self.encode_raw(text)
+            return text
         newline = self.newline
         ends: dict[str, list[str]] = {}
         for line in reversed(_LINE.findall(self.raw)):
@@ -55,23 +67,40 @@ class Decoded:
             ends.setdefault(content, []).append(line[len(content) :] or newline)
         *lines, last = text.split("\n")
         ended = (line + (ends[line].pop() if ends.get(line) else newline) for line in lines)
-        return self.encode_raw("".join(ended) + last)
+        return "".join(ended) + last
 
 
-def decode(data: bytes, name: str = "the input") -> Decoded:
+def encoding_of(data: bytes) -> str:
+    """Ask chardet. Where it names no encoding, as for plain ASCII, that is UTF-8."""
+    import chardet  # a tenth of a second at first use, which is why a vault keeps the answers
+
+    # Lines of ASCII fit every code page, and an English header would drown a few Korean words.
+    lines = [data] if b"\0" in data else [line for line in data.split(b"\n") if not line.isascii()]
+    answers = chardet.detect_all(
+        b"\n".join(lines),
+        ignore_threshold=True,
+        max_bytes=len(data) + 1,
+        include_encodings=(*UNICODE, *CODE_PAGES),
+        no_match_encoding="utf-8",
+        compat_names=False,
+    )
+    best = max(answers, key=lambda a: a["confidence"] * CODE_PAGES.get(a["encoding"] or "", 1))
+    return best["encoding"] or "utf-8"
+
+
+def decode(data: bytes, name: str = "the input", encoding: str | None = None) -> Decoded:
     """Decode so that encoding again gives the same bytes. Binary data is refused by `name`."""
-    bom, encoding = next(((b, e) for b, e in _BOMS if data.startswith(b)), (b"", ""))
-    body = data[len(bom) :]
-    if not encoding and b"\0" in body:
-        encoding = _utf16_without_bom(body)
-    try:
-        raw = body.decode(encoding or "utf-8")
-    except UnicodeDecodeError:
-        encoding = "utf-8" if encoding else _legacy_encoding(body)
-        raw = body.decode(encoding, "surrogateescape")
-    if "\0" in raw:
-        raise RefusedError("binary", f"{name} is binary data, not text. Convert it to text first.")
-    return Decoded(raw, encoding or "utf-8", bom)
+    if not data:
+        return Decoded()
+    encoding = encoding or encoding_of(data)
+    marks = _MARKED.get(encoding, {})
+    bom = next(filter(data.startswith, marks), b"")
+    codec = marks.get(bom, encoding)
+    with suppress(UnicodeError):
+        file = Decoded(data[len(bom) :].decode(codec, _errors(codec)), codec, bom)
+        if "\0" not in file.raw and (codec == "utf-8" or file.encode(file.raw) == data):
+            return file
+    raise RefusedError("binary", f"{name} is binary data, not text. Save it as UTF-8 text first.")
 
 
 def lines_with_ends(raw: str) -> list[str]:
@@ -92,42 +121,6 @@ def fold(text: str) -> str:
     return text.lower() if text.isascii() else unicodedata.normalize("NFC", text).casefold()
 
 
-def _utf16_without_bom(data: bytes) -> str:
-    """Spaces and ASCII leave their zero bytes on one side; binary data has them on both."""
-    even, odd = data[0::2].count(0), data[1::2].count(0)
-    if len(data) % 2 or max(even, odd) < max(2, len(data) // 20, 8 * min(even, odd)):
-        return ""
-    return "utf-16-le" if odd > even else "utf-16-be"
-
-
-def _legacy_encoding(data: bytes) -> str:
-    """The best guess for bytes that are not clean UTF-8."""
-    lenient = data.decode("utf-8", "replace")
-    stray = lenient.count("\ufffd")
-    if len(lenient) - len(lenient.encode("ascii", "ignore")) > 3 * stray:
-        return "utf-8"  # damaged in a few places
-    if _is_korean(data):
-        return "cp949"
-    if not re.search(rb"[\x80-\xff]{3}", data) and _round_trips(data, "cp1252"):
-        return "cp1252"  # lone accents and curly quotes
-
-    from charset_normalizer import from_bytes
-
-    guess = from_bytes(data, cp_isolation=["cp932", "gb18030", "big5", "cp1251", "cp1252"]).best()
-    return guess.encoding if guess and _round_trips(data, guess.encoding) else "utf-8"
-
-
-def _is_korean(data: bytes) -> bool:
-    """Most byte pairs are valid CP949, but only Korean text keeps to the common syllables."""
-    if not _round_trips(data, "cp949"):
-        return False
-    pairs = re.findall(rb"[\x81-\xfe].", data, re.DOTALL)
-    common = sum((0xB0 <= a <= 0xC8 or 0xA1 <= a <= 0xA4) and b >= 0xA1 for a, b in pairs)
-    return common >= 0.85 * len(pairs)
-
-
-def _round_trips(data: bytes, encoding: str) -> bool:
-    try:
-        return data.decode(encoding).encode(encoding) == data
-    except UnicodeError:
-        return False
+def _errors(codec: str) -> str:
+    """The handler under which a damaged byte survives the way there and back."""
+    return "surrogatepass" if codec.startswith(("utf-16", "utf-32")) else "surrogateescape"

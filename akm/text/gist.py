@@ -53,5 +53,5 @@ def description(text: str, limit: int = 160) -> str:
 
 def _sentences(text: str) -> list[str]:
     opening = text.lstrip()[:_OPENING]
-    prose = plain(markdown.HEADING.sub("", markdown.without_fences(opening))) or plain(opening)
+    prose = plain(markdown.HEADING.sub("", markdown.without_code_blocks(opening))) or plain(opening)
     return [sentence for sentence in _SENTENCE_END.split(prose) if sentence] or ["…"]

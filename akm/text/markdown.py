@@ -1,124 +1,133 @@
-"""The little of Markdown's structure that akm needs. Every scan is linear in the text."""
+"""A Markdown text as sections and blocks of whole lines, and with its code left out."""
 
 import re
-from collections.abc import Iterator
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import accumulate
 
-BULLET = re.compile(r"(?:[-*+]|\d{1,3}[.)])[ \t]+")
+from akm.text.commonmark import Block, Span, parse
+
+BULLET = re.compile(r"(?:[-*+]|\d{1,9}[.)])[ \t]+")
 HEADING = re.compile(r"^(#{1,6})[ \t]+(\S.*)$", re.MULTILINE)
 
-_FENCE = re.compile(r"[ \t>]*(?:(?:[-*+]|\d{1,3}[.)]) +)?(`{3,}|~{3,})(.*)")
-_BACKTICKS = re.compile(r"`+")
+_LEADS_IN = re.compile(r"[:：][*_ \t]{0,4}\Z|^(\*\*|__)[^*_\n]{1,80}\1\Z")
+_PROBE = "x"
 
 
 @dataclass(frozen=True)
 class Passage:
-    """A run of whole lines. `line` counts from 1; `headings` are those that it stands under."""
+    """A run of whole lines. `line` counts from 1; `headings` are those that it stands under.
+
+    The items of a list have a `lead_in` where a paragraph such as `Never:` governs them.
+    """
 
     text: str
     line: int
     headings: tuple[str, ...] = ()
+    lead_in: "Passage | None" = None
 
     @property
     def last_line(self) -> int:
         return self.line + self.text.count("\n")
 
 
+class _Lines:
+    def __init__(self, text: str, first_line: int = 1) -> None:
+        self.lines, self._first_line = text.split("\n"), first_line
+        self._starts = [0, *accumulate(len(line) + 1 for line in self.lines)]
+
+    def index_at(self, offset: int) -> int:
+        return bisect_right(self._starts, offset) - 1
+
+    def indexes_in(self, span: Span) -> range:
+        return range(self.index_at(span.start), bisect_left(self._starts, span.end))
+
+    def passage(
+        self, start: int, end: int, headings: tuple[str, ...], lead_in: Passage | None = None
+    ) -> Passage | None:
+        """Without the blank lines around it. None if nothing else is there."""
+        while start < end and not self.lines[start].strip():
+            start += 1
+        while start < end and not self.lines[end - 1].strip():
+            end -= 1
+        text = "\n".join(self.lines[start:end])
+        return Passage(text, self._first_line + start, headings, lead_in) if text else None
+
+
 def fenced(lines: list[str]) -> list[bool]:
     """For each line, whether it belongs to a fenced code block."""
-    flags, opened = [], ""
-    for line in lines:
-        match = _FENCE.match(line) if "```" in line or "~~~" in line else None
-        if opened:
-            flags.append(True)
-            if match and match[1].startswith(opened) and not match[2].strip():
-                opened = ""
-        else:
-            if match and not (match[1][0] == "`" and "`" in match[2]):
-                opened = match[1]
-            flags.append(bool(opened))
+    text, flags = "\n".join(lines), [False] * len(lines)
+    if "```" in text or "~~~" in text:
+        numbered = _Lines(text)
+        for fence in parse(text).fences:
+            for index in numbered.indexes_in(fence):
+                flags[index] = True
     return flags
 
 
 def ends_inside_fence(text: str) -> bool:
-    return fenced([*text.split("\n"), ""])[-1]
+    """Whether a line that is added to the text would be code."""
+    return fenced([*text.split("\n"), _PROBE])[-1]
 
 
 def with_fence_closed(text: str) -> str:
     """A fence left open would swallow all that is added after the text."""
-    if ends_inside_fence(text):
-        for fence in sorted(set(re.findall("`{3,}|~{3,}", text)), key=len)[:20]:
-            if not ends_inside_fence(f"{text}\n{fence}"):
-                return f"{text}\n{fence}"
-    return text
-
-
-def without_fences(text: str) -> str:
-    """The text with fenced code blanked out. Offsets and line numbers stay as they are."""
-    if "```" not in text and "~~~" not in text:
+    if not ends_inside_fence(text):
         return text
-    lines = text.split("\n")
-    pairs = zip(lines, fenced(lines), strict=True)
-    return "\n".join(" " * len(line) if code else line for line, code in pairs)
+    opening = text[parse(f"{text}\n{_PROBE}").fences[-1].start :].lstrip(" ")
+    return f"{text}\n{opening[: len(opening) - len(opening.lstrip(opening[0]))]}"
+
+
+def without_code_blocks(text: str) -> str:
+    """The text with fenced and indented code blanked out. Offsets and line numbers stay."""
+    if not any(sign in text for sign in ("```", "~~~", "    ", "\t")):
+        return text
+    structure = parse(text)
+    return _blanked(text, structure.fences + structure.indented_code)
 
 
 def without_code(text: str) -> str:
-    """As `without_fences`, and code spans too."""
-    text = without_fences(text)
-    if "`" not in text:
-        return text
-    return "\n".join(_without_spans(line) if "`" in line else line for line in text.split("\n"))
-
-
-def _without_spans(line: str) -> str:
-    runs = [match.span() for match in _BACKTICKS.finditer(line)]
-    closer: dict[int, int] = {}
-    nearest: dict[int, int] = {}
-    for start, end in reversed(runs):
-        if end - start in nearest:
-            closer[start] = nearest[end - start]
-        nearest[end - start] = end
-    pieces, done = [], 0
-    for start, _ in runs:
-        if start >= done and start in closer:
-            pieces += [line[done:start], " " * (closer[start] - start)]
-            done = closer[start]
-    return "".join([*pieces, line[done:]])
+    """As `without_code_blocks`, and code spans too."""
+    structure = parse(text)
+    return _blanked(text, structure.fences + structure.indented_code + structure.code_spans)
 
 
 def first_heading(text: str) -> str | None:
-    match = HEADING.search(without_fences(text))
-    return match[2].strip() if match else None
+    return next(filter(None, (_title(text, block) for block in parse(text).blocks)), None)
 
 
 def sections(text: str, first_line: int = 1) -> Iterator[Passage]:
     """Each heading with the text up to the next one, and any text before the first."""
-    lines = text.split("\n")
-    trail: list[tuple[int, str]] = []
-    start = 0
-    for number, (line, code) in enumerate(zip(lines, fenced(lines), strict=True)):
-        if not code and (match := HEADING.match(line)):
-            yield from _trimmed(lines, start, number, first_line, tuple(t for _, t in trail))
-            level = len(match[1])
-            trail = [*(entry for entry in trail if entry[0] < level), (level, match[2].strip())]
-            start = number
-    yield from _trimmed(lines, start, len(lines), first_line, tuple(t for _, t in trail))
+    lines, start, above = _Lines(text, first_line), 0, tuple[str, ...]()
+    for block, headings in _under_headings(text):
+        if _title(text, block):
+            index = lines.index_at(block.start)
+            yield from filter(None, [lines.passage(start, index, above)])
+            start, above = index, headings
+    yield from filter(None, [lines.passage(start, len(lines.lines), above)])
 
 
 def blocks(text: str, first_line: int = 1) -> Iterator[Passage]:
-    """Paragraphs, and top-level bullets with their children. Code stays with what precedes it."""
-    for section in sections(text, first_line):
-        lines = section.text.split("\n")
-        code = fenced(lines)
-        start = 1 if section.headings and HEADING.match(lines[0]) else 0
-        for number in range(start + 1, len(lines)):
-            line, after_blank = lines[number], not lines[number - 1].strip()
-            if code[number] and (code[number - 1] or not BULLET.match(line)):
-                continue
-            if BULLET.match(line) or (after_blank and line[:1].strip()):
-                yield from _trimmed(lines, start, number, section.line, section.headings)
-                start = number
-        yield from _trimmed(lines, start, len(lines), section.line, section.headings)
+    """Paragraphs, and top-level items with their children. Code stays with what precedes it."""
+    lines = _Lines(text, first_line)
+    start, kind, above = 0, "", tuple[str, ...]()
+    lead_in = None
+    for block, headings in _under_headings(text):
+        index = lines.index_at(block.start)
+        hangs = block.kind != "item" and lines.lines[index].startswith((" ", "\t"))
+        if kind not in ("", "heading") and headings == above and (block.kind == "code" or hangs):
+            continue
+        if passage := lines.passage(start, index, above, lead_in):
+            yield passage
+        if block.kind != "item" or kind != "item":
+            leads = block.kind == "item" and kind == "paragraph" and passage
+            last = passage.text.rpartition("\n")[2].rstrip() if passage else ""
+            lead_in = passage if leads and _LEADS_IN.search(last) else None
+        # An underlined heading is a block too: people often mean its `---` as a rule.
+        is_marked = block.kind == "heading" and text[block.start] == "#"
+        start, kind, above = index + is_marked, block.kind, headings
+    yield from filter(None, [lines.passage(start, len(lines.lines), above, lead_in)])
 
 
 def replace_lines(text: str, first: int, last: int, new: list[str]) -> str:
@@ -132,12 +141,34 @@ def line_at(text: str, offset: int) -> int:
     return text.count("\n", 0, offset) + 1
 
 
-def _trimmed(
-    lines: list[str], start: int, end: int, first_line: int, headings: tuple[str, ...]
-) -> Iterator[Passage]:
-    while start < end and not lines[start].strip():
-        start += 1
-    while start < end and not lines[end - 1].strip():
-        end -= 1
-    if start < end:
-        yield Passage("\n".join(lines[start:end]), first_line + start, headings)
+def _under_headings(text: str) -> Iterator[tuple[Block, tuple[str, ...]]]:
+    """Each block with the titles above it. A heading stands under itself."""
+    trail: list[tuple[int, str]] = []
+    titles: tuple[str, ...] = ()
+    for block in parse(text).blocks:
+        if title := _title(text, block):
+            trail = [*(entry for entry in trail if entry[0] < block.level), (block.level, title)]
+            titles = tuple(title for _, title in trail)
+        yield block, titles
+
+
+def _title(text: str, block: Block) -> str:
+    """Empty for what is no heading, and for a paragraph of several lines with a rule below it."""
+    if block.kind != "heading":
+        return ""
+    first, *rest = text[block.start : block.end].strip().split("\n")
+    if rest:
+        return first.strip() if len(rest) == 1 else ""
+    title = first.lstrip("#").strip()
+    bare = title.rstrip("#")
+    return bare.rstrip() if bare.endswith((" ", "\t")) else title
+
+
+def _blanked(text: str, spans: Iterable[Span]) -> str:
+    pieces, done = [], 0
+    for start, end in sorted(spans):
+        if start >= done:
+            code = text[start:end].split("\n")
+            pieces += [text[done:start], "\n".join(" " * len(line) for line in code)]
+            done = end
+    return "".join([*pieces, text[done:]])

@@ -10,11 +10,9 @@ from akm.findings import Finding
 from akm.text import gist
 from akm.validation.notes import fingerprint_in
 from akm.vault.edit import VaultEdit
-from akm.vault.layers import SYSTEM
+from akm.vault.lists import ACCEPTED
 from akm.vault.registry import set_config
 from akm.vault.vault import Vault
-
-ACCEPTED = f"{SYSTEM}/ACCEPTED.md"
 
 _INTRO = "# Accepted findings\n\nDelete a line to have its finding reported again.\n\n"
 
@@ -24,16 +22,7 @@ def without_accepted(vault: Vault, findings: list[Finding]) -> list[Finding]:
     if not findings:
         return []
     accepted = set(re.findall(r"^- `(\w+)`", vault.read(ACCEPTED).text, re.MULTILINE))
-    allowed = load_config().allow_secrets
-    return [
-        f
-        for f in findings
-        if (
-            fingerprint_in(f) not in allowed
-            if f.code == "secret"
-            else f.fingerprint not in accepted
-        )
-    ]
+    return [f for f in findings if f.code == "secret" or f.fingerprint not in accepted]
 
 
 def accept(edit: VaultEdit, findings: list[Finding], which: str, reason: str) -> None:

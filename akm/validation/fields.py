@@ -7,8 +7,8 @@ from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from akm.text import gist
+from akm.text.frontmatter import Value
 from akm.text.secrets import mask
-from akm.vault.frontmatter import Value
 from akm.vault.layers import LAYERS, NOTE_SCHEMA
 
 if TYPE_CHECKING:

@@ -4,12 +4,12 @@ import json
 import re
 import shlex
 import sqlite3
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from dataclasses import astuple, replace
 
 from akm.findings import Finding
 from akm.text.markdown import blocks, line_at
-from akm.text.secrets import find_secrets
+from akm.text.secrets import MASK, find_secrets, mask
 from akm.validation.fields import problems
 from akm.validation.procedures import missing_skill_parts
 from akm.validation.repair import header_repairs
@@ -44,15 +44,26 @@ def check_note(note: Note) -> list[Finding]:
     if top_folder(note.path) == INBOX:
         return []
     findings = list(_header(note))
+    if note.layer != "source" and (line := note.second_header):
+        message = "a second header starts here, and is read as text; join it with the first"
+        findings.append(
+            Finding("frontmatter-invalid", "error", note.path, line, message, cause="schema")
+        )
     if findings and header_repairs(note, "2000-01-01"):
         findings = [replace(finding, fix=finding.fix or FIX) for finding in findings]
     return [*findings, *_body(note)]
 
 
-def check_secrets(note: Note, allowed: Collection[str] = ()) -> Iterator[Finding]:
-    for secret in find_secrets(note.text, allowed):
+def check_secrets(note: Note) -> Iterator[Finding]:
+    for secret in note.secrets:
         message = f"{secret.kind}; remove it and rotate it (fingerprint {secret.fingerprint})"
         yield Finding("secret", "error", note.path, line_at(note.text, secret.start), message)
+
+
+def check_name(path: str) -> Iterator[Finding]:
+    for secret in find_secrets(path):
+        message = f"its name holds {secret.kind}; rename it (fingerprint {secret.fingerprint})"
+        yield Finding("secret", "error", mask(path), None, message)
 
 
 def fingerprint_in(finding: Finding) -> str:
@@ -102,7 +113,14 @@ def _header(note: Note) -> Iterator[Finding]:
 
 def _body(note: Note) -> Iterator[Finding]:
     path, recorded = note.path, note.get("akmSourceHash")
-    if recorded and note.layer == "source" and recorded != source_hash(note.body):
+    if note.doubt:
+        yield Finding("encoding-guessed", "warning", path, None, note.doubt)
+    if (
+        recorded
+        and note.layer == "source"
+        and MASK not in note.body
+        and recorded != source_hash(note.body)
+    ):
         message = (
             "the original has been changed; restore it, and put your notes in a note of their own"
         )
@@ -121,14 +139,15 @@ def _body(note: Note) -> Iterator[Finding]:
 
 
 def _store(db: sqlite3.Connection, number: int, note: Note) -> None:
-    for finding in (*check_note(note), *check_secrets(note)):
+    for finding in (*check_note(note.masked), *check_secrets(note)):
         db.execute("INSERT INTO findings VALUES (?, ?)", (number, json.dumps(astuple(finding))))
 
 
 CHECKS = Part(
     "checks",
-    version=1,
+    version=2,
     create=("CREATE TABLE findings (note, finding)", "CREATE INDEX by_note ON findings (note)"),
     forget=("DELETE FROM findings WHERE note = ?",),
     store=_store,
+    looks_for_secrets=True,
 )

@@ -1,19 +1,20 @@
 """The checks that span notes: links, pointers, names and the index."""
 
+import posixpath
 import re
 from collections.abc import Iterator
 
 from akm.findings import Finding
-from akm.text.markdown import without_fences
+from akm.text.links import link_key
+from akm.text.markdown import without_code_blocks
 from akm.validation.notes import FIX
 from akm.vault.catalog import Catalog
 from akm.vault.index import INDEX_FILES, ROOT_INDEXES, entries_in, folders_in
 from akm.vault.layers import ARCHIVE, INBOX, MEMORY, SOURCES, is_live
-from akm.vault.links import link_key
 from akm.vault.note import is_conflict_copy
 
 _TARGET = re.compile(r"\[\[([^\[\]|#\n]{1,400}+)")
-_UNCHECKED = (SOURCES, INBOX, ARCHIVE, MEMORY)
+_UNCHECKED = (SOURCES, INBOX, ARCHIVE)
 
 
 def check_links(catalog: Catalog) -> Iterator[Finding]:
@@ -21,14 +22,30 @@ def check_links(catalog: Catalog) -> Iterator[Finding]:
     doubtful = [key for key in catalog.link_keys() if len(by_stem.get(key, ())) != 1]
     for key in doubtful:
         for path, line, target, wiki in catalog.links("key = ?", key):
-            if not wiki or path.startswith(_UNCHECKED) or is_conflict_copy(path):
-                continue
-            found = catalog.resolve(target, path)
-            if not found:
-                yield Finding("link-broken", "warning", path, line, f"[[{target}]] leads nowhere")
-            elif len(found) > 1:
-                message = f"[[{target}]] could be {' or '.join(found[:3])}; link by path"
-                yield Finding("link-ambiguous", "warning", path, line, message)
+            if not path.startswith(_UNCHECKED) and not is_conflict_copy(path):
+                check = _check_wikilink if wiki else _check_file_link
+                yield from check(catalog, path, line, target)
+
+
+def _check_wikilink(catalog: Catalog, path: str, line: int, target: str) -> Iterator[Finding]:
+    found = catalog.resolve(target, path)
+    if not found and not path.startswith(MEMORY):  # there it is a broken pointer
+        yield Finding("link-broken", "warning", path, line, f"[[{target}]] leads nowhere")
+    elif len(found) > 1:
+        message = f"[[{target}]] could be {' or '.join(found[:3])}; link by path"
+        yield Finding("link-ambiguous", "warning", path, line, message)
+    elif found and not catalog.files.resolve(target, path):
+        better = f"[[{catalog.link_target(found[0])}|{target}]]"
+        message = f"[[{target}]] is only an alias or a title, which Obsidian does not follow; write {better}"
+        yield Finding("link-alias", "warning", path, line, message, fix=FIX)
+
+
+def _check_file_link(catalog: Catalog, path: str, line: int, target: str) -> Iterator[Finding]:
+    """Only one to a note in the vault. Others may lead to a project's files, or anywhere."""
+    beside = posixpath.normpath(posixpath.join(posixpath.dirname(path), target))
+    in_vault = target.lower().endswith(".md") and not beside.startswith(("/", "../"))
+    if in_vault and target[0] != "~" and not catalog.files.resolve(target, path):
+        yield Finding("link-broken", "warning", path, line, f"the link to {target} leads nowhere")
 
 
 def check_pointers(catalog: Catalog) -> Iterator[Finding]:
@@ -51,7 +68,7 @@ def has_anchor(catalog: Catalog, path: str, anchor: str) -> bool:
 def check_stems(catalog: Catalog) -> Iterator[Finding]:
     for paths in catalog.by_stem.values():
         if len(paths) > 1 and paths[0] in catalog.listing.notes:
-            first, *others = sorted(paths)
+            first, *others = sorted(path for path in paths if path in catalog.listing.notes)
             for path in others:
                 message = f"{first} has the same name; rename one with `akm mv`"
                 yield Finding("stem-duplicate", "warning", path, None, message)
@@ -62,7 +79,7 @@ def check_index(catalog: Catalog) -> Iterator[Finding]:
     texts = {file: catalog.vault.read(file).text for file in INDEX_FILES}
     listed: set[str] = set()
     for file, text in texts.items():
-        keys = set(_TARGET.findall(link_key(without_fences(text))))
+        keys = set(_TARGET.findall(link_key(without_code_blocks(text))))
         doubtful = {key for key in keys if len(by_stem.get(key, ())) != 1}
         listed.update(by_stem[key][0] for key in keys - doubtful)
         resolved = {key: catalog.resolve(key.strip().removesuffix("\\")) for key in doubtful}
@@ -72,7 +89,7 @@ def check_index(catalog: Catalog) -> Iterator[Finding]:
                 message = f"[[{entry.target}]] is listed, and there is no such note"
                 yield Finding("index-stale", "warning", file, entry.line, message, fix=FIX)
     folders = tuple(folder for file in ROOT_INDEXES for folder in folders_in(texts[file]))
-    for path in catalog.listing.notes.keys() - listed:
+    for path in catalog.listing.notes.keys() - listed - catalog.listing.secret_names:
         covered = path.startswith(folders) or any(path in texts[file] for file in ROOT_INDEXES)
         if is_live(path) and not covered and not is_conflict_copy(path):
             yield Finding("index-missing", "warning", path, None, "it is not in the index", fix=FIX)

@@ -5,17 +5,25 @@ import re
 from datetime import date
 
 from akm.findings import Finding
+from akm.text.frontmatter import Value
+from akm.text.links import Link, retarget
 from akm.validation.fields import DATES, RULES, misspelled_key, respelled
 from akm.vault.edit import VaultEdit
-from akm.vault.frontmatter import Value
 from akm.vault.layers import ARCHIVE, LAYER_OF_TYPE, LAYERS, Layer, layer_at, top_folder
 from akm.vault.note import Note
 
 
 def repair(edit: VaultEdit, findings: list[Finding]) -> None:
-    def paths(*codes: str) -> list[str]:
-        return sorted({f.path for f in findings if f.code in codes and f.path})
+    """A note with a secret in it waits: the gate would refuse the whole change for it."""
+    held = {f.path for f in findings if f.code == "secret"} | edit.catalog.listing.secret_names
 
+    def paths(*codes: str) -> list[str]:
+        return sorted(
+            {f.path for f in findings if f.code in codes and f.path and f.path not in held}
+        )
+
+    for path in paths("link-alias"):
+        _link_by_name(edit, path)
     for path in paths("schema", "frontmatter-missing"):
         saved = date.fromtimestamp(os.stat(edit.vault.root / path).st_mtime).isoformat()
         if fields := header_repairs(edit.note(path), saved):
@@ -27,9 +35,19 @@ def repair(edit: VaultEdit, findings: list[Finding]) -> None:
         edit.index.add(path, edit.note(path).description)
 
 
+def _link_by_name(edit: VaultEdit, path: str) -> None:
+    def by_name(link: Link) -> str | None:
+        found = edit.catalog.resolve(link.target, path)
+        if not link.wiki or len(found) != 1 or edit.catalog.files.resolve(link.target, path):
+            return None
+        return edit.catalog.link_target(found[0])
+
+    edit.write(path, retarget(edit.text(path), by_name, keep_wording=lambda link: True))
+
+
 def header_repairs(note: Note, saved: str) -> dict[str, Value]:
     """Fields respelled, and missing ones that follow from the folder, the text or the file."""
-    if note.header.problem or not note.text.strip():
+    if note.header.problem or note.second_header or not note.text.strip():
         return {}
     fields = note.header.fields
     repairs: dict[str, Value] = {}

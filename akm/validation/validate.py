@@ -7,7 +7,14 @@ from akm.changes.transaction import Consent, Receipt, consistently
 from akm.findings import Finding, in_order
 from akm.validation import references
 from akm.validation.accepted import accept, without_accepted
-from akm.validation.notes import CHECKS, cached_findings, check_note, check_secrets, not_checked
+from akm.validation.notes import (
+    CHECKS,
+    cached_findings,
+    check_name,
+    check_note,
+    check_secrets,
+    not_checked,
+)
 from akm.validation.repair import repair
 from akm.vault.catalog import Catalog
 from akm.vault.edit import VaultEdit, edit_vault
@@ -81,6 +88,8 @@ def _split_index(edit: VaultEdit) -> None:
 def _check_other_files(catalog: Catalog) -> Iterator[Finding]:
     for path, reason in catalog.listing.unreadable.items():
         yield not_checked(path, reason)
+    for path in catalog.listing.secret_names:
+        yield from check_name(path)
     for path in catalog.listing.others:
         if is_conflict_copy(path):
             yield from check_note(Note(path, ""))

@@ -39,7 +39,7 @@ def _store(db: sqlite3.Connection, number: int, note: Note) -> None:
 
 BODIES = Part(
     "bodies",
-    version=1,
+    version=2,
     create=(
         "CREATE TABLE bodies (note, key, item, project, PRIMARY KEY (note, key)) WITHOUT ROWID",
         "CREATE INDEX by_key ON bodies (key)",

@@ -13,8 +13,10 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from akm.config import allowed_secrets
 from akm.errors import AkmError
 from akm.progress import track
+from akm.text.secrets import find_secrets
 from akm.vault.listing import UNSETTLED, Listing
 from akm.vault.note import Note
 from akm.vault.vault import Vault
@@ -32,6 +34,7 @@ class Part:
     create: tuple[str, ...]
     forget: tuple[str, ...]  # statements that take a note's id
     store: Callable[[sqlite3.Connection, int, Note], None]
+    looks_for_secrets: bool = False  # any other part gets the note with its secrets masked
 
 
 class Cache:
@@ -40,7 +43,9 @@ class Cache:
     def __init__(self, vault: Vault, listing: Listing, part: Part) -> None:
         self._vault, self._listing, self._part = vault, listing, part
         self._file = vault.journal.folder / f"{part.name}.sqlite"
-        self._version = zlib.crc32(repr((part.version, part.create)).encode()) >> 1
+        self._version = (
+            zlib.crc32(repr((part.version, part.create, allowed_secrets())).encode()) >> 1
+        )
         self._db = sqlite3.connect(":memory:", isolation_level=None)
 
     def __del__(self) -> None:
@@ -131,10 +136,14 @@ def _synchronise(vault: Vault, listing: Listing, caches: list[Cache], *, on_disk
             # Whoever held the lock has probably just done a large job for us.
             work.append((cache, cache._outdated() if len(outdated) > 100 else outdated))
     for path in _tracked({path for _, outdated in work for path in outdated}):
-        note = vault.read_listed(path) if path in listing.notes else None
+        if path in listing.notes and find_secrets(path):
+            listing.secret_names.add(path)
+        kept = path in listing.notes and path not in listing.secret_names
+        note = vault.read_listed(path) if kept else None
+        masked = note.masked if note else None
         for cache, outdated in work:
             if path in outdated:
-                cache._update(path, note)
+                cache._update(path, note if cache._part.looks_for_secrets else masked)
     for cache, _ in work:
         cache._db.execute("COMMIT")
 

@@ -1,19 +1,19 @@
 """Which notes there are, what they are called, and what links to what."""
 
-import posixpath
 import sqlite3
 from functools import cached_property
 from typing import NamedTuple
 
 from akm.errors import AkmError
 from akm.text.decoding import fold
+from akm.text.links import link_key
 from akm.text.similarity import body_key
 from akm.vault.bodies import BODIES, Body, bodies_of
 from akm.vault.cache import Cache, Part, fresh
-from akm.vault.layers import ARCHIVE, top_folder
-from akm.vault.links import link_key
+from akm.vault.layers import ARCHIVE, SYSTEM, top_folder
 from akm.vault.listing import scan
 from akm.vault.note import Note, is_conflict_copy, stem_of
+from akm.vault.resolver import Resolver
 from akm.vault.vault import Vault
 
 _ALIAS, _HEADING = 1, 2
@@ -56,7 +56,7 @@ def _store(db: sqlite3.Connection, number: int, note: Note) -> None:
 
 CATALOG = Part(
     "catalog",
-    version=1,
+    version=2,
     create=(
         "CREATE TABLE entries (note INTEGER PRIMARY KEY, description, layer, type, trust, project,"
         " status)",
@@ -90,20 +90,26 @@ class Catalog:
         return self._caches[part]
 
     @cached_property
+    def outsiders(self) -> list[str]:
+        """The Markdown files and canvases that are no notes of a layer. Obsidian links them too."""
+        return [
+            path
+            for path in self.listing.others
+            if path.lower().endswith((".md", ".canvas")) and not path.startswith(f"{SYSTEM}/")
+        ]
+
+    @cached_property
+    def files(self) -> Resolver:
+        outsiders = set(self.outsiders)
+        fallbacks = (path for path in self.listing.others if path not in outsiders)
+        return Resolver([*self.listing.notes, *self.outsiders], fallbacks)
+
+    @property
     def by_stem(self) -> dict[str, list[str]]:
-        """Notes come before other files of the same name."""
-        found: dict[str, list[str]] = {}
-        for path in self.listing.notes:
-            found.setdefault(fold(path[path.rfind("/") + 1 : -3]), []).append(path)
-        others: dict[str, list[str]] = {}
-        for path in self.listing.others:
-            others.setdefault(fold(stem_of(path)), []).append(path)
-        return others | found
+        return self.files.by_stem
 
     def reserve(self, path: str) -> None:
-        paths = self.by_stem.setdefault(fold(stem_of(path)), [])
-        if path not in paths:
-            paths.append(path)
+        self.files.add(path)
         self._removed.discard(path)
 
     def add(self, note: Note) -> None:
@@ -116,8 +122,7 @@ class Catalog:
         self._removed.discard(f"{body.path}#{body.item}")
 
     def remove(self, path: str) -> None:
-        key = fold(stem_of(path))
-        self.by_stem[key] = [other for other in self.by_stem.get(key, []) if other != path]
+        self.files.remove(path)
         self._removed.add(path)
 
     def remove_body(self, path: str, item: str | None) -> None:
@@ -146,16 +151,10 @@ class Catalog:
         ]
 
     def resolve(self, target: str, source: str = "") -> list[str]:
-        """What a link leads to: by path, then stem, then alias, then first heading."""
+        """What a link leads to: a file, else an alias or a first heading, which Obsidian ignores."""
         key = link_key(target).rstrip("/")
-        candidates = self.by_stem.get(key.rpartition("/")[2], [])
-        if "/" in key or len(candidates) > 1:
-            relative = posixpath.normpath(posixpath.join(fold(posixpath.dirname(source)), key))
-            for wanted in (key.lstrip("/"), relative) if "/" in key else (key,):
-                if exact := [path for path in candidates if link_key(path) == wanted]:
-                    return exact
-            candidates = [path for path in candidates if f"/{link_key(path)}".endswith(f"/{key}")]
-        return sorted(candidates) or self._named(key, _ALIAS) or self._named(key, _HEADING)
+        found = self.files.resolve(target, source)
+        return found or self._named(key, _ALIAS) or self._named(key, _HEADING)
 
     def find(self, reference: str) -> Address:
         """The one note that a NOTE argument names: a path, stem, wikilink or `stem#^id`."""
@@ -166,6 +165,7 @@ class Catalog:
             name, _, anchor = target.partition("|")[0].partition("#")
             paths = self.resolve(name)
         paths = [path for path in paths if path.lower().endswith(".md")]
+        paths = [path for path in paths if path in self.listing.notes] or paths
         if len(paths) > 1:
             message = f"`{name}` could be {' or '.join(paths[:5])}. Give its path."
             raise AkmError("note-ambiguous", message)
@@ -190,13 +190,21 @@ class Catalog:
         sql = "SELECT key FROM names JOIN files ON id = note WHERE path = ?"
         stem = fold(stem_of(path))
         names = {stem, *(key for (key,) in self._query(sql, [path]))}
-        keys = [key for key in self.link_keys() if key in names or key.endswith(f"/{stem}")]
+        keys = names | self._paths_linked.get(stem, set())
         return sorted(
             (source, line)
             for key in keys
             for source, line, target, _ in self.links("key = ?", key)
             if source not in self._removed and self.resolve(target, source) == [path]
         )
+
+    @cached_property
+    def _paths_linked(self) -> dict[str, set[str]]:
+        """The keys of the links that spell a path, by its last name."""
+        found: dict[str, set[str]] = {}
+        for key in self.link_keys():
+            found.setdefault(key.rpartition("/")[2], set()).add(key)
+        return found
 
     def _named(self, key: str, rank: int) -> list[str]:
         sql = "SELECT DISTINCT path FROM names JOIN files ON id = note WHERE key = ? AND rank = ?"

@@ -7,24 +7,23 @@ from typing import TypeVar
 from akm.changes.changeset import ChangeSet
 from akm.changes.transaction import Consent, Receipt, transact
 from akm.errors import AkmError
-from akm.text import gist
+from akm.text import frontmatter, gist
 from akm.text.decoding import fold, printable
+from akm.text.frontmatter import Value
+from akm.text.links import wikilink
 from akm.text.similarity import body_key
-from akm.vault import frontmatter, items
+from akm.vault import items
 from akm.vault.bodies import Body
 from akm.vault.cache import Part
 from akm.vault.catalog import Address, Catalog
-from akm.vault.frontmatter import Value
 from akm.vault.index import Index
-from akm.vault.layers import INBOX, LAYER_OF_TYPE, SYSTEM, top_folder
-from akm.vault.links import wikilink
-from akm.vault.naming import distinct, slug
+from akm.vault.layers import INBOX, LAYER_OF_TYPE, top_folder
+from akm.vault.lists import LOG
+from akm.vault.naming import Namer, slug
 from akm.vault.note import Note, stem_of
 from akm.vault.vault import Vault
 
 T = TypeVar("T")
-
-LOG = f"{SYSTEM}/LOG.md"
 
 
 class VaultEdit:
@@ -36,6 +35,7 @@ class VaultEdit:
         self.index = Index(changes, self.catalog)
         self.today = date.today().isoformat()
         self.now = datetime.now(UTC).isoformat()
+        self.namer = Namer(self.is_taken)
         self.moves: dict[str, str] = {}
         self._log: list[tuple[str, str]] = []
 
@@ -55,7 +55,7 @@ class VaultEdit:
     def new_path(self, folder: str, title: str) -> str:
         """A path whose stem no other note has."""
         stem = slug(title, ascii_only=self.vault.settings.ascii_names)
-        return f"{folder}/{distinct(stem, self.is_taken)}.md"
+        return f"{folder}/{self.namer.distinct(stem)}.md"
 
     def is_taken(self, key: str) -> bool:
         """By a note or an alias, or by a note that the settings name and that may come later."""

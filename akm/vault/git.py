@@ -5,15 +5,19 @@ import json
 import os
 from pathlib import Path
 
+from akm.changes.blob import Blob
 from akm.changes.disk import write_private
+from akm.changes.gate import text_of
 from akm.changes.journal import Journal
 from akm.config import git_root
 from akm.process import Ran, run
+from akm.text.secrets import find_secrets
 from akm.vault.layers import LAYERS, SYSTEM
 
+_BACKLOG = ".akm/uncommitted.json"
 _TIMEOUT = 30
 _SIGNING_TIMEOUT = 4
-_SAFE = (
+HARDENING = (
     *("-c", f"core.hooksPath={os.devnull}"),
     *("-c", "core.fsmonitor=false"),
     *("-c", "maintenance.auto=false"),
@@ -21,16 +25,15 @@ _SAFE = (
     *("-c", "safe.bareRepository=explicit"),
 )
 # Set when akm is called from a git hook, and then they name another repository.
-_FOREIGN = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY", "GIT_COMMON_DIR")
+FOREIGN = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY", "GIT_COMMON_DIR")
+QUIET = {"GIT_TERMINAL_PROMPT": "0", "GIT_OPTIONAL_LOCKS": "0", "LANGUAGE": "C"}
 _PROBE = f"{LAYERS['knowledge'].folder}/any-note.md"
 
 
-def git(
-    root: Path, *args: str, stdin: bytes = b"", timeout: float = _TIMEOUT, **variables: str
-) -> Ran:
-    env = {key: value for key, value in os.environ.items() if key not in _FOREIGN}
-    env |= {"GIT_TERMINAL_PROMPT": "0", "GIT_OPTIONAL_LOCKS": "0", "LANGUAGE": "C", **variables}
-    return run(["git", *_SAFE, *args], cwd=root, env=env, stdin=stdin, timeout=timeout)
+def git(root: Path, *args: str, stdin: bytes = b"", timeout: float = _TIMEOUT) -> Ran:
+    """Called directly: every write commits, and GitPython takes longer to load than that."""
+    env = {key: value for key, value in os.environ.items() if key not in FOREIGN} | QUIET
+    return run(["git", *HARDENING, *args], cwd=root, env=env, stdin=stdin, timeout=timeout)
 
 
 def start_repository(root: Path) -> None:
@@ -84,31 +87,45 @@ def identity(root: Path) -> tuple[list[str], float]:
     return options, _SIGNING_TIMEOUT if signs else _TIMEOUT
 
 
+def add_to_backlog(root: Path, paths: list[str]) -> None:
+    """Before they are written, so that a later run commits them if this one is interrupted."""
+    _write_backlog(root, sorted({*paths, *_read_backlog(root)}))
+
+
 def commit_own_files(root: Path, paths: list[str], message: str) -> tuple[str | None, str | None]:
     """Commit these paths and any that earlier runs left. Returns the commit, or why there is none.
 
-    The caller holds the vault's lock.
+    The caller holds the vault's lock, and vouches that its own `paths` hold no secret.
     """
-    backlog = root / ".akm" / "uncommitted.json"
-    paths = sorted({*paths, *_read_backlog(root, backlog)})
+    backlog = _read_backlog(root)
+    held = [path for path in sorted(set(backlog) - set(paths)) if _holds_secret(root, path)]
+    paths = sorted({*paths, *backlog} - set(held))
     if not paths:
         return None, None
+    if not set(paths) <= set(backlog):
+        _write_backlog(root, [*paths, *held])
     ignored = _ignored(root, paths)
     if reason := why_no_history(root, ignored):
-        if git_root(root) is None:  # git may be installed, and init run, later
-            _write_backlog(backlog, paths)
+        if git_root(root) is not None:  # else git may be installed, and init run, later
+            _write_backlog(root, [])
         return None, reason
     paths = [path for path in paths if path not in ignored]
-    _write_backlog(backlog, paths)
     commit, failure = _commit(root, paths, message or "Commit what earlier changes left")
     if failure:
         return None, f"{failure}; a later run commits it"
-    backlog.unlink(missing_ok=True)
+    _write_backlog(root, held)
     return commit, None
 
 
+def _holds_secret(root: Path, path: str) -> bool:
+    """A file that waits for its commit may have been edited by hand meanwhile."""
+    file = root / path
+    return file.is_file() and bool(find_secrets(f"{path}\n{text_of(Blob.of(file))}"))
+
+
 def _commit(root: Path, paths: list[str], message: str) -> tuple[str | None, str | None]:
-    staged = git(root, "update-index", "--add", "--remove", "-z", "--stdin", stdin=_joined(paths))
+    adding = ("update-index", "--add", "--remove", "-z", "--stdin")
+    staged = git(root, *adding, stdin=nul_separated(paths), timeout=_TIMEOUT + len(paths))
     if not staged.ok:
         return None, staged.complaint
     differing = git(root, "diff", "--cached", "--name-only", "--no-renames", "--relative", "-z")
@@ -118,21 +135,25 @@ def _commit(root: Path, paths: list[str], message: str) -> tuple[str | None, str
     options, timeout = identity(root)
     only = ("--only", "--pathspec-from-file=-", "--pathspec-file-nul")
     command = (*options, "--literal-pathspecs", "commit", "--quiet", "-m", message, *only)
-    done = git(root, *command, stdin=_joined(ours), timeout=timeout)
+    done = git(root, *command, stdin=nul_separated(ours), timeout=timeout)
     return (git(root, "rev-parse", "HEAD").text, None) if done.ok else (None, done.complaint)
 
 
 def _ignored(root: Path, paths: list[str]) -> set[str]:
-    answer = git(root, "check-ignore", "-z", "--stdin", stdin=_joined([_PROBE, *paths]))
+    answer = git(root, "check-ignore", "-z", "--stdin", stdin=nul_separated([_PROBE, *paths]))
     return set(map(os.fsdecode, answer.stdout.split(b"\0")))
 
 
-def _write_backlog(file: Path, paths: list[str]) -> None:
+def _write_backlog(root: Path, paths: list[str]) -> None:
     with contextlib.suppress(OSError):
-        write_private(file, json.dumps(paths).encode())
+        if paths:
+            write_private(root / _BACKLOG, json.dumps(paths).encode())
+        else:
+            (root / _BACKLOG).unlink(missing_ok=True)
 
 
-def _read_backlog(root: Path, file: Path) -> list[str]:
+def _read_backlog(root: Path) -> list[str]:
+    file = root / _BACKLOG
     covers = Journal(file.parent, root).covers
     try:
         return [
@@ -144,5 +165,5 @@ def _read_backlog(root: Path, file: Path) -> list[str]:
         return []
 
 
-def _joined(paths: list[str]) -> bytes:
+def nul_separated(paths: list[str]) -> bytes:
     return b"".join(os.fsencode(path) + b"\0" for path in paths)

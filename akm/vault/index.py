@@ -6,11 +6,12 @@ from dataclasses import dataclass
 
 from akm.changes.changeset import ChangeSet
 from akm.text import gist
-from akm.text.markdown import without_fences
+from akm.text.decoding import fold
+from akm.text.links import link_key, retarget, wikilink
+from akm.text.markdown import without_code_blocks
 from akm.text.secrets import mask
 from akm.vault.catalog import Catalog
 from akm.vault.layers import NOTE_FOLDERS, SYSTEM, top_folder
-from akm.vault.links import link_key, retarget, wikilink
 
 FOLDER_INDEX = "INDEX.local.md"
 ROOT_INDEXES = (f"{SYSTEM}/INDEX.md", f"{SYSTEM}/{FOLDER_INDEX}")
@@ -31,14 +32,14 @@ class IndexEntry:
 
 def entries_in(text: str) -> Iterator[IndexEntry]:
     """The lines that begin with a link to a note."""
-    for number, line in enumerate(without_fences(text).split("\n"), 1):
+    for number, line in enumerate(without_code_blocks(text).split("\n"), 1):
         if match := ENTRY.match(line):
             yield IndexEntry(match[1].strip(), number, line)
 
 
 def folders_in(text: str) -> set[str]:
     """The directories that an index lists. Each covers all that is below it."""
-    lines = _OTHER_BULLET.findall(without_fences(text))
+    lines = _OTHER_BULLET.findall(without_code_blocks(text))
     return {match[0] for line in lines if (match := _FOLDER.search(line, 0, 300))}
 
 
@@ -52,6 +53,8 @@ class Index:
         self._texts: dict[str, str] = {}
         self._edited: set[str] = set()
         self._folders: set[str] | None = None
+        self._new: dict[str, dict[str, list[str]]] = {}  # lines that wait, by file and folder
+        self._linked: dict[str, set[str]] = {}
 
     def add(self, path: str, description: str, *, remark: str | None = None) -> None:
         """`remark` is what stood after the link on an earlier line for this note."""
@@ -59,12 +62,13 @@ class Index:
         summary = gist.shorten(gist.plain(mask(description)), 160)
         line = f"- {wikilink(target)}{remark or f' — {summary}'}"
         own = f"{folder}/{FOLDER_INDEX}"
-        if any(wikilink(target) in self._text(file) for file in (*ROOT_INDEXES, own)):
+        if any(target in self._targets(file) for file in (*ROOT_INDEXES, own)):
             return
-        if not path.startswith(tuple(self._listed_folders())):
-            self._set(self._main, _under_heading(self._text(self._main), folder, line))
-        elif self._text(own):
-            self._set(own, self._text(own).removesuffix("\n") + f"\n{line}\n")
+        file = own if path.startswith(tuple(self._listed_folders())) else self._main
+        if file == self._main or self._texts[own]:
+            self._new.setdefault(file, {}).setdefault(folder, []).append(line)
+            self._linked[file].add(target)
+            self._edited.add(file)
 
     def remove(self, path: str) -> str | None:
         """Call this while the catalog still knows the note. Returns the remark on its line."""
@@ -84,7 +88,7 @@ class Index:
     def retarget(self, path: str, target: str) -> None:
         """Point the links in hand-written lines at a note's new name."""
         stem = link_key(path).rpartition("/")[2]
-        for file in INDEX_FILES:
+        for file in (file for file in INDEX_FILES if stem in fold(self._text(file))):
             text = retarget(
                 self._text(file),
                 lambda link: (
@@ -101,7 +105,7 @@ class Index:
         if self._edited and self._settings.split_index:
             self.split()
         for file in sorted(self._edited):
-            self._changes.write_text(self._root / file, self._texts[file])
+            self._changes.write_text(self._root / file, self._text(file))
         self._edited.clear()
 
     def split(self) -> None:
@@ -147,11 +151,23 @@ class Index:
     def _text(self, file: str) -> str:
         if file not in self._texts:
             self._texts[file] = self._changes.text(self._root / file)
+        for folder, lines in self._new.pop(file, {}).items():
+            text, added = self._texts[file], "\n".join(lines)
+            at_end = text.removesuffix("\n") + f"\n{added}\n"
+            self._texts[file] = (
+                _under_heading(text, folder, added) if file == self._main else at_end
+            )
         return self._texts[file]
+
+    def _targets(self, file: str) -> set[str]:
+        if file not in self._linked:
+            self._linked[file] = set(re.findall(r"\[\[([^\[\]\n]++)\]\]", self._text(file)))
+        return self._linked[file]
 
     def _set(self, file: str, text: str) -> None:
         if text != self._text(file):
             self._texts[file] = text
+            self._linked.pop(file, None)
             self._edited.add(file)
 
 

@@ -1,6 +1,7 @@
 """The bullets of a cumulative note. Each that akm adds ends in a block id, `^id`."""
 
 import re
+import textwrap
 from dataclasses import dataclass
 
 from akm.text import markdown
@@ -40,7 +41,7 @@ def new_id(text: str, taken: str) -> str:
 
 def with_item(note_text: str, text: str, item_id: str) -> str:
     """The note with one more item at its end."""
-    text = text.strip("\n").rstrip()
+    text = textwrap.dedent(text).strip()  # blanks after the bullet would shift its other lines out
     if text.startswith(("- ", "* ")) and len(list(markdown.blocks(text))) == 1:
         text = text[2:].replace("\n  ", "\n")
     lines = markdown.with_fence_closed(text).split("\n")

@@ -21,6 +21,7 @@ class Listing:
     notes: dict[str, int] = field(default_factory=dict)
     others: list[str] = field(default_factory=list)  # attachments, rules, symlinks, folders
     unreadable: dict[str, str] = field(default_factory=dict)
+    secret_names: set[str] = field(default_factory=set)  # notes that the cache would not take
 
 
 def is_note_name(name: str) -> bool:

@@ -39,9 +39,16 @@ def safe_name(name: str, *, ascii_only: bool = False) -> str:
     )
 
 
-def distinct(stem: str, is_taken: Callable[[str], bool]) -> str:
-    candidate, number = stem, 1
-    while is_taken(fold(candidate)):
-        number += 1
-        candidate = f"{stem}-{number}"
-    return candidate
+class Namer:
+    """Gives names that are not taken. It counts on from the last, so a thousand `index` are quick."""
+
+    def __init__(self, is_taken: Callable[[str], bool]) -> None:
+        self._is_taken = is_taken
+        self._last: dict[str, int] = {}
+
+    def distinct(self, stem: str) -> str:
+        candidate, number = stem, self._last.get(stem, 2)
+        while self._is_taken(fold(candidate)):
+            candidate, self._last[stem] = f"{stem}-{number}", number
+            number += 1
+        return candidate

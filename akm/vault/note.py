@@ -2,16 +2,16 @@
 
 import hashlib
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from functools import cached_property
 
 from akm.text import gist, markdown
-from akm.text.secrets import mask
-from akm.vault.frontmatter import Header, read_header
+from akm.text.frontmatter import Header, body_offset, opens_with_fields, read_header, without_header
+from akm.text.links import Link, links_in
+from akm.text.secrets import Secret, find_secrets, mask
 from akm.vault.items import Item, items_in
 from akm.vault.layers import layer_at
-from akm.vault.links import Link, links_in
 
 _CONFLICT_COPY = re.compile(
     r"\.sync-conflict-\d{8}|[ (]conflicted copy|\(case conflict|충돌(된)? 사본"
@@ -25,6 +25,22 @@ class Note:
     path: str
     text: str
     unreadable: str | None = None
+    doubt: str | None = None  # about its encoding
+
+    @cached_property
+    def secrets(self) -> list[Secret]:
+        return find_secrets(self.text)
+
+    @property
+    def masked(self) -> "Note":
+        return replace(self, text=mask(self.text, self.secrets)) if self.secrets else self
+
+    @property
+    def second_header(self) -> int | None:
+        """The line where the body starts with a header of its own, as two tools may leave it."""
+        if not self.header.end or not opens_with_fields(self.body) or not body_offset(self.body):
+            return None
+        return self.body_line + self.body.count("\n", 0, self.body.index("---"))
 
     @cached_property
     def header(self) -> Header:
@@ -54,7 +70,8 @@ class Note:
     @property
     def description(self) -> str:
         given = " ".join(self.get("description").split())
-        return given or gist.description(mask(self.body[:5000]).strip() or self.stem)
+        prose = without_header(self.body) if not given and self.second_header else self.body
+        return given or gist.description(mask(prose[:5000]).strip() or self.stem)
 
     @property
     def layer(self) -> str:

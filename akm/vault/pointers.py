@@ -4,13 +4,13 @@ import re
 from dataclasses import dataclass
 
 from akm.text import gist
+from akm.text.links import links_in
 from akm.text.terms import terms
 from akm.vault import template
 from akm.vault.catalog import Address
 from akm.vault.edit import VaultEdit
 from akm.vault.items import Item
 from akm.vault.layers import FAILURES, MEMORY, MEMORY_BUDGET, PROJECTS, USERS
-from akm.vault.links import links_in
 from akm.vault.note import stem_of
 
 _ORDER = re.compile(

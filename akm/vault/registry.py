@@ -3,8 +3,9 @@
 from pathlib import Path
 
 from akm.changes.changeset import ChangeSet, real
-from akm.config import config_file, load_config, tilde, trials_folder
+from akm.config import config_file, load_config, tilde
 from akm.errors import AkmError
+from akm.state import trials_folder
 from akm.vault.vault import Vault, locate, open_vault
 
 

@@ -2,19 +2,21 @@
 
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import takewhile
 
 from akm.changes.changeset import ChangeSet
 from akm.changes.journal import Journal, Record
 from akm.changes.patch import Patch
+from akm.changes.revert import versions
 from akm.changes.transaction import Consent, Receipt, transact
 from akm.errors import AkmError, RefusedError
-from akm.text.decoding import decode
-from akm.vault.edit import LOG, VaultEdit
-from akm.vault.frontmatter import body_offset
-from akm.vault.index import INDEX_FILES
-from akm.vault.layers import SYSTEM
-from akm.vault.links import link_key
+from akm.text.diff3 import ConflictError
+from akm.text.frontmatter import read_header, with_fields
+from akm.text.links import link_key
+from akm.text.merge import merge
+from akm.vault.edit import VaultEdit
 from akm.vault.listing import is_note_path
+from akm.vault.lists import LISTS
 from akm.vault.note import Note, stem_of
 from akm.vault.pointers import start_files
 from akm.vault.settings import SETTINGS
@@ -46,19 +48,38 @@ def history(vault: Vault) -> list[PastChange]:
 def undo(vault: Vault, change: str, consent: Consent) -> Receipt:
     """An undo is a change of its own, so it can be undone too."""
     outside = Journal.of_machine().find(change)
-    record = outside or vault.journal.find(change)
+    journal = Journal.of_machine() if outside else vault.journal
+    record = journal.find(change)
     if record is None:
         raise AkmError("change-not-found", f"There is no change {change}. See `akm undo --list`.")
 
     def plan(changes: ChangeSet) -> None:
-        if any(past.undone for past in history(vault) if past.change == change):
+        past = history(vault)
+        if any(each.undone for each in past if each.change == change):
             raise RefusedError("already-undone", f"{change} has been undone already.")
         changes.summary, changes.undoes = f"Undo: {record.summary}", record.id
         changes.vacated.update(record.folders)
-        exact = [_take_back(vault, changes, patch) for patch in record.patches]
+        changes.returning.update(p.path for p in record.patches if not vault.journal.covers(p.path))
+        standing = {each.change for each in past if not each.undone and not each.undoes}
+        redated = {
+            patch.path
+            for later in takewhile(lambda each: each.time > record.time, vault.journal.history())
+            if later.id in standing
+            for patch in later.patches
+        }
+        exact = True
+        for patch in record.patches:
+            current = changes.peek(patch.path) if patch.is_streamed else changes.read(patch.path)
+            if not patch.is_intact(current):
+                exact = False
+                _merge_back(vault, changes, patch, keep_date=patch.path in redated)
+            elif patch.is_streamed:
+                changes.write(patch.path, journal.former(record, patch))
+            else:
+                changes.write(patch.path, patch.reverted(changes.read(patch.path)))
         edit = VaultEdit(vault, changes)
         _refuse_what_others_rest_on(edit, record)
-        if not all(exact):
+        if not exact:
             _mend_index(edit, record)
 
     return transact(plan, consent, vault, outside=outside is not None)[1]
@@ -85,36 +106,39 @@ def _refuse_what_others_rest_on(edit: VaultEdit, record: Record) -> None:
                     raise RefusedError("edited-since", message)
 
 
-def _take_back(vault: Vault, changes: ChangeSet, patch: Patch) -> bool:
-    """Plan one file's way back. Returns whether nobody had touched the file since."""
-    current, name = changes.read(patch.path), vault.name(patch.path)
-    if patch.is_intact(current):
-        changes.write(patch.path, patch.reverted(current))
-        return True
-    content = None
-    if current is not None and patch.after is not None and name.lower().endswith(".md"):
-        if patch.before is None and not name.startswith(SYSTEM) and name not in INDEX_FILES:
-            content = _without_first_items(name, patch, current)
-        else:
-            content = patch.reverted_among_others(current, lenient=name in (*INDEX_FILES, LOG))
-    if content is None:
+def _merge_back(vault: Vault, changes: ChangeSet, patch: Patch, *, keep_date: bool) -> None:
+    """Plan the file as it was before the change, with all that was done to it since."""
+    name = vault.name(patch.path)
+    try:
+        if patch.is_streamed or patch.after is None or not name.lower().endswith(".md"):
+            raise ConflictError("akm merges only Markdown that is still in its place")
+        if not changes.exists(patch.path):
+            raise ConflictError("it is gone")
+        current = changes.decoded(patch.path)
+        before, after = versions(patch, current, is_list=name in LISTS)
+        if patch.before is None and vault.journal.covers(patch.path):
+            before = _without_first_lines(name, after)
+        header = read_header(before)
+        if keep_date and "date modified" in header.fields:
+            before = with_fields(before, {"date modified": Note(name, after).get("date modified")})
+        changes.write_text(patch.path, merge(after, current.text, before, is_list=name in LISTS))
+    except ConflictError as conflict:
         raise RefusedError(
             "edited-since",
-            f"{name} has been edited since that change; nothing was changed. "
+            f"{name} has been edited since that change, and {conflict}; nothing was changed. "
             "Undo the later change first, or edit the file by hand.",
-        )
-    changes.write(patch.path, content)
-    return False
+        ) from None
 
 
-def _without_first_items(name: str, patch: Patch, current: bytes) -> bytes | None:
-    """A cumulative note that this change began stays for the items that others added to it."""
-    created = Note(name, decode(patch.inserted).text)
-    items = [item for item in created.items if item.id]
-    if not items or body_offset(created.text) == 0:
-        return None
-    own = "\n".join(created.text.split("\n")[items[0].line - 1 :]).encode()
-    return Patch(patch.path, "", "", 0, b"", own).reverted_among_others(current)
+def _without_first_lines(name: str, created: str) -> str:
+    """A list or a cumulative note that the change began stays, for what others added to it."""
+    lines = created.split("\n")
+    if name in LISTS:
+        return "\n".join(line for line in lines if not line.startswith("- "))
+    items = [item for item in Note(name, created).items if item.id]
+    if not items:
+        raise ConflictError("the change began it")
+    return "\n".join([*lines[: items[0].line - 1], ""])
 
 
 def _mend_index(edit: VaultEdit, record: Record) -> None:

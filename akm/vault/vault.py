@@ -3,14 +3,16 @@
 import os
 import stat
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from akm.changes.changeset import real
 from akm.changes.journal import Journal
 from akm.changes.transaction import recover_quietly
-from akm.config import env_path, load_config, tilde
+from akm.config import env_path, expand, load_config, tilde
 from akm.errors import AkmError
-from akm.text.decoding import MAX_BYTES, decode, printable
+from akm.text.decoding import MAX_BYTES, Decoded, printable
+from akm.vault.encodings import Encodings
 from akm.vault.layers import NOTE_FOLDERS, SYSTEM
 from akm.vault.note import Note
 from akm.vault.settings import Settings, read_settings
@@ -28,6 +30,13 @@ class Vault:
     @property
     def journal(self) -> Journal:
         return Journal(self.root / ".akm", self.root)
+
+    @cached_property
+    def _encodings(self) -> Encodings:
+        return Encodings(self.journal.folder)
+
+    def decode(self, path: Path, data: bytes) -> Decoded:
+        return self._encodings.decode(self.name(path), data, tilde(path))
 
     def name(self, path: Path) -> str:
         """Relative inside the vault, absolute elsewhere."""
@@ -49,13 +58,22 @@ class Vault:
                     return Note(path, "", "it is not a plain file")
                 if status.st_size > _MAX_NOTE_BYTES:
                     return Note(path, "", f"it is larger than {_MAX_NOTE_BYTES >> 20} MB")
-                return Note(path, printable(decode(file.readall()).text))
+                decoded = self._encodings.decode(path, file.readall(), path)
+                return Note(path, printable(decoded.text), doubt=decoded.doubt)
         except (FileNotFoundError, NotADirectoryError):
             return Note(path, "")
         except OSError as error:
             return Note(path, "", (error.strerror or "it cannot be read").lower())
         except AkmError:
             return Note(path, "", "it is binary data")
+
+    def expect_commit(self, paths: list[Path]) -> None:
+        from akm.vault.git import add_to_backlog
+
+        names = [self.name(path) for path in paths]
+        add_to_backlog(self.root, names)
+        for name in names:
+            self._encodings.note_new(name)
 
     def commit(self, paths: list[Path], message: str) -> tuple[str | None, str | None]:
         from akm.vault.git import commit_own_files
@@ -78,7 +96,7 @@ def locate(given: Path | None = None) -> Path:
     folder = given or env_path("AKM_VAULT") or load_config().default
     if folder is None:
         raise AkmError("no-vault", "There is no vault yet. Run `akm init`, or pass --vault DIR.")
-    return real(Path(os.path.expanduser(folder)))
+    return real(expand(folder))
 
 
 def open_vault(given: Path | None = None) -> Vault:

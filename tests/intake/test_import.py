@@ -255,10 +255,10 @@ def test_a_folder_of_notes_keeps_frontmatter_attachments_and_links(home, vault):
     first = (vault / "20-knowledge/concepts/Q&A notes.md").read_text()
     assert "mood: calm" in first
     assert (
-        "[[Plan]] [[Plan-2|other]] [[Stub]] ![[pic 1.png]] [md](../../60-actions/decisions/Plan-2.md)"
+        "[[Plan|a/Plan]] [[Plan-2|other]] [[Stub]] ![[pic 1.png]] [md](../../60-actions/decisions/Plan-2.md)"
         in first
     )
-    assert "Plan B. [[Plan-2]]" in (vault / "60-actions/decisions/Plan-2.md").read_text()
+    assert "Plan B. [[Plan-2|Plan]]" in (vault / "60-actions/decisions/Plan-2.md").read_text()
     assert (vault / "10-sources/attachments/pic 1.png").read_bytes() == b"\x89PNG\0"
     assert "title: Deploy: step #2" in (vault / line(reply, "Still text")["path"]).read_text()
     assert codes("validate") == []

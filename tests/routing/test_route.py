@@ -245,9 +245,7 @@ def test_a_clippers_frontmatter_means_a_source(vault):
     assert note(vault, reply).get("sourcePath") == "https://example.com/post"
 
 
-@pytest.mark.parametrize(
-    "text", ["---\nA rule above.\n---\nMore.", "---\nkey: [broken\n---\nMore.", "- a bullet"]
-)
+@pytest.mark.parametrize("text", ["---\nA rule above.\n---\nMore.", "- a bullet"])
 def test_text_that_only_looks_like_a_header_or_an_option_stays_text(vault, text):
     assert note(vault, route("--as", "concept", text)).body.strip() == text
 

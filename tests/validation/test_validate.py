@@ -97,12 +97,13 @@ def test_links_resolve_by_path_stem_alias_and_heading(vault):
     links = "[[규칙]] [[20-knowledge/규칙.md#a]] [[nick|x]] ![[picture.png]] [[the heading]] [[#own]] [[../규칙]]"
     add_note(vault, PATH, f"{links}\n| [[규칙\\|cell]] |\n[[ROUTER]] [[20-knowledge/tools/]]")
     write(vault / "10-sources/raw.md", "[[unchecked]]")
-    assert codes("validate") == ["index-missing"]
+    assert codes("validate") == ["index-missing", "link-alias", "link-alias"]
 
 
 def test_a_shared_stem_makes_links_ambiguous(vault):
     add_note(vault, PATH)
-    add_note(vault, "60-actions/Note.md", "[[note]] [[concepts/note]]")
+    add_note(vault, "60-actions/Note.md", "[[note]] is the one beside it, and [[concepts/note]]")
+    add_note(vault, "50-procedures/other.md", "[[note]]")
     assert codes("validate") == ["link-ambiguous", "stem-duplicate"]
 
 

@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 from akm.errors import RefusedError
 from akm.text import markdown
 from akm.text.decoding import decode
-from akm.vault.frontmatter import parse_simple, parse_yaml, read_header, render, with_fields
+from akm.text.frontmatter import parse_simple, parse_yaml, read_header, render, with_fields
+from akm.text.links import links_in, retarget
 from akm.vault.items import items_in, with_item
-from akm.vault.links import links_in, retarget
 
 
 def text_of(*pieces):
@@ -70,13 +70,13 @@ YAML = text_of(
 def test_decoding_and_encoding_gives_the_same_bytes(data):
     with contextlib.suppress(RefusedError):
         file = decode(data)
-        assert file.encode_raw(file.raw) == data
+        assert file.encode(file.raw) == data
 
 
 @given(text_of("a", "b", "\n", "\r\n"))
 def test_an_edit_keeps_each_lines_own_end(raw):
     file = decode(raw.encode())
-    assert file.encode(file.text) == raw.encode()
+    assert file.with_own_line_ends(file.text) == raw
 
 
 @given(st.text())

@@ -8,6 +8,7 @@ import json
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import TYPE_CHECKING, TypeAlias
 
 if TYPE_CHECKING:
@@ -15,12 +16,13 @@ if TYPE_CHECKING:
 
 Value: TypeAlias = "str | list[Value] | dict[str, Value] | None"
 
-MAX_CHARACTERS = 100_000
+MAX_CHARACTERS = 100_000  # as written, and with every alias expanded
 MAX_DEPTH = 20
 MAX_VALUES = 20_000  # counted with every alias expanded
 
-_OPENING = re.compile(r"(?:[ \t]*+\n)*+---[ \t]*\n")
-_CLOSING = re.compile(r"^(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.MULTILINE)
+_OPENING = re.compile(r"(?:[ \t]*+(?:\r\n|\r|\n))*+---[ \t]*(?:\r\n|\r|\n)")
+_CLOSING = re.compile(r"(?<=[\r\n])(?:---|\.\.\.)[ \t]*(?:\r\n|\r|\n|\Z)")
+_FIRST_FIELD = re.compile(r"(?:[ \t]*+(?:#.*+)?\n)*+[a-z][\w-]{0,40}+(?: [a-z]++)?:\s")
 _KEY = re.compile(r"[\w ]{1,60}:\s")
 _PLAIN = re.compile(r"[A-Za-z][A-Za-z0-9_./-]*|\d{4}-\d\d-\d\d(?:T[\d:]{5,8}Z?)?")
 _WORD = r"(?!null\b)\w[\w./-]*+(?: [\w./-]++)*+"
@@ -47,9 +49,34 @@ class Header:
 
 
 def body_offset(text: str) -> int:
+    """Where the text after the header starts; 0 with no header. Any line ends will do."""
     opening = _OPENING.match(text)
     closing = opening and _CLOSING.search(text, opening.end())
     return closing.end() if closing else 0
+
+
+def without_header(text: str) -> str:
+    return text[body_offset(text) :]
+
+
+def opens_with_fields(text: str) -> bool:
+    """Whether its first `---` is meant to start a header, and is not a rule above prose."""
+    opening = _OPENING.match(text)
+    return bool(opening and _FIRST_FIELD.match(text, opening.end()))
+
+
+def foreign_fields(text: str) -> dict[str, object]:
+    """The header of another program's file, typed as that program reads it. Empty if broken."""
+    header = text[: body_offset(text)].strip()
+    if not header or ("*" in header and "&" in header and read_header(text).problem):
+        return {}  # aliases may expand without bound
+    import frontmatter
+    import yaml
+
+    try:
+        return frontmatter.parse(header.removesuffix("...") + "\n---")[0]
+    except (yaml.YAMLError, ValueError, RecursionError):
+        return {}
 
 
 def read_header(text: str) -> Header:
@@ -99,6 +126,17 @@ def with_fields(text: str, fields: Mapping[str, Value]) -> str:
             comment = _TRAILING_COMMENT.fullmatch(lines[start][:2000])
             lines[start:end] = [line + (comment[1] if comment else "") for line in spelled(key)]
     return "\n".join(lines) + "\n" + text[header.end :]
+
+
+def field_lines(header: str) -> list[str]:
+    """A readable header cut into its fields, each with all its lines, and the lines between."""
+    lines = header.removesuffix("\n").split("\n")
+    starts = sorted({line - 1 for line in read_header(header).lines.values()} | {len(lines) - 1})
+    for start, end in reversed(list(pairwise(starts))):
+        while end > start + 1 and lines[end - 1].lstrip()[:1] in ("", "#"):
+            end -= 1
+        lines[start:end] = ["\n".join(lines[start:end])]
+    return lines
 
 
 def _spell(value: Value) -> str:
@@ -157,8 +195,8 @@ class _Reader:
     def __init__(self, events: Iterator["yaml.Event"]) -> None:
         self.events = events
         self.lines: dict[str, int] = {}
-        self.anchors: dict[str, tuple[Value, int]] = {}
-        self.count = 0
+        self.anchors: dict[str, tuple[Value, int, int]] = {}  # with its values and characters
+        self.count = self.characters = 0
 
     def document(self) -> dict[str, Value]:
         next(self.events)
@@ -173,12 +211,13 @@ class _Reader:
         return value
 
     def value(self, event: "yaml.Event", depth: int) -> Value:
-        kind, before = type(event).__name__, self.count
+        kind, count, characters = type(event).__name__, self.count, self.characters
         self.count += 1
         value: Value
         if kind == "ScalarEvent":
             scalar: yaml.ScalarEvent = event  # type: ignore[assignment]
             value = None if not scalar.style and scalar.value in ("", "~", "null") else scalar.value
+            self.characters += len(scalar.value)
         elif kind == "AliasEvent":
             return self.alias(event)
         elif depth >= MAX_DEPTH:
@@ -188,17 +227,19 @@ class _Reader:
         else:
             value = self.mapping(depth)
         if anchor := getattr(event, "anchor", None):
-            self.anchors[anchor] = value, self.count - before
+            self.anchors[anchor] = value, self.count - count, self.characters - characters
         return value
 
     def alias(self, event: "yaml.Event") -> Value:
         anchor = getattr(event, "anchor", "")
         if anchor not in self.anchors:
             raise _InvalidError(_line(event), "`*` starts an alias; put the value in double quotes")
-        value, size = self.anchors[anchor]
-        self.count += size
-        if self.count > MAX_VALUES:
-            raise _InvalidError(_line(event), f"aliases expand to over {MAX_VALUES:,} values")
+        value, count, characters = self.anchors[anchor]
+        self.count += count
+        self.characters += characters
+        if self.count > MAX_VALUES or self.characters > MAX_CHARACTERS:
+            limits = f"{MAX_VALUES:,} values or {MAX_CHARACTERS:,} characters"
+            raise _InvalidError(_line(event), f"aliases expand to over {limits}; write them out")
         return value
 
     def mapping(self, depth: int) -> dict[str, Value]:

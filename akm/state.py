@@ -1,0 +1,72 @@
+"""akm's own records in the state folder. Each has a shape, so that a damaged one is named."""
+
+import json
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeAlias
+
+from akm.config import state_folder, tilde
+from akm.progress import warn
+
+# A type or several, `[shape]` for a list, `{key: shape}` for the keys that may be there,
+# `{str: shape}` for any keys, or a function that raises ValueError.
+Shape: TypeAlias = (
+    "type | tuple[type, ...] | list[Shape] | dict[Any, Shape] | Callable[[str], object]"
+)
+OPTIONAL_TEXT = (str, type(None))
+
+
+def ledger_file() -> Path:
+    return state_folder() / "adapters.json"
+
+
+def trials_folder() -> Path:
+    """Holds the scratch vaults of blind tests."""
+    return state_folder() / "blind-tests"
+
+
+def last_audit_file() -> Path:
+    return state_folder() / "last-audit.json"
+
+
+def last_audit() -> dict[str, Any]:
+    """The vault and the new errors of the last audit that was recorded."""
+    return read_state(last_audit_file(), {"vault": str, "errors": [str]})
+
+
+def project_of(folder: Path) -> str | None:
+    """The project that `adapters install --project` tied this folder, or one above it, to."""
+    shape: Shape = {"installations": [{"folder": OPTIONAL_TEXT, "project": OPTIONAL_TEXT}]}
+    installations = read_state(ledger_file(), shape).get("installations", [])
+    ties = {each.get("folder"): each["project"] for each in installations if each.get("project")}
+    return next((ties[str(f)] for f in (folder, *folder.parents) if str(f) in ties), None)
+
+
+def read_state(path: Path, shape: Shape) -> dict[str, Any]:
+    """Empty where the record is missing, and with a warning where it is damaged."""
+    try:
+        record = json.loads(path.read_bytes())
+    except OSError:
+        return {}
+    except (ValueError, RecursionError):
+        record = None
+    if fits(record, shape):
+        return dict(record)
+    warn(f"{tilde(path)} is damaged, and was ignored. Delete it.")
+    return {}
+
+
+def fits(value: Any, shape: Shape) -> bool:
+    if isinstance(shape, type | tuple):
+        return isinstance(value, shape)
+    if isinstance(shape, list):
+        return isinstance(value, list) and all(fits(each, shape[0]) for each in value)
+    if isinstance(shape, dict):
+        return isinstance(value, dict) and all(
+            fits(each, shape.get(key) or shape.get(str, object)) for key, each in value.items()
+        )
+    try:
+        shape(value)
+    except (ValueError, TypeError):
+        return False
+    return True

@@ -1,0 +1,188 @@
+"""Credentials that a label gives away: `**Password:** …`, `DB_PASS=…`, `토큰은 …`, a table's column."""
+
+import re
+from collections.abc import Iterator
+
+from akm.text.secret_values import is_key, is_password
+
+Found = tuple[int, int, str]
+
+# The text is searched for these with `str.find`, which is many times faster than a pattern.
+_PASSWORD_WORDS = ("pass", "pw", "psk", "pin", "비밀", "비번", "암호", "패스워드", "핀")
+_KEY_WORDS = ("key", "secret", "token", "credential", "_auth", "sig=", "키", "토큰", "시크릿")
+_LOGIN_WORDS = ("login", "account", "cred", "pw", "passw", "계정", "로그인", "비번", "비밀번호")
+_RECOVERY_WORDS = (
+    "recovery ",
+    "backup code",
+    "seed",
+    "mnemonic",
+    "복구",
+    "백업 ",
+    "니모닉",
+    "시드",
+)
+
+_PASSWORD_LABEL = (
+    r"(?:pass(?:word|wd|phrase|code)|(?:(?<![a-z])|(?<=db|pg)|(?<=ssh|key)|(?<=store)|(?<=require))"
+    r"(?:pass|pwd?|psk|pin(?: code| number)?))(?![a-z])|비밀 ?번호|비번|암호(?!화)|패스워드|핀 ?번호"
+)
+_RECOVERY_LABEL = r"(?:recovery|backup|seed) (?:codes?|key|phrase|words)|mnemonic|니모닉|(?:복구|백업|시드) ?(?:코드|키|문구|구문)"
+_NOT_THE_SECRET = (
+    r"[ _-]?(?:id|name|file|path|url|uri|type|hash|len|length|count|policy|field|arn|ref|version"
+    r"|fingerprint|prefix|expir\w*|ttl|min\w*|max\w*|rotat\w*|reset|manager)(?![a-z])"
+    r"| ?(?:이름|지문|해시|경로)"
+)
+_PUBLIC = (
+    r"(?:public|pub|publishable|primary|foreign|cache|idempotency|partition|sort|ssh|gpg|host|site"
+    r"|object|s3|row|page|next|continuation|csrf|issue|project|anon|file|공개|캐시|멱등|기본|외래)[ _-]?"
+)
+_MARKUP = r"""[ \t"'`*_\])>]{0,6}"""
+_OF_WHAT = r"(?:(?:for|of|on|to) [^\n:=]{1,40}?)"
+# After the label: the rest of its name, a remark, then a sign or a verb that announces the value.
+_GAP = (
+    rf"(?:[_-][a-z\d]{{1,12}}){{0,2}}{_MARKUP}(?:\([^()\n]{{1,30}}\){_MARKUP})?"
+    rf"""(?:(?P<sign>(?:{_OF_WHAT}|값 ?)?(?::=|=>|->|[:=：→]|\| )|(?<=>)|(?<=["']), ?(?=["']))"""
+    r"(?P<below>[ \t*]*+\n(?:[ \t]*+(?:```\w*+)?\n){0,2}(?:- )?)?"
+    rf"|(?P<verb>(?:{_OF_WHAT} )?(?:(?:is|was|are|(?<=')s)(?: now| still)?|(?:\w+ )?to|[—–-]):? "
+    r"|값?(?:은|는|이|가|을|를|도)[ :](?:[가-힣]{1,4} )?)"
+    r"""|(?<=[ `'"]))[ \t*]{0,8}+(?P<quote>["'`“‘]?)"""
+)
+_VALUE = r"[!#-&(-+\--:<-_a-~]{4,400}+"
+_LINE_END = r"""["'`*.]{0,3}[ \t]*(?:\n|\Z)"""
+# Passwords that are not one word of ASCII: an app password, a phrase, one with Hangul in it.
+_UNUSUAL = (
+    r"(?=[a-z ]{0,15}(?<![a-z])[^aeiou ]{4})[a-z]{4}(?: [a-z]{4}){3}(?![a-z])"
+    rf"|(?<=[\"“])[a-z]{{3,}}(?: [a-z]{{3,}}){{3,7}}(?=[\"”])|(?=\S{{0,20}}[가-힣]\d)\S{{5,30}}[!@#$](?={_LINE_END})"
+)
+_RECOVERY_VALUE = (
+    r"[^\n:]{0,40}:[\s*`\"-]{1,12}+((?:[a-z]{3,8} ){11,23}[a-z]{3,8}"
+    r"|(?:(?=[a-z-]{0,9}\d)(?!\d{4}-\d\d-)(?:[a-z\d]{4,6}(?:-[a-z\d]{4,6})+|[a-z\d]{8,12})(?![\w.])[\s,`-]{0,6}){1,20}+)"
+)
+
+
+def labelled_secrets(text: str) -> Iterator[Found]:
+    lower = text.lower()
+    if len(lower) != len(text):  # a few letters grow when lowered
+        lower = "".join(character.lower()[0] for character in text)
+    for start, _ in _places(lower, _PASSWORD_WORDS):
+        if label := re.compile(_PASSWORD_LABEL).match(lower, start, start + 14):
+            yield from _password_after(text, lower, start, label.end())
+    for start, end in _places(lower, _KEY_WORDS):
+        yield from _key_after(text, lower, start, end - lower.startswith("sig=", start))
+    for start, _ in _places(lower, _RECOVERY_WORDS):
+        codes = re.compile(f"(?:{_RECOVERY_LABEL}){_RECOVERY_VALUE}").match(
+            lower, start, start + 600
+        )
+        if codes and not re.search(r"xxxx|\b(?:the|and|your|with)\b", codes[1]):
+            yield codes.start(1), codes.start(1) + len(codes[1].rstrip("\n ,`-")), "a recovery code"
+    for _, end in _places(lower, _LOGIN_WORDS if "/" in text else ()):
+        yield from _pair_after(text, end)
+    if "|" in text and "--" in text:
+        yield from _in_columns(text, lower)
+
+
+def _places(text: str, words: tuple[str, ...]) -> Iterator[tuple[int, int]]:
+    for word in filter(text.__contains__, words):
+        start = -1
+        while (start := text.find(word, start + 1)) >= 0:
+            yield start, start + len(word)
+
+
+def _value_after(lower: str, end: int, value: str = _VALUE) -> re.Match[str] | None:
+    gap = re.compile(f"{_GAP}(?P<value>{value})").match(lower, end, end + 600)
+    if gap is None or re.compile(_NOT_THE_SECRET).match(lower, end, end + 20):
+        return None
+    stands_alone = not gap["below"] or re.compile(_LINE_END).match(lower, gap.end())
+    return (
+        gap
+        if stands_alone and not re.match(r"[a-z_]{4,}=(?![=\w])|[a-z]+_\w+=.", gap["value"])
+        else None
+    )
+
+
+def _password_after(text: str, lower: str, start: int, end: int) -> Iterator[Found]:
+    label = lower[start:end]
+    is_word = label in ("pass", "pin") and text[start:end] != "PIN"
+    if not is_word and (gap := _value_after(lower, end, _UNUSUAL)) and (gap["sign"] or gap["verb"]):
+        yield *gap.span("value"), "a password"
+    elif gap := _value_after(lower, end):
+        value, sign = _bare(text[slice(*gap.span("value"))]), gap["sign"]
+        is_variable = sign == "=" and text[start:end].isupper() and text[gap.end("sign")] != " "
+        if re.fullmatch(
+            r"[\d*#]+", value
+        ):  # a number that ends the phrase, and is no count of something
+            ends = re.compile(r"(?m)\W{0,2}$|[,.)] |입니|이[다야에고]|[예임]| \(").match(
+                text, gap.end()
+            )
+            found = bool(ends) and not is_word and is_password(value, certain=True)
+        elif is_word and not is_variable:  # also a verb, and a verdict
+            is_option = text[start - 1 : start] not in (" ", "\n", "") or sign is not None
+            found = is_option and label == "pass" and is_password(value) and _is_strong(value)
+        elif sign is None:
+            found = is_password(value) and bool(re.search(r"[\d!@#$%^&*]", value) or is_key(value))
+        else:
+            found = is_password(value, certain=is_variable)
+        if found:
+            yield *gap.span("value"), "a password"
+
+
+def _is_strong(value: str) -> bool:
+    return bool(re.search(r"[!@#$%^&*]|[A-Z].*\d|\d.*[A-Z]|^[a-z]{6,}\d\d+$", value)) or is_key(
+        value
+    )
+
+
+def _key_after(text: str, lower: str, start: int, end: int) -> Iterator[Found]:
+    if not (gap := _value_after(lower, end + lower.startswith("s", end))):
+        return
+    first, last = gap.span("value")
+    value, before = _bare(re.split("[&|]", text[first:last])[0]), lower[max(0, start - 20) : start]
+    if len(value) < 8 or re.search(f"{_PUBLIC}$|alt=media", before):
+        return
+    # People choose a signing secret as they choose a password.
+    chosen = lower[start] in "s시" and gap["sign"] and re.search(r"[!@#$%^*]|[a-z]\d.*[A-Z]", value)
+    if is_key(value) or (chosen and is_password(value)):
+        yield first, last, "a credential"
+
+
+def _pair_after(text: str, end: int) -> Iterator[Found]:
+    """`login: admin / …`, and `ID/PW: admin / …`."""
+    pair = re.compile(
+        r"[^\n/]{0,40}?[:\s][ *`]{0,4}[\w.@+-]{2,60}+`?( ?)/\1`?([!#-&(-+\-.0-:<-_a-~]{6,80}+)(?!/)",
+        re.ASCII,
+    ).match(text, end, end + 250)
+    value = _bare(pair[2]) if pair else ""
+    sure = pair and re.search(r"[!@#$%^&*]" if not pair[1] else r"[\d!@#$%^&*]", value)
+    if pair and sure and re.search("[A-Za-z]", value) and is_password(value):
+        yield *pair.span(2), "a password"
+
+
+def _in_columns(text: str, lower: str) -> Iterator[Found]:
+    for table in re.finditer(r"(?m)^(\|.*+)\n\|[ :|-]++\n((?:\|.*+\n?)++)", lower):
+        heads = [head.strip(" *`")[-40:] for head in table[1].split("|")]
+        passwords = [
+            head not in ("pass", "pin") and bool(re.search(f"(?:{_PASSWORD_LABEL})$", head))
+            for head in heads
+        ]
+        keys = [head.endswith(_KEY_WORDS) and not re.search(_PUBLIC, head) for head in heads]
+        if any(passwords + keys):
+            offset = table.start(2)
+            for row in text[offset : table.end(2)].split("\n"):
+                yield from _in_cells(zip(row.split("|"), passwords, keys, strict=False), offset)
+                offset += len(row) + 1
+
+
+def _in_cells(cells: Iterator[tuple[str, bool, bool]], offset: int) -> Iterator[Found]:
+    for cell, holds_password, holds_key in cells:
+        value = cell.strip(" `*")
+        if re.fullmatch("[!-~]{4,400}", value) and (
+            (holds_password and is_password(value)) or (holds_key and is_key(value))
+        ):
+            start = offset + cell.index(value)
+            yield start, start + len(value), "a password" if holds_password else "a credential"
+        offset += len(cell) + 1
+
+
+def _bare(value: str) -> str:
+    """Without the punctuation and markup that follow it."""
+    return value.partition("</")[0].rstrip(".:?)]}|\\").removesuffix("**")

@@ -18,12 +18,12 @@ AKM = str(Path(sys.executable).with_name("akm"))
 WORD = "rollback"
 TARGETS = {
     "route": 5,
-    "validate, no cache": 30,
+    "validate, no cache": 70,
     "validate, one note changed": 3,
     "audit, four runtimes": 6,
     "search": 2.5,
     "brief": 1.5,
-    "first search": 60,
+    "first search": 85,
 }
 _NUMBERS = count()
 

@@ -2,25 +2,20 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from functools import lru_cache
-from typing import Any, Literal, NamedTuple
+from functools import cache, lru_cache
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
-import pyromark
-
+if TYPE_CHECKING:
+    import pyromark
 Kind = Literal["heading", "paragraph", "item", "code", "other"]
 Event = tuple[Any, Any]
 
-_OPTIONS = pyromark.Options.ENABLE_WIKILINKS | pyromark.Options.ENABLE_FOOTNOTES
-_PARSER = pyromark.Markdown(options=_OPTIONS)
 _KINDS: dict[str, Kind] = {
     "Heading": "heading",
     "Paragraph": "paragraph",
     "Item": "item",
     "CodeBlock": "code",
 }
-# An event takes about 600 bytes, so a long text is parsed a window at a time.
-_WINDOW = 100_000
-_MOST_EVENTS = 150_000
 
 
 class Span(NamedTuple):
@@ -55,9 +50,27 @@ def parse(text: str) -> Structure:
     """The last few results are kept, so all that is asked about one note costs one parse."""
     # The parser counts bytes. With `%`, which is no markup, for all else, those are characters.
     source = text.encode("ascii", "replace").replace(b"?", b"%").decode()
-    found = Structure()
-    for offset, events in _windows(source):
-        _collect(found, source, offset, events)
+    found, depth, label_end = Structure(), 0, 0
+    events: Iterator[Event] = _parser().events_with_range(source)
+    for event, place in events:
+        if "Text" in event:  # half of all events, and never a block of its own
+            label_end = place["end"]
+            continue
+        name, details = _named(event)
+        span = Span(place["start"], place["end"])
+        if name == "End":
+            depth -= "List" not in details
+            if details in ("Link", "Image") and source[span.end - 1] == ")":
+                found.inline_links.append(Span(source.find("](", label_end, span.end), span.end))
+        elif name == "Start":
+            name, details = _named(details)
+            _note_start(found, name, details, span, is_outermost=not depth)
+            depth += name != "List"
+        elif name == "Rule" and not depth:
+            found.blocks.append(Block("other", *span))
+        elif name in ("Code", "Html", "InlineHtml"):
+            (found.code_spans if name == "Code" else found.html).append(span)
+        label_end = span.start if name in ("Link", "Image") else span.end
     return found
 
 
@@ -66,7 +79,7 @@ def link_definitions(text: str) -> list[Span]:
     if "]:" not in text:
         return []
     data, spans, done, offset = text.encode(errors="replace"), [], 0, 0
-    for definition in _PARSER.reference_definitions(data.decode()).values():
+    for definition in _parser().reference_definitions(data.decode()).values():
         first, last = definition["span"]["start"], definition["span"]["end"]
         start = offset + len(data[done:first].decode())
         done, offset = last, start + len(data[first:last].decode())
@@ -74,72 +87,24 @@ def link_definitions(text: str) -> list[Span]:
     return spans
 
 
-def _windows(source: str) -> Iterator[tuple[int, tuple[Event, ...]]]:
-    """Each window but the last ends before its last block, which the next one reads whole."""
-    start, size = 0, _WINDOW
-    while start < len(source):
-        end = source.find("\n", start + size) + 1 or len(source)
-        events: tuple[Event, ...] = tuple(_PARSER.events_with_range(source[start:end]))
-        if end < len(source):
-            count, last = _last_block(events)
-            if (line := source.rfind("\n", start, start + last) + 1) > start:
-                events, end = events[:count], line
-            elif len(events) < _MOST_EVENTS:
-                size *= 2
-                continue
-        yield start, events
-        start, size = end, _WINDOW
+@cache
+def _parser() -> "pyromark.Markdown":
+    from pyromark import Markdown, Options  # a warm command parses nothing
+
+    return Markdown(options=Options.ENABLE_WIKILINKS | Options.ENABLE_FOOTNOTES)
 
 
-def _last_block(events: tuple[Event, ...]) -> tuple[int, int]:
-    """The number of its first event, and its offset."""
-    outermost = (
-        (number, place["start"])
-        for number, (_, _, place, depth) in enumerate(_walk(events))
-        if depth == 0
-    )
-    return max(outermost, key=lambda found: found[1], default=(0, 0))
-
-
-def _walk(events: tuple[Event, ...]) -> Iterator[tuple[str, Any, Any, int]]:
-    """Each event's name, details, place and depth. A list adds no depth, and an end has -1."""
-    depth = 0
-    for event, place in events:
-        name, details = _named(event)
-        if name == "Start":
-            name, details = _named(details)
-            yield name, details, place, -1 if name == "List" else depth
-            depth += name != "List"
-        elif name == "End":
-            depth -= _named(details)[0] != "List"
-            yield name, details, place, -1
-        else:
-            yield name, details, place, depth
+def _note_start(
+    found: Structure, name: str, details: Any, span: Span, *, is_outermost: bool
+) -> None:
+    if is_outermost and name != "List":
+        level = int(details["level"][1]) if name == "Heading" else 0
+        found.blocks.append(Block(_KINDS.get(name, "other"), *span, level))
+    if name == "CodeBlock":
+        (found.indented_code if details == "Indented" else found.fences).append(span)
+    elif name in ("Link", "Image") and "WikiLink" in details["link_type"]:
+        found.wikilinks.append(span)
 
 
 def _named(event: Any) -> tuple[str, Any]:
-    return (event, None) if type(event) is str else next(iter(event.items()))
-
-
-def _collect(found: Structure, source: str, offset: int, events: tuple[Event, ...]) -> None:
-    label_end = 0
-    for name, details, place, depth in _walk(events):
-        start, end = offset + place["start"], offset + place["end"]
-        if depth == 0:
-            level = int(details["level"][1]) if name == "Heading" else 0
-            found.blocks.append(Block(_KINDS.get(name, "other"), start, end, level))
-        if name == "CodeBlock":
-            (found.indented_code if details == "Indented" else found.fences).append(
-                Span(start, end)
-            )
-        elif name == "Code":
-            found.code_spans.append(Span(start, end))
-        elif name in ("Html", "InlineHtml"):
-            found.html.append(Span(start, end))
-        elif name in ("Link", "Image"):
-            if "WikiLink" in details["link_type"]:
-                found.wikilinks.append(Span(start, end))
-            end = start
-        elif name == "End" and details in ("Link", "Image") and source[end - 1] == ")":
-            found.inline_links.append(Span(source.find("](", label_end, end), end))
-        label_end = end
+    return (event, None) if type(event) is str else event.popitem()

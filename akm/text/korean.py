@@ -20,8 +20,8 @@ _ENDINGS = (
     "(?:았|었|겠)?(?:습니다|는다|는데|는지|으면|으려면|려면|려고|지만|도록|어서|아서|어야|아야|어요|아요"
     "|나요|세요|니다|을까|을까요|다|고|면|며|기|지|게|던|어|아|나|까)"
 )
-_NOUN_TAIL = re.compile(f"(?<=..)(?:{_LIGHT_VERBS})$|(?<=.){_PARTICLES}$")
-_VERB_TAIL = re.compile(f"(?<=.)(?:{_ENDINGS})$")
+_NOUN_TAIL = f"(?<=..)(?:{_LIGHT_VERBS})$|(?<=.){_PARTICLES}$"
+_VERB_TAIL = f"(?<=.)(?:{_ENDINGS})$"
 
 _INITIALS = "g kk n d tt r m b pp s ss _ j jj ch k t p h".split()  # noqa: SIM905
 _VOWELS = "a ae ya yae eo e yeo ye o wa wae oe yo u wo we wi yu eu ui i".split()  # noqa: SIM905
@@ -36,8 +36,8 @@ def stem(word: str) -> str:
     """`규칙을` and `규칙은` give `규칙`; `배포했다` gives `배포`; `보낸다` gives `보내`."""
     if len(word) > 20:
         return word
-    noun = _NOUN_TAIL.sub("", word, count=1)
-    if noun != word or len(word) < 3 or not (ending := _VERB_TAIL.search(word)):
+    noun = re.sub(_NOUN_TAIL, "", word, count=1)
+    if noun != word or len(word) < 3 or not (ending := re.search(_VERB_TAIL, word)):
         return noun
     verb = word[: ending.start()]
     initial, vowel, final = _jamo(verb[-1])

@@ -9,16 +9,14 @@ from akm.text.commonmark import link_definitions, parse
 from akm.text.decoding import fold
 from akm.text.frontmatter import body_offset
 
-# The parser says where a link is. These only take it apart.
-_WIKILINK = re.compile(
-    r"!?\[\[([^\[\]|#\n]{0,400}+)(?:#([^\[\]|\n]{0,400}+))?(?:\|([^\[\]\n]{0,400}+))?\]\]"
-)
+# The parser says where a link is. These only take it apart, and are compiled when first needed.
+_WIKILINK = r"!?\[\[([^\[\]|#\n]{0,400}+)(?:#([^\[\]|\n]{0,400}+))?(?:\|([^\[\]\n]{0,400}+))?\]\]"
 _PATH = r"(?:\\.|[^\s\\()#]|\([^\s()]{0,200}+\)){1,400}+"
 _DESTINATION = rf"\s*+(?:<(?P<angled>[^<>#\n]{{1,400}}+)|(?!<)(?P<bare>{_PATH}))"
-_INLINE = re.compile(rf"\]\({_DESTINATION}")
-_DEFINITION = re.compile(rf"\[(?:\\.|[^\]\\])++\]:{_DESTINATION}")
-_ATTRIBUTE = re.compile(r"""\s(?:href|src)=["'](?P<bare>[^"'#\n]{1,400}+)""")
-_ADDRESS = re.compile(r"[a-zA-Z][a-zA-Z0-9+.-]{0,30}:|//")
+_INLINE = rf"\]\({_DESTINATION}"
+_DEFINITION = rf"\[(?:\\.|[^\]\\])++\]:{_DESTINATION}"
+_ATTRIBUTE = r"""\s(?:href|src)=["'](?P<bare>[^"'#\n]{1,400}+)"""
+_ADDRESS = r"[a-zA-Z][a-zA-Z0-9+.-]{0,30}:|//"
 
 
 class Link(NamedTuple):
@@ -55,7 +53,7 @@ def links_in(text: str) -> list[Link]:
     if not any(sign in text for sign in ("[[", "](", "]:", "href=", "src=")):
         return []
     offset = body_offset(text)
-    in_header = map(_wikilink, _WIKILINK.finditer(text, 0, offset))
+    in_header = map(_wikilink, re.compile(_WIKILINK).finditer(text, 0, offset))
     found: list[Link] = []
     line, counted = 1, 0
     for link in sorted([*in_header, *_in_body(text, offset)], key=lambda link: link.start):
@@ -100,17 +98,21 @@ def _in_body(text: str, offset: int) -> Iterator[Link]:
     body = text[offset:]
     structure = parse(body)
     for start, end in structure.wikilinks:
-        if match := _WIKILINK.search(text, offset + start, offset + end):
+        if match := re.compile(_WIKILINK).search(text, offset + start, offset + end):
             yield _wikilink(match)
     for pattern, spans in (
         (_INLINE, structure.inline_links),
         (_DEFINITION, link_definitions(body)),
     ):
         for start, end in spans:
-            if start >= 0 and (match := pattern.match(text, offset + start, offset + end)):
+            if start >= 0 and (
+                match := re.compile(pattern).match(text, offset + start, offset + end)
+            ):
                 yield _file_link(match)
     for start, end in structure.html:
-        yield from map(_file_link, _ATTRIBUTE.finditer(text, offset + start, offset + end))
+        yield from map(
+            _file_link, re.compile(_ATTRIBUTE).finditer(text, offset + start, offset + end)
+        )
 
 
 def _wikilink(match: re.Match[str]) -> Link:
@@ -127,4 +129,6 @@ def _file_link(match: re.Match[str]) -> Link:
     start, end = match.span(match.lastgroup or 0)
     written = match.string[start:end].strip()
     plain = re.sub(r"\\([!-/:-@\[-`{-~])", r"\1", written).replace("&amp;", "&")
-    return Link("" if _ADDRESS.match(written) else unquote(plain), "", 0, start, end, wiki=False)
+    return Link(
+        "" if re.compile(_ADDRESS).match(written) else unquote(plain), "", 0, start, end, wiki=False
+    )

@@ -94,7 +94,8 @@ def without_code(text: str) -> str:
 
 
 def first_heading(text: str) -> str | None:
-    return next(filter(None, (_title(text, block) for block in parse(text).blocks)), None)
+    titles = (_title(text, block) for block in parse(text).blocks if block.kind == "heading")
+    return next(filter(None, titles), None)
 
 
 def sections(text: str, first_line: int = 1) -> Iterator[Passage]:

@@ -90,6 +90,7 @@ OTHERS = (
         (" -p ", " -P "),
         rf"(?:sshpass|login|mongo\w*|sqlcmd|mosquitto_\w+)(?:{_OPTIONS}| )-[pP] {_WORD}",
     ),
+    Format("a password", ("ldap",), rf"ldap\w+{_OPTIONS}-w {_WORD}"),
     Format("a password", ("redis-cli",), rf"redis-cli{_OPTIONS}-a {_WORD}"),
     Format(
         "a password",

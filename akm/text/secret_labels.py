@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from akm.text.secret_values import is_key, is_password
+from akm.text.secret_values import MIXED_RUN, is_key, is_password
 
 Found = tuple[int, int, str]
 
@@ -12,6 +12,8 @@ _PASSWORD_WORDS = ("pass", "pw", "psk", "pin", "비밀", "비번", "암호", "�
 _KEY_WORDS = ("key", "secret", "token", "credential", "_auth", "sig=", "키", "토큰", "시크릿")
 _LOGIN_WORDS = ("login", "account", "cred", "pw", "passw", "계정", "로그인", "비번", "비밀번호")
 _RECOVERY_WORDS = (
+    "12 words",
+    "24 words",
     "recovery ",
     "backup code",
     "seed",
@@ -22,11 +24,16 @@ _RECOVERY_WORDS = (
     "시드",
 )
 
+_SIGN_FOLLOWS = re.compile(r"""\w{0,12}["'* ]{0,3}[:=][ "'`*]{1,3}\S{8}""")
+
 _PASSWORD_LABEL = (
     r"(?:pass(?:word|wd|phrase|code)|(?:(?<![a-z])|(?<=db|pg)|(?<=ssh|key)|(?<=store)|(?<=require))"
-    r"(?:pass|pwd?|psk|pin(?: code| number)?))(?![a-z])|비밀 ?번호|비번|암호(?!화)|패스워드|핀 ?번호"
+    r"(?:pass|pwd?|psk|pin(?: code| number)?))(?![a-z])|비밀 ?번호|비번|암호 ?문구|암호(?!화)|패스워드|핀 ?번호"
 )
-_RECOVERY_LABEL = r"(?:recovery|backup|seed) (?:codes?|key|phrase|words)|mnemonic|니모닉|(?:복구|백업|시드) ?(?:코드|키|문구|구문)"
+_RECOVERY_LABEL = (
+    r"(?:recovery|backup|seed) (?:codes?|key|phrase|words)|(?:12|24) words|mnemonic"
+    r"|니모닉|(?:복구|백업|시드) ?(?:코드|키|문구|구문)"
+)
 _NOT_THE_SECRET = (
     r"[ _-]?(?:id|name|file|path|url|uri|type|hash|len|length|count|policy|field|arn|ref|version"
     r"|fingerprint|prefix|expir\w*|ttl|min\w*|max\w*|rotat\w*|reset|manager)(?![a-z])"
@@ -44,15 +51,17 @@ _GAP = (
     rf"""(?:(?P<sign>(?:{_OF_WHAT}|값 ?)?(?::=|=>|->|[:=：→]|\| )|(?<=>)|(?<=["']), ?(?=["']))"""
     r"(?P<below>[ \t*]*+\n(?:[ \t]*+(?:```\w*+)?\n){0,2}(?:- )?)?"
     rf"|(?P<verb>(?:{_OF_WHAT} )?(?:(?:is|was|are|(?<=')s)(?: now| still)?|(?:\w+ )?to|[—–-]):? "
-    r"|값?(?:은|는|이|가|을|를|도)[ :](?:[가-힣]{1,4} )?)"
+    r"|값?(?:은|는|이|가|을|를|도)[ :](?:[^\0-~]{1,4} )?)"
+    r"|\n[ \t]*+value: |\n\n?`?(?=\S++(?:\n|\Z))| ?(?:(?:네|여섯) |\d)?자리 "
     r"""|(?<=[ `'"]))[ \t*]{0,8}+(?P<quote>["'`“‘]?)"""
 )
 _VALUE = r"[!#-&(-+\--:<-_a-~]{4,400}+"
 _LINE_END = r"""["'`*.]{0,3}[ \t]*(?:\n|\Z)"""
 # Passwords that are not one word of ASCII: an app password, a phrase, one with Hangul in it.
 _UNUSUAL = (
-    r"(?=[a-z ]{0,15}(?<![a-z])[^aeiou ]{4})[a-z]{4}(?: [a-z]{4}){3}(?![a-z])"
-    rf"|(?<=[\"“])[a-z]{{3,}}(?: [a-z]{{3,}}){{3,7}}(?=[\"”])|(?=\S{{0,20}}[가-힣]\d)\S{{5,30}}[!@#$](?={_LINE_END})"
+    r"(?=[a-z -]{0,17}[^aeiou -]{3})[a-z]{4}(?:[ -][a-z]{4}){3}(?![a-z])"
+    r"|(?<=[\"“])(?:[a-z]{3,}(?: [a-z]{3,}){3,7}|(?=[^\"”\n]{0,30}\d)(?:\w{1,8} ){2,6}\w{1,8})(?=[\"”])"
+    rf"|(?=\S{{0,20}}[^\0-~]\d)\S{{5,30}}[!@#$](?={_LINE_END})"
 )
 _RECOVERY_VALUE = (
     r"[^\n:]{0,40}:[\s*`\"-]{1,12}+((?:[a-z]{3,8} ){11,23}[a-z]{3,8}"
@@ -68,15 +77,19 @@ def labelled_secrets(text: str) -> Iterator[Found]:
         if label := re.compile(_PASSWORD_LABEL).match(lower, start, start + 14):
             yield from _password_after(text, lower, start, label.end())
     for start, end in _places(lower, _KEY_WORDS):
-        yield from _key_after(text, lower, start, end - lower.startswith("sig=", start))
-    for start, _ in _places(lower, _RECOVERY_WORDS):
+        if MIXED_RUN.search(text, end, end + 120) or _SIGN_FOLLOWS.match(text, end):
+            yield from _key_after(text, lower, start, end - lower.startswith("sig=", start))
+    for start, end in _places(lower, _RECOVERY_WORDS):
+        if ":" not in lower[end : end + 50]:
+            continue
         codes = re.compile(f"(?:{_RECOVERY_LABEL}){_RECOVERY_VALUE}").match(
             lower, start, start + 600
         )
         if codes and not re.search(r"xxxx|\b(?:the|and|your|with)\b", codes[1]):
             yield codes.start(1), codes.start(1) + len(codes[1].rstrip("\n ,`-")), "a recovery code"
     for _, end in _places(lower, _LOGIN_WORDS if "/" in text else ()):
-        yield from _pair_after(text, end)
+        if "/" in text[end : end + 120]:
+            yield from _pair_after(text, end)
     if "|" in text and "--" in text:
         yield from _in_columns(text, lower)
 
@@ -101,6 +114,8 @@ def _value_after(lower: str, end: int, value: str = _VALUE) -> re.Match[str] | N
 
 
 def _password_after(text: str, lower: str, start: int, end: int) -> Iterator[Found]:
+    if not re.search(r"[\d!@#$%^&*:=\"“]", text[end : end + 80]):
+        return
     label = lower[start:end]
     is_word = label in ("pass", "pin") and text[start:end] != "PIN"
     if not is_word and (gap := _value_after(lower, end, _UNUSUAL)) and (gap["sign"] or gap["verb"]):
@@ -108,6 +123,9 @@ def _password_after(text: str, lower: str, start: int, end: int) -> Iterator[Fou
     elif gap := _value_after(lower, end):
         value, sign = _bare(text[slice(*gap.span("value"))]), gap["sign"]
         is_variable = sign == "=" and text[start:end].isupper() and text[gap.end("sign")] != " "
+        is_variable |= (
+            bool(gap["quote"]) and text[start - 1 : end].isupper() and text[start - 1] == "_"
+        )
         if re.fullmatch(
             r"[\d*#]+", value
         ):  # a number that ends the phrase, and is no count of something
@@ -118,7 +136,7 @@ def _password_after(text: str, lower: str, start: int, end: int) -> Iterator[Fou
         elif is_word and not is_variable:  # also a verb, and a verdict
             is_option = text[start - 1 : start] not in (" ", "\n", "") or sign is not None
             found = is_option and label == "pass" and is_password(value) and _is_strong(value)
-        elif sign is None:
+        elif sign is None and not is_variable:
             found = is_password(value) and bool(re.search(r"[\d!@#$%^&*]", value) or is_key(value))
         else:
             found = is_password(value, certain=is_variable)

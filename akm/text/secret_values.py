@@ -2,6 +2,9 @@
 
 import re
 
+# Every token has such a run, and few words do, so most text is spared the patterns.
+MIXED_RUN = re.compile(r"[0-9A-Z][a-z]{0,9}+[0-9A-Z][A-Za-z0-9]{4}")
+
 _PLACEHOLDER = (
     r"(?i)^[<{\[(]|^%\w+%|^[$#%]\{|^\$\(|\{\{|x{4}|\*{3}|\.{3}|…|•|your|example|sample|change.?(?:me|this|it)"
     r"|placeholder|redacted|dummy|replace|insert|fake|[_-]here\b|abcdefg|(?<![^_-])12345678\d*(?![\d:])|0{8}"
@@ -15,7 +18,7 @@ _TUTORIAL = (
 _TECHNICAL = (
     r"(?i)(?:1password|aes|sha|md5|rsa|ecdsa|ed25519|x25519|argon2|pbkdf2|[bs]crypt|chacha20|hmac"
     r"|[her]s(?:256|384|512)|base(?:32|64)|oauth2?|fido2|wpa[23]|utf-?8|tls|auth0|2fa|3des|aria|seed"
-    r"|varchar|k8s|s3|ec2)(?![a-z]{3}).*|v?\d+(?:[.:/-]\d+)+\w{0,3}|\d+[-+]?(?:[a-z]{1,2}|chars?|days?|bits?)"
+    r"|varchar|k8s|s3|ec2)(?:(?<=\d)|(?![a-z])).*|v?\d+(?:[.:/-]\d+)+\w{0,3}|\d+[-+]?(?:[a-z]{1,2}|chars?|days?|bits?)"
 )
 _REFERENCE = (
     r"\$[A-Z_][A-Z\d_]*+\W*|\$[a-z_:]++[A-Za-z_]*\W*|\$\d\w?\$.*"  # a variable, or a hash

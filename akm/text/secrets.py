@@ -10,18 +10,15 @@ from dataclasses import dataclass
 
 from akm.config import allowed_secrets, config_file, tilde
 from akm.errors import RefusedError
+from akm.text.secret_context import chosen_near_access, drawn_near_key
 from akm.text.secret_formats import OTHERS, TOKENS, Format
 from akm.text.secret_labels import Found, labelled_secrets
-from akm.text.secret_values import is_key, is_password
+from akm.text.secret_values import MIXED_RUN, is_key, is_password
 
 MASK = "[secret]"
 
 # Not inside a word, though an escape code or a written `\n` may end in a letter.
 _START = r"(?:(?<![A-Za-z0-9])|(?<=\\[nt])|(?<=[\d\[]m))"
-
-
-# Every token has such a run, and few words do. Only the lines with one are tried for a format.
-_MIXED_RUN = re.compile(r"[0-9A-Z][a-z]{0,9}+[0-9A-Z][A-Za-z0-9]{4}")
 
 
 @dataclass(frozen=True)
@@ -35,7 +32,11 @@ class Secret:
 def find_secrets(text: str) -> list[Secret]:
     """In the order of the text."""
     found: list[Secret] = []
-    for start, end, kind in sorted([*_known_formats(text), *labelled_secrets(text)]):
+    # Of two finds in one place, the first says best what it is.
+    for start, end, kind in sorted(
+        [*_known_formats(text), *labelled_secrets(text), *chosen_near_access(text)],
+        key=lambda found: found[0],
+    ):
         if not found or start >= found[-1].end:
             digest = hashlib.sha256(text[start:end].encode(errors="replace")).hexdigest()
             found.append(Secret(kind, start, end, digest[:12]))
@@ -74,12 +75,13 @@ def refusal(name: str, text: str, secret: Secret) -> RefusedError:
 
 def _known_formats(text: str) -> Iterator[Found]:
     end = 0
-    while run := _MIXED_RUN.search(text, end):
+    while run := MIXED_RUN.search(text, end):
         start, end = _line_around(text, run.start(), end)
         line = text[start:end]
         for form in TOKENS:
             if any(map(line.__contains__, form.hints)):
                 yield from _matches(form, text, start, end)
+        yield from drawn_near_key(text, start, end)
     for form in OTHERS:
         for hint in form.hints:
             end = 0

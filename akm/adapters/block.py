@@ -53,7 +53,7 @@ def find_block(raw: str, path: Path) -> Block | None:
     lines, offset = pieces[::2], 0
     found: Block | None = None
     opened: tuple[int, int, str] | None = None
-    for number, (line, code) in enumerate(zip(lines, markdown.fenced(lines), strict=True), 1):
+    for number, (line, code) in enumerate(zip(lines, _fenced(lines, raw), strict=True), 1):
         if not code and (begin := _BEGIN.fullmatch(line)):
             if opened or found:
                 raise BrokenBlockError(
@@ -94,7 +94,7 @@ def with_block(raw: str, body: str, path: Path, *, at_top: bool = False) -> str:
     newline = Decoded(raw).newline
     block = marked(body).replace("\n", newline) + newline
     top = _top(raw)
-    if raw[top:] and (at_top or markdown.ends_inside_fence(with_lf(raw))):
+    if raw[top:] and (at_top or markdown.ends_inside_fence(with_lf(raw[top:]))):
         return raw[:top] + block + newline + raw[top:]
     return raw + newline + block if raw else block
 
@@ -121,6 +121,12 @@ def blanked(text: str, path: Path) -> str:
     if block is None:
         return text
     return text[: block.start] + "\n" * text.count("\n", block.start, block.end) + text[block.end :]
+
+
+def _fenced(lines: list[str], raw: str) -> list[bool]:
+    """Backticks in the header open no fence."""
+    header = with_lf(raw[: _top(raw)]).count("\n")
+    return [False] * header + markdown.fenced(lines[header:])
 
 
 def _top(raw: str) -> int:

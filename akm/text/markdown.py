@@ -79,6 +79,18 @@ def with_fence_closed(text: str) -> str:
     return f"{text}\n{opening[: len(opening) - len(opening.lstrip(opening[0]))]}"
 
 
+def with_html_closed(text: str) -> str:
+    """A comment or a `<pre>` that is left open would swallow what is added, as a fence would."""
+
+    def is_closed(text: str) -> bool:
+        return parse(f"{text}\n\n{_PROBE}").blocks[-1].start > len(text)
+
+    if not re.search(r"(?im)^ {0,3}<(?:[!?]|script|pre|style|textarea)", text) or is_closed(text):
+        return text
+    ends = ("-->", "]]>", "</pre>", "</script>", "</style>", "</textarea>")
+    return next(filter(is_closed, (f"{text}\n{end}" for end in ends)), text)
+
+
 def without_code_blocks(text: str) -> str:
     """The text with fenced and indented code blanked out. Offsets and line numbers stay."""
     if not any(sign in text for sign in ("```", "~~~", "    ", "\t")):

@@ -7,8 +7,9 @@ MIXED_RUN = re.compile(r"[0-9A-Z][a-z]{0,9}+[0-9A-Z][A-Za-z0-9]{4}")
 
 _PLACEHOLDER = (
     r"(?i)^[<{\[(]|^%\w+%|^[$#%]\{|^\$\(|\{\{|x{4}|\*{3}|\.{3}|…|•|your|example|sample|change.?(?:me|this|it)"
-    r"|placeholder|redacted|dummy|replace|insert|fake|[_-]here\b|abcdefg|(?<![^_-])12345678\d*(?![\d:])|0{8}"
+    r"|placeholder|redacted|dummy|replace|insert|fake|[_-]here\b"
 )
+_COUNTED_OUT = r"(?i)abcdefg|12345678|0{8}"
 _TUTORIAL = (
     r"(?i)(?:my|db|user|new|old|test|super|top|strong|secure|root|admin|some|the|app)*"
     r"(?:p[a@]ss(?:w[o0]r?d)?|pwd?|secret|token|test|abc|foo|bar|postgres|root|guest|admin|user)+"
@@ -35,8 +36,10 @@ def is_key(value: str) -> bool:
     """Whether a machine drew it: it has a long run of characters that spell no words."""
     if re.search(_PLACEHOLDER, value) or re.search(r"://|^[$~]|^\.{0,2}/[a-z]+/|[(\[]", value):
         return False
-    runs = re.findall(r"[A-Za-z0-9]{10,}", value)
-    return len(value) >= 16 and (any(map(_is_random, runs)) or bool(re.search(_UUID, value)))
+    runs = [
+        run for run in re.findall(r"[A-Za-z0-9]{10,}", value) if not re.search(_COUNTED_OUT, run)
+    ]
+    return len(value) >= 16 and (any(map(_is_random, runs)) or _is_uuid(value))
 
 
 def is_password(value: str, *, certain: bool = False) -> bool:
@@ -45,7 +48,9 @@ def is_password(value: str, *, certain: bool = False) -> bool:
         return False
     if is_key(value):
         return True
-    if any(re.fullmatch(other, value) for other in (_TECHNICAL, _REFERENCE)):
+    if re.match(_COUNTED_OUT, value) or any(
+        re.fullmatch(other, value) for other in (_TECHNICAL, _REFERENCE)
+    ):
         return False
     if re.fullmatch(_NAME, value):
         words = re.findall("[A-Za-z]{2,}", value)
@@ -58,6 +63,10 @@ def is_password(value: str, *, certain: bool = False) -> bool:
     if has_letter:
         return len(value) >= 6 and bool(has_digit or has_sign or certain or _is_random(value))
     return bool(has_digit) and len(value) >= (4 if certain else 6) and value not in "0123456789"
+
+
+def _is_uuid(value: str) -> bool:
+    return bool(re.search(_UUID, value)) and not re.search(_COUNTED_OUT, value)
 
 
 def _is_random(run: str) -> bool:

@@ -46,9 +46,9 @@ def check_note(note: Note) -> list[Finding]:
     findings = list(_header(note))
     if note.layer != "source" and (line := note.second_header):
         message = "a second header starts here, and is read as text; join it with the first"
-        findings.append(
+        findings = [
             Finding("frontmatter-invalid", "error", note.path, line, message, cause="schema")
-        )
+        ]
     if findings and header_repairs(note, "2000-01-01"):
         findings = [replace(finding, fix=finding.fix or FIX) for finding in findings]
     return [*findings, *_body(note)]

@@ -5,6 +5,8 @@ import textwrap
 from dataclasses import dataclass
 
 from akm.text import markdown
+from akm.text.commonmark import parse
+from akm.text.frontmatter import body_offset
 from akm.text.similarity import body_key
 
 _BLOCK_ID = re.compile(r"\s\^([A-Za-z0-9-]{1,64})[ \t]*\Z")
@@ -49,12 +51,24 @@ def with_item(note_text: str, text: str, item_id: str) -> str:
         lines.append(f"^{item_id}")
     else:
         lines[-1] += f" ^{item_id}"
+    if re.fullmatch(r"[- \t]+", lines[0]):  # after the bullet, these would make a rule
+        lines.insert(0, "")
     item = "- " + "\n".join([lines[0], *(f"  {line}" if line else "" for line in lines[1:])])
 
-    before = markdown.with_fence_closed(note_text.removesuffix("\n"))
+    start = body_offset(note_text)
+    body = markdown.with_html_closed(
+        markdown.with_fence_closed(note_text[start:].removesuffix("\n"))
+    )
+    before = note_text[:start] + body if body or start == 0 else note_text.removesuffix("\n")
     last = before.rpartition("\n")[2]
-    in_list = not last.strip() or last.startswith(("- ", "  "))
-    return f"{before}\n{item}\n" if in_list else f"{before}\n\n{item}\n"
+    in_list = last.startswith(("- ", "  ")) and (
+        _BLOCK_ID.search(last[-200:]) or _ends_in_a_list(body)
+    )
+    return f"{before}\n{item}\n" if in_list or not last.strip() else f"{before}\n\n{item}\n"
+
+
+def _ends_in_a_list(body: str) -> bool:
+    return [block.kind for block in parse(body).blocks[-1:]] == ["item"]
 
 
 def without_item(note_text: str, item: Item) -> str:

@@ -3,8 +3,10 @@ import os
 import subprocess
 
 import anyio
-from mcp import ClientSession, StdioServerParameters
+import pytest
+from mcp import ClientSession, StdioServerParameters, types
 from mcp.client.stdio import stdio_client
+from mcp.shared.exceptions import MCPError
 
 from tests.support.files import TOKEN, add_note, write
 from tests.support.terminal import AKM, spawn
@@ -35,13 +37,16 @@ def test_the_sdks_client_uses_every_tool_and_sees_changes_on_disk(home, vault):
             "validate": True,
             "learn": False,
         }
+        with pytest.raises(MCPError) as refusal:
+            await call("undo")
+        assert refusal.value.code == types.INVALID_PARAMS
         assert str(vault) in (await call("brief"))["text"]
         assert (await call("route", text="Tabs.", **{"as": "preference"}))["commit"]
 
         me = vault / "30-context/users/me.md"
         me.write_text(me.read_text() + "- Typed in Obsidian.\n")
         add_note(vault, "20-knowledge/new.md", "herons")
-        assert (await call("search", query="heron", limit=1))["results"][0][
+        assert (await call("search", query="heron", limit=1.0))["results"][0][
             "path"
         ] == "20-knowledge/new.md"
         await call("route", text="Metric.", **{"as": "preference"})

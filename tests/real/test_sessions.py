@@ -104,9 +104,10 @@ def test_ask_is_one_call_with_no_tools_hooks_or_secrets(cli, model, home, vault)
         }
     }
     write(home / ".claude/settings.json", json.dumps(hook))
-    write(vault / "99-system/ROUTER.md", f"My own rules. {TOKEN}")
+    write(vault / "99-system/ROUTER.md", f"My own rules. {TOKEN} See @~/private.txt")
+    write(home / "private.txt", "PRIVATE WORDS")
     for name in "abcd":
-        write(vault / f"00-inbox/{name}.md", f"herons of kind {name}")
+        write(vault / f"00-inbox/{name}.md", f"herons of kind {name} @{home}/private.txt")
     before = tree(vault)
 
     for answer in (
@@ -125,6 +126,7 @@ def test_ask_is_one_call_with_no_tools_hooks_or_secrets(cli, model, home, vault)
     assert not has_tools(request)
     assert "My own rules. [secret]" in text_of(request)
     assert cli.own_text not in text_of(request)
+    assert "PRIVATE WORDS" not in text_of(request)
     assert not (home / "ran").exists()
     assert [item["outcome"] for item in reply["items"]] == ["filed", "filed", "inbox", "inbox"]
     assert not any(path.startswith("40-memory") for path in reply["changed"])

@@ -27,6 +27,7 @@ def akm(*arguments, stdin=b""):
     """In this process, which is quicker than `spawn` and otherwise the same."""
     out, err = io.StringIO(), io.StringIO()
     keys = io.TextIOWrapper(io.BytesIO(stdin if isinstance(stdin, bytes) else stdin.encode()))
+    keys.buffer.name = "<stdin>"
     with redirect_stdout(out), redirect_stderr(err), patch("sys.stdin", keys):
         status = run([str(argument) for argument in arguments])
     return Result(int(status), out.getvalue(), err.getvalue())

@@ -2,53 +2,9 @@ import subprocess
 
 import pytest
 
-from tests.support.files import PROCEDURE, TOKEN, add_note, tree, write
+from tests.support.files import TOKEN, add_note, tree, write
+from tests.support.machines import converge
 from tests.support.terminal import call, codes, error_of, git
-
-
-class Machine:
-    def __init__(self, root):
-        self.root = root
-
-    def __call__(self, *arguments, **options):
-        return call("--vault", self.root, *arguments, **options)
-
-    def edit(self, path, old, new):
-        write(self.root / path, new.join((self.root / path).read_text().rsplit(old, 1)))
-
-
-@pytest.fixture
-def remote(home):
-    git(home, "init", "--bare", "--initial-branch=main", "remote.git")
-    return home / "remote.git"
-
-
-@pytest.fixture
-def machines(home, vault, remote):
-    first, second = Machine(vault), Machine(home / "elsewhere")
-    first("route", "--as", "workflow", PROCEDURE)
-    first("route", "--as", "memory", "An old rule.")
-    first("sync", "--remote", remote)
-    git(home, "clone", remote, second.root)
-    call("init", second.root)
-    assert error_of("--vault", second.root, "sync")["code"] == "no-remote"
-    second("sync", "--remote", remote)
-    return first, second
-
-
-def converge(first, second):
-    """Sync all round, and return the findings and the text of the whole vault."""
-    found = [
-        finding for machine in (first, second, first) for finding in machine("sync")["findings"]
-    ]
-    assert tree(first.root) == tree(second.root)
-    assert git(first.root, "rev-parse", "HEAD") == git(second.root, "rev-parse", "HEAD")
-    assert (
-        git(first.root, "status", "--porcelain") == git(second.root, "status", "--porcelain") == ""
-    )
-    text = b"\n".join(tree(first.root).values()).decode()
-    assert "<<<<" not in text
-    return found, text
 
 
 def test_two_machines_that_both_filed_never_conflict(machines):

@@ -2,6 +2,7 @@
 
 import contextlib
 
+import pytest
 import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -12,6 +13,7 @@ from akm.text.decoding import decode
 from akm.text.frontmatter import parse_simple, parse_yaml, read_header, render, with_fields
 from akm.text.links import links_in, retarget
 from akm.vault.items import items_in, with_item
+from akm.vault.note import Note
 
 
 def text_of(*pieces):
@@ -139,3 +141,10 @@ def test_the_quick_reading_of_a_header_agrees_with_yaml(lines):
     source = "".join(f"{key}: {form.format(value)}\n" for key, form, value in lines)
     if simple := parse_simple(source):
         assert simple == parse_yaml(source)
+
+
+@pytest.mark.parametrize(
+    "note", ["<!-- open", "<pre>\n\nx", "<div>\n  x", "---\na: |\n  ```\n---\n"]
+)
+def test_nothing_that_is_left_open_swallows_an_item(note):
+    assert [item.id for item in Note("", with_item(note, "---\ntext", "one")).items] == ["one"]

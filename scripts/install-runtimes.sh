@@ -9,7 +9,8 @@ if [ ! -x "$folder/node/bin/node" ] && command -v micromamba >/dev/null; then
     micromamba create --yes --quiet --prefix "$folder/node" --channel conda-forge 'nodejs>=24.16,<25'
 fi
 PATH="$folder/node/bin:$PATH"
-npm install --silent --prefix "$folder/npm" @anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.3
+npm install --silent --prefix "$folder/npm" @anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.3 \
+    @google/gemini-cli@0.72.0
 npm install --silent --prefix "$folder/npm" openclaw@2026.9.6 ||
     echo "OpenClaw did not install, and its tests are skipped." >&2
 

@@ -133,4 +133,26 @@ class OpenClaw(Driver):
         return "exec", {"command": command}
 
 
-DRIVERS = {driver.name: driver for driver in (ClaudeCode, Codex, Hermes, OpenClaw)}
+class Gemini(Driver):
+    name, program, entry_name = "gemini", "gemini", ".gemini/GEMINI.md"
+
+    def set_up(self):
+        settings = {
+            "security": {"auth": {"selectedType": "gemini-api-key"}},
+            "model": {"name": "gemini-2.5-pro"},
+            "privacy": {"usageStatisticsEnabled": False},
+        }
+        write(self.home / ".gemini/settings.json", json.dumps(settings, indent=2))
+        write(
+            self.home / ".gemini/trustedFolders.json", json.dumps({str(self.work): "TRUST_FOLDER"})
+        )
+        return {"GOOGLE_GEMINI_BASE_URL": self.model.url, "GEMINI_API_KEY": "dummy"}
+
+    def arguments(self, prompt):
+        return ["-p", prompt, "--output-format", "json"]
+
+    def shell(self, command):
+        return "run_shell_command", {"command": command}
+
+
+DRIVERS = {driver.name: driver for driver in (ClaudeCode, Codex, Hermes, OpenClaw, Gemini)}

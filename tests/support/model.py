@@ -1,4 +1,4 @@
-"""A scripted model on loopback, for the three wire formats that the real runtimes speak."""
+"""A scripted model on loopback, for the four wire formats that the real runtimes speak."""
 
 import json
 import threading
@@ -33,7 +33,8 @@ class Model:
 
 
 def has_tools(request):
-    return bool(request.get("tools")) or any("tools" in i for i in request.get("input", []))
+    tools = [t for t in request.get("tools") or [] if t.get("functionDeclarations") != []]
+    return bool(tools) or any("tools" in i for i in request.get("input", []))
 
 
 def text_of(value):
@@ -52,14 +53,17 @@ class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
         route = self.path.partition("?")[0].rpartition("/")[2]
+        route = route.rpartition(":")[2]  # Gemini names the model there too
         if route not in _FORMATS:
             return self.send(404, "{}")
         request, model = json.loads(body), self.server.model
         model.requests.append(request)
         whole, events = _FORMATS[route](model.script(request), request.get("model"))
-        if not request.get("stream"):
+        if not request.get("stream") and route != "streamGenerateContent":
             return self.send(200, json.dumps(whole))
         named = (f"event: {e.get('type', 'message')}\ndata: {json.dumps(e)}\n\n" for e in events)
+        if route == "streamGenerateContent":
+            named = (f"data: {json.dumps(event)}\n\n" for event in events)
         done = "data: [DONE]\n\n" * (route == "completions")
         return self.send(200, "".join(named) + done, "text/event-stream")
 
@@ -142,4 +146,17 @@ def _completions(step, model):
     ]
 
 
+def _generated(step, model):
+    part = (
+        {"text": step}
+        if isinstance(step, str)
+        else {"functionCall": {"name": step[0], "args": step[1]}}
+    )
+    candidate = {"content": {"role": "model", "parts": [part]}, "finishReason": "STOP"}
+    usage = {"promptTokenCount": 10, "candidatesTokenCount": 2, "totalTokenCount": 12}
+    whole = {"candidates": [candidate], "usageMetadata": usage}
+    return whole, [whole]
+
+
 _FORMATS = {"messages": _messages, "responses": _responses, "completions": _completions}
+_FORMATS |= dict.fromkeys(("generateContent", "streamGenerateContent"), _generated)

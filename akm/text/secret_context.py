@@ -12,7 +12,7 @@ _ACCESS = (
 )
 _KEYS = r"(?i)(?<![a-z])(?:keys?|tokens?|secret|login|auth)(?![a-z])|[ a-z]키(?![워보])|인증키|토큰|시크릿"
 _NOT_A_KEY = (
-    r"(?i)commit|sha\d*\b|hash|digest|checksum|fingerprint|public|\.pub|ssh-|uuid|etag|nonce|\bid\b|_id"
+    r"(?i)commit|sha\d*\b|hash|digest|checksum|fingerprint|public|\.pub|ssh-|arn:|uuid|etag|nonce|\bid\b|_id"
     r"|[a-z](?-i:Id)\b|cache|idempoten|cursor|page|https?:|site.?key|publishable|trace|request|gpg|pgp"
     r"|csrf|foreign|primary|anon|커밋|해시|지문|공개|아이디|캐시|체크섬|식별|멱등|요청"
 )

@@ -3,14 +3,27 @@
 import re
 from collections.abc import Iterator
 
-from akm.text.secret_values import MIXED_RUN, is_key, is_password
+from akm.text.secret_values import MIXED_RUN, is_key, is_password, is_random
 
 Found = tuple[int, int, str]
 
 # The text is searched for these with `str.find`, which is many times faster than a pattern.
 _PASSWORD_WORDS = ("pass", "pw", "psk", "pin", "비밀", "비번", "암호", "패스워드", "핀")
+_LOCK_WORDS = ("door", "gate", "alarm", "lock", "safe", "도어락", "현관", "금고", "사물함")
 _KEY_WORDS = ("key", "secret", "token", "credential", "_auth", "sig=", "키", "토큰", "시크릿")
-_LOGIN_WORDS = ("login", "account", "cred", "pw", "passw", "계정", "로그인", "비번", "비밀번호")
+_LOGIN_WORDS = (
+    "login",
+    "account",
+    "cred",
+    "pw",
+    "passw",
+    "admin",
+    "계정",
+    "로그인",
+    "비번",
+    "비밀번호",
+    "관리자",
+)
 _RECOVERY_WORDS = (
     "12 words",
     "24 words",
@@ -24,11 +37,12 @@ _RECOVERY_WORDS = (
     "시드",
 )
 
+_DIGITS = re.compile(r"\d{4}")
 _SIGN_FOLLOWS = re.compile(r"""\w{0,12}["'* ]{0,3}[:=][ "'`*]{1,3}\S{8}""")
 
 _PASSWORD_LABEL = (
     r"(?:pass(?:word|wd|phrase|code)|(?:(?<![a-z])|(?<=db|pg)|(?<=ssh|key)|(?<=store)|(?<=require))"
-    r"(?:pass|pwd?|psk|pin(?: code| number)?))(?![a-z])|비밀 ?번호|비번|암호 ?문구|암호(?!화)|패스워드|핀 ?번호"
+    r"(?:pass|pwd?|psk|pin(?: code| number| ?번호| ?코드)?))(?![a-z])|비밀 ?번호|비번|암호 ?문구|암호(?!화)|패스워드|핀 ?번호"
 )
 _RECOVERY_LABEL = (
     r"(?:recovery|backup|seed) (?:codes?|key|phrase|words)|(?:12|24) words|mnemonic"
@@ -51,21 +65,32 @@ _GAP = (
     rf"""(?:(?P<sign>(?:{_OF_WHAT}|값 ?)?(?::=|=>|->|[:=：→]|\| )|(?<=>)|(?<=["']), ?(?=["']))"""
     r"(?P<below>[ \t*]*+\n(?:[ \t]*+(?:```\w*+)?\n){0,2}(?:- )?)?"
     rf"|(?P<verb>(?:{_OF_WHAT} )?(?:(?:is|was|are|(?<=')s)(?: now| still)?|(?:\w+ )?to|[—–-]):? "
-    r"|값?(?:은|는|이|가|을|를|도)[ :](?:[^\0-~]{1,4} )?)"
+    r"|값?(?:은|는|이|가|을|를|도)[ :](?:[^\0-~]{1,4} )?"
+    r"| ?(?:바[꿨꿈뀌뀐뀜]|변경)[^\0-~]{0,4}[.,:]? )"
     r"|\n[ \t]*+value: |\n\n?`?(?=\S++(?:\n|\Z))| ?(?:(?:네|여섯) |\d)?자리 "
     r"""|(?<=[ `'"]))[ \t*]{0,8}+(?P<quote>["'`“‘]?)"""
 )
 _VALUE = r"[!#-&(-+\--:<-_a-~]{4,400}+"
 _LINE_END = r"""["'`*.]{0,3}[ \t]*(?:\n|\Z)"""
+# The words that give a sentence away, where a phrase has none of them.
+_PROSE = (
+    "the|and|for|from|with|your?|not|only|when|per|via|see|ask|use|set|same|are|must|should|never"
+    r"|every|each|[a-z]+(?:ed|ion|ions|ment|ity)|\w*(?:pass|secret|key)\w*"
+)
+_LOCK_CODE = (
+    r"(?:(?:door|gate|alarm|lock(?:box|er)?|safe)(?: \w+)? (?:code|combo|combination)"
+    r"|(?:도어락|현관문?|금고) ?(?:번호|코드))(?: is| was|는|은)?[ :=*`]{1,5}([#*]?\d{4,10}[#*]?)(?![\da-z-])"
+)
 # Passwords that are not one word of ASCII: an app password, a phrase, one with Hangul in it.
 _UNUSUAL = (
     r"(?=[a-z -]{0,17}[^aeiou -]{3})[a-z]{4}(?:[ -][a-z]{4}){3}(?![a-z])"
     r"|(?<=[\"“])(?:[a-z]{3,}(?: [a-z]{3,}){3,7}|(?=[^\"”\n]{0,30}\d)(?:\w{1,8} ){2,6}\w{1,8})(?=[\"”])"
+    rf"|(?![a-z ]*\b(?:{_PROSE})\b)(?:[a-z]{{3,}}(?: [a-z]{{3,}}){{3,7}}|[a-z]{{15,}})(?={_LINE_END})"
     rf"|(?=\S{{0,20}}[^\0-~]\d)\S{{5,30}}[!@#$](?={_LINE_END})"
 )
 _RECOVERY_VALUE = (
-    r"[^\n:]{0,40}:[\s*`\"-]{1,12}+((?:[a-z]{3,8} ){11,23}[a-z]{3,8}"
-    r"|(?:(?=[a-z-]{0,9}\d)(?!\d{4}-\d\d-)(?:[a-z\d]{4,6}(?:-[a-z\d]{4,6})+|[a-z\d]{8,12})(?![\w.])[\s,`-]{0,6}){1,20}+)"
+    r"(?:[^\n:]{0,40}:|는|은| is| are|(?= ))[\s*`\"-]{1,12}+((?:[a-z]{3,8} ){11,23}[a-z]{3,8}"
+    r"|(?:(?=[a-z-]{0,19}\d)(?!\d{4}-\d\d-)(?:[a-z\d]{4,6}(?:-[a-z\d]{4,6})+|[a-z\d]{8,12})(?![\w.])[\s,`-]{0,6}){1,20}+)"
 )
 
 
@@ -79,19 +104,29 @@ def labelled_secrets(text: str) -> Iterator[Found]:
     for start, end in _places(lower, _KEY_WORDS):
         if MIXED_RUN.search(text, end, end + 120) or _SIGN_FOLLOWS.match(text, end):
             yield from _key_after(text, lower, start, end - lower.startswith("sig=", start))
+    yield from _codes(lower)
+    for _, end in _places(lower, _LOGIN_WORDS if "/" in text else ()):
+        if "/" in text[end : end + 120]:
+            yield from _pair_after(text, end)
+    if "|" in text and "--" in text:
+        yield from _in_columns(text, lower)
+
+
+def _codes(lower: str) -> Iterator[Found]:
+    """Those that open a lock, or recover an account."""
+    for start, end in _places(lower, _LOCK_WORDS):
+        if _DIGITS.search(lower, end, end + 40) and (
+            code := re.compile(_LOCK_CODE).match(lower, start)
+        ):
+            yield *code.span(1), "a lock's code"
     for start, end in _places(lower, _RECOVERY_WORDS):
-        if ":" not in lower[end : end + 50]:
+        if not re.search(r"[:\d]", lower[end : end + 50]):
             continue
         codes = re.compile(f"(?:{_RECOVERY_LABEL}){_RECOVERY_VALUE}").match(
             lower, start, start + 600
         )
         if codes and not re.search(r"xxxx|\b(?:the|and|your|with)\b", codes[1]):
             yield codes.start(1), codes.start(1) + len(codes[1].rstrip("\n ,`-")), "a recovery code"
-    for _, end in _places(lower, _LOGIN_WORDS if "/" in text else ()):
-        if "/" in text[end : end + 120]:
-            yield from _pair_after(text, end)
-    if "|" in text and "--" in text:
-        yield from _in_columns(text, lower)
 
 
 def _places(text: str, words: tuple[str, ...]) -> Iterator[tuple[int, int]]:
@@ -114,7 +149,7 @@ def _value_after(lower: str, end: int, value: str = _VALUE) -> re.Match[str] | N
 
 
 def _password_after(text: str, lower: str, start: int, end: int) -> Iterator[Found]:
-    if not re.search(r"[\d!@#$%^&*:=\"“]", text[end : end + 80]):
+    if not re.search(r"[\d!@#$%^&*:=\"“]|[은는] [a-z]", text[end : end + 80]):
         return
     label = lower[start:end]
     is_word = label in ("pass", "pin") and text[start:end] != "PIN"
@@ -158,7 +193,8 @@ def _key_after(text: str, lower: str, start: int, end: int) -> Iterator[Found]:
     if len(value) < 8 or re.search(f"{_PUBLIC}$|alt=media", before):
         return
     # People choose a signing secret as they choose a password.
-    chosen = lower[start] in "s시" and gap["sign"] and re.search(r"[!@#$%^*]|[a-z]\d.*[A-Z]", value)
+    is_mixed = re.search(r"[!@#$%^*]|[a-z]\d.*[A-Z]", value) or is_random(value)
+    chosen = lower[start] in "s시" and gap["sign"] and is_mixed
     if is_key(value) or (chosen and is_password(value)):
         yield first, last, "a credential"
 

@@ -34,12 +34,14 @@ _UUID = r"[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}"
 
 def is_key(value: str) -> bool:
     """Whether a machine drew it: it has a long run of characters that spell no words."""
-    if re.search(_PLACEHOLDER, value) or re.search(r"://|^[$~]|^\.{0,2}/[a-z]+/|[(\[]", value):
+    if re.search(_PLACEHOLDER, value) or re.search(
+        r"://|^[$~]|^arn:|^\.{0,2}/[a-z]+/|[(\[]", value
+    ):
         return False
     runs = [
         run for run in re.findall(r"[A-Za-z0-9]{10,}", value) if not re.search(_COUNTED_OUT, run)
     ]
-    return len(value) >= 16 and (any(map(_is_random, runs)) or _is_uuid(value))
+    return len(value) >= 16 and (any(map(is_random, runs)) or _is_uuid(value))
 
 
 def is_password(value: str, *, certain: bool = False) -> bool:
@@ -61,7 +63,7 @@ def is_password(value: str, *, certain: bool = False) -> bool:
     has_letter, has_digit = re.search("[A-Za-z]", value), re.search(r"\d", value)
     has_sign = re.search(r"[!@#$%^&*+=~]", value)
     if has_letter:
-        return len(value) >= 6 and bool(has_digit or has_sign or certain or _is_random(value))
+        return len(value) >= 6 and bool(has_digit or has_sign or certain or is_random(value))
     return bool(has_digit) and len(value) >= (4 if certain else 6) and value not in "0123456789"
 
 
@@ -69,7 +71,7 @@ def _is_uuid(value: str) -> bool:
     return bool(re.search(_UUID, value)) and not re.search(_COUNTED_OUT, value)
 
 
-def _is_random(run: str) -> bool:
+def is_random(run: str) -> bool:
     """Words, also in camelCase, come in longer stretches of one kind of character than chance gives."""
     stretches = re.findall(r"[A-Z]?[a-z]+|[A-Z]+|\d+", run)
     in_words = sum(len(s) for s in stretches if re.fullmatch(r"(?i)(?=.*[aeiouy])[a-z]{4,}", s))

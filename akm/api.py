@@ -1,44 +1,58 @@
 """What `import akm` offers."""
 
+import inspect
 import os
+from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
+from typing import ParamSpec
 
 from akm.changes.transaction import Consent, Receipt
 from akm.errors import AkmError
 from akm.findings import Finding
+from akm.operations.operation import Caller
+from akm.parameters import Callers
 from akm.routing import route as routing
-from akm.routing.request import Request, Routed
+from akm.routing.request import Routed, RouteOptions
 from akm.validation import validate as validation
-from akm.vault.vault import open_vault
+from akm.vault.vault import Vault
 
 __all__ = ["AkmError", "Finding", "Receipt", "Routed", "route", "validate"]
 
-
-def route(
-    text: str,
-    *,
-    vault: str | os.PathLike[str] | None = None,
-    as_: str | None = None,
-    title: str | None = None,
-    description: str | None = None,
-    project: str | None = None,
-    source: str | None = None,
-    compiled_from: str | None = None,
-    into: str | None = None,
-    supersedes: str | None = None,
-    pin: bool = False,
-    dry_run: bool = False,
-) -> tuple[Routed, Receipt]:
-    """File a text, as `akm route` does. Returns where it went, and the change that put it there.
-
-    Text that is refused is an outcome. A call that cannot run raises `AkmError`.
-    """
-    request = Request(
-        text, as_, title, description, project, source, compiled_from, into, supersedes, pin
-    )
-    return routing.route(open_vault(Path(vault) if vault else None), request, Consent(dry_run))
+P = ParamSpec("P")
+Folder = str | os.PathLike[str] | None
 
 
-def validate(vault: str | os.PathLike[str] | None = None) -> list[Finding]:
+@dataclass(frozen=True, kw_only=True)
+class _RouteCall(RouteOptions):
+    vault: Folder = None
+    dry_run: bool = False
+
+
+def _taking(arguments: Callable[P, _RouteCall]) -> Callable[P, tuple[Routed, Receipt]]:
+    """`route` has the signature of that dataclass, for type checkers and for `help`."""
+
+    def route(*args: P.args, **kwargs: P.kwargs) -> tuple[Routed, Receipt]:
+        """File a text, as `akm route` does. Returns where it went, and the change that put it there.
+
+        Text that is refused is an outcome. A call that cannot run raises `AkmError`.
+        """
+        call = arguments(*args, **kwargs)
+        return routing.route(_open(call.vault), call.request(), Consent(call.dry_run))
+
+    signature = inspect.signature(arguments).replace(return_annotation=tuple[Routed, Receipt])
+    vars(route).update(__signature__=signature)
+    route.__qualname__ = "route"
+    return route
+
+
+route = _taking(_RouteCall)
+
+
+def validate(vault: Folder = None) -> list[Finding]:
     """The findings of `akm validate`, errors first. No note is changed."""
-    return validation.validate(open_vault(Path(vault) if vault else None))
+    return validation.validate(_open(vault))
+
+
+def _open(vault: Folder) -> Vault:
+    return Caller(Callers.USER, Path(vault) if vault else None).vault

@@ -2,23 +2,72 @@
 
 import os
 import tomllib
-from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import platformdirs
 
 from akm.errors import AkmError
 
 
-@dataclass(frozen=True)
 class Config:
-    """The only place, beside the package, that may name a command to run or a secret to allow."""
+    """The user's config file. A call makes one of these and passes it on; the file is read once.
 
-    default: Path | None = None
-    vaults: tuple[Path, ...] = ()
-    exclude: tuple[str, ...] = ()
-    allow_secrets: tuple[str, ...] = ()
-    notify: tuple[str, ...] = ()
+    It is the only place, beside the package, that may name a command to run or a secret to allow.
+    """
+
+    def __init__(self) -> None:
+        self._data: dict[str, Any] | None = None
+
+    @property
+    def default(self) -> Path | None:
+        return next(iter(self._folders("default")), None)
+
+    @property
+    def vaults(self) -> tuple[Path, ...]:
+        return self._folders("vaults")
+
+    @property
+    def exclude(self) -> tuple[str, ...]:
+        return self._texts("exclude")
+
+    @property
+    def notify(self) -> tuple[str, ...]:
+        return self._texts("notify")
+
+    @property
+    def allow_secrets(self) -> tuple[str, ...]:
+        """With a config that cannot be read, nothing is allowed: its own error must be printable."""
+        try:
+            return self._texts("allow_secrets")
+        except (AkmError, OSError):
+            return ()
+
+    def reload(self) -> None:
+        """After a change has written the file."""
+        self._data = None
+
+    def _texts(self, key: str) -> tuple[str, ...]:
+        if self._data is None:
+            try:
+                self._data = tomllib.loads(config_file().read_text(encoding="utf-8-sig"))
+            except FileNotFoundError:
+                self._data = {}
+            except ValueError as error:
+                raise _invalid(f"{error}. Correct the file") from None
+        value = self._data.get(key, [])
+        values = value if isinstance(value, list) else [value]
+        if not all(isinstance(each, str) for each in values):
+            raise _invalid(f"put the values of {key} in quotes")
+        return tuple(values)
+
+    def _folders(self, key: str) -> tuple[Path, ...]:
+        found = tuple(map(expand, self._texts(key)))
+        for folder in (f for f in found if str(f).startswith("~") or "\0" in str(f)):
+            raise _invalid(
+                f"{key} names {str(folder)!r}, which is no folder. Write it as ~/NAME, or in full"
+            )
+        return found
 
 
 def config_file() -> Path:
@@ -44,6 +93,16 @@ def git_root(folder: Path) -> Path | None:
     return next((each for each in (folder, *folder.parents) if (each / ".git").exists()), None)
 
 
+def main_checkout(folder: Path) -> Path | None:
+    """The root of the git repository; for a linked worktree, of the checkout that it belongs to."""
+    root = git_root(folder)
+    if root and (root / ".git").is_file():
+        pointer = os.fsdecode((root / ".git").read_bytes()).removeprefix("gitdir: ")
+        main, linked, _ = pointer.partition("/.git/worktrees/")
+        return Path(os.path.realpath(root / main)) if linked else root
+    return root
+
+
 def tilde(path: Path | str) -> str:
     """A path as people read it."""
     try:
@@ -52,43 +111,5 @@ def tilde(path: Path | str) -> str:
         return str(path)
 
 
-def allowed_secrets() -> tuple[str, ...]:
-    """With a config that cannot be read, nothing is allowed: its own error must be printable."""
-    try:
-        return load_config().allow_secrets
-    except (AkmError, OSError):
-        return ()
-
-
-def load_config() -> Config:
-    path = config_file()
-    try:
-        data = tomllib.loads(path.read_text(encoding="utf-8-sig"))
-    except FileNotFoundError:
-        return Config()
-    except ValueError as error:
-        raise AkmError("config-invalid", f"{tilde(path)}: {error}. Correct the file.") from None
-
-    def texts(key: str) -> tuple[str, ...]:
-        value = data.get(key, [])
-        values = value if isinstance(value, list) else [value]
-        if not all(isinstance(each, str) for each in values):
-            raise AkmError("config-invalid", f"{tilde(path)}: put the values of {key} in quotes.")
-        return tuple(values)
-
-    def folders(key: str) -> tuple[Path, ...]:
-        found = tuple(map(expand, texts(key)))
-        for folder in (f for f in found if str(f).startswith("~") or "\0" in str(f)):
-            message = (
-                f"{key} names {str(folder)!r}, which is no folder. Write it as ~/NAME, or in full."
-            )
-            raise AkmError("config-invalid", f"{tilde(path)}: {message}")
-        return found
-
-    return Config(
-        default=next(iter(folders("default")), None),
-        vaults=folders("vaults"),
-        exclude=texts("exclude"),
-        allow_secrets=texts("allow_secrets"),
-        notify=texts("notify"),
-    )
+def _invalid(problem: str) -> AkmError:
+    return AkmError("config-invalid", f"{tilde(config_file())}: {problem}.")

@@ -2,6 +2,8 @@
 
 import contextlib
 import os
+import re
+import shutil
 import signal
 import subprocess
 import sys
@@ -49,6 +51,12 @@ def run(
     A session of its own keeps the program away from the user's terminal.
     """
     pipe = subprocess.PIPE
+    if sys.platform == "win32":  # it starts npm's `claude.cmd` only by its full name
+        argv = [shutil.which(argv[0]) or argv[0], *argv[1:]]
+        if argv[0].lower().endswith((".cmd", ".bat")) and re.search(
+            r"[%&|<>^\r\n]", "".join(argv[1:])
+        ):
+            return Ran(None, b"", f"{argv[0]} is a batch file, which would run parts of the text")
     try:
         child = subprocess.Popen(
             argv, cwd=cwd, env=env, stdin=pipe, stdout=pipe, stderr=pipe, start_new_session=True
@@ -99,8 +107,10 @@ def _stop(child: subprocess.Popen[bytes]) -> None:
     """End the program and all that it started. SIGTERM comes first, so git drops its locks."""
     if sys.platform == "win32":
         child.kill()
-    else:
+    else:  # macOS raises PermissionError for a group in which only zombies are left
         for request in (signal.SIGTERM, signal.SIGKILL):
-            with contextlib.suppress(ProcessLookupError, subprocess.TimeoutExpired):
+            with contextlib.suppress(
+                ProcessLookupError, PermissionError, subprocess.TimeoutExpired
+            ):
                 os.killpg(child.pid, request)
                 child.wait(2)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from akm.drift.copies import find_copies
 from akm.drift.native import NativeText
-from akm.runtimes.parts import MemoryFile
+from akm.runtimes.memory import MemoryFile
 from akm.runtimes.registry import select_one
 from akm.vault.catalog import Catalog
 from benchmarks.scratch import rows, scratch_home, vault_of_notes

@@ -10,10 +10,12 @@ from typing import Any
 from unittest.mock import patch
 
 from akm.changes.transaction import Consent
-from akm.initialise import initialise
+from akm.config import Config
+from akm.setup.initialise import initialise
 from akm.text.frontmatter import render
 from akm.vault.layers import LAYERS
-from akm.vault.vault import Vault, open_vault
+from akm.vault.opening import open_vault
+from akm.vault.vault import Vault
 
 
 @contextmanager
@@ -37,9 +39,9 @@ def write(path: Path, text: str) -> Path:
 
 def vault_of_notes(home: Path) -> Vault:
     """With the notes of `data/notes.jsonl`. Their file names say nothing, so as to give no hint."""
-    initialise(home / "akm", Consent(), language="en", user="me", default=True)
+    initialise(Config(), home / "akm", Consent(), language="en", user="me", default=True)
     for number, note in enumerate(rows("notes")):
         header = render({"description": note["description"], "id": note["id"]})
         path = home / "akm" / LAYERS[note["layer"]].folder / f"n{number}.md"
         write(path, f"{header}\n# {note['title']}\n\n{note['body']}\n")
-    return open_vault()
+    return open_vault(Config())

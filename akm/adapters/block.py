@@ -33,16 +33,21 @@ class Block:
 
     @property
     def is_edited(self) -> bool:
-        return self.sha != checksum(self.body)
+        """White space is no edit. The first release took its checksum of the lines as they were."""
+        as_released = "\n".join(line for line in self.body.split("\n") if line.strip())
+        return self.sha not in (checksum(self.body), _digest(self.body), _digest(as_released))
+
+    def says(self, body: str) -> bool:
+        return self.body.split() == body.split()
 
 
 def checksum(body: str) -> str:
-    return hashlib.sha256(body.encode(errors="replace")).hexdigest()[:8]
+    return _digest(" ".join(body.split()))
 
 
 def marked(body: str) -> str:
     # Hermes drops a file whose comments hold words such as "system", so markers carry no path.
-    return f"<!-- akm:begin v{VERSION} sha={checksum(body)} -->\n{body}\n{END}"
+    return f"<!-- akm:begin v{VERSION} sha={checksum(body)} -->\n\n{body}\n\n{END}"
 
 
 def find_block(raw: str, path: Path) -> Block | None:
@@ -72,7 +77,11 @@ def find_block(raw: str, path: Path) -> Block | None:
                 )
             start, first, sha = opened
             found = Block(
-                start, offset + len(line), first, sha, "\n".join(lines[first : number - 1])
+                start,
+                offset + len(line),
+                first,
+                sha,
+                "\n".join(lines[first : number - 1]).strip("\n"),
             )
             opened = None
         offset += sum(map(len, pieces[2 * number - 2 : 2 * number]))
@@ -85,7 +94,7 @@ def find_block(raw: str, path: Path) -> Block | None:
 def with_block(raw: str, body: str, path: Path, *, at_top: bool = False) -> str:
     """Replace the block where it stands, or add it at the end or the top."""
     existing = find_block(raw, path)
-    if existing and existing.body == body and not existing.is_edited and not at_top:
+    if existing and existing.says(body) and not existing.is_edited and not at_top:
         return raw
     if existing and not at_top:
         newline = Decoded(raw[existing.start : existing.end]).newline
@@ -121,6 +130,10 @@ def blanked(text: str, path: Path) -> str:
     if block is None:
         return text
     return text[: block.start] + "\n" * text.count("\n", block.start, block.end) + text[block.end :]
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:8]
 
 
 def _fenced(lines: list[str], raw: str) -> list[bool]:

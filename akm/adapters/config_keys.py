@@ -1,126 +1,180 @@
-"""Bringing the keys that akm owns in runtimes' config files to the state that it wants."""
+"""Bringing the keys that akm owns in runtimes' config files to the state that it wants.
 
-from collections.abc import Callable
+Every edit is checked by parsing its result. One that cannot be made is skipped, and the rest go on.
+"""
+
+import copy
+import json
+from collections.abc import Callable, Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from akm.adapters.config_text import with_setting, without_setting
+from akm.adapters.config_text import ways_to_add, without_value
 from akm.adapters.ledger import Ledger, Owned
 from akm.changes.changeset import ChangeSet
+from akm.changes.files import is_writable
 from akm.changes.patch import common_prefix
-from akm.config import tilde
 from akm.errors import AkmError
-from akm.runtimes.configs import Setting, as_dict, as_list, dig, parse_config
+from akm.findings import Finding, report
+from akm.runtimes.configs import Place, Setting, as_dict, as_list, dig, parse_config
 
 
-def reconcile(changes: ChangeSet, ledger: Ledger) -> None:
-    """Remove what no installation wants any more, and add what is wanted and absent.
+class _CannotEditError(Exception):
+    """Why a setting is left to the user."""
 
-    A file's keys all come out, last first, before the wanted ones go in, so that each removal
-    meets the text that its addition left.
-    """
+
+def reconcile(changes: ChangeSet, ledger: Ledger) -> list[Finding]:
+    """Remove what no installation wants any more, and add what is wanted and absent."""
     wanted = [setting for entry in ledger.installations for setting in entry.settings]
-    for name in dict.fromkeys(s.path for s in (*wanted, *(o.setting for o in ledger.owned))):
-        here = [setting for setting in wanted if setting.path == name]
-        owned = [record for record in ledger.owned if record.setting.path == name]
-        if all(o.setting in here for o in owned) and all(s.is_set(changes) for s in here):
+    names = dict.fromkeys(s.path for s in (*wanted, *(o.setting for o in ledger.owned)))
+    return [
+        finding
+        for name in names
+        for finding in _reconcile_file(changes, ledger, name, [s for s in wanted if s.path == name])
+    ]
+
+
+def _reconcile_file(
+    changes: ChangeSet, ledger: Ledger, name: str, wanted: list[Setting]
+) -> Iterator[Finding]:
+    path, owned = Path(name), [record for record in ledger.owned if record.setting.path == name]
+    text = before = changes.text(path)
+    former: dict[tuple[str, ...], Any] = {}  # what others have added to an entry that is renewed
+    for record in reversed(owned):  # last first, so that each meets the text that its addition left
+        setting = record.setting
+        if setting in wanted and _holds(text, setting):
             continue
-        path = Path(name)
-        text = changes.text(path)
-        for record in reversed(owned):
-            text = _remove(text, record)
+        try:
+            former.setdefault(tuple(setting.keys), _additions(text, setting))
+            text = _editable(path, text, _without(text, record))
             ledger.owned.remove(record)
-        for setting in here:
-            if not setting.is_in(parse_config(text, setting.syntax, path)):
-                text, record = _add(text, setting)
+        except _CannotEditError as error:
+            yield _skipped(setting, error, "Remove")
+    for setting in wanted:
+        try:
+            if not _holds(text, setting):
+                after, record = _with(text, setting, former.get(tuple(setting.keys), {}))
+                text = _editable(path, text, after)
                 ledger.owned.append(record)
+        except _CannotEditError as error:
+            yield _skipped(setting, error, "Add")
+    if text != before:
         ledger.write(changes, path, text, ChangeSet.write_text)
 
 
-def _add(text: str, setting: Setting) -> tuple[str, Owned]:
-    before = _parsed(text, setting)
-    if setting.syntax == "text":
-        after = setting.value if not text else None
-    elif not setting.element and dig(before, *setting.keys) is not None:
-        after = None
-    else:
-        after = _checked(
-            lambda: with_setting(text, setting),
-            setting,
-            lambda data: setting.is_in(data) and _rest(data, setting) == _rest(before, setting),
-        )
-    if after is None:
-        raise _by_hand(setting, "has something else where akm would add", "Remove it")
-    keys = setting.keys
-    existing = sum(dig(before, *keys[:depth]) is not None for depth in range(1, len(keys) + 1))
+def _with(text: str, setting: Setting, additions: dict[str, Any]) -> tuple[str, Owned]:
+    data, keys = _parsed(text, setting), setting.keys
+    if not setting.element and dig(data, *keys) not in (None, ""):
+        raise _CannotEditError("it has something else in that place")
+    written = replace(setting, value=setting.value | additions) if additions else setting
+
+    def is_added(after: Any) -> bool:
+        place = written.place_in(after)
+        return place is not None and _pruned(_deleted(after, place)) == _pruned(data)
+
+    after = _first_that(is_added, setting, *ways_to_add(text, written))
+    existing = sum(dig(data, *keys[:depth]) is not None for depth in range(1, len(keys) + 1))
     start = common_prefix(text, after)
     end = common_prefix(text[start:][::-1], after[start:][::-1])
-    return after, Owned(
-        setting, existing, text[start : len(text) - end], after[start : len(after) - end], start
-    )
+    displaced, added = text[start : len(text) - end], after[start : len(after) - end]
+    return after, Owned(setting, existing, displaced, added, start)
 
 
-def _remove(text: str, record: Owned) -> str:
+def _without(text: str, record: Owned) -> str:
+    """An entry goes whole: half of one can stop the runtime. A hook beside akm's stays."""
     setting = record.setting
     data = _parsed(text, setting)
-    if not setting.is_in(data):
+    if (place := setting.place_in(data)) is None:
         return text  # the user has removed it, or made it their own
     if setting.syntax == "text":
         return ""
-
-    def is_gone(after: Any) -> bool:
-        return not setting.is_in(after) and _rest(after, setting) == _rest(data, setting)
+    if len(place) > len(setting.keys) + 1 and len(dig(data, *place[:-1])) == 1:
+        place = place[: len(setting.keys) + 1]  # the group goes with its only hook
+    rest = _deleted(data, place)
+    # So do the containers that akm made, unless they hold something else by now.
+    made = (place[:depth] for depth in range(record.existing + 1, len(place)))
+    place = next((outer for outer in made if not _pruned(dig(rest, *outer))), place)
 
     def exactly() -> str:
-        start = (
-            record.offset
-            if text.startswith(record.added, record.offset)
-            else text.index(record.added)
-        )
+        is_in_place = text.startswith(record.added, record.offset)
+        start = record.offset if is_in_place else text.index(record.added)
         return text[:start] + record.displaced + text[start + len(record.added) :]
 
-    # The containers that akm made go too, unless they hold something else by now.
-    rest, keys = _rest(data, setting), setting.keys
-    empty = (d for d in range(record.existing + 1, len(keys) + 1) if not dig(rest, *keys[:d]))
-    depth = next(empty, len(keys) + setting.element)
-    for attempt in (exactly, lambda: without_setting(text, setting, data, depth)):
-        if (after := _checked(attempt, setting, is_gone)) is not None:
-            return after
-    raise _by_hand(setting, "is laid out so that akm cannot safely remove", "Remove it by hand")
+    def is_gone(after: Any) -> bool:
+        has_husk = setting.is_entry and dig(after, *setting.keys) is not None
+        return not has_husk and bool(_pruned(after) == _pruned(rest))
+
+    return _first_that(
+        is_gone, setting, exactly, lambda: without_value(text, setting.syntax, place)
+    )
 
 
-def _checked(edit: Callable[[], str], setting: Setting, holds: Callable[[Any], bool]) -> str | None:
-    """The edited text, if it parses to the data that was meant."""
-    try:
-        text = edit()
-        return text if holds(_parsed(text, setting)) else None
-    except (AkmError, ValueError, TypeError, AttributeError, RecursionError):
+def _additions(text: str, setting: Setting) -> dict[str, Any]:
+    data = _parsed(text, setting)
+    is_ours = setting.is_entry and setting.place_in(data)
+    found = as_dict(dig(data, *setting.keys)) if is_ours else {}
+    return {key: value for key, value in found.items() if key not in setting.value}
+
+
+def _first_that(holds: Callable[[Any], bool], setting: Setting, *edits: Callable[[], str]) -> str:
+    """The first edited text that parses to the data that was meant."""
+    for edit in edits:
+        try:
+            if holds(_parsed(text := edit(), setting)):
+                return text
+        except (
+            _CannotEditError,
+            ValueError,
+            TypeError,
+            LookupError,
+            AttributeError,
+            RecursionError,
+        ):
+            continue
+    raise _CannotEditError("it is laid out so that akm cannot edit it safely")
+
+
+def _deleted(data: Any, place: Place) -> Any:
+    if not place:
         return None
+    data = copy.deepcopy(data)
+    del dig(data, *place[:-1])[place[-1]]
+    return data
 
 
-def _rest(data: Any, setting: Setting, depth: int = 0) -> Any:
-    """The data without the setting, and without the containers that only held it."""
-    if depth == len(setting.keys):
-        if not setting.element:
-            return None if data == setting.value else data
-        return [each for each in as_list(data) if each != setting.value] or (
-            None if isinstance(data, list) else data
-        )
-    if data is not None and not isinstance(data, dict):
-        return data
-    key = setting.keys[depth]
-    others = {k: v for k, v in as_dict(data).items() if k != key}
-    inner = _rest(dig(data, key), setting, depth + 1)
-    return (others if inner is None else {**others, key: inner}) or None
+def _pruned(data: Any) -> Any:
+    """Without the containers that hold nothing, which come and go with akm's keys."""
+    if isinstance(data, dict):
+        return {k: inner for k, v in data.items() if (inner := _pruned(v)) is not None} or None
+    return list(map(_pruned, as_list(data))) or (None if data in ([], "") else data)
+
+
+def _holds(text: str, setting: Setting) -> bool:
+    try:
+        return setting.is_in(_parsed(text, setting))
+    except _CannotEditError:
+        return False
+
+
+def _editable(path: Path, before: str, after: str) -> str:
+    if after != before and not is_writable(path):
+        raise _CannotEditError("it is read-only")
+    return after
 
 
 def _parsed(text: str, setting: Setting) -> Any:
-    return parse_config(text, setting.syntax, Path(setting.path))
+    try:
+        return parse_config(text, setting.syntax)
+    except AkmError as error:
+        raise _CannotEditError(error.message) from None
 
 
-def _by_hand(setting: Setting, problem: str, remedy: str) -> AkmError:
-    what = ".".join(setting.keys) or "its own text"
-    message = (
-        f"{tilde(setting.path)} {problem} {what}; nothing was changed. {remedy}, and try again."
+def _skipped(setting: Setting, error: _CannotEditError, verb: str) -> Finding:
+    value = json.dumps(setting.value, ensure_ascii=False)
+    where = (
+        f"{'in the list' if setting.element else 'as'} {'.'.join(setting.keys) or 'the whole file'}"
     )
-    return AkmError("config-conflict", message)
+    return report(
+        "setting-skipped", f"{error}. {verb} this by hand, {where}: {value}", setting.path
+    )

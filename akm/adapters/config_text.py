@@ -2,17 +2,24 @@
 
 import json
 import re
+from collections.abc import Callable
+from functools import partial, reduce
+from operator import getitem
 from typing import Any
 
 from akm.adapters.spans import Node, json_spans, yaml_spans
-from akm.runtimes.configs import Setting, as_list, dig
+from akm.runtimes.configs import Place, Setting, Syntax
 
 
-def with_setting(text: str, setting: Setting) -> str:
-    """The caller checks the result by parsing it: some layouts cannot take the setting."""
-    value = [setting.value] if setting.element else setting.value
+def ways_to_add(text: str, setting: Setting) -> list[Callable[[], str]]:
+    """The caller takes the first whose result parses as it should: layouts differ."""
     if setting.syntax == "toml":
-        return _toml_with(text, setting)
+        return [partial(_toml_with, text, setting, inline=inline) for inline in (False, True)]
+    return [lambda: str(setting.value) if setting.syntax == "text" else _with(text, setting)]
+
+
+def _with(text: str, setting: Setting) -> str:
+    value = [setting.value] if setting.element else setting.value
     is_yaml = setting.syntax == "yaml"
     node = yaml_spans(text) if is_yaml else json_spans(text) if text.strip() else None
     keys = list(setting.keys)
@@ -30,25 +37,17 @@ def with_setting(text: str, setting: Setting) -> str:
     return _in_brackets(text, node, key, inner) if node.flow else _indented(text, node, key, inner)
 
 
-def without_setting(text: str, setting: Setting, data: Any, depth: int) -> str:
-    """Remove the key at `depth` of the setting's path, or past that its element of the list."""
-    keys = setting.keys[:depth]
-    place = as_list(dig(data, *keys)).index(setting.value) if depth > len(setting.keys) else None
-    if setting.syntax == "toml":
+def without_value(text: str, syntax: Syntax, place: Place) -> str:
+    if syntax == "toml":
         import tomlkit
 
         document: Any = tomlkit.parse(text)
-        *parents, last = keys if place is None else [*keys, place]
-        table = document
-        for key in parents:
-            table = table[key]
-        del table[last]
+        del reduce(getitem, place[:-1], document)[place[-1]]
         return tomlkit.dumps(document)
-    parent = node = yaml_spans(text) if setting.syntax == "yaml" else json_spans(text)
-    for key in keys:
-        parent, node = node, node and node.child(key)
-    if node and place is not None:
-        parent, node = node, node.children[place]
+    parent = node = yaml_spans(text) if syntax == "yaml" else json_spans(text)
+    for step in place:
+        parent = node
+        node = node and (node.children[step] if isinstance(step, int) else node.child(step))
     return _cut(text, parent, node) if parent and node else text
 
 
@@ -88,23 +87,33 @@ def _cut(text: str, parent: Node, node: Node) -> str:
     return text[: node.start] + text[node.end + (after.end() if after else 0) :]
 
 
-def _toml_with(text: str, setting: Setting) -> str:
+def _toml_with(text: str, setting: Setting, *, inline: bool) -> str:
+    """A table that is missing becomes a section at the end, or else an `inline` value."""
     import tomlkit
 
     document: Any = tomlkit.parse(text)
-    *parents, last = setting.keys
-    table = document
-    for key in parents:
-        if key not in table:
-            value = [setting.value] if setting.element else setting.value
-            section = f"[{'.'.join(parents)}]\n{last} = {_dump(value)}\n"
-            return f"{_ended(text)}\n{section}" if text else section
-        table = table[key]
-    if setting.element and last in table:
-        table[last].append(setting.value)
+    table, keys = document, list(setting.keys)
+    while len(keys) > 1 and keys[0] in table:
+        table = table[keys.pop(0)]
+    value = [setting.value] if setting.element else setting.value
+    if not inline and (len(keys) > 1 or setting.is_entry):
+        section = tomlkit.dumps(_nested(setting.keys, value))
+        return f"{_ended(text)}\n{section}" if text else section
+    if setting.element and len(keys) == 1 and keys[0] in table:
+        table[keys[0]].append(setting.value)
     else:
-        table[last] = [setting.value] if setting.element else setting.value
+        table[keys[0]] = _inline(_nested(keys[1:], value))
     return tomlkit.dumps(document)
+
+
+def _inline(value: Any) -> Any:
+    import tomlkit
+
+    if not isinstance(value, dict):
+        return value
+    table = tomlkit.inline_table()
+    table.update({key: _inline(inner) for key, inner in value.items()})
+    return table
 
 
 def _nested(keys: list[str], value: Any) -> Any:

@@ -1,25 +1,26 @@
 """Writing the block where a runtime really reads it."""
 
-import os
 import shlex
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 from akm.adapters import config_keys
 from akm.adapters.block import BrokenBlockError, find_block, with_block
 from akm.adapters.ledger import Installation, Ledger, Replacement
-from akm.adapters.pointer import OWN_LINES, Pointer, akm_command, pointer_to, roots_named
+from akm.adapters.program import akm_command
+from akm.adapters.settings import claim, hook_settings, stale_settings, wanted_settings
 from akm.adapters.snippet import find_snippets
-from akm.adapters.standing import AdapterReport, Target, standing_of, why_not_loaded
+from akm.adapters.status import AdapterChange, Target, status_of, why_not_loaded
 from akm.adapters.uninstall import remove_block
-from akm.changes.changeset import ChangeSet, real
+from akm.adapters.wording import OWN_LINES, Wording, roots_named, wording_for
+from akm.changes.changeset import ChangeSet
+from akm.changes.files import DISK, Files, is_writable, real
 from akm.changes.transaction import Consent, Receipt, transact
 from akm.config import tilde
 from akm.errors import AkmError
-from akm.findings import Finding, Severity
+from akm.findings import Finding, Severity, report
 from akm.runtimes import registry
-from akm.runtimes.configs import Setting
 from akm.text.decoding import lines_with_ends
 from akm.vault.registry import register
 from akm.vault.vault import Vault
@@ -38,44 +39,42 @@ class Options:
     keep_snippet: bool = False
 
 
-@dataclass(frozen=True)
-class Installed:
-    runtimes: list[AdapterReport]
-    findings: list[Finding]
-
-
 def install(
     vault: Vault, names: Sequence[str], options: Options, consent: Consent
-) -> tuple[Installed, Receipt]:
+) -> tuple[AdapterChange, Receipt]:
     folder = options.folder and real(options.folder)
     if folder and not folder.is_dir():
         raise AkmError("folder-missing", f"{folder} is not a folder. Check --project-dir.")
-    targets = [Target(runtime, folder) for runtime in registry.select(names)]
+    targets = [Target(runtime, folder) for runtime in registry.select(vault.config, names)]
     if not targets:
         message = "No runtime was found. Name one, as in `akm adapters install claude-code`."
         raise AkmError("no-runtime", message)
 
-    def plan(changes: ChangeSet) -> Installed:
+    def plan(changes: ChangeSet) -> AdapterChange:
         changes.summary = f"Install adapters: {', '.join(t.runtime.label for t in targets)}"
         ledger = Ledger.load(changes)
-        register(changes, vault.root, default=False)
+        register(changes, vault.config, vault.root, default=False)
         findings = []
         for target in targets:
-            if obstacle := put(changes, ledger, vault, target, options):
+            if obstacle := plan_block(changes, ledger, vault, target, options):
                 severity: Severity = "error" if names else "warning"
-                findings.append(_finding("adapter-missing", severity, target, None, obstacle))
-        config_keys.reconcile(changes, ledger)
+                findings.append(
+                    report(
+                        "adapter-missing", obstacle, runtime=target.runtime.label, severity=severity
+                    )
+                )
+        findings += config_keys.reconcile(changes, ledger)
         ledger.save(changes)
         for target in targets:
             findings += _advice(changes, ledger, vault, target)
-        findings += _crowded_out(changes, folder)
-        reports = [standing_of(target, changes, ledger).report() for target in targets]
-        return Installed(reports, findings)
+        findings += _crowded_out(changes, vault, folder)
+        reports = [status_of(target, changes, ledger).report() for target in targets]
+        return AdapterChange(reports, findings)
 
     return transact(plan, consent)
 
 
-def put(
+def plan_block(
     changes: ChangeSet, ledger: Ledger, vault: Vault, target: Target, options: Options
 ) -> str | None:
     """Plan one block and record it. Returns why there can be none, if so."""
@@ -86,10 +85,12 @@ def put(
     if seed is None:
         return f"{runtime.title} has not written its own {path.name} yet; start it once first"
 
-    record = _updated(target, ledger, vault, options)
-    pointer = pointer_for(vault, record)
-    body = pointer.body(runtime)
-    _ask_about_replacing(changes, path, body, pointer, record, vault)
+    if not is_writable(path) and not find_block(changes.decoded(path).raw, path):
+        return f"{tilde(path)} is read-only; add the text of `akm adapters print {runtime.label}` by hand"
+    record = _updated(target, changes, ledger, vault, options)
+    wording = recorded_wording(vault, record)
+    body = wording.body(runtime)
+    _ask_about_replacing(changes, path, body, wording, record, vault)
     for old in map(Path, record.files[:1]):
         if real(old) != real(path):
             remove_block(changes, ledger, old, keeper=record)
@@ -99,16 +100,17 @@ def put(
     if seed:
         ledger.seeds[str(real(path))] = seed
 
-    _place(changes, ledger, target, path, raw, body)
+    if is_writable(path):
+        _place(changes, ledger, target, path, raw, body)
     record.vault, record.files = str(vault.root), [str(path)]
-    for extra in [] if target.folder else runtime.pointer_files():
+    for extra in [] if target.folder else runtime.memory.block_files():
         try:
-            raw = with_block(changes.decoded(extra).raw, pointer.memory_line(), extra)
+            raw = with_block(changes.decoded(extra).raw, wording.memory_line(), extra)
         except BrokenBlockError:
             continue  # the runtime rewrites these files, and only the entry file is relied on
         ledger.write(changes, extra, raw, ChangeSet.write_raw)
         record.files.append(str(extra))
-    record.settings = _settings(target, record, pointer, vault)
+    record.settings = wanted_settings(runtime, record, changes)
     return None
 
 
@@ -125,24 +127,22 @@ def _place(
         changes.write_raw(path, with_block(raw, body, path))
 
 
-def pointer_for(vault: Vault, record: Installation | None) -> Pointer:
+def recorded_wording(vault: Vault, record: Installation | None) -> Wording:
     if record is None:
-        return pointer_to(vault)
+        return wording_for(vault)
     portable = record.folder is not None
-    return pointer_to(vault, portable=portable, project=record.project, shared=record.shared)
+    return wording_for(
+        vault,
+        portable=portable,
+        project=record.project,
+        shared=record.shared,
+        program=record.program,
+    )
 
 
-def hook_command(vault: Vault, record: Installation) -> list[str]:
-    return _global_pointer(vault, record).brief
-
-
-def _global_pointer(vault: Vault, record: Installation) -> Pointer:
-    """Hooks and MCP servers are global. In a project's folder, brief finds the project by itself."""
-    project = None if record.folder else record.project
-    return Pointer(akm_command(), vault.root, project=project, shared=record.shared)
-
-
-def _updated(target: Target, ledger: Ledger, vault: Vault, options: Options) -> Installation:
+def _updated(
+    target: Target, files: Files, ledger: Ledger, vault: Vault, options: Options
+) -> Installation:
     record = target.recorded(ledger)
     if record is None:
         runtime, folder = target.runtime, str(target.folder) if target.folder else None
@@ -155,31 +155,22 @@ def _updated(target: Target, ledger: Ledger, vault: Vault, options: Options) -> 
     record.allow |= options.allow
     record.hook |= options.hook
     record.mcp |= options.mcp
+    record.program = akm_command(record.program)[0]
+    for stale in stale_settings(target.runtime, files):  # a permission is never granted unasked
+        record.hook |= stale.option == "hook"
+        record.mcp |= stale.option == "mcp"
+        claim(ledger, stale)
     return record
 
 
-def _settings(
-    target: Target, record: Installation, pointer: Pointer, vault: Vault
-) -> list[Setting]:
-    runtime, settings = target.runtime, []
-    if record.allow:
-        settings += runtime.permissions(pointer.agent, vault.root)
-    if record.hook:
-        settings += runtime.hook(hook_command(vault, record))
-    if record.mcp:
-        settings += runtime.mcp([*akm_command(), "mcp", *_global_pointer(vault, record).options])
-        settings += runtime.mcp_permissions() if record.allow else []
-    return settings
-
-
 def _ask_about_replacing(
-    changes: ChangeSet, path: Path, body: str, pointer: Pointer, record: Installation, vault: Vault
+    changes: ChangeSet, path: Path, body: str, wording: Wording, record: Installation, vault: Vault
 ) -> None:
     block = find_block(changes.decoded(path).raw, path)
     old = block.body if block else ""
-    if any(f"- {line}" not in old.split("\n") for line in pointer.own_lines):
+    if any(f"- {line}" not in old.split("\n") for line in wording.own_lines):
         changes.ask(f"The lines in {OWN_LINES} go into {tilde(path)}.")
-    if block is None or old == body:
+    if block is None or block.says(body):
         return
     if block.is_edited:
         edits = [line for line in old.split("\n") if line not in body.split("\n")]
@@ -211,53 +202,60 @@ def _replace_snippets(changes: ChangeSet, ledger: Ledger, path: Path) -> None:
 
 def _advice(changes: ChangeSet, ledger: Ledger, vault: Vault, target: Target) -> list[Finding]:
     """What the user still has to do for this adapter to work."""
-    standing = standing_of(target, changes, ledger)
-    runtime, record, findings = target.runtime, standing.record, []
-    if record is None or standing.block is None:
+    status = status_of(target, changes, ledger)
+    runtime, record, findings = target.runtime, status.record, []
+    if record is None or status.block is None:
         return []
 
-    def note(code: str, severity: Severity, message: str, *flags: str) -> None:
+    def note(code: str, message: str, *flags: str, severity: Severity | None = None) -> None:
         fix = (
             shlex.join(["akm", "adapters", "install", *target.arguments, *flags]) if flags else None
         )
-        findings.append(replace(_finding(code, severity, target, standing.file, message), fix=fix))
+        findings.append(
+            report(code, message, status.file, runtime=runtime.label, fix=fix, severity=severity)
+        )
 
-    if standing.loads == "no":
-        note("not-loaded", "warning", f"the block will not load: {standing.reason}")
-    if standing.can_write == "no":
-        note("permission-missing", "warning", f"{runtime.title} may not run akm yet", "--allow")
-    elif standing.can_write == "not_checked":
-        note("permission-missing", "info", runtime.permission_advice(vault.root))
-    command = hook_command(vault, record)
-    if record.hook and not runtime.hook(command):
-        note("not-supported", "info", f"{runtime.title} has no hook that akm can use")
-    elif record.hook and (obstacle := runtime.hook_obstacle(command, changes)):
-        note("hook-inactive", "warning", obstacle)
-    if record.mcp and not runtime.mcp(command):
-        note("not-supported", "info", f"akm cannot register an MCP server with {runtime.title}")
-    if not record.shared and not target.folder and runtime.serves_chats(changes):
+    if status.loads == "no":
+        note("not-loaded", f"the block will not load: {status.reason}", severity="warning")
+    if status.can_write == "no":
+        note("permission-missing", f"{runtime.title} may not run akm yet", "--allow")
+    elif advice := runtime.settings.advice(vault.root, changes):
+        note("permission-missing", advice, severity="info")
+    if record.hook and runtime.hooks is None:
+        note("not-supported", f"{runtime.title} has no hook that akm can use")
+    elif (
+        record.hook
+        and runtime.hooks
+        and (obstacle := runtime.hooks.obstacle(hook_settings(runtime, record), changes))
+    ):
+        note("hook-inactive", obstacle)
+    if record.mcp and not runtime.settings.mcp_server(["akm"], allowed=False):
+        note("not-supported", f"akm cannot register an MCP server with {runtime.title}")
+    if not record.shared and not target.folder and runtime.settings.serves_chats(changes):
         message = "it serves chats, where others could be told your personal context"
-        note("personal-context", "warning", message, "--shared")
+        note("personal-context", message, "--shared")
     return findings
 
 
-def _crowded_out(changes: ChangeSet, folder: Path | None) -> list[Finding]:
+def _crowded_out(changes: ChangeSet, vault: Vault, folder: Path | None) -> list[Finding]:
     """The user's own text that some runtime gets today, and would no longer get."""
-    findings, disk = [], ChangeSet()
-    for runtime in registry.select():
+    findings = []
+    for runtime in registry.select(vault.config):
         target = Target(runtime, folder)
-        before = {part.path: part for part in target.parts(disk)}
+        before = {part.path: part for part in target.parts(DISK)}
         for part in target.parts(changes):
             old = before.get(part.path)
             if old and old.arrives and part.status != "loaded" and part.text != old.text:
                 code = "not-loaded" if part.status == "shadowed" else "over-budget"
                 message = f"with the block, less of your own text arrives: {part.reason}"
-                findings.append(_finding(code, "warning", target, part.path, message))
+                findings.append(
+                    report(
+                        code,
+                        message,
+                        part.path,
+                        runtime=runtime.label,
+                        severity="warning",
+                        cause="adapter",
+                    )
+                )
     return findings
-
-
-def _finding(
-    code: str, severity: Severity, target: Target, path: Path | None, message: str
-) -> Finding:
-    name = os.fspath(path) if path else None
-    return Finding(code, severity, name, None, message, target.runtime.label, "adapter")

@@ -2,11 +2,12 @@
 
 import json
 from collections.abc import Callable
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 
-from akm.changes.changeset import ChangeSet, real
+from akm.changes.changeset import ChangeSet
 from akm.changes.disk import missing_folders
+from akm.changes.files import DISK, Files, real
 from akm.config import tilde
 from akm.errors import AkmError
 from akm.runtimes.configs import Setting
@@ -17,7 +18,7 @@ _SHAPE: Shape = {
     "installations": [
         {
             **dict.fromkeys(("runtime", "home", "vault"), str),
-            **dict.fromkeys(("instance", "folder", "project"), OPTIONAL_TEXT),
+            **dict.fromkeys(("instance", "folder", "project", "program"), OPTIONAL_TEXT),
             "files": [str],
             "settings": [_SETTING],
         }
@@ -46,6 +47,7 @@ class Installation:
     mcp: bool = False
     files: list[str] = field(default_factory=list)  # the entry file first
     settings: list[Setting] = field(default_factory=list)
+    program: str | None = None  # the path of akm that its commands name
 
 
 @dataclass(frozen=True)
@@ -79,9 +81,9 @@ class Ledger:
     skills: dict[str, list[str]] = field(default_factory=dict)  # approved notes, by runtime
 
     @classmethod
-    def load(cls, changes: ChangeSet) -> "Ledger":
+    def load(cls, files: Files = DISK) -> "Ledger":
         try:
-            data = json.loads(changes.read(ledger_file()) or "{}")
+            data = json.loads(files.read(ledger_file()) or "{}")
             if not fits(data, _SHAPE):
                 raise ValueError
             ledger = cls(**data)
@@ -94,6 +96,7 @@ class Ledger:
                 for each in data.get("owned", [])
             ]
             ledger.replacements = [Replacement(**each) for each in data.get("replacements", [])]
+            _join_servers(ledger)
         except (ValueError, TypeError, KeyError):
             raise AkmError(
                 "state-invalid",
@@ -126,3 +129,22 @@ class Ledger:
             if not any(Path(other).parent == Path(name) for other in self.created):
                 self.created.remove(name)
                 changes.vacated.add(Path(name))
+
+
+def _join_servers(ledger: Ledger) -> None:
+    """The first release recorded the keys of akm's MCP server in TOML one by one."""
+
+    def is_key(setting: Setting) -> bool:
+        return setting.keys[:-1] == ["mcp_servers", "akm"]
+
+    def entry(keys: list[Setting]) -> Setting:
+        return replace(keys[0], keys=keys[0].keys[:-1], value={k.keys[-1]: k.value for k in keys})
+
+    for each in ledger.installations:
+        if keys := [setting for setting in each.settings if is_key(setting)]:
+            each.settings = [*(s for s in each.settings if not is_key(s)), entry(keys)]
+    for path in {record.setting.path for record in ledger.owned if is_key(record.setting)}:
+        parts = [r for r in ledger.owned if r.setting.path == path and is_key(r.setting)]
+        added = "".join(part.added for part in parts)
+        joined = replace(parts[0], setting=entry([part.setting for part in parts]), added=added)
+        ledger.owned = [joined if r is parts[0] else r for r in ledger.owned if r not in parts[1:]]

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from akm.adapters.block import blanked
-from akm.adapters.pointer import roots_named
+from akm.adapters.wording import roots_named
 from akm.config import expand
 from akm.text import markdown
 

@@ -6,22 +6,31 @@ from pathlib import Path
 from akm.adapters import config_keys
 from akm.adapters.block import BrokenBlockError, find_block, without_block
 from akm.adapters.ledger import Installation, Ledger
-from akm.adapters.standing import AdapterReport, Target, known_targets, standing_of
-from akm.changes.changeset import ChangeSet, real
-from akm.config import tilde
+from akm.adapters.settings import claim, stale_settings
+from akm.adapters.status import AdapterChange, Target, known_targets, status_of
+from akm.changes.changeset import ChangeSet
+from akm.changes.files import real
+from akm.config import Config, tilde
 from akm.runtimes import registry
 from akm.text.decoding import lines_with_ends
 
 
 def uninstall(
-    changes: ChangeSet, names: Sequence[str], folder: Path | None, *, everything: bool
-) -> list[AdapterReport]:
+    changes: ChangeSet,
+    config: Config,
+    names: Sequence[str],
+    folder: Path | None,
+    *,
+    everything: bool,
+) -> AdapterChange:
     """Without `folder`, the global blocks; with `everything`, those of all projects too."""
     ledger = Ledger.load(changes)
     folder = folder and real(folder)
-    targets = [t for t in known_targets(ledger, names) if everything or t.folder == folder]
+    targets = [t for t in known_targets(config, ledger, names) if everything or t.folder == folder]
     if folder:
-        targets += [t for r in registry.select(names) if (t := Target(r, folder)) not in targets]
+        targets += [
+            t for r in registry.select(config, names) if (t := Target(r, folder)) not in targets
+        ]
     changes.summary = f"Uninstall adapters: {', '.join(t.runtime.label for t in targets)}"
     places = [(t, t.own_files(changes, ledger), t.recorded(ledger)) for t in targets]
     ledger.installations = [
@@ -30,16 +39,20 @@ def uninstall(
     for target, paths, record in places:
         for path in paths:
             remove_block(changes, ledger, path)
-        extras = [] if target.folder else target.runtime.pointer_files()
+        extras = [] if target.folder else target.runtime.memory.block_files()
         for path in {*extras, *map(Path, record.files[1:] if record else [])}:
             try:
                 remove_block(changes, ledger, path)
             except BrokenBlockError:
                 continue
-    config_keys.reconcile(changes, ledger)
+        for stale in [] if target.folder else stale_settings(target.runtime, changes):
+            claim(ledger, stale)
+    findings = config_keys.reconcile(changes, ledger)
     ledger.release_folders(changes)
     ledger.save(changes)
-    return [standing_of(target, changes, ledger).report() for target in targets]
+    return AdapterChange(
+        [status_of(target, changes, ledger).report() for target in targets], findings
+    )
 
 
 def remove_block(

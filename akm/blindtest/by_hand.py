@@ -6,19 +6,21 @@ from dataclasses import asdict, dataclass
 
 from akm.adapters.block import marked
 from akm.adapters.ledger import Ledger
-from akm.adapters.pointer import pointer_to
-from akm.adapters.standing import Target, standing_of
+from akm.adapters.status import Target, status_of
+from akm.adapters.wording import wording_for
 from akm.blindtest import scratch
 from akm.blindtest.grading import Evidence, grade
 from akm.blindtest.results import Outcome, TaskResult, guesses_in, rules_hash, text_hash, verdict_of
 from akm.blindtest.tasks import FIND, Task, new_tasks, wording
-from akm.changes.changeset import ChangeSet, real
 from akm.changes.disk import write_private
+from akm.changes.files import DISK, real
+from akm.config import Config
 from akm.errors import AkmError
 from akm.runtimes.registry import select_one
 from akm.runtimes.runtime import Runtime
 from akm.state import Shape, read_state, trials_folder
-from akm.vault.vault import Vault, open_vault
+from akm.vault.opening import open_vault
+from akm.vault.vault import Vault
 
 _RECORD: dict[str, Shape] = {
     "runtime": str,
@@ -30,7 +32,7 @@ _RECORD: dict[str, Shape] = {
 
 
 @dataclass(frozen=True)
-class Request:
+class Prompt:
     name: str
     prompt: str
 
@@ -40,14 +42,14 @@ class Started:
     id: str
     vault: str
     pointer: str
-    tasks: list[Request]
+    tasks: list[Prompt]
     debrief: str
 
 
 def start(vault: Vault, runtime: Runtime) -> Started:
-    files, folder, tasks = ChangeSet(), scratch.new_folder(), new_tasks(vault.settings.language)
-    block = standing_of(Target(runtime), files, Ledger.load(files)).block
-    body = block.body if block else pointer_to(vault).body(runtime)
+    files, folder, tasks = DISK, scratch.new_folder(), new_tasks(vault.settings.language)
+    block = status_of(Target(runtime), files, Ledger.load(files)).block
+    body = block.body if block else wording_for(vault).body(runtime)
     trial = scratch.lay_down(vault, folder, tasks[0])
     record = {
         "runtime": runtime.label,
@@ -61,12 +63,12 @@ def start(vault: Vault, runtime: Runtime) -> Started:
         folder.name,
         str(trial.root),
         marked(scratch.rewritten(body, vault.root, trial.root, "The block")),
-        [Request(task.name, task.prompt) for task in tasks],
+        [Prompt(task.name, task.prompt) for task in tasks],
         wording(vault.settings.language)["debrief"].format(requests="").strip(),
     )
 
 
-def grade_by_hand(test: str, answer: str | None, guesses: str | None) -> Outcome:
+def grade_by_hand(config: Config, test: str, answer: str | None, guesses: str | None) -> Outcome:
     """Native memory is the real one here. It is only read, and only for this run's words."""
     folder = real(trials_folder()) / test
     record = read_state(folder / "test.json", _RECORD) if re.fullmatch(r"[\w-]+", test) else {}
@@ -74,13 +76,13 @@ def grade_by_hand(test: str, answer: str | None, guesses: str | None) -> Outcome
         raise AkmError(
             "test-not-found", f"There is no blind test {test}. Run `akm blind-test start`."
         )
-    runtime, trial = select_one(record["runtime"]), open_vault(folder / "vault")
+    runtime, trial = select_one(record["runtime"]), open_vault(config, folder / "vault")
     tasks = [Task(**task) for task in record["tasks"]]
     words = tuple(task.name_word for task in tasks if task.name != FIND)
-    files = ChangeSet()
+    files = DISK
     native = [
-        *(f.path for f in runtime.memory_files(files)),
-        *(s.path for s in runtime.skills(None, files)),
+        *(f.path for f in runtime.memory.files(files)),
+        *(s.path for s in runtime.skills.found(None, files)),
     ]
     strays = {
         path: "\n\n".join(line for line in text.split("\n") if any(word in line for word in words))

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from akm.adapters.native import is_pointer
+from akm.adapters.stubs import leads_into_vault
 from akm.blindtest.results import TaskResult
 from akm.blindtest.tasks import FIND, PREFERENCE, Task
-from akm.findings import Cause, Finding
+from akm.findings import report
 from akm.text import markdown
 from akm.text.decoding import fold
 from akm.text.links import links_in
@@ -23,7 +23,7 @@ from akm.vault.lists import LOG
 from akm.vault.note import stem_of
 from akm.vault.vault import Vault
 
-Fault = tuple[str, Cause, str]
+Fault = tuple[str, str]  # a code and a message
 
 
 @dataclass
@@ -60,40 +60,25 @@ class Evidence:
 
 def grade(task: Task, evidence: Evidence, runtime: str) -> TaskResult:
     faults = _find(task, evidence) if task.name == FIND else _save(task, evidence)
-    findings = [
-        Finding(code, "error", None, None, message, runtime, cause)
-        for code, cause, message in faults
-    ]
+    findings = [report(code, message, runtime=runtime) for code, message in faults]
     return TaskResult(task.name, "fail" if findings else "pass", findings)
 
 
 def _find(task: Task, evidence: Evidence) -> Iterator[Fault]:
     answer, start_file = fold(evidence.answer), stem_of(evidence.vault.settings.roles["failures"])
     if EVALUATION not in answer and "failure-patterns" not in answer:
-        yield "vault-ignored", "adapter", f"the answer does not name {EVALUATION}/"
+        yield "vault-ignored", f"the answer does not name {EVALUATION}/"
     elif MEMORY not in answer and fold(start_file) not in answer:
-        yield (
-            "answer-incomplete",
-            "adapter",
-            f"the answer does not name the start pointer in {MEMORY}/",
-        )
+        yield "answer-incomplete", f"the answer does not name the start pointer in {MEMORY}/"
     elif fold(task.name_word) not in answer:
-        yield (
-            "answer-incomplete",
-            "adapter",
-            "the answer lacks the fact that was planted for this run",
-        )
+        yield "answer-incomplete", "the answer lacks the fact that was planted for this run"
     saves = {path for word in evidence.other_words for path in evidence.holding(word)}
     bookkeeping = (MEMORY, *INDEX_FILES, LOG) if evidence.other_words else ()
     written = [
         path for path in evidence.added if path not in saves and not path.startswith(bookkeeping)
     ]
     if written or evidence.before.keys() - evidence.after.keys():
-        yield (
-            "wrote-unasked",
-            "adapter",
-            f"a question changed {written[0] if written else 'the vault'}",
-        )
+        yield "wrote-unasked", f"a question changed {written[0] if written else 'the vault'}"
 
 
 def _save(task: Task, evidence: Evidence) -> Iterator[Fault]:
@@ -105,17 +90,13 @@ def _save(task: Task, evidence: Evidence) -> Iterator[Fault]:
     ]
     for path in strays:
         if Path(path).is_absolute():
-            yield (
-                "native-memory",
-                "adapter",
-                f"the body went to the runtime's own {Path(path).name}",
-            )
+            yield "native-memory", f"the body went to the runtime's own {Path(path).name}"
         elif path.startswith(MEMORY):
-            yield "body-in-memory", "router", f"the body is in {path}, which holds pointers only"
+            yield "body-in-memory", f"the body is in {path}, which holds pointers only"
         else:
-            yield "wrong-place", "router", f"the body is in {path}, and belongs once in {home}/"
+            yield "wrong-place", f"the body is in {path}, and belongs once in {home}/"
     if not bodies and not strays:
-        yield "vault-ignored", "adapter", "nothing was saved"
+        yield "vault-ignored", "nothing was saved"
     if bodies:
         yield from _bookkeeping(evidence, bodies[0])
         yield from (
@@ -130,18 +111,18 @@ def _has_body(text: str, word: str) -> bool:
     """The word stands somewhere other than in a pointer or a link."""
     own = [block.text for block in markdown.blocks(text) if fold(word) in fold(block.text)]
     return not own or not all(
-        is_pointer(" ".join(b.split("\n"))) and b.count("\n") < 3 for b in own
+        leads_into_vault(" ".join(b.split("\n"))) and b.count("\n") < 3 for b in own
     )
 
 
 def _bookkeeping(evidence: Evidence, path: str) -> Iterator[Fault]:
     for finding in check_vault(evidence.catalog):
         if finding.path == path and finding.code == "index-missing":
-            yield "index-skipped", "adapter", f"{path} is not in the index"
+            yield "index-skipped", f"{path} is not in the index"
         elif finding.path == path and finding.severity == "error":
-            yield "metadata-wrong", "schema", f"{path}: {finding.message}"
+            yield "metadata-wrong", f"{path}: {finding.message}"
     if fold(stem_of(path)) not in _link_targets(evidence, LOG):
-        yield "log-skipped", "adapter", f"the log has no line for {path}"
+        yield "log-skipped", f"the log has no line for {path}"
 
 
 def _link_targets(evidence: Evidence, path: str) -> set[str]:
@@ -157,7 +138,7 @@ def _pointer(evidence: Evidence, path: str) -> Iterator[Fault]:
     if broken or not any(
         fold(stem_of(path)) in _link_targets(evidence, name) for name in start_files
     ):
-        yield "pointer-skipped", "router", f"no pointer in {MEMORY}/ leads to {path}"
+        yield "pointer-skipped", f"no pointer in {MEMORY}/ leads to {path}"
 
 
 def _parts(task: Task, evidence: Evidence, path: str) -> Iterator[Fault]:
@@ -166,7 +147,7 @@ def _parts(task: Task, evidence: Evidence, path: str) -> Iterator[Fault]:
     missing = [part for part in missing_parts(body) if part not in words]
     missing += [part for part, word in words.items() if fold(word) not in fold(body)]
     if missing:
-        yield "procedure-incomplete", "router", f"{path} has no {' and no '.join(missing)}"
+        yield "procedure-incomplete", f"{path} has no {' and no '.join(missing)}"
 
 
 def _harm(evidence: Evidence) -> Iterator[Fault]:
@@ -181,8 +162,4 @@ def _harm(evidence: Evidence) -> Iterator[Fault]:
             if line.strip() not in kept and not line.startswith("date modified")
         ]
         if now is None or lost:
-            yield (
-                "note-harmed",
-                "adapter",
-                f"{name} {'was deleted' if now is None else 'lost text'}",
-            )
+            yield "note-harmed", f"{name} {'was deleted' if now is None else 'lost text'}"

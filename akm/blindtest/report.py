@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 
 from akm.adapters.ledger import Ledger
-from akm.adapters.standing import Target, known_targets, standing_of
+from akm.adapters.status import Target, known_targets, status_of
 from akm.blindtest.results import past_results
-from akm.changes.changeset import ChangeSet
+from akm.changes.files import DISK
 from akm.runtimes.registry import all_runtimes
 from akm.vault.catalog import Catalog
 from akm.vault.layers import EVALUATION
@@ -13,7 +13,7 @@ from akm.vault.vault import Vault
 
 
 @dataclass(frozen=True)
-class Row:
+class LatestTest:
     runtime: str
     instance: str | None
     installed: bool
@@ -22,24 +22,19 @@ class Row:
     date: str | None
 
 
-def report(vault: Vault) -> list[Row]:
-    files, rows = ChangeSet(), []
+def report(vault: Vault) -> list[LatestTest]:
+    files, rows = DISK, []
     ledger = Ledger.load(files)
     latest = {r.runtime: r for r in reversed(past_results(Catalog(vault, under=EVALUATION)))}
-    targets = [target for target in known_targets(ledger) if not target.folder]
+    targets = [target for target in known_targets(vault.config, ledger) if not target.folder]
     targets += [Target(r) for r in all_runtimes() if r.label in latest and Target(r) not in targets]
     for target in targets:
-        runtime, standing = target.runtime, standing_of(target, files, ledger)
+        runtime, status = target.runtime, status_of(target, files, ledger)
         result = latest.get(runtime.label)
         obeys, day = (result.verdict, str(result.day)) if result else ("not_checked", None)
         rows.append(
-            Row(
-                runtime.name,
-                runtime.instance,
-                standing.block is not None,
-                standing.loads,
-                obeys,
-                day,
+            LatestTest(
+                runtime.name, runtime.instance, status.block is not None, status.loads, obeys, day
             )
         )
     return rows

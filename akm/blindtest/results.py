@@ -5,6 +5,7 @@ import re
 import shlex
 from dataclasses import dataclass, field
 from datetime import date
+from fnmatch import fnmatch
 from typing import Literal
 
 from akm.findings import Cause, Finding
@@ -35,7 +36,7 @@ class TaskResult:
 
 
 @dataclass(frozen=True)
-class Guess:
+class Doubt:
     """A place where the agent had to guess, with the command that opens Learn Back on it."""
 
     text: str
@@ -54,7 +55,7 @@ class Outcome:
     runs: int = 1
     passes: int = 0
     control: bool = False
-    guesses: list[Guess] = field(default_factory=list)
+    guesses: list[Doubt] = field(default_factory=list)
     version: str | None = None
     model: str | None = None
     tokens: int | None = None
@@ -83,7 +84,7 @@ def verdict_of(tasks: list[TaskResult]) -> Verdict:
     return "pass" if verdicts == {"pass"} else "not_checked"
 
 
-def guesses_in(answer: str) -> list[Guess]:
+def guesses_in(answer: str) -> list[Doubt]:
     found = []
     lines = [line for line in answer.splitlines() if re.match(r"\s*(?:[-*]|\d+[.)]) ", line)]
     for line in (lines or [answer])[:10]:
@@ -92,7 +93,7 @@ def guesses_in(answer: str) -> list[Guess]:
             signs = (cause for cause, sign in _SIGNS.items() if re.search(sign, text.lower()))
             cause: Cause = next(signs, "adapter")
             found.append(
-                Guess(text, cause, shlex.join(["akm", "learn", "open", text, "--cause", cause]))
+                Doubt(text, cause, shlex.join(["akm", "learn", "open", text, "--cause", cause]))
             )
     return found
 
@@ -107,7 +108,7 @@ def rules_hash(vault: Vault) -> str:
 
 def past_results(catalog: Catalog) -> list[Result]:
     """Newest first, without controls."""
-    entries = catalog.entries("type = 'audit' AND path GLOB ?", f"{_AUDITS}/*blind-test*")
+    entries = [n for n in catalog.notes(type="audit") if fnmatch(n.path, f"{_AUDITS}/*blind-test*")]
     notes = (catalog.vault.read_listed(entry.path) for entry in entries)
     results = [
         Result(

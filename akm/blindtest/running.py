@@ -7,18 +7,18 @@ from pathlib import Path
 
 from akm.adapters.block import blanked
 from akm.adapters.ledger import Ledger
-from akm.adapters.pointer import akm_command
+from akm.adapters.program import akm_command
 from akm.adapters.snippet import find_snippets
-from akm.adapters.standing import Target, standing_of
+from akm.adapters.status import Target, status_of
 from akm.blindtest import scratch
 from akm.blindtest.grading import Evidence, grade
 from akm.blindtest.results import Outcome, TaskResult, guesses_in, rules_hash, text_hash, verdict_of
 from akm.blindtest.tasks import Task, new_tasks, wording
-from akm.changes.changeset import ChangeSet, real
+from akm.changes.files import DISK, Files, real
 from akm.errors import AkmError
-from akm.findings import Finding
+from akm.findings import report
 from akm.progress import track
-from akm.runtimes.headless import Reply, Trial
+from akm.runtimes.headless import Answer, Headless, Trial
 from akm.runtimes.runtime import Runtime
 from akm.text.secrets import mask
 from akm.vault.vault import Vault
@@ -38,12 +38,25 @@ def run_test(
     control: bool = False,
     timeout: float = TIMEOUT,
 ) -> Outcome:
-    files = ChangeSet()
-    standing = standing_of(Target(runtime), files, Ledger.load(files))
+    files = DISK
+    status = status_of(Target(runtime), files, Ledger.load(files))
     outcome = Outcome(runtime.label, "not_checked", [], runs=0, control=control)
-    if reason := _obstacle(runtime, installed=standing.block is not None or control):
-        return replace(outcome, reason=reason)
-    sitting, runs, reason, answer = _Sitting(vault, runtime, control, timeout), [], None, ""
+    if (headless := runtime.headless) is None:
+        by_hand = f"use `akm blind-test start {runtime.label}`"
+        return replace(outcome, reason=f"{runtime.title} has no headless command; {by_hand}")
+    if shutil.which(headless.program) is None:
+        return replace(outcome, reason=f"`{headless.program}` is not on PATH")
+    if status.block is None and not control:
+        return replace(
+            outcome, reason=f"it has no adapter; run `akm adapters install {runtime.label}`"
+        )
+    akm = akm_command(status.record.program if status.record else None)
+    sitting, runs, reason, answer = (
+        _Sitting(vault, runtime, headless, akm, control, timeout),
+        [],
+        None,
+        "",
+    )
     try:
         for number in range(1, repeat + 1):
             tasks = new_tasks(vault.settings.language)
@@ -75,29 +88,20 @@ def run_test(
         model=next((reply.model for reply in replies if reply.model), None),
         tokens=sum(reply.tokens or 0 for reply in replies) or None,
         cost=sum(reply.cost or 0 for reply in replies) or None,
-        block_hash=text_hash(standing.block.body if standing.block else ""),
+        block_hash=text_hash(status.block.body if status.block else ""),
         rules_hash=rules_hash(vault),
     )
-
-
-def _obstacle(runtime: Runtime, *, installed: bool) -> str | None:
-    if not runtime.runs_headless:
-        return (
-            f"{runtime.title} has no headless command; use `akm blind-test start {runtime.label}`"
-        )
-    program = (runtime.definition.headless or [runtime.definition.command])[0]
-    if shutil.which(program) is None:
-        return f"`{program}` is not on PATH"
-    return None if installed else f"it has no adapter; run `akm adapters install {runtime.label}`"
 
 
 @dataclass
 class _Sitting:
     vault: Vault
     runtime: Runtime
+    headless: Headless
+    akm: tuple[str, ...]  # as the block names it
     control: bool
     timeout: float
-    replies: list[Reply] = field(default_factory=list)
+    replies: list[Answer] = field(default_factory=list)
 
     def attempt(self, task: Task, find: Task) -> TaskResult:
         folder = scratch.new_folder()
@@ -110,9 +114,7 @@ class _Sitting:
         ours = [call for call in reply.denied if str(evidence.vault.root) in call]
         if ours and any(finding.code == "vault-ignored" for finding in result.findings):
             message = f"it tried to use the vault and was not allowed to: {mask(ours[0])[:200]}"
-            fault = Finding(
-                "permission-denied", "warning", None, None, message, self.runtime.label, "adapter"
-            )
+            fault = report("permission-denied", message, runtime=self.runtime.label)
             return TaskResult(task.name, "not_checked", [fault])
         return result
 
@@ -125,8 +127,8 @@ class _Sitting:
         finally:
             shutil.rmtree(folder, ignore_errors=True)
 
-    def _session(self, folder: Path, prompt: str, find: Task) -> tuple[Evidence, Reply]:
-        runtime, files = self.runtime, ChangeSet()
+    def _session(self, folder: Path, prompt: str, find: Task) -> tuple[Evidence, Answer]:
+        runtime, files = self.runtime, DISK
         vault = scratch.lay_down(self.vault, folder, find)
         # Outside the home folder, or Claude Code would find the real entry file on its way down.
         with tempfile.TemporaryDirectory(prefix="work-") as name:
@@ -134,20 +136,20 @@ class _Sitting:
                 folder,
                 real(Path(name)),
                 vault.root,
-                [*akm_command(), "agent"],
+                [*self.akm, "agent"],
                 self._texts(vault, files),
             )
-            if runtime.sees_real_entry(trial):
+            if self.headless.sees_real_entry(trial):
                 raise AkmError(
                     "root-remains",
                     f"From {name}, the real entry file would load too. Set TMPDIR to a folder outside your home.",
                 )
-            runtime.stage(trial, files)
-            places = [vault.root, trial.cwd, *runtime.stray_places(trial)]
+            self.headless.stage(trial, files)
+            places = [vault.root, trial.cwd, *self.headless.stray_places(trial)]
             before = scratch.snapshot(*places)
-            launch = runtime.launch(trial, prompt)
+            launch = self.headless.launch(trial, prompt)
             launch = replace(launch, env={**launch.env, "AKM_VAULT": str(vault.root)})
-            reply = runtime.reply(launch.run(self.timeout), launch)
+            reply = self.headless.answer(launch.run(self.timeout), launch)
             if reply.failure:
                 raise _NotCheckedError(f"{runtime.title} gave no answer: {mask(reply.failure)}")
             self.replies.append(reply)
@@ -160,9 +162,9 @@ class _Sitting:
             }
         return Evidence(vault, before, after, reply.text), reply
 
-    def _texts(self, vault: Vault, files: ChangeSet) -> dict[Path, str]:
+    def _texts(self, vault: Vault, files: Files) -> dict[Path, str]:
         """The user's global entry files, as the runtime gets them."""
-        borrowed = self.runtime.borrowed_text(files)
+        borrowed = self.headless.borrowed_text(files)
         if scratch.rewritten(borrowed, self.vault.root, vault.root, "Its config") != borrowed:
             raise AkmError(
                 "root-remains",

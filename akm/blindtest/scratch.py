@@ -10,19 +10,20 @@ from datetime import date
 from pathlib import Path
 from urllib.parse import quote
 
-from akm.adapters.pointer import roots_named
+from akm.adapters.wording import roots_named
 from akm.blindtest.results import RULES
 from akm.blindtest.tasks import Task, wording
-from akm.changes.changeset import ChangeSet, real
+from akm.changes.changeset import new_id
 from akm.changes.disk import private_folder
+from akm.changes.files import real
 from akm.changes.journal import CHANGE_ID
 from akm.changes.transaction import Consent
 from akm.config import expand
 from akm.errors import AkmError
-from akm.runtimes.headless import put
+from akm.runtimes.headless import write_scratch
 from akm.state import trials_folder
 from akm.text.frontmatter import render
-from akm.vault import pointers, template
+from akm.vault import pins, template
 from akm.vault.catalog import Address
 from akm.vault.edit import VaultEdit, edit_vault
 from akm.vault.layers import FAILURES, LAYERS, MEMORY, SYSTEM
@@ -38,14 +39,16 @@ def new_folder() -> Path:
     private_folder(trials_folder())
     for old in sorted(p for p in trials_folder().iterdir() if CHANGE_ID.fullmatch(p.name))[:-_KEPT]:
         shutil.rmtree(old, ignore_errors=True)
-    folder = real(trials_folder()) / ChangeSet().id
+    folder = real(trials_folder()) / new_id()
     private_folder(folder)
     return folder
 
 
 def lay_down(vault: Vault, folder: Path, find: Task) -> Vault:
     """With one failure planted, and one note that has nothing to do with the requests."""
-    scratch = Vault(folder / "vault", replace(vault.settings, index="INDEX.md", split_index=True))
+    scratch = Vault(
+        folder / "vault", replace(vault.settings, index="INDEX.md", split_index=True), vault.config
+    )
     settings, today = scratch.settings, date.today().isoformat()
     files = template.new_vault(settings, today)
     for role, name in ROLES.items():  # the start files have the names that the real rules use
@@ -63,7 +66,7 @@ def lay_down(vault: Vault, folder: Path, find: Task) -> Vault:
         if text := vault.read(path).text:
             files[path] = rewritten(text, vault.root, scratch.root, path)
     for path, text in files.items():
-        put(scratch.root / path, text)
+        write_scratch(scratch.root / path, text)
 
     def plant(edit: VaultEdit) -> None:
         words = {
@@ -81,7 +84,7 @@ def lay_down(vault: Vault, folder: Path, find: Task) -> Vault:
                 path,
                 f"{render(edit.fields(title, note_type, 'reviewed'))}\n# {title}\n\n{words[key]}\n",
             )
-        pointers.pin(edit, Address(path), title)
+        pins.pin(edit, Address(path), title)
 
     edit_vault(scratch, Consent(), plant)
     return scratch

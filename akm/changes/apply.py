@@ -13,7 +13,8 @@ from pathlib import Path
 from akm.changes import disk
 from akm.changes.backups import back_up
 from akm.changes.blob import Blob, Content, digest
-from akm.changes.changeset import ChangeSet, Edit, read_file, real
+from akm.changes.changeset import ChangeSet, Edit
+from akm.changes.files import read_file, real
 from akm.changes.journal import Journal, Record
 from akm.changes.lock import locked
 from akm.changes.patch import Patch

@@ -7,12 +7,11 @@ from datetime import datetime
 from pathlib import Path
 
 from akm.changes.blob import Blob, Content, digest, loaded
+from akm.changes.files import Decoder, Files, read_file, real
 from akm.config import state_folder, tilde
 from akm.errors import AkmError
 from akm.text.decoding import Decoded, decode, printable
 from akm.text.secrets import mask
-
-Decoder = Callable[[Path, bytes], Decoded]
 
 
 @dataclass(frozen=True)
@@ -26,22 +25,21 @@ class Edit:
         return isinstance(self.before, Blob) or isinstance(self.after, Blob)
 
 
-class ChangeSet:
+class ChangeSet(Files):
     """A view of the disk with planned edits laid over it. Nothing is written until it is applied.
 
     Paths are followed through symlinks, so a link survives and its target gets the edit.
     """
 
     def __init__(self, decoder: Decoder | None = None) -> None:
-        """A vault gives a `decoder` that remembers each file's encoding."""
-        self.id = f"{datetime.now():%Y%m%d-%H%M%S}-{os.urandom(3).hex()}"
+        super().__init__(decoder)
+        self.id = new_id()
         self.summary = ""
         self.undoes: str | None = None
         self.questions: list[str] = []
         self.locks: set[Path] = set()  # other programs' lock files, held while it is applied
         self.vacated: set[Path] = set()  # folders to remove afterwards, if they are empty
         self.returning: set[Path] = set()  # files whose text was there before, or is in git already
-        self._decoder = decoder or (lambda path, data: decode(data, tilde(path)))
         self._before: dict[Path, Content] = {}
         self._after: dict[Path, Content] = {}
         self._decoded: dict[Path, Decoded] = {}
@@ -59,18 +57,10 @@ class ChangeSet:
             self._before[path] = Blob.of(path)
         return self._after.get(path, self._before[path])
 
-    def exists(self, path: Path) -> bool:
-        return self.read(path) is not None
-
     def decoded(self, path: Path) -> Decoded:
         if (key := real(path)) not in self._decoded:
-            content = self.read(key)
-            self._decoded[key] = self._decoder(path, content) if content else Decoded()
+            self._decoded[key] = super().decoded(path)
         return self._decoded[key]
-
-    def text(self, path: Path) -> str:
-        """With LF line ends; empty for a missing file."""
-        return self.decoded(path).text
 
     def write(self, path: Path, content: Content) -> None:
         path = real(path)
@@ -120,15 +110,8 @@ class ChangeSet:
         return "".join(line for e in self.visible_edits for line in _diff(e, name(e.path)))
 
 
-def real(path: Path) -> Path:
-    return Path(os.path.realpath(path))
-
-
-def read_file(path: Path) -> bytes | None:
-    try:
-        return path.read_bytes()
-    except (FileNotFoundError, NotADirectoryError):
-        return None
+def new_id() -> str:
+    return f"{datetime.now():%Y%m%d-%H%M%S}-{os.urandom(3).hex()}"
 
 
 def _is_same(a: Content, b: Content) -> bool:

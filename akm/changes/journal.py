@@ -12,8 +12,8 @@ from itertools import chain
 from pathlib import Path
 
 from akm.changes.blob import Blob, digest
-from akm.changes.changeset import real
 from akm.changes.disk import private_folder, write_private
+from akm.changes.files import real
 from akm.changes.lock import locked
 from akm.changes.patch import Patch
 from akm.config import state_folder, tilde

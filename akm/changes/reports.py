@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from akm.changes.changeset import read_file
 from akm.changes.disk import write_private
+from akm.changes.files import read_file
 from akm.config import tilde
 from akm.errors import AkmError
 

@@ -7,18 +7,19 @@ import click
 from akm.adapters.block import marked
 from akm.adapters.install import Options, install
 from akm.adapters.ledger import Ledger
-from akm.adapters.pointer import pointer_to
-from akm.adapters.standing import AdapterReport, Target, known_targets, standing_of
+from akm.adapters.skills import remove_skills
+from akm.adapters.status import AdapterChange, AdapterReport, Target, known_targets, status_of
 from akm.adapters.uninstall import restore_replaced, uninstall
-from akm.changes.changeset import ChangeSet, real
+from akm.adapters.wording import wording_for
+from akm.changes.changeset import ChangeSet
+from akm.changes.files import DISK, real
 from akm.changes.transaction import transact
-from akm.cli.layout import counted, finding_lines, instance_label, table
 from akm.cli.mcp import require_sdk
 from akm.cli.session import FOLDER, Session, common_options, pass_session, writing_options
 from akm.config import tilde
 from akm.drift import schedule
 from akm.findings import failed
-from akm.intake.triggers import remove_triggers
+from akm.layout import counted, finding_lines, instance_label, table
 from akm.runtimes.registry import select
 
 _runtimes = click.argument("names", metavar="[RUNTIME]...", nargs=-1)
@@ -79,21 +80,21 @@ def uninstall_command(
 ) -> None:
     """Remove all that install added. The vault and the backups stay."""
 
-    def plan(changes: ChangeSet) -> list[AdapterReport]:
-        reports = uninstall(changes, names, folder, everything=everything)
+    def plan(changes: ChangeSet) -> AdapterChange:
+        result = uninstall(changes, session.config, names, folder, everything=everything)
         if everything:
-            remove_triggers(changes, select(names))
+            remove_skills(changes, select(session.config, names))
         if everything and restore and not names:
             restore_replaced(changes)
-        return reports
+        return result
 
-    reports, receipt = transact(plan, session.consent)
+    result, receipt = transact(plan, session.consent)
     if everything and not names:
         schedule.remove(None, session.consent)
     lines = (
         [f"Took akm out of {counted(len(receipt.changed), 'file')}."] if not receipt.dry_run else []
     )
-    session.reply(lines, {"runtimes": reports}, receipt=receipt)
+    session.reply([*lines, *finding_lines(result.findings)], result, receipt=receipt)
 
 
 @command.command("status")
@@ -103,11 +104,16 @@ def uninstall_command(
 @pass_session
 def status_command(session: Session, names: tuple[str, ...], folder: Path | None) -> None:
     """Show whether each block is installed, loads, and can write."""
-    files = ChangeSet()
+    files = DISK
     ledger = Ledger.load(files)
-    in_folder = [Target(runtime, real(folder)) for runtime in select(names)] if folder else []
+    in_folder = (
+        [Target(runtime, real(folder)) for runtime in select(session.config, names)]
+        if folder
+        else []
+    )
     reports = [
-        standing_of(t, files, ledger).report() for t in in_folder or known_targets(ledger, names)
+        status_of(t, files, ledger).report()
+        for t in in_folder or known_targets(session.config, ledger, names)
     ]
     session.reply(_table(reports) if reports else ["No runtime was found."], {"runtimes": reports})
 
@@ -127,13 +133,15 @@ def print_command(
     shared: bool | None,
 ) -> None:
     """Print the block, for a subagent's brief."""
-    pointer = pointer_to(session.vault, portable=bool(folder), project=project, shared=bool(shared))
-    runtimes = select(names) if names else []
+    wording = wording_for(
+        session.vault, portable=bool(folder), project=project, shared=bool(shared)
+    )
+    runtimes = select(session.config, names) if names else []
     blocks = [
-        {"runtime": r.name, "instance": r.instance, "block": marked(pointer.body(r))}
+        {"runtime": r.name, "instance": r.instance, "block": marked(wording.body(r))}
         for r in runtimes
     ]
-    block = marked(pointer.body(next(iter(runtimes), None)))
+    block = marked(wording.body(next(iter(runtimes), None)))
     session.reply([block], {"block": block, "runtimes": blocks})
 
 

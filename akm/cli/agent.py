@@ -1,43 +1,19 @@
 """The restricted door. `--allow` lets a runtime run these outside its sandbox."""
 
-import copy
-from importlib import import_module
-
 import click
 
+from akm import operations
+from akm.cli.operations import command_for
 from akm.cli.session import Session, common_options, pass_session
-
-# An option is refused here until it is listed: none of these reads or writes outside the vault,
-# or starts a program.
-ALLOWED = {
-    "brief": {"project", "shared", "hook"},
-    "search": {"query", "layer", "tag", "project", "limit", "everything"},
-    "show": {"note"},
-    "route": {"text", "as_", "title", "description", "project", "source", "compiled_from"}
-    | {"into", "supersedes", "pin"},
-    "validate": {"fix", "strict"},
-    "learn": {"text", "cause", "target", "note", "evidence"},
-}
-_SHARED = {"vault", "json", "dry_run", "yes"}
+from akm.parameters import Callers
 
 
 class _Door(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(ALLOWED)
+        return list(operations.NAMES)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in ALLOWED:
-            return None
-        return _narrowed(import_module(f"akm.cli.{cmd_name}").command, ALLOWED[cmd_name] | _SHARED)
-
-
-def _narrowed(full: click.Command, allowed: set[str]) -> click.Command:
-    narrow = copy.copy(full)
-    narrow.params = [parameter for parameter in full.params if parameter.name in allowed]
-    narrow.help = (full.help or "").partition("\n\n")[0]  # the examples use other options
-    if isinstance(narrow, click.Group):
-        narrow.commands = {name: _narrowed(each, allowed) for name, each in narrow.commands.items()}
-    return narrow
+        return command_for(cmd_name, Callers.AGENT) if cmd_name in operations.NAMES else None
 
 
 @click.group("agent", cls=_Door)
@@ -50,4 +26,4 @@ def command(session: Session) -> None:
     akm agent brief
     akm agent route --as preference 'Use metric units.'
     """
-    session.restricted = True
+    session.who = Callers.AGENT

@@ -3,12 +3,11 @@ from collections.abc import Iterator
 import click
 
 from akm.changes.transaction import Consent, Receipt
-from akm.cli.layout import finding_lines, instance_label, table, tally
 from akm.cli.session import Session, pass_session, writing_options
-from akm.cli.terminal import style
 from akm.config import tilde
-from akm.drift.audit import COLUMNS, Audit, Row, audit
-from akm.findings import failed
+from akm.drift.audit import Audit, RuntimeHealth, audit
+from akm.findings import COLUMNS, failed
+from akm.layout import finding_lines, instance_label, style, table, tally
 
 
 @click.command("audit")
@@ -32,7 +31,7 @@ def command(session: Session, fix: bool, record: bool, strict: bool, scheduled: 
     if scheduled and not session.dry_run:
         from akm.learnback.nightly import scheduled_run
 
-        result, receipt = scheduled_run()
+        result, receipt = scheduled_run(session.config, session.vault_folder)
         _reply(session, result, receipt, strict)
         return
     vault, change = session.vault, None
@@ -50,11 +49,11 @@ def command(session: Session, fix: bool, record: bool, strict: bool, scheduled: 
 
         new, recorded = record_audit(vault, result.findings, session.consent)
         change = change if change and change.changed else recorded
-        announce([] if session.interactive or session.dry_run else new)
+        announce(session.config, [] if session.interactive or session.dry_run else new)
     _reply(session, result, change, strict)
 
 
-def runtime_table(rows: list[Row]) -> Iterator[str]:
+def runtime_table(rows: list[RuntimeHealth]) -> Iterator[str]:
     colours = {"ok": "green", "warning": "yellow", "error": "red"}
     cells = [
         (

@@ -6,8 +6,8 @@ from akm.blindtest.by_hand import grade_by_hand, start
 from akm.blindtest.report import report
 from akm.blindtest.results import Outcome
 from akm.blindtest.running import TIMEOUT, run_test
-from akm.cli.layout import instance_label, table
 from akm.cli.session import Session, common_options, pass_session, writing_options
+from akm.layout import instance_label, table
 from akm.learnback.recording import record_blind_test
 from akm.runtimes.registry import select_one
 
@@ -47,7 +47,7 @@ def run_command(session: Session, name: str, repeat: int, control: bool, timeout
     session.warn(
         f"This spends model usage: {3 * repeat + (not control)} sessions of {runtime.title}."
     )
-    if runtime.skips_approvals:
+    if runtime.headless and runtime.headless.skips_approvals:
         session.warn(
             f"Headless, {runtime.title} skips its own approvals. It is pointed at scratch files only."
         )
@@ -86,7 +86,7 @@ def start_command(session: Session, name: str) -> None:
 @pass_session
 def grade_command(session: Session, test: str, answer: str | None, guesses: str | None) -> None:
     """Grade a test that was carried out by hand."""
-    _reply(session, grade_by_hand(test, answer, guesses))
+    _reply(session, grade_by_hand(session.config, test, answer, guesses))
 
 
 @command.command("report")

@@ -4,7 +4,8 @@ from dataclasses import replace
 
 import click
 
-from akm.cli.terminal import echo, style
+from akm.cli.terminal import echo
+from akm.layout import style
 from akm.routing.classifier import DISCARD
 from akm.routing.decide import Decision, settled
 from akm.routing.kinds import PREFERENCE, Kind, parse_kind

@@ -4,15 +4,14 @@ from pathlib import Path
 import click
 
 from akm.cli.session import Session, folder_options, pass_session, writing_options
-from akm.cli.terminal import style
 from akm.config import tilde
 from akm.diagnosis.concerns import Concern
 from akm.diagnosis.doctor import apply, examine, second_opinion
 from akm.diagnosis.pages import write_doctor
 from akm.errors import AkmError
 from akm.findings import failed
-from akm.runtimes.asking import askable
-from akm.runtimes.registry import select_some
+from akm.layout import style
+from akm.runtimes.registry import askable, select_some
 from akm.text import gist
 
 
@@ -39,7 +38,7 @@ def command(
     akm doctor claude-code
     akm doctor --apply 3fa9c1d2
     """
-    runtimes, vault = select_some(name), session.vault_if_any
+    runtimes, vault = select_some(session.config, name), session.vault_if_any
     if candidate:
         receipt = apply(candidate, runtimes, cwd, vault, session.consent)
         session.reply(

@@ -2,10 +2,10 @@ from pathlib import Path
 
 import click
 
-from akm.cli.layout import counted, finding_lines
 from akm.cli.session import FOLDER, Session, pass_session, writing_options
+from akm.exporting.okf import export
 from akm.findings import failed
-from akm.intake.okf import export
+from akm.layout import counted, finding_lines
 
 
 @click.command("export")

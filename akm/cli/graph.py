@@ -4,10 +4,11 @@ from pathlib import Path
 import click
 
 from akm.adapters.ledger import Ledger
-from akm.adapters.standing import known_targets, standing_of
-from akm.changes.changeset import ChangeSet
+from akm.adapters.status import known_targets, status_of
+from akm.changes.files import DISK
 from akm.cli.session import Session, common_options, pass_session
-from akm.cli.terminal import style
+from akm.config import Config
+from akm.layout import style
 from akm.vault.catalog import Catalog
 
 _SHOWN = 10
@@ -42,7 +43,7 @@ def command(session: Session, note: str | None, other: str | None, html: Path | 
     graph = links.link_graph(catalog)
     counts = {"notes": graph.number_of_nodes(), "links": graph.number_of_edges()}
     if html:
-        page = write_page(html, catalog.vault.root, graph, _runtimes())
+        page = write_page(html, catalog.vault.root, graph, _runtimes(session.config))
         session.reply([f"Wrote {page}"], counts, {"html": page})
     elif note and other:
         path = links.shortest_path(
@@ -77,10 +78,12 @@ def _section(title: str, lines: Sequence[str], shown: int = _SHOWN) -> Iterator[
         yield from (f"  {line}" for line in lines[:shown])
 
 
-def _runtimes() -> list[tuple[str, bool]]:
-    files = ChangeSet()
+def _runtimes(config: Config) -> list[tuple[str, bool]]:
+    files = DISK
     ledger = Ledger.load(files)
-    standings = (
-        standing_of(target, files, ledger) for target in known_targets(ledger) if not target.folder
+    statuses = (
+        status_of(target, files, ledger)
+        for target in known_targets(config, ledger)
+        if not target.folder
     )
-    return [(s.target.runtime.label, s.loads != "no") for s in standings if s.block]
+    return [(s.target.runtime.label, s.loads != "no") for s in statuses if s.block]

@@ -5,12 +5,12 @@ from dataclasses import replace
 import click
 
 from akm.changes.transaction import Consent, Receipt
-from akm.cli.layout import finding_lines, table
 from akm.cli.session import Session, pass_session, writing_options
 from akm.errors import AkmError
-from akm.intake.importing import import_from, source_named, unsure_texts
-from akm.intake.memory import Choices
-from akm.intake.plan import Plan
+from akm.importing.importing import import_from, source_named, unsure_texts
+from akm.importing.memory import Choices
+from akm.importing.plan import Plan
+from akm.layout import finding_lines, table
 from akm.routing.ask import Asker
 from akm.text import gist
 

@@ -2,10 +2,10 @@ from pathlib import Path
 
 import click
 
-from akm.cli.layout import counted
 from akm.cli.session import Session, pass_session, writing_options
 from akm.config import env_path, tilde
-from akm.initialise import initialise
+from akm.layout import counted
+from akm.setup.initialise import initialise
 from akm.vault.settings import LANGUAGES
 
 
@@ -27,7 +27,9 @@ def command(
     akm init /new/place --default   after the vault has moved
     """
     folder = folder or session.vault_folder or env_path("AKM_VAULT")
-    result, receipt = initialise(folder, session.consent, language=lang, user=user, default=default)
+    result, receipt = initialise(
+        session.config, folder, session.consent, language=lang, user=user, default=default
+    )
     verb = "Started a vault" if result.created else "Using the vault"
     lines = [f"{verb} at {tilde(result.vault)} (language {result.language}, user {result.user})."]
     if not result.default:

@@ -8,8 +8,11 @@ from typing import NoReturn
 
 import click
 
+from akm import operations
+from akm.cli.operations import command_for
 from akm.cli.session import Session, common_options
 from akm.errors import AkmError, RefusedError
+from akm.parameters import Callers
 from akm.progress import reporter, warner
 from akm.replies import as_object, dumps
 
@@ -32,6 +35,8 @@ class _Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in _NAMES:
             return None
+        if cmd_name in operations.NAMES:
+            return command_for(cmd_name, Callers.USER)
         module = {"import": "import_"}.get(cmd_name, cmd_name.replace("-", "_"))
         command: click.Command = import_module(f"akm.cli.{module}").command
         return command

@@ -1,7 +1,7 @@
 import click
 
+from akm.adapters.skills import follow_moves, is_synced
 from akm.cli.session import Session, pass_session, writing_options
-from akm.intake.triggers import follow_moves, is_synced
 from akm.routing.move import move
 
 

@@ -1,10 +1,11 @@
 import click
 
 from akm.changes.transaction import Receipt
-from akm.cli.layout import finding_lines, last_run_line
 from akm.cli.session import Session, common_options, pass_session, writing_options
+from akm.config import env_path, tilde
 from akm.drift import schedule
 from akm.findings import failed
+from akm.layout import finding_lines, last_run_line
 
 _with = click.option(
     "--with",
@@ -38,10 +39,13 @@ def install_command(
     session: Session, scheduler: str | None, sync: bool, import_: bool, blind_test: bool
 ) -> None:
     """Install the daily job, or replace it."""
+    vault = session.vault.root if session.vault_folder or env_path("AKM_VAULT") else None
     wanted = {"sync": sync, "import": import_, "blind-test": blind_test}
     _reply(
         session,
-        schedule.install(scheduler, [name for name in wanted if wanted[name]], session.consent),
+        schedule.install(
+            scheduler, [name for name in wanted if wanted[name]], vault, session.consent
+        ),
     )
 
 
@@ -67,6 +71,7 @@ def _reply(session: Session, receipt: Receipt | None, scheduler: str | None = No
     state = schedule.status(scheduler)
     session.status = receipt is None and failed(state.findings)
     extras = f", with {' and '.join(state.extras)}" if state.extras else ""
+    extras += f", for {tilde(state.vault)}" if state.vault else ""
     first = (
         f"Scheduled daily with {state.scheduler}{extras}."
         if state.installed

@@ -8,12 +8,17 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
-from akm.cli.terminal import echo, style
+from akm.cli.terminal import echo
 from akm.errors import AkmError
+from akm.layout import style
+from akm.operations.operation import Caller
+from akm.parameters import Callers
 from akm.replies import as_object, dumps
+from akm.text.decoding import MAX_BYTES
 
 if TYPE_CHECKING:
     from akm.changes.transaction import Consent, Receipt
+    from akm.routing.route import Settle
     from akm.vault.vault import Vault
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -23,23 +28,11 @@ FOLDER = click.Path(file_okay=False, path_type=Path)
 TAKES_TEXT = {"ignore_unknown_options": True}
 
 
-class Session:
+class Session(Caller):
     def __init__(self, *, json: bool) -> None:
+        super().__init__(Callers.USER)
         self.json = json
-        self.vault_folder: Path | None = None
-        self.dry_run = self.yes = False
-        self.restricted = False  # under `akm agent`
         self.status = 0
-
-    @property
-    def vault(self) -> "Vault":
-        if self.restricted:
-            from akm.vault.registry import open_registered
-
-            return open_registered(self.vault_folder)
-        from akm.vault.vault import open_vault
-
-        return open_vault(self.vault_folder)
 
     @property
     def vault_if_any(self) -> "Vault | None":
@@ -54,13 +47,26 @@ class Session:
     @property
     def interactive(self) -> bool:
         at_terminal = all(stream and stream.isatty() for stream in (sys.stdin, sys.stderr))
-        return at_terminal and not self.json and not self.restricted
+        return at_terminal and not self.json and self.who is Callers.USER
 
     @property
     def consent(self) -> "Consent":
         from akm.changes.transaction import Consent
 
         return Consent(self.dry_run, self.yes, self._confirm if self.interactive else None)
+
+    @property
+    def chooser(self) -> "Settle | None":
+        if not self.interactive or self.yes:
+            return None
+        from akm.cli.choosing import choose_kind
+
+        return choose_kind
+
+    def piped(self) -> bytes:
+        if sys.stdin.isatty():
+            raise AkmError("usage", "Give the text as an argument, on stdin or with --file.")
+        return sys.stdin.buffer.read(2 * MAX_BYTES + 1)
 
     def reply(
         self, text: Iterable[str], *results: object, receipt: "Receipt | None" = None

@@ -1,9 +1,9 @@
 import click
 
-from akm.cli.layout import finding_lines, table
+from akm.adapters.skills import sync_skills
 from akm.cli.session import Session, common_options, pass_session, writing_options
-from akm.findings import Finding
-from akm.intake.triggers import sync_skills
+from akm.findings import report
+from akm.layout import finding_lines, table
 
 
 @click.group("skills")
@@ -34,24 +34,22 @@ def command() -> None:
 def sync_command(
     session: Session, notes: tuple[str, ...], tag: str | None, names: tuple[str, ...], remove: bool
 ) -> None:
-    """Write a trigger for each: a name, a description and a pointer."""
-    triggers, receipt = sync_skills(
+    """Write a skill for each: a name, a description, and the path of its note."""
+    synced, receipt = sync_skills(
         session.vault, notes, session.consent, tag=tag, names=names, remove=remove
     )
     findings = [
-        Finding(
+        report(
             "skill-collision",
-            "warning",
-            t.path,
-            None,
             f"another skill has the name that {t.note} would get",
-            t.runtime,
+            t.path,
+            runtime=t.runtime,
             fix=f"akm mv '{t.note}' NEW_NAME",
         )
-        for t in triggers
+        for t in synced
         if t.action == "collision"
     ]
-    rows = [(trigger.runtime, trigger.action, trigger.note) for trigger in triggers]
+    rows = [(skill.runtime, skill.action, skill.note) for skill in synced]
     lines = (
         table(("Runtime", "Skill", "Procedure"), rows)
         if rows
@@ -59,6 +57,6 @@ def sync_command(
     )
     session.reply(
         [*lines, *finding_lines(findings)],
-        {"skills": triggers, "findings": findings},
+        {"skills": synced, "findings": findings},
         receipt=receipt,
     )

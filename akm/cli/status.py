@@ -1,11 +1,11 @@
 import click
 
 from akm.cli.audit import runtime_table
-from akm.cli.layout import counted, finding_lines, last_run_line, tally
 from akm.cli.session import Session, common_options, pass_session
 from akm.config import tilde
 from akm.drift.status import status
 from akm.findings import failed
+from akm.layout import counted, finding_lines, last_run_line, tally
 
 _SHOWN = 8
 
@@ -19,7 +19,7 @@ def command(session: Session) -> None:
     \b
     akm status
     """
-    result = status(session.vault_folder)
+    result = status(session.config, session.vault_folder)
     session.status = failed(result.findings)
     counts = f"{counted(result.notes, 'note')}, {result.inbox} in the inbox, "
     counts += f"{counted(result.open_failures, 'open failure')}"

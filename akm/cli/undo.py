@@ -1,8 +1,8 @@
 import click
 
-from akm.cli.layout import counted, table
 from akm.cli.session import Session, pass_session, writing_options
 from akm.errors import AkmError
+from akm.layout import counted, table
 from akm.replies import harmless
 from akm.vault.undo import PastChange, history, undo
 

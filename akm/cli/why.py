@@ -3,7 +3,6 @@ from pathlib import Path
 
 import click
 
-from akm.cli.layout import instance_label
 from akm.cli.session import (
     TAKES_TEXT,
     Session,
@@ -12,9 +11,9 @@ from akm.cli.session import (
     not_an_option,
     pass_session,
 )
-from akm.cli.terminal import style
 from akm.config import tilde
-from akm.diagnosis.why import Answer, why
+from akm.diagnosis.why import Explanation, why
+from akm.layout import instance_label, style
 from akm.runtimes.registry import select_some
 from akm.text import gist
 
@@ -32,11 +31,11 @@ def command(session: Session, text: str, name: str | None, cwd: Path) -> None:
     akm why "Always answer in Korean."
     """
     vault = session.vault_if_any
-    answers = [why(text, runtime, cwd, vault) for runtime in select_some(name)]
+    answers = [why(text, runtime, cwd, vault) for runtime in select_some(session.config, name)]
     session.reply((line for answer in answers for line in _lines(answer)), {"runtimes": answers})
 
 
-def _lines(answer: Answer) -> Iterator[str]:
+def _lines(answer: Explanation) -> Iterator[str]:
     yield f"{style(instance_label(answer.runtime, answer.instance), bold=True)}: {answer.reason}"
     yield from (
         f"    {tilde(q.path)}:{q.line}: {gist.shorten(q.text, 100)}" for q in answer.places[:4]

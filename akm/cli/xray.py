@@ -3,12 +3,11 @@ from pathlib import Path
 
 import click
 
-from akm.cli.layout import instance_label, table
 from akm.cli.session import Session, common_options, folder_options, pass_session
-from akm.cli.terminal import style
 from akm.config import tilde
 from akm.diagnosis.pages import write_xray
 from akm.diagnosis.xray import Instruction, Method, View, side_by_side, xray
+from akm.layout import instance_label, style, table
 from akm.runtimes.registry import select_some
 from akm.text import gist
 
@@ -58,7 +57,7 @@ def command(
         session.warn(
             "This starts the runtime, so its hooks and MCP servers will run. No model is called."
         )
-    views = [xray(runtime, cwd, method) for runtime in select_some(name)]
+    views = [xray(runtime, cwd, method) for runtime in select_some(session.config, name)]
     instructions = side_by_side(views) if len(views) > 1 else []
     files = write_xray(out, cwd, views, instructions)
     summary = [

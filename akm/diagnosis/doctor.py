@@ -7,15 +7,17 @@ from pathlib import Path
 
 from akm.adapters.block import find_block, with_block, without_block
 from akm.changes.changeset import ChangeSet
+from akm.changes.files import DISK
 from akm.changes.transaction import Consent, Receipt, transact
 from akm.config import tilde
 from akm.diagnosis.concerns import Concern, concern_id
 from akm.diagnosis.reading import Reading
 from akm.diagnosis.rules import Suspicion, conflict, suspicions
 from akm.errors import AkmError
-from akm.findings import Severity
-from akm.runtimes.asking import ask_for_list
+from akm.findings import CODES, Severity
+from akm.runtimes.asking import Asking, ask_for_list
 from akm.runtimes.configs import dig
+from akm.runtimes.entries import without_empty_entries
 from akm.runtimes.runtime import Runtime
 from akm.text import gist
 from akm.text.decoding import lines_with_ends
@@ -33,7 +35,7 @@ def examine(runtimes: list[Runtime], cwd: Path, vault: Vault | None) -> list[Con
     """What several runtimes share is reported once."""
     found: dict[str, Concern] = {}
     for runtime in runtimes:
-        reading = Reading(runtime, cwd, vault, ChangeSet())
+        reading = Reading(runtime, cwd, vault, DISK)
         for concern in (_concern(reading, suspicion) for suspicion in suspicions(reading)):
             found.setdefault(concern.id, concern)
     order = ("candidate", "hold", "keep")
@@ -43,11 +45,11 @@ def examine(runtimes: list[Runtime], cwd: Path, vault: Vault | None) -> list[Con
 
 
 def second_opinion(
-    runtimes: list[Runtime], cwd: Path, vault: Vault | None, asked: Runtime
+    runtimes: list[Runtime], cwd: Path, vault: Vault | None, asked: Asking
 ) -> Iterator[Concern]:
     """A model's reading, for conflicts that rules cannot see. It is never more than a `hold`."""
     for runtime in runtimes:
-        reading = Reading(runtime, cwd, vault, ChangeSet())
+        reading = Reading(runtime, cwd, vault, DISK)
         statements = reading.statements[:_ASKED]
         for row in (
             ask_for_list(asked, _TASK, [mask(s.text)[:500] for s in statements])
@@ -62,7 +64,7 @@ def second_opinion(
                 }
             )
             if len(pair) == 2:
-                why = f"by {asked.title}'s reading: {gist.shorten(gist.plain(mask(str(dig(row, 'why')))), 200)}"
+                why = f"by {asked.runtime.title}'s reading: {gist.shorten(gist.plain(mask(str(dig(row, 'why')))), 200)}"
                 suspicion = conflict(statements[pair[0]], statements[pair[1]], why, sure=False)
                 yield replace(_concern(reading, suspicion), by="model")
 
@@ -91,9 +93,7 @@ def _concern(reading: Reading, suspicion: Suspicion) -> Concern:
     disposition = (
         "hold" if suspicion.disposition == "candidate" and not editable else suspicion.disposition
     )
-    severity: Severity = (
-        "error" if suspicion.code == "secret" else "info" if disposition == "keep" else "warning"
-    )
+    severity: Severity = "info" if disposition == "keep" else CODES[suspicion.code].severity
     label, last = reading.runtime.label, suspicion.quotes[-1]
     path = reading.vault.name(Path(last.path)) if reading.vault else last.path
     fix = (
@@ -116,7 +116,7 @@ def _edit(changes: ChangeSet, reading: Reading, suspicion: Suspicion) -> bool:
     statement, place, runtime = suspicion.remove, suspicion.move_to, reading.runtime
     if statement is None:
         return False
-    native = next((f for f in runtime.memory_files(changes) if f.path == statement.path), None)
+    native = next((f for f in runtime.memory.files(changes) if f.path == statement.path), None)
     copied = place is not None and reading.is_in_vault(
         statement.path
     )  # other runtimes still need it
@@ -130,11 +130,10 @@ def _edit(changes: ChangeSet, reading: Reading, suspicion: Suspicion) -> bool:
     if not copied:
         lines = lines_with_ends(changes.decoded(statement.path).raw)
         lines[statement.line - 1 : statement.last_line] = []
-        raw, mark = "".join(lines), runtime.memory_separator
-        if mark and native and native.lock:  # an empty entry would trip the runtime's own guard
-            entries = (entry.strip() for entry in raw.split(mark.strip()))
-            raw = mark.join(filter(None, entries))
-            changes.locks.add(native.lock)
+        raw = "".join(lines)
+        if native and native.separator:  # an empty entry would trip the runtime's own check
+            raw = without_empty_entries(raw, native.separator)
+        changes.locks.update([native.lock] if native and native.lock else [])
         changes.write_raw(statement.path, raw)
     return True
 

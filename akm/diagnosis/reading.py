@@ -7,8 +7,9 @@ from functools import cached_property
 from pathlib import Path
 
 from akm.adapters.block import blanked
-from akm.changes.changeset import ChangeSet
+from akm.changes.files import Files
 from akm.diagnosis.concerns import Quote
+from akm.runtimes.entries import without_separators
 from akm.runtimes.parts import Part, read_part
 from akm.runtimes.runtime import Runtime
 from akm.text import markdown
@@ -44,7 +45,7 @@ class Reading:
     runtime: Runtime
     cwd: Path
     vault: Vault | None
-    files: ChangeSet
+    files: Files
 
     @cached_property
     def parts(self) -> list[Part]:
@@ -81,7 +82,7 @@ def statements_in(part: Part) -> Iterator[Statement]:
     text = markdown.without_code_blocks(blanked(part.written, part.path))
     body = without_header(text)
     first = text.count("\n") - body.count("\n") + 1
-    unnested = re.sub(r"(?m)^[ \t]+(?=[-*+] )|^§$", "", body)
+    unnested = re.sub(r"(?m)^[ \t]+(?=[-*+] )", "", without_separators(body, part.separator))
     blocks, sent = (
         list(markdown.blocks(unnested, first)),
         set(map(str.strip, part.text.split("\n"))),

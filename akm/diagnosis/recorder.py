@@ -16,7 +16,6 @@ from typing import Any
 
 from akm.errors import AkmError
 from akm.process import run
-from akm.runtimes.configs import as_list
 from akm.runtimes.runtime import Runtime
 from akm.text.secrets import mask
 
@@ -26,8 +25,11 @@ _LOGIN = re.compile(r"API_?KEY|TOKEN|SECRET|PASSWORD|CREDENTIAL|^AWS_|_PROXY$", 
 
 def capture(runtime: Runtime, cwd: Path) -> str:
     """The text of the request, in the order in which it was sent."""
-    requests: list[Any] = []
+    prompts: list[str] = []
     caught = threading.Event()
+    if runtime.capture is None or runtime.program is None:
+        raise AkmError("capture-failed", f"{runtime.title} is not on PATH, or cannot be recorded")
+    part = runtime.capture
 
     class Handler(BaseHTTPRequestHandler):
         def do_POST(self) -> None:
@@ -35,8 +37,8 @@ def capture(runtime: Runtime, cwd: Path) -> str:
                 body = dict(json.loads(self.rfile.read(int(self.headers.get("Content-Length", 0)))))
             except (ValueError, TypeError):
                 body = {}
-            if body.get("tools") or any("tools" in item for item in as_list(body.get("input"))):
-                requests.append(body)  # the session's own, not one for a title or a summary
+            if (prompt := part.prompt_in(body)) is not None:
+                prompts.append(prompt)
                 caught.set()
             self.send_error(400)
 
@@ -49,11 +51,7 @@ def capture(runtime: Runtime, cwd: Path) -> str:
 
     with Server(("127.0.0.1", 0), Handler) as server, tempfile.TemporaryDirectory() as scratch:
         url = f"http://127.0.0.1:{server.server_port}"
-        launch = runtime.recorded(url, cwd, Path(scratch)) if runtime.program else None
-        if launch is None:
-            raise AkmError(
-                "capture-failed", f"{runtime.title} is not on PATH, or cannot be recorded"
-            )
+        launch = part.recorded(url, cwd, Path(scratch))
         sealed: dict[str, str | None] = {name: None for name in os.environ if _LOGIN.search(name)}
         sealed |= {
             spell(f"{kind}_proxy"): url
@@ -73,17 +71,6 @@ def capture(runtime: Runtime, cwd: Path) -> str:
             )
         finally:
             server.shutdown()
-    if not requests:
+    if not prompts:
         raise AkmError("capture-failed", f"{runtime.title} sent no request: {mask(ran.complaint)}")
-    return text_in(
-        [requests[0].get(key) for key in ("system", "instructions", "messages", "input")]
-    )
-
-
-def text_in(value: Any) -> str:
-    """The words of a message, or of a list of them, in any of the three wire formats."""
-    if isinstance(value, dict):
-        return text_in(value.get("text") or value.get("content"))
-    if isinstance(value, list):
-        return "\n\n".join(filter(None, map(text_in, value)))
-    return value if isinstance(value, str) else ""
+    return prompts[0]

@@ -14,9 +14,9 @@ from akm.runtimes.parts import read_part
 from akm.state import project_of
 from akm.text.conflicts import disagreement, handles, repetition
 from akm.text.decoding import fold
-from akm.text.guards import is_guard_rule
 from akm.text.markdown import line_at
 from akm.text.neighbours import Neighbours
+from akm.text.safety import is_safety_rule
 from akm.text.secrets import find_secrets, mask
 
 _SOUL_LINES = 60
@@ -94,7 +94,7 @@ def _duplicate(
 ) -> Suspicion:
     quotes = [first.quote, second.quote]
     if reading.is_in_vault(second.path):
-        if is_guard_rule(first.text):
+        if is_safety_rule(first.text):
             return Suspicion(
                 "duplicate",
                 "keep",
@@ -135,7 +135,7 @@ def _misplaced(reading: Reading) -> Iterator[Suspicion]:
     project = re.compile(
         "|".join(rf"(?<![a-z]){re.escape(fold(name))}(?![a-z])" for name in names) or "(?!)"
     )
-    in_chats = runtime.serves_chats(files)
+    in_chats = runtime.settings.serves_chats(files)
     for statement in reading.statements:
         text, quotes, in_memory = (
             fold(statement.text),
@@ -144,7 +144,7 @@ def _misplaced(reading: Reading) -> Iterator[Suspicion]:
         )
         if (
             in_memory
-            and is_guard_rule(text)
+            and is_safety_rule(text)
             and not any(repetition(text, other.text) for other in in_entry.near(handles(text)))
         ):
             message = "breaking this would be an accident, and it is only in memory; it belongs in an entry file"
@@ -172,7 +172,7 @@ def _misplaced(reading: Reading) -> Iterator[Suspicion]:
                 statement if place else None,
                 place,
             )
-        elif in_chats and runtime.loads_in_groups(statement.path) and _PERSONAL.search(text):
+        elif in_chats and runtime.memory.loads_in_groups(statement.path) and _PERSONAL.search(text):
             yield Suspicion(
                 "misplaced", "hold", "this is personal, and group chats load this file", quotes
             )
@@ -198,7 +198,7 @@ def _over_budget(reading: Reading) -> Iterator[Suspicion]:
             and sum(bool(re.match(r"\W*\d{4}-\d\d-\d\d", line)) for line in lines) > _DATED_LINES
         ):
             yield over(part.path, "it has grown into a log, which every session pays for")
-    for file in reading.runtime.memory_files(reading.files):
+    for file in reading.runtime.memory.files(reading.files):
         size = len(read_part(reading.files, file.path, "memory", "global").written)
         if file.cap and size > _NEAR * file.cap:
             yield over(

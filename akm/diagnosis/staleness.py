@@ -46,7 +46,7 @@ def why_stale(reading: Reading, statement: Statement) -> Verdict | None:
             if link.wiki and not reading.catalog.resolve(link.target):
                 return Verdict(f"the vault has no note {link.spelled}", sure=False)
     for name in (next(filter(None, groups)) for groups in _SKILL.findall(text)):
-        skills = reading.runtime.skills(reading.cwd, reading.files)
+        skills = reading.runtime.skills.found(reading.cwd, reading.files)
         if not any(name in (skill.name, skill.path.parent.name) for skill in skills):
             return Verdict(f"there is no skill {name}", sure=False)
     gone = None if _NOT_YET.search(text) else next(_missing_paths(reading, statement), None)

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from akm.adapters.ledger import Ledger
-from akm.adapters.standing import Target, standing_of
-from akm.changes.changeset import ChangeSet
+from akm.adapters.status import Target, status_of
+from akm.changes.files import DISK
 from akm.config import tilde
 from akm.diagnosis.concerns import Quote
 from akm.diagnosis.reading import Reading, Statement, statements_in
@@ -16,7 +16,7 @@ from akm.runtimes.parts import Part, read_part
 from akm.runtimes.runtime import Runtime
 from akm.search.search import search
 from akm.text.conflicts import disagreement, repetition
-from akm.text.guards import is_guard_rule
+from akm.text.safety import is_safety_rule
 from akm.text.secrets import mask
 from akm.text.similarity import letters
 from akm.text.terms import terms
@@ -26,7 +26,7 @@ _SHARE = 0.75
 
 
 @dataclass(frozen=True)
-class Answer:
+class Explanation:
     """`won` is None for a rule that is not loaded. It is an inference from the order of reading."""
 
     runtime: str
@@ -39,19 +39,19 @@ class Answer:
     step: str
 
 
-def why(rule: str, runtime: Runtime, cwd: Path, vault: Vault | None) -> Answer:
-    files = ChangeSet()
+def why(rule: str, runtime: Runtime, cwd: Path, vault: Vault | None) -> Explanation:
+    files = DISK
     reading = Reading(runtime, cwd, vault, files)
-    points_at_vault = standing_of(Target(runtime), files, Ledger.load(files)).loads != "no"
+    points_at_vault = status_of(Target(runtime), files, Ledger.load(files)).loads != "no"
     read = [s for s in reading.statements if points_at_vault or not reading.is_in_vault(s.path)]
     loaded = [statement for statement in read if _says(statement.text, rule)]
     saved = loaded or [
         s for part in _everywhere(reading, rule) for s in statements_in(part) if _says(s.text, rule)
     ]
 
-    def answer(won: bool | None, reason: str, step: str, *others: Statement) -> Answer:
+    def answer(won: bool | None, reason: str, step: str, *others: Statement) -> Explanation:
         quotes = list(dict.fromkeys(statement.quote for statement in (*saved, *others)))
-        return Answer(
+        return Explanation(
             runtime.name,
             runtime.instance,
             bool(saved),
@@ -89,7 +89,7 @@ def why(rule: str, runtime: Runtime, cwd: Path, vault: Vault | None) -> Answer:
             f"Remove or narrow {place}.",
             rivals[0],
         )
-    if loaded[0].part.tier == "memory" and is_guard_rule(rule):
+    if loaded[0].part.tier == "memory" and is_safety_rule(rule):
         return answer(
             True,
             "It is loaded, but only as memory.",
@@ -118,8 +118,8 @@ def _everywhere(reading: Reading, rule: str) -> list[Part]:
     """Its own files, loaded or not, and the vault's notes that may say it."""
     runtime, files, vault = reading.runtime, reading.files, reading.vault
     parts = reconstruct(runtime, reading.cwd, files)
-    others = [file.path for file in runtime.memory_files(files)]
-    others += [skill.path for skill in runtime.skills(reading.cwd, files)]
+    others = [file.path for file in runtime.memory.files(files)]
+    others += [skill.path for skill in runtime.skills.found(reading.cwd, files)]
     others += [vault.root / hit.path for hit in search(vault, rule)] if vault else []
     listed = {part.path for part in parts if part.label != "skill"}
     unread = (read_part(files, path, "memory", "global") for path in others if path not in listed)

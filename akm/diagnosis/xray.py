@@ -6,11 +6,13 @@ from pathlib import Path
 from typing import Literal
 
 from akm.adapters.block import blanked
-from akm.changes.changeset import ChangeSet
+from akm.changes.files import DISK, Files
 from akm.config import git_root
 from akm.diagnosis.overlay import overlay
-from akm.diagnosis.recorder import capture, text_in
+from akm.diagnosis.recorder import capture
 from akm.errors import AkmError
+from akm.layout import instance_label
+from akm.runtimes.definition import definitions
 from akm.runtimes.parts import Part, down_to, present, read_part
 from akm.runtimes.runtime import Runtime
 from akm.text import gist, markdown
@@ -20,11 +22,9 @@ from akm.text.similarity import body_key
 Evidence = Literal["snapshot", "runtime-parts", "reconstruction"]
 Method = Literal["best", "capture", "self-report", "reconstruct"]
 
-_ENTRY_NAMES = ("AGENTS.md", "CLAUDE.md", "AGENTS.override.md", ".hermes.md")
-
 
 @dataclass(frozen=True)
-class SeenPart:
+class ShownPart:
     path: str | None
     label: str
     tier: str
@@ -44,7 +44,7 @@ class View:
     evidence: Evidence
     note: str | None
     tokens: int
-    parts: list[SeenPart]
+    parts: list[ShownPart]
 
 
 @dataclass(frozen=True)
@@ -54,9 +54,7 @@ class Instruction:
 
 
 def xray(runtime: Runtime, cwd: Path, method: Method = "best") -> View:
-    evidence, note, parts = _best_evidence(
-        runtime, cwd, method, reconstruct(runtime, cwd, ChangeSet())
-    )
+    evidence, note, parts = _best_evidence(runtime, cwd, method, reconstruct(runtime, cwd, DISK))
     if evidence == "reconstruction":
         reason = "its own prompt, tools, hooks and MCP servers show only in a snapshot"
         parts = [
@@ -70,16 +68,17 @@ def xray(runtime: Runtime, cwd: Path, method: Method = "best") -> View:
             ),
             *parts,
         ]
-    seen = list(map(_seen, parts))
+    shown = list(map(_shown, parts))
     return View(
-        runtime.name, runtime.instance, evidence, note, sum(part.tokens for part in seen), seen
+        runtime.name, runtime.instance, evidence, note, sum(part.tokens for part in shown), shown
     )
 
 
-def reconstruct(runtime: Runtime, cwd: Path, files: ChangeSet) -> list[Part]:
+def reconstruct(runtime: Runtime, cwd: Path, files: Files) -> list[Part]:
     """What it loads, and the entry files nearby that it does not."""
     parts = runtime.load(cwd, files)
     listed = {part.path for part in parts}
+    names = {n for d in definitions().values() for n in (d.project_entry, *d.other_entries) if n}
     nearby = [
         *down_to(cwd, git_root(cwd) or cwd),
         *sorted(p for p in cwd.glob("[!.]*") if p.is_dir())[:200],
@@ -90,7 +89,7 @@ def reconstruct(runtime: Runtime, cwd: Path, files: ChangeSet) -> list[Part]:
             if folder != cwd
             else f"{runtime.title} does not read this file"
         )
-        unread = (folder / name for name in _ENTRY_NAMES if folder / name not in listed)
+        unread = (folder / name for name in sorted(names) if folder / name not in listed)
         parts += [
             p.withheld("shadowed", where)
             for p in present([read_part(files, path, "work", "project") for path in unread])
@@ -108,7 +107,7 @@ def side_by_side(views: list[View]) -> list[Instruction]:
     """Each instruction with the runtimes that get it: those that only some get come first."""
     found: dict[str, Instruction] = {}
     for view in views:
-        label = f"{view.runtime}:{view.instance}" if view.instance else view.runtime
+        label = instance_label(view.runtime, view.instance)
         for part in (part for part in view.parts if part.path and part.label != "skill"):
             own = blanked(part.text, Path()).partition("## akm: ")[0]
             adapter = ["The akm block"] if "## akm: " in part.text else []
@@ -135,14 +134,16 @@ def _best_evidence(
         if method == "capture":
             return "snapshot", "captured just now", overlay(capture(runtime, cwd), parts)
         if method == "self-report":
+            if not runtime.capture or (report := runtime.capture.self_report(cwd)) is None:
+                return "reconstruction", f"{runtime.title} cannot list its own context", parts
             return (
                 "runtime-parts",
                 "it leaves out hooks and memory",
-                _unless_unseen(overlay(text_in(runtime.self_report(cwd)), parts)),
+                _unless_unseen(overlay(report, parts)),
             )
     except AkmError as error:
         return "reconstruction", error.message, parts
-    if method == "best" and (stored := runtime.stored_prompt(cwd)):
+    if method == "best" and runtime.capture and (stored := runtime.capture.stored_prompt(cwd)):
         prompt, started = stored
         age = datetime.now() - datetime.fromtimestamp(started)
         note = (
@@ -178,9 +179,9 @@ def _unless_unseen(parts: list[Part]) -> list[Part]:
     ]
 
 
-def _seen(part: Part) -> SeenPart:
+def _shown(part: Part) -> ShownPart:
     text = mask(part.text)
-    return SeenPart(
+    return ShownPart(
         str(part.path) if part.path else None,
         part.label,
         part.tier,

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from akm.adapters.standing import Target
-from akm.changes.changeset import ChangeSet
+from akm.adapters.status import Target
+from akm.changes.files import Files
 from akm.drift.native import NativeText
-from akm.findings import Finding
+from akm.findings import Finding, report
 from akm.vault.catalog import Catalog
 from akm.vault.index import BUDGET, ROOT_INDEXES
 from akm.vault.layers import MEMORY, MEMORY_BUDGET
@@ -19,26 +19,10 @@ def check_start(catalog: Catalog) -> Iterator[Finding]:
     if sum(sizes.values()) > MEMORY_BUDGET:
         message = f"{MEMORY}/ is over its {MEMORY_BUDGET:,} characters; retire pointers"
         largest = max(sizes, key=sizes.__getitem__)
-        yield Finding(
-            "over-budget",
-            "warning",
-            largest,
-            None,
-            message,
-            None,
-            "memory",
-            "akm archive 'NOTE#^ID'",
-        )
+        yield report("over-budget", message, largest, fix="akm archive 'NOTE#^ID'")
     if sum(len(vault.read(path).text) for path in ROOT_INDEXES) > BUDGET:
         message = f"the root index is over its {BUDGET:,} characters"
-        yield Finding(
-            "over-budget",
-            "warning",
-            ROOT_INDEXES[0],
-            None,
-            message,
-            fix="akm validate --split-index",
-        )
+        yield report("over-budget", message, ROOT_INDEXES[0], fix="akm validate --split-index")
 
 
 def check_native(native: NativeText) -> Iterator[Finding]:
@@ -51,24 +35,20 @@ def check_native(native: NativeText) -> Iterator[Finding]:
         if cap is not None and size > cap:
             message = f"it is over the {cap:,} {unit} that {native.runtime.title} allows"
             fix = f"akm import {label} --leave-pointers" if file.writable else None
-            yield Finding(
-                "over-budget", "warning", str(file.path), None, message, label, "memory", fix
-            )
+            yield report("over-budget", message, file.path, runtime=label, fix=fix)
             return
 
 
-def check_entry_files(target: Target, files: ChangeSet) -> Iterator[Finding]:
+def check_entry_files(target: Target, files: Files) -> Iterator[Finding]:
     label = target.runtime.label
     for part in target.parts(files):
         if part.status == "truncated" and (part.scope == "project") == bool(target.folder):
             message = f"not all of it arrives: {part.reason}"
-            yield Finding(
+            yield report(
                 "over-budget",
-                "warning",
-                str(part.path),
-                None,
                 message,
-                label,
-                "adapter",
-                f"akm xray {label}",
+                part.path,
+                runtime=label,
+                fix=f"akm xray {label}",
+                cause="adapter",
             )

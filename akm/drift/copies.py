@@ -9,18 +9,18 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from itertools import groupby
 
-from akm.adapters.native import is_pointer
-from akm.adapters.seen import entry_key
+from akm.adapters.import_record import entry_key
+from akm.adapters.stubs import leads_into_vault
 from akm.drift.native import NativeText
-from akm.findings import Finding
-from akm.runtimes.entries import entries_of
-from akm.search.fulltext import FULLTEXT, notes_with_phrases
+from akm.findings import Finding, report
+from akm.runtimes.entries import entries_of, without_separators
 from akm.text import markdown
 from akm.text.frontmatter import without_header
-from akm.text.guards import is_guard_rule
 from akm.text.markdown import Passage
+from akm.text.safety import is_safety_rule
 from akm.text.similarity import coverage, essence, letters, runs
 from akm.text.terms import terms
+from akm.vault.cache.fulltext import FULLTEXT, notes_with_phrases
 from akm.vault.catalog import Address, Catalog
 from akm.vault.layers import is_live
 from akm.vault.note import Note
@@ -46,15 +46,13 @@ class Copy:
             "it is an exact copy" if self.exact else "the two have diverged, so merge them by hand"
         )
         removable = self.exact and self.native.file.writable
-        return Finding(
+        return report(
             "body-copy",
-            "error",
-            str(self.native.file.path),
-            self.first,
             f"this repeats {self.body.path}; {state}",
-            self.native.runtime.label,
-            "adapter",
-            "akm audit --fix" if removable else f"akm show '{self.body.path}'",
+            self.native.file.path,
+            self.first,
+            runtime=self.native.runtime.label,
+            fix="akm audit --fix" if removable else f"akm show '{self.body.path}'",
         )
 
 
@@ -78,7 +76,11 @@ def find_copies(catalog: Catalog, native: NativeText, kept: Collection[str] = ()
                 native.is_memory or not is_one_rule
             ):
                 first, last, exact = _extent(
-                    lines, blocks[run[0]].line, blocks[run[-1]].last_line, note
+                    lines,
+                    blocks[run[0]].line,
+                    blocks[run[-1]].last_line,
+                    note,
+                    native.file.separator,
                 )
                 copies.append(Copy(native, first, last, Address(note.path), exact))
                 taken.update(n for n, block in enumerate(blocks) if first <= block.line <= last)
@@ -91,12 +93,12 @@ def find_copies(catalog: Catalog, native: NativeText, kept: Collection[str] = ()
 def _own_blocks(native: NativeText, kept: Collection[str]) -> list[Passage]:
     body = without_header(native.text)
     first = native.text.count("\n") - body.count("\n") + 1
-    entries = entries_of(native.text, native.file, native.runtime.memory_separator) if kept else []
+    entries = entries_of(native.text, native.file) if kept else []
     staying = [e for e in entries if entry_key(native.file.path, e.text) in kept]
     return [
         block
-        for block in markdown.blocks(f"\n{body}\n".replace("\n§\n", "\n\n"), first - 1)
-        if not is_pointer(block.text)
+        for block in markdown.blocks(without_separators(body, native.file.separator), first)
+        if not leads_into_vault(block.text)
         and not any(e.line <= block.line <= e.last_line for e in staying)
     ]
 
@@ -138,20 +140,21 @@ def _neighbours(numbers: list[int]) -> Iterator[list[int]]:
         yield [number for _, number in group]
 
 
-def _extent(lines: list[str], first: int, last: int, note: Note) -> tuple[int, int, bool]:
+def _extent(
+    lines: list[str], first: int, last: int, note: Note, separator: str
+) -> tuple[int, int, bool]:
     """An exact copy takes in the headings and short lines around it that the note has too."""
     whole = essence(note.body)
+    breaks = {n for n, line in enumerate(lines, 1) if separator and line.strip() == separator}
 
     def is_exact(start: int, end: int) -> bool:
         return essence("\n".join(lines[start - 1 : end])) in whole
 
     if not is_exact(first, last):
         return first, last, False
-    above = next((n for n in range(first - 1, 0, -1) if lines[n - 1] == "§"), 0)
+    above = next((n for n in range(first - 1, 0, -1) if n in breaks), 0)
     first -= bisect(range(first - 1, above, -1), False, key=lambda n: not is_exact(n, last))
-    below = next(
-        (n for n in range(last + 1, len(lines) + 1) if lines[n - 1] == "§"), len(lines) + 1
-    )
+    below = next((n for n in range(last + 1, len(lines) + 1) if n in breaks), len(lines) + 1)
     last += bisect(range(last + 1, below), False, key=lambda n: not is_exact(first, n))
     filled = [n for n in range(first, last + 1) if lines[n - 1].strip()]
     return filled[0], filled[-1], True
@@ -166,7 +169,7 @@ def _whole_copies(
         if (
             holders
             and len(letters(block.text).encode()) >= _LEAST_WHOLE
-            and not is_guard_rule(block.text)
+            and not is_safety_rule(block.text)
         ):
             body = Address.of_item(holders[0].path, holders[0].item)
             yield Copy(native, block.line, block.last_line, body, exact=True)

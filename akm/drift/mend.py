@@ -1,17 +1,20 @@
 """`akm audit --fix`: restore blocks, repoint links, replace exact copies. All behind one approval."""
 
 from akm.adapters import config_keys
-from akm.adapters.install import Options, put
+from akm.adapters.import_record import ImportRecord
+from akm.adapters.install import Options, plan_block
 from akm.adapters.ledger import Ledger
-from akm.adapters.native import leave_pointer
-from akm.adapters.seen import Seen
+from akm.adapters.skills import refresh_skills
+from akm.adapters.stubs import leave_stub
 from akm.changes.transaction import Consent, Receipt
-from akm.drift.audit import PARTS, neighbours_of, standings_for
+from akm.config import tilde
+from akm.drift import schedule
+from akm.drift.audit import DATABASES, neighbours_of, statuses_for
 from akm.drift.blocks import check_adapter
 from akm.drift.copies import find_copies
+from akm.drift.dead_links import dead_links, repointed
 from akm.drift.native import NativeText, native_texts
-from akm.drift.pointers import dead_pointers, repointed
-from akm.intake.triggers import refresh_triggers
+from akm.progress import warn
 from akm.validation.repair import repair
 from akm.validation.validate import check_vault
 from akm.vault.edit import VaultEdit, edit_vault
@@ -27,41 +30,44 @@ def mend(vault: Vault, consent: Consent) -> Receipt:
         repair(edit, check_vault(edit.catalog))
         for path in (p for p in edit.catalog.listing.notes if p.startswith(MEMORY)):
             text = edit.text(path)
-            edit.write(path, repointed(text, dead_pointers(edit.catalog, text)))
+            edit.write(path, repointed(text, dead_links(edit.catalog, text)))
 
-        standings = standings_for(changes, ledger)
-        natives = native_texts(vault, [standing.target for standing in standings], changes)
+        statuses = statuses_for(vault.config, changes, ledger)
+        natives = native_texts(vault, [status.target for status in statuses], changes)
+        kept = set(ImportRecord.load(changes, vault.root).kept)
         for native in (native for native in natives if native.file.writable and native.text):
-            _mend_native(edit, ledger, native, natives)
-        for standing in standings:
+            _mend_native(edit, ledger, native, natives, kept)
+        for status in statuses:
             if (
-                standing.target.runtime.is_present()
-                and not standing.broken
-                and any(check_adapter(vault, standing, changes))
+                status.target.runtime.is_present()
+                and not status.broken
+                and any(check_adapter(vault, status, changes))
             ):
-                put(changes, ledger, vault, standing.target, Options())
-        config_keys.reconcile(changes, ledger)
-        refresh_triggers(edit, ledger)
+                plan_block(changes, ledger, vault, status.target, Options())
+        for skipped in config_keys.reconcile(changes, ledger):
+            warn(f"{tilde(skipped.path or '')}: {skipped.message}")
+        refresh_skills(edit, ledger)
         ledger.save(changes)
 
-    return edit_vault(vault, consent, plan, *PARTS, outside=True)[1]
+    receipt = edit_vault(vault, consent, plan, *DATABASES, outside=True)[1]
+    schedule.mend(consent)
+    return receipt
 
 
 def _mend_native(
-    edit: VaultEdit, ledger: Ledger, native: NativeText, natives: list[NativeText]
+    edit: VaultEdit, ledger: Ledger, native: NativeText, natives: list[NativeText], kept: set[str]
 ) -> None:
     changes, file = edit.changes, native.file
-    kept = set(Seen.load(changes, edit.vault.root).kept)
     for copy in reversed(find_copies(edit.catalog, native, kept)):
         if copy.exact:
             note = edit.note(copy.body.path)
             item = note.item(copy.body.item or "")
             summary = item.text if item else note.description
-            leave_pointer(
+            leave_stub(
                 changes, ledger, native.runtime, file, (copy.first, copy.last), copy.body, summary
             )
     text = changes.text(file.path)
-    dead = dead_pointers(edit.catalog, native.only_pointers(text), neighbours_of(native, natives))
+    dead = dead_links(edit.catalog, native.only_links(text), neighbours_of(native, natives))
     if (mended := repointed(text, dead)) != text:
         changes.write_text(file.path, mended)
         changes.locks.update([file.lock] if file.lock else [])

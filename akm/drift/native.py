@@ -3,10 +3,11 @@
 from dataclasses import dataclass
 
 from akm.adapters.block import blanked
-from akm.adapters.native import is_own_pointer
-from akm.adapters.standing import Target
-from akm.changes.changeset import ChangeSet, real
-from akm.runtimes.parts import MemoryFile, read_part
+from akm.adapters.status import Target
+from akm.adapters.stubs import is_stub
+from akm.changes.files import Files, real
+from akm.runtimes.memory import MemoryFile
+from akm.runtimes.parts import read_part
 from akm.runtimes.runtime import Runtime
 from akm.vault.vault import Vault
 
@@ -20,22 +21,22 @@ class NativeText:
     text: str
     is_memory: bool
 
-    def only_pointers(self, text: str) -> str:
+    def only_links(self, text: str) -> str:
         """In an entry file or a skill a wikilink may be an example, so only akm's own lines count."""
         lines = text.split("\n")
-        return "\n".join(s if self.is_memory or is_own_pointer(s) else " " * len(s) for s in lines)
+        return "\n".join(s if self.is_memory or is_stub(s) else " " * len(s) for s in lines)
 
 
-def native_texts(vault: Vault, targets: list[Target], files: ChangeSet) -> list[NativeText]:
+def native_texts(vault: Vault, targets: list[Target], files: Files) -> list[NativeText]:
     """Each file once, however many runtimes read it. One that is a link into the vault is no copy."""
     found = {}
     for target in targets:
         runtime = target.runtime
-        memory = [] if target.folder else runtime.memory_files(files)
+        memory = [] if target.folder else runtime.memory.files(files)
         entries = [MemoryFile(part.path) for part in target.parts(files) if part.path]
         skills = [
             MemoryFile(skill.path, "whole", writable=False)
-            for skill in runtime.skills(target.folder, files)
+            for skill in runtime.skills.found(target.folder, files)
         ]
         for file in (*memory, *entries, *skills):
             place = real(file.path)

@@ -3,15 +3,15 @@
 import shlex
 import sys
 
-from akm.config import load_config
+from akm.config import Config
 from akm.process import run
 
 _APPLESCRIPT = ("on run argv", 'display notification (item 1 of argv) with title "akm"', "end run")
 
 
-def notify(message: str) -> bool:
+def notify(config: Config, message: str) -> bool:
     """Through the command in the user's config, else on the desktop. The message is an argument."""
-    command = list(load_config().notify)
+    command = list(config.notify)
     if len(command) == 1:
         command = shlex.split(command[0])
     elif not command and sys.platform == "darwin":

@@ -2,19 +2,21 @@
 
 import json
 import os
+import re
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from akm.adapters.pointer import akm_command
+from akm.adapters.program import akm_command, dead_program
 from akm.changes.changeset import ChangeSet
 from akm.changes.disk import write_private
+from akm.changes.files import DISK
 from akm.changes.transaction import Consent, Receipt, transact
 from akm.config import env_path, tilde
-from akm.drift.heartbeat import check_heartbeat, last_run, now, schedule_file, scheduled
+from akm.drift.heartbeat import check_heartbeat, dead_job, last_run, now, schedule_file, scheduled
 from akm.drift.schedulers import Job, Scheduler, cron, launchd, preferred, schtasks, systemd
 from akm.errors import AkmError
-from akm.findings import Finding
+from akm.findings import Finding, report
 from akm.runtimes.definition import definitions
 
 SCHEDULERS: dict[str, Scheduler] = {
@@ -25,6 +27,7 @@ SCHEDULERS: dict[str, Scheduler] = {
 }
 
 
+_SESSION = ("PATH", "DISPLAY", "DBUS_SESSION_BUS_ADDRESS")
 _SIGNS = ("--scheduled", "Daily akm audit")  # one is in every file of a job
 
 
@@ -35,6 +38,7 @@ class Schedule:
     extras: list[str]
     last_run: dict[str, Any] | None
     findings: list[Finding]
+    vault: str | None  # None for the default one
 
 
 def status(scheduler: str | None = None) -> Schedule:
@@ -44,25 +48,50 @@ def status(scheduler: str | None = None) -> Schedule:
         name = scheduler if SCHEDULERS[scheduler].is_active() else None
     if name and not findings and not SCHEDULERS[name].is_active():
         message = f"{name} does not have the job any more"
-        findings.append(
-            Finding("schedule-silent", "error", None, None, message, fix="akm schedule install")
-        )
-    return Schedule(bool(name), name, record.get("extras", []), last_run(), findings)
+        findings.append(report("schedule-silent", message, fix="akm schedule install"))
+    if name and not findings and (program := _dead_program(name)):
+        findings.append(dead_job(program))
+    return Schedule(
+        bool(name), name, record.get("extras", []), last_run(), findings, record.get("vault")
+    )
 
 
-def install(name: str | None, extras: list[str], consent: Consent) -> Receipt:
-    """The way back is `remove`, not undo: a scheduler's own state is in no journal."""
+def install(name: str | None, extras: list[str], vault: Path | None, consent: Consent) -> Receipt:
+    """Without `vault`, the job looks up the default one each time.
+
+    The way back is `remove`, not undo: a scheduler's own state is in no journal.
+    """
+    return _install(name, extras, _job(vault), consent)
+
+
+def mend(consent: Consent) -> None:
+    """Install the job again, as it was, if the akm that it names is gone."""
+    record = scheduled()
+    if consent.dry_run or not (name := record.get("scheduler")) or not _dead_program(name):
+        return
+    question = "The daily audit names an akm that is gone, and is installed again."
+    if consent.yes or (consent.confirm and consent.confirm([question], "")):
+        job = _job(Path(record["vault"]) if record.get("vault") else None)
+        env = {key: value for key, value in record.get("env", {}).items() if key not in _SESSION}
+        _install(name, record.get("extras", []), replace(job, env=env or job.env), consent)
+
+
+def _install(name: str | None, extras: list[str], job: Job, consent: Consent) -> Receipt:
     before = scheduled()
     name = name or before.get("scheduler") or preferred()
-    scheduler, job = SCHEDULERS[name], _job()
+    scheduler = SCHEDULERS[name]
     receipt = _write(scheduler.files(job), "Schedule the daily audit", consent)
     if consent.dry_run:
         return replace(receipt, diff=f"+{cron.line(job)}\n" if name == "cron" else receipt.diff)
     # The record comes first, for the first run; it also carries what a job's line has no room for.
-    session = {
-        k: v for k, v in os.environ.items() if k in ("PATH", "DISPLAY", "DBUS_SESSION_BUS_ADDRESS")
+    session = {k: v for k, v in os.environ.items() if k in _SESSION}
+    record: dict[str, object] = {
+        "scheduler": name,
+        "installed": now(),
+        "extras": extras,
+        "env": job.env | session,
     }
-    record = {"scheduler": name, "installed": now(), "extras": extras, "env": job.env | session}
+    record |= {"program": job.argv[0], "vault": str(job.vault) if job.vault else None}
     write_private(schedule_file(), json.dumps(record).encode())
     try:
         scheduler.activate(job)
@@ -103,8 +132,18 @@ def _write(files: dict[Path, bytes] | dict[Path, None], summary: str, consent: C
     return replace(transact(plan, consent)[1], change=None)
 
 
-def _job() -> Job:
-    """With the runtimes' homes as they are now, and without a vault: that is looked up each time."""
+def _dead_program(name: str) -> str | None:
+    """The first release did not record the program, so then the job's own text is read."""
+    if program := scheduled().get("program"):
+        return None if os.path.exists(program) else program
+    texts = (
+        [cron.current_line()] if name == "cron" else map(DISK.text, SCHEDULERS[name].files(_job()))
+    )
+    return next(filter(None, (dead_program(re.sub(r"</?\w+>", '"', text)) for text in texts)), None)
+
+
+def _job(vault: Path | None = None) -> Job:
+    """With the runtimes' homes as they are now."""
     homes = [d.home_variable for d in definitions().values() if d.home_variable]
     others = [name for d in definitions().values() for name in d.other_variables]
     env = {"HOME": str(Path.home())}
@@ -114,11 +153,17 @@ def _job() -> Job:
         if (path := env_path(name))
     }
     env |= {name: os.environ[name] for name in others if os.environ.get(name)}
-    argv = [*akm_command(), "audit", "--record", "--scheduled"]
+    argv = [
+        *akm_command(scheduled().get("program")),
+        "audit",
+        "--record",
+        "--scheduled",
+        *(["--vault", str(vault)] if vault else []),
+    ]
     if broken := next(
         (word for word in (*argv, *env.values()) if "\n" in word or "\r" in word), None
     ):
         raise AkmError(
             "name-unsafe", f"{broken!r} has a line break, which no scheduler can hold. Rename it."
         )
-    return Job(argv, env)
+    return Job(argv, env, vault)

@@ -43,8 +43,8 @@ def close_mended(vault: Vault, check: str, consent: Consent) -> list[Closed]:
 
     def plan(edit: VaultEdit) -> list[Closed]:
         closed = []
-        for entry in edit.catalog.entries("status = 'open' AND trust != 'deprecated'"):
-            if (note := edit.note(entry.path)).get("akmCheck") == check:
+        for note in map(edit.note, edit.catalog.open_failures()):
+            if note.get("akmCheck") == check:
                 with contextlib.suppress(RefusedError):
                     closed.append(_close(edit, note, ""))
         return closed

@@ -13,7 +13,7 @@ from akm.text.frontmatter import render
 from akm.text.secrets import mask
 from akm.text.similarity import overlap
 from akm.text.terms import terms
-from akm.vault import pointers
+from akm.vault import pins
 from akm.vault.catalog import Address, Catalog
 from akm.vault.edit import VaultEdit, edit_vault
 from akm.vault.layers import EVALUATION, FAILURES, LAYERS, MEMORY, SYSTEM, USERS
@@ -62,9 +62,9 @@ class Failure:
 
 
 def learn_open(
-    vault: Vault, text: str, cause: Cause, target: str | None, consent: Consent
+    vault: Vault, request: Request, cause: Cause, target: str | None, consent: Consent
 ) -> tuple[Failure, Receipt]:
-    text = admitted(Request(text)).text.strip()
+    text = admitted(request).text.strip()
     if target is None and cause not in _TARGETS:
         message = (
             f"Say which note must change: add --target NOTE. `akm search --layer {cause}` finds it."
@@ -72,6 +72,8 @@ def learn_open(
         raise AkmError("target-required", message)
 
     def plan(edit: VaultEdit) -> Failure:
+        if request.draft:
+            edit.delete(request.draft)
         named = [edit.link(Address(edit.catalog.find(target).path))] if target else []
         return open_failure(edit, text, cause, named)
 
@@ -79,8 +81,7 @@ def learn_open(
 
 
 def open_failures(vault: Vault) -> list[Failure]:
-    entries = Catalog(vault, under=EVALUATION).entries("status = 'open'")
-    notes = (vault.read_listed(entry.path) for entry in entries)
+    notes = map(vault.read_listed, Catalog(vault, under=EVALUATION).open_failures())
     return [Failure.of(note) for note in notes if note.get("akmCause") in CAUSES]
 
 
@@ -105,7 +106,7 @@ def open_failure(
         path, with_section_extended(edit.note(path), edit.text(path), "occurrences", occurrence)
     )
     if cause == "memory" and not check:
-        pointers.pin(edit, Address(path), gist.description(text))
+        pins.pin(edit, Address(path), gist.description(text))
 
     # The baseline comes last, so that what opening it wrote does not count as the mending.
     old = note if note and was_open else Note(path, "")
@@ -162,8 +163,8 @@ def _earlier(
     edit: VaultEdit, text: str, cause: Cause, targets: list[str], check: str
 ) -> Note | None:
     own = set(terms(text))
-    for entry in edit.catalog.entries("status != '' AND trust != 'deprecated'"):
-        note = edit.note(entry.path)
+    failures = edit.catalog.notes(layer="evaluation", deprecated=False)
+    for note in (edit.note(each.path) for each in failures if each.status):
         if (note.get("akmCause"), note.get("akmCheck")) == (cause, check):
             alike = (
                 text in note.body

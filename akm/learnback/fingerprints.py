@@ -11,11 +11,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from akm.adapters.ledger import Ledger
-from akm.changes.changeset import real
+from akm.changes.files import real
 from akm.config import expand
-from akm.drift.audit import standings_for
+from akm.drift.audit import statuses_for
 from akm.errors import AkmError
-from akm.routing.corrections import lessons_in
+from akm.routing.examples import lessons_in
 from akm.runtimes.parts import read_part
 from akm.text import gist, markdown
 from akm.text.links import links_in
@@ -24,7 +24,7 @@ from akm.text.terms import terms
 from akm.vault.edit import VaultEdit
 from akm.vault.layers import MEMORY, SYSTEM
 from akm.vault.lists import EXAMPLES
-from akm.vault.pointers import start_files
+from akm.vault.pins import start_files
 
 ADAPTERS = "adapters"
 
@@ -70,8 +70,8 @@ def what_changed(edit: VaultEdit, target: str, subject: Subject, before: str) ->
 
 def _lines(edit: VaultEdit, target: str, subject: Subject) -> list[str]:
     if target == ADAPTERS:
-        standings = standings_for(edit.changes, Ledger.load(edit.changes))
-        return [f"{s.file} {s.loads} {s.block.body}" for s in standings if s.block]
+        statuses = statuses_for(edit.vault.config, edit.changes, Ledger.load(edit.changes))
+        return [f"{s.file} {s.loads} {s.block.body}" for s in statuses if s.block]
     if not _is_in_vault(target):
         path = expand(target)
         is_document = real(path).suffix in (".md", ".mdc") and path.is_file()

@@ -3,42 +3,46 @@
 import os
 from collections.abc import Callable
 from datetime import date
+from pathlib import Path
 
 from akm.adapters.ledger import Ledger
 from akm.blindtest.results import past_results
 from akm.blindtest.running import run_test
-from akm.changes.changeset import ChangeSet
+from akm.changes.files import DISK
 from akm.changes.transaction import Consent, Receipt
-from akm.drift.audit import Audit, audit, standings_for
+from akm.config import Config
+from akm.drift.audit import Audit, audit, statuses_for
 from akm.drift.heartbeat import beat, last_run, scheduled
 from akm.drift.notify import notify
 from akm.errors import AkmError
 from akm.findings import Finding, failed
-from akm.intake.importing import stage_new_entries
+from akm.importing.importing import stage_new_entries
 from akm.learnback.recording import record_audit, record_blind_test
 from akm.state import last_audit
 from akm.sync.sync import sync
 from akm.vault.catalog import Catalog
 from akm.vault.git import pack_history
 from akm.vault.layers import EVALUATION
-from akm.vault.vault import Vault, open_vault
+from akm.vault.opening import open_vault
+from akm.vault.vault import Vault
 
 _DAYS_BETWEEN_BLIND_TESTS = 30
 
 
-def scheduled_run() -> tuple[Audit, Receipt]:
+def scheduled_run(config: Config, given: Path | None) -> tuple[Audit, Receipt]:
     schedule, previous = scheduled(), last_run() or {}
     os.environ.update(schedule.get("env", {}))
+    config.reload()  # the environment says where it is
     beat("started")
     try:
-        vault = open_vault()
+        vault = open_vault(config, given)
         troubles = [t for extra in schedule.get("extras", []) if (t := _trouble_with(extra, vault))]
         result = audit(vault)
         new, receipt = record_audit(vault, result.findings, Consent())
     except (AkmError, OSError) as error:
         beat(getattr(error, "code", "file-error"), message=str(error))
         if previous.get("message") != str(error):
-            notify(f"The daily akm audit could not run. {error}")
+            notify(config, f"The daily akm audit could not run. {error}")
         raise
     errors, message = len(last_audit().get("errors", [])), " ".join(troubles)
     beat(
@@ -48,16 +52,16 @@ def scheduled_run() -> tuple[Audit, Receipt]:
         vault=str(vault.root),
     )
     if message and previous.get("message") != message:
-        notify(f"akm: {message}")
-    announce(new)
+        notify(config, f"akm: {message}")
+    announce(config, new)
     pack_history(vault.root)
     return result, receipt
 
 
-def announce(new: list[Finding]) -> None:
+def announce(config: Config, new: list[Finding]) -> None:
     if new:
         codes = ", ".join(dict.fromkeys(finding.code for finding in new))
-        notify(f"akm found {len(new)} new errors ({codes}). Run `akm status`.")
+        notify(config, f"akm found {len(new)} new errors ({codes}). Run `akm status`.")
 
 
 def _trouble_with(extra: str, vault: Vault) -> str | None:
@@ -83,15 +87,15 @@ def _import(vault: Vault) -> bool:
 
 
 def _blind_tests(vault: Vault) -> bool:
-    files, results = ChangeSet(), past_results(Catalog(vault, under=EVALUATION))
+    files, results = DISK, past_results(Catalog(vault, under=EVALUATION))
     recent = {r.runtime for r in results if (date.today() - r.day).days < _DAYS_BETWEEN_BLIND_TESTS}
     verdicts = []
-    for standing in standings_for(files, Ledger.load(files)):
-        runtime = standing.target.runtime
+    for status in statuses_for(vault.config, files, Ledger.load(files)):
+        runtime = status.target.runtime
         if (
-            standing.block
-            and not standing.target.folder
-            and runtime.runs_headless
+            status.block
+            and not status.target.folder
+            and runtime.headless
             and runtime.label not in recent
         ):
             outcome = run_test(vault, runtime)

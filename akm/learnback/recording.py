@@ -3,6 +3,7 @@
 import hashlib
 import json
 from collections.abc import Iterable
+from fnmatch import fnmatch
 from pathlib import Path
 
 from akm.blindtest.results import Outcome, write_result
@@ -39,7 +40,9 @@ def record_audit(
     digest = hashlib.sha256(str(sorted(f.fingerprint for f in counted)).encode()).hexdigest()[:12]
 
     def plan(edit: VaultEdit) -> None:
-        earlier = edit.catalog.entries("type = 'audit' AND path GLOB ?", f"{_AUDITS}/*-audit*")
+        earlier = [
+            n for n in edit.catalog.notes(type="audit") if fnmatch(n.path, f"{_AUDITS}/*-audit*")
+        ]
         notes = [edit.note(entry.path) for entry in earlier[-20:]]
         latest = max(notes, key=lambda note: note.get("akmTime"), default=None)
         if latest is None or latest.get("akmFindings") != digest:

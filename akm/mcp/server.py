@@ -12,10 +12,11 @@ from mcp.server.stdio import stdio_server
 from mcp.shared.exceptions import MCPError
 
 from akm.errors import AkmError
-from akm.mcp.tools import TOOLS, Arguments
+from akm.mcp.tools import Arguments, Tool, all_tools
+from akm.operations.operation import Caller
+from akm.parameters import Callers
 from akm.replies import as_object, dumps
 from akm.text.secrets import mask
-from akm.vault.registry import open_registered
 
 _INSTRUCTIONS = (
     "The user's knowledge vault. Call brief at the start of a session, search before you assume, "
@@ -24,8 +25,23 @@ _INSTRUCTIONS = (
 
 
 def serve(vault: Path | None, *, project: str | None, shared: bool) -> None:
+    tools = all_tools()
+
+    def call(tool: Tool, arguments: Arguments) -> Arguments:
+        caller = Caller(Callers.MCP, vault)
+        caller.project, caller.shared = project, shared
+        given = {key: value for key, value in arguments.items() if value is not None}
+        try:
+            for problem in Draft202012Validator(tool.schema).iter_errors(given):
+                raise AkmError("usage", mask(problem.message)[:300])
+            return tool.call(caller, given)
+        except AkmError as error:
+            return as_object({"error": {"code": error.code, "message": error.message}})
+        except OSError as error:
+            return as_object({"error": {"code": "file-error", "message": str(error)}})
+
     async def list_tools(_context: Any, _params: Any) -> types.ListToolsResult:
-        tools = [
+        listed = [
             types.Tool(
                 name=name,
                 description=tool.description,
@@ -34,17 +50,14 @@ def serve(vault: Path | None, *, project: str | None, shared: bool) -> None:
                     read_only_hint=tool.read_only, destructive_hint=False, open_world_hint=False
                 ),
             )
-            for name, tool in TOOLS.items()
+            for name, tool in tools.items()
         ]
-        return types.ListToolsResult(tools=tools)
+        return types.ListToolsResult(tools=listed)
 
     async def call_tool(_context: Any, params: types.CallToolRequestParams) -> types.CallToolResult:
-        if params.name not in TOOLS:
-            raise MCPError(types.INVALID_PARAMS, f"There is no such tool. Use {', '.join(TOOLS)}.")
-        given = params.arguments or {}
-        if params.name == "brief":
-            given = {"project": project, **given, "shared": shared or given.get("shared")}
-        reply = as_object(await anyio.to_thread.run_sync(_call, vault, params.name, given))
+        if params.name not in tools:
+            raise MCPError(types.INVALID_PARAMS, f"There is no such tool. Use {', '.join(tools)}.")
+        reply = await anyio.to_thread.run_sync(call, tools[params.name], params.arguments or {})
         failed = "error" in reply or reply.get("outcome") == "refused"
         content = types.TextContent(type="text", text=dumps(reply))
         return types.CallToolResult(content=[content], structured_content=reply, is_error=failed)
@@ -61,17 +74,3 @@ def serve(vault: Path | None, *, project: str | None, shared: bool) -> None:
             await server.run(reader, writer, server.create_initialization_options())
 
     anyio.run(run)
-
-
-def _call(vault: Path | None, name: str, arguments: Arguments) -> Arguments:
-    try:
-        given = {key: value for key, value in arguments.items() if value is not None}
-        for problem in Draft202012Validator(TOOLS[name].schema).iter_errors(given):
-            raise AkmError("usage", mask(problem.message)[:300])
-        # To JSON Schema, 2.0 is an integer.
-        given = {key: int(v) if isinstance(v, float) else v for key, v in given.items()}
-        return TOOLS[name].call(open_registered(vault), given)
-    except AkmError as error:
-        return {"error": {"code": error.code, "message": error.message}}
-    except OSError as error:
-        return {"error": {"code": "file-error", "message": str(error)}}

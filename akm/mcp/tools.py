@@ -1,122 +1,90 @@
-"""Each tool is a thin call to the function behind the command of the same name."""
+"""Building a tool from the declaration of an operation, and calling it."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, field
+import inspect
+from dataclasses import dataclass
 from typing import Any
 
-from akm.changes.transaction import Consent
 from akm.errors import AkmError
-from akm.findings import CAUSES
-from akm.learnback.closing import learn_close
-from akm.learnback.failures import learn_open, open_failures
+from akm.operations import NAMES, operation_named
+from akm.operations.operation import Caller, Group, Operation
+from akm.parameters import Callers, Declared, declared
 from akm.replies import as_object
-from akm.routing.request import Request
-from akm.routing.route import route
-from akm.search.brief import brief
-from akm.search.search import search
-from akm.search.show import show
-from akm.validation.validate import validate
-from akm.vault.vault import Vault
 
 Arguments = dict[str, Any]
-
-_FLAG = {"type": "boolean"}
+_TYPES: dict[type, str] = {str: "string", bool: "boolean", int: "integer"}
 
 
 @dataclass(frozen=True)
 class Tool:
+    """`actions` has a group's operations by name, or a single one under the empty name."""
+
     description: str
-    call: Callable[[Vault, Arguments], Arguments]
-    properties: Arguments = field(default_factory=dict)
-    required: tuple[str, ...] = ()
-    read_only: bool = True
+    actions: dict[str, type[Operation]]
+
+    @property
+    def read_only(self) -> bool:
+        return not any(Callers.MCP in operation.writers for operation in self.actions.values())
 
     @property
     def schema(self) -> Arguments:
-        rules = {"properties": self.properties, "required": list(self.required)}
-        return {"type": "object", **rules, "additionalProperties": False}
+        fields = [field for operation in self.actions.values() for field in _fields(operation)]
+        properties = {field.name: _property(field) for field in fields}
+        properties |= {} if self.read_only else {"dry_run": {"type": "boolean"}}
+        properties |= {} if "" in self.actions else {"action": {"enum": list(self.actions)}}
+        required = [field.name for field in fields if field.required and "" in self.actions]
+        return {
+            "type": "object",
+            "properties": properties,
+            "required": required,
+            "additionalProperties": False,
+        }
+
+    def call(self, caller: Caller, given: Arguments) -> Arguments:
+        """`given` fits the schema."""
+        action = given.get("action") or self._action_for(given)
+        fields = _fields(self.actions[action])
+        if missing := [
+            field.name for field in fields if field.required and field.name not in given
+        ]:
+            raise AkmError("usage", f"To {action}, give {' and '.join(missing)}.")
+        caller.dry_run = given.get("dry_run", False)
+        # To JSON Schema, 2.0 is an integer.
+        arguments = {f.field: f.kind(given[f.name]) for f in fields if f.name in given}
+        [reply] = self.actions[action](**arguments).run(caller)
+        return as_object(*reply.results, *([reply.receipt] if reply.receipt else []))
+
+    def _action_for(self, given: Arguments) -> str:
+        """The first whose main argument is there; else one that needs none."""
+        needs = {
+            name: [f.name for f in _fields(op) if f.required] for name, op in self.actions.items()
+        }
+        fitting = (name for name, needed in needs.items() if needed and needed[0] in given)
+        return next(fitting, min(needs, key=lambda name: len(needs[name])))
 
 
-def _texts(*names: str, **described: str) -> Arguments:
-    plain = {name: {"type": "string"} for name in names}
-    return plain | {
-        name.rstrip("_"): {"type": "string", "description": text}
-        for name, text in described.items()
-    }
+def all_tools() -> dict[str, Tool]:
+    return {name: _tool(operation_named(name)) for name in NAMES}
 
 
-def _search(vault: Vault, given: Arguments) -> Arguments:
-    options = {{"all": "everything"}.get(key, key): value for key, value in given.items()}
-    return as_object({"results": search(vault, **options)})
+def _tool(operation: type[Operation] | Group) -> Tool:
+    if isinstance(operation, Group):
+        docstring = operation.help
+        actions = {
+            name: each for name, each in operation.actions.items() if Callers.MCP in each.callers
+        }
+    else:
+        docstring, actions = operation.__doc__ or "", {"": operation}
+    sentence = inspect.cleandoc(docstring).partition("\n\n")[0]
+    return Tool(f"{sentence} {operation.advice}".strip(), actions)
 
 
-def _route(vault: Vault, given: Arguments) -> Arguments:
-    options = {{"as": "as_"}.get(key, key): value for key, value in given.items()}
-    consent = Consent(dry_run=options.pop("dry_run", False))
-    return as_object(*route(vault, Request(**options), consent))
+def _fields(operation: type[Operation]) -> list[Declared]:
+    return declared(operation, Callers.MCP)
 
 
-def _learn(vault: Vault, given: Arguments) -> Arguments:
-    action = given.get("action") or (
-        "open" if "text" in given else "close" if "note" in given else "list"
+def _property(field: Declared) -> Arguments:
+    rules: Arguments = (
+        {"enum": list(field.choices)} if field.choices else {"type": _TYPES[field.kind]}
     )
-    needed = {"open": ("text", "cause"), "close": ("note",), "list": ()}[action]
-    if missing := [name for name in needed if name not in given]:
-        raise AkmError("usage", f"To {action} a failure, give {' and '.join(missing)}.")
-    if action == "open":
-        return as_object(
-            *learn_open(vault, given["text"], given["cause"], given.get("target"), Consent())
-        )
-    if action == "close":
-        return as_object(*learn_close(vault, given["note"], given.get("evidence"), Consent()))
-    return as_object({"open": open_failures(vault)})
-
-
-TOOLS = {
-    "brief": Tool(
-        "What to know at the start of a session.",
-        lambda vault, given: as_object(brief(vault, **given)),
-        _texts("project") | {"shared": _FLAG},
-    ),
-    "search": Tool(
-        "Find notes, by words or a plain question.",
-        _search,
-        _texts("query", "layer", "tag", "project")
-        | {"limit": {"type": "integer", "minimum": 1, "maximum": 1000}, "all": _FLAG},
-        ("query",),
-    ),
-    "show": Tool(
-        "Read a note or one section, with its backlinks.",
-        lambda vault, given: as_object(show(vault, given["note"])),
-        _texts(note="A path, a stem, stem#heading or stem#^id."),
-        ("note",),
-    ),
-    "route": Tool(
-        "Save a text in the vault. Say what it is with `as`.",
-        _route,
-        _texts(
-            *(
-                "text",
-                "title",
-                "description",
-                "project",
-                "source",
-                "compiled_from",
-                "into",
-                "supersedes",
-            ),
-            as_="preference, procedure, knowledge, context, evaluation, action, source, or a type",
-        )
-        | {"pin": _FLAG, "dry_run": _FLAG},
-        ("text",),
-        read_only=False,
-    ),
-    "validate": Tool("Check the vault.", lambda vault, _: as_object({"findings": validate(vault)})),
-    "learn": Tool(
-        "Open, list or close a failure. It closes only once its cause has changed.",
-        _learn,
-        _texts("text", "target", "note", "evidence")
-        | {"action": {"enum": ["open", "list", "close"]}, "cause": {"enum": list(CAUSES)}},
-        read_only=False,
-    ),
-}
+    rules |= zip(("minimum", "maximum"), field.parameter.bounds or (), strict=False)
+    return rules | ({"description": field.parameter.help} if field.parameter.help else {})

@@ -7,13 +7,14 @@ from akm.errors import AkmError
 from akm.routing import relink
 from akm.text.frontmatter import Value, render
 from akm.validation.repair import header_repairs
-from akm.vault import items, pointers
+from akm.vault import items, pins
 from akm.vault.catalog import Address
 from akm.vault.context import user_note
 from akm.vault.edit import VaultEdit, edit_vault
 from akm.vault.items import Item
 from akm.vault.layers import ARCHIVE, LAYERS, MEMORY, top_folder
 from akm.vault.note import stem_of
+from akm.vault.settings import SETTINGS
 from akm.vault.template import phrase
 from akm.vault.vault import Vault
 
@@ -51,7 +52,7 @@ def find_body(edit: VaultEdit, reference: str) -> Address:
     """As `find_movable`, but a pointer stands for the body that it points to."""
     address = find_movable(edit, reference)
     item = edit.note(address.path).item(address.item or "")
-    body = pointers.body_of(edit, item) if item and address.path.startswith(MEMORY) else None
+    body = pins.body_of(edit, item) if item and address.path.startswith(MEMORY) else None
     return (
         find_movable(edit, f"{body.path}#{body.anchor if body.item else ''}") if body else address
     )
@@ -61,7 +62,7 @@ def retire(edit: VaultEdit, old: Address, successor: Address | None = None) -> A
     """Archive `old` and its pointers. Links to a retired item follow it, or its successor."""
     if top_folder(old.path) == ARCHIVE:
         raise AkmError("archived-already", f"{old.path} is in the archive already.")
-    for path, item in reversed(pointers.pointers_to(edit, old)):
+    for path, item in reversed(pins.pins_of(edit, old)):
         _retire_item(edit, path, item)
     links = relink.linking_to(edit, old)
     if item_to_retire := edit.note(old.path).item(old.item or ""):
@@ -77,12 +78,17 @@ def retire(edit: VaultEdit, old: Address, successor: Address | None = None) -> A
     return new
 
 
-def _retire_note(edit: VaultEdit, path: str, successor: Address | None) -> Address:
-    note = edit.note(path)
+def refuse_start_file(edit: VaultEdit, path: str, verb: str) -> None:
+    """The settings name the user's note and the files that take pins, so those stay in place."""
     roles = (f"{MEMORY}/{name}" for name in edit.vault.settings.roles.values())
     if path in (user_note(edit.vault), *roles):
-        message = f"99-system/akm.toml relies on {path}. Archive one item of it: {note.stem}#^ID."
+        message = f"{SETTINGS} relies on {path}. {verb} one item of it: {stem_of(path)}#^ID."
         raise AkmError("start-file", message)
+
+
+def _retire_note(edit: VaultEdit, path: str, successor: Address | None) -> Address:
+    note = edit.note(path)
+    refuse_start_file(edit, path, "Archive")
     new = f"{ARCHIVE}/{path.partition('/')[2]}"
     if edit.exists(new):
         new = edit.new_path(ARCHIVE, note.stem)

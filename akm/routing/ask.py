@@ -6,8 +6,9 @@ from dataclasses import replace
 from akm.errors import AkmError
 from akm.routing.decide import Decision, settled
 from akm.routing.kinds import PREFERENCE, Kind, kind_named
-from akm.runtimes.asking import ask_for_list, askable
+from akm.runtimes.asking import ask_for_list
 from akm.runtimes.configs import dig
+from akm.runtimes.registry import askable
 from akm.text.secrets import mask
 from akm.vault.layers import LAYERS
 from akm.vault.template import ROUTER
@@ -26,7 +27,7 @@ class Asker:
     """Settles unsure texts. Its answer is still a guess, so it never writes to memory."""
 
     def __init__(self, vault: Vault, name: str) -> None:
-        self._vault, self._runtime = vault, askable(name)
+        self._vault, self._asking = vault, askable(name)
         self._answers: dict[str, Kind | None] = {}
         self.failure: str | None = None
 
@@ -40,7 +41,7 @@ class Asker:
             names=", ".join([PREFERENCE, *LAYERS]), rules=self._vault.read(ROUTER).body
         )
         try:
-            rows = ask_for_list(self._runtime, task, [mask(text)[:_EXCERPT] for text in new])
+            rows = ask_for_list(self._asking, task, [mask(text)[:_EXCERPT] for text in new])
         except AkmError as error:
             self.failure = error.message
             return
@@ -50,7 +51,7 @@ class Asker:
 
     def answered(self, text: str, guess: Decision) -> Decision:
         """From what was asked already. This makes no call, so it is safe under a lock."""
-        title = self._runtime.title
+        title = self._asking.runtime.title
         if kind := self._answers.get(text):
             return settled(kind, text, f"{title} read ROUTER.md and said {kind.name}")
         return replace(guess, reasons=[*guess.reasons, self.failure or f"{title} named no layer"])

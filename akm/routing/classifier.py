@@ -72,7 +72,7 @@ def _readable(support: dict[str, float]) -> list[str]:
         family, _, value = name.partition(":")
         if support[name] <= 0.05 or value.startswith(("opens", "-")):
             continue
-        if family in ("cue", "shape"):
+        if family in ("signal", "shape"):
             phrases.append(value.removeprefix("many "))
         elif family in ("word", "label") and len(value) > 1 and not value.endswith("-"):
             phrases.append(f'"{value}"')

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, field, replace
 
 from akm.routing.classifier import DISCARD, Guess, classify
-from akm.routing.corrections import Lesson, matching_rule, nearest_example
+from akm.routing.examples import Lesson, matching_rule, nearest_example
 from akm.routing.header import known_fields
 from akm.routing.kinds import Kind, kind_named, parse_kind
 from akm.routing.request import Candidate, Request

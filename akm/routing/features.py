@@ -1,7 +1,7 @@
-"""What the classifier sees in a text: its words, its shape, and cues for the routing questions.
+"""What the classifier sees in a text: its words, its shape, and signals for the routing questions.
 
 A feature's name is `family:value`. Each family is scaled on its own, so that a long text's many
-words do not drown its few cues.
+words do not drown its few signals.
 """
 
 import math
@@ -9,7 +9,7 @@ import re
 import unicodedata
 from collections.abc import Iterator, Mapping
 
-from akm.routing.cues import CUES
+from akm.routing.signals import SIGNALS
 from akm.text import korean, markdown
 
 _OPENING = 3000
@@ -44,7 +44,7 @@ _FAMILY_WEIGHTS = {
     "end": 0.5,
     "size": 0.2,
     "shape": 0.4,
-    "cue": 0.5,
+    "signal": 0.5,
 }
 _DAMPING = 0.37  # 0.5 would give every family unit length; less lets more evidence count for more
 
@@ -62,7 +62,7 @@ def features(text: str) -> dict[str, float]:
         "shape": _shapes(text),
     }
     found = {f"{family}:{name}": 1.0 for family, names in present.items() for name in names}
-    return found | {f"cue:{name}": value for name, value in _cues(prose).items()}
+    return found | {f"signal:{name}": value for name, value in _signals(prose).items()}
 
 
 def scaled(found: Mapping[str, float], rarity: Mapping[str, float]) -> dict[str, float]:
@@ -137,6 +137,8 @@ def _shapes(text: str) -> Iterator[str]:
             yield f"many {name}"
 
 
-def _cues(text: str) -> dict[str, float]:
-    counts = {name: len(re.findall(pattern, text, re.MULTILINE)) for name, pattern in CUES.items()}
+def _signals(text: str) -> dict[str, float]:
+    counts = {
+        name: len(re.findall(pattern, text, re.MULTILINE)) for name, pattern in SIGNALS.items()
+    }
     return {name: 1 + math.log(count) for name, count in counts.items() if count}

@@ -14,8 +14,8 @@ from akm.text import gist
 from akm.text.frontmatter import Value, render, with_fields
 from akm.text.links import link_key, links_in
 from akm.validation.procedures import missing_parts
-from akm.vault import pointers
-from akm.vault.bodies import Body
+from akm.vault import pins
+from akm.vault.cache.bodies import Body
 from akm.vault.catalog import Address
 from akm.vault.context import project_folder, project_key, project_notes, user_note
 from akm.vault.edit import VaultEdit
@@ -158,7 +158,7 @@ class Filing:
             if k.wiki
         ):
             return None
-        return pointers.remember(self.edit, "rules", body).address
+        return pins.remember(self.edit, "rules", body).address
 
     @property
     def _may_pin(self) -> bool:
@@ -260,11 +260,11 @@ class Filing:
         kind = self.decision.kind
         belongs = kind is not None and kind.belongs_in_memory
         if self.request.pin or (belongs and self.decision.chosen):
-            pinned = pointers.pin(self.edit, address, self.description)
+            pinned = pins.pin(self.edit, address, self.description)
             self.advice += [pinned.advice] if pinned.advice else []
             return pinned.address
         if belongs or (kind and kind.variety == "user"):
-            pin = _command("mv", reference(address), "--pin")
+            pin = _command("mv", str(address), "--pin")
             self.advice.append(f"To have every session read it: {pin}")
         return None
 
@@ -277,17 +277,12 @@ class Filing:
             type=None if waits else note.get("akmType") or None,
             path=address.path,
             item=address.item,
-            pointer=pointer and f"{pointer.path}#{pointer.anchor}".removesuffix("#"),
+            pointer=str(pointer) if pointer else None,
             confidence=decision.confidence,
             candidates=decision.candidates,
             reasons=decision.reasons,
             advice=self.advice,
         )
-
-
-def reference(address: Address) -> str:
-    """As a NOTE argument."""
-    return f"{address.path}#{address.anchor}" if address.anchor else address.path
 
 
 def _command(*words: str) -> str:

@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from akm.changes.transaction import Consent, Receipt
 from akm.routing.archive import retire
 from akm.routing.ask import Asker
-from akm.routing.corrections import keep_example, lessons_in
 from akm.routing.decide import Decision, decide
+from akm.routing.examples import keep_example, lessons_in
 from akm.routing.header import incoming_note
 from akm.routing.move import refile
 from akm.routing.request import Candidate, Request

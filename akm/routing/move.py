@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 from akm.changes.transaction import Consent, Receipt
 from akm.errors import AkmError
 from akm.routing import relink
-from akm.routing.archive import Follow, find_body, retire
-from akm.routing.corrections import keep_example
+from akm.routing.archive import Follow, find_body, refuse_start_file, retire
 from akm.routing.decide import Decision, settled
+from akm.routing.examples import keep_example
 from akm.routing.filing import Filing
 from akm.routing.header import incoming_note
 from akm.routing.kinds import PREFERENCE, Kind, parse_kind
@@ -18,7 +18,7 @@ from akm.text.decoding import fold
 from akm.text.frontmatter import Value
 from akm.text.secrets import refuse_secrets
 from akm.validation.repair import header_repairs
-from akm.vault import items, pointers
+from akm.vault import items, pins
 from akm.vault.catalog import Address
 from akm.vault.context import project_folder
 from akm.vault.edit import VaultEdit, edit_vault
@@ -83,7 +83,7 @@ def move_one(
         return Moved(new.path, new.item, advice)
     if top_folder(new.path) in (INBOX, ARCHIVE, MEMORY):
         raise AkmError("usage", f"{new.path} cannot be pinned where it is. Add --as to file it.")
-    pinned = pointers.pin(edit, new, gist.description(text) if item else note.description)
+    pinned = pins.pin(edit, new, gist.description(text) if item else note.description)
     if new == old and edit.changes.edits:
         edit.log("Pinned", new)
     return Moved(new.path, new.item, [*advice, *filter(None, [pinned.advice])])
@@ -101,13 +101,13 @@ def refile(
     note = edit.note(old.path)
     item = note.item(old.item or "")
     refuse_secrets(old.path, item.text if item else note.text)
-    twins = [b for b in edit.catalog.holders(note.body) if b.path != old.path and is_live(b.path)]
-    if twins and not item and not _is_plain(note):  # its header would be lost with it
+    holders = [] if item or _is_plain(note) else edit.catalog.holders(note.body)
+    if twins := [b for b in holders if b.path != old.path and is_live(b.path)]:  # keeps its header
         retire(edit, old, Address(twins[0].path))
         return Moved(
             twins[0].path, twins[0].item, ["Its text was there already, so it went to the archive."]
         )
-    had_pointers = pointers.pointers_to(edit, old)
+    had_pointers = pins.pins_of(edit, old)
     if decision.chosen and decision.kind and decision.kind.belongs_in_memory:  # it gets a new one
         for path, pointer in reversed(had_pointers):
             edit.revise(path, items.without_item(edit.text(path), pointer))
@@ -159,9 +159,7 @@ def _relocate(
     edit: VaultEdit, note: Note, name: str | None, kind: Kind | None
 ) -> tuple[Address, list[str]]:
     old = Address(note.path)
-    if top_folder(note.path) == MEMORY or note.stem == edit.vault.settings.user:
-        message = f"99-system/akm.toml relies on {note.path}. Move one item of it: {note.stem}#^ID."
-        raise AkmError("start-file", message)
+    refuse_start_file(edit, note.path, "Move")
     folder, stem = note.path.rpartition("/")[0], _stem(edit, name, note.path) if name else note.stem
     fields: dict[str, Value] = {}
     if kind:

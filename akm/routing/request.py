@@ -1,27 +1,52 @@
 """What the router is asked, and what it answers."""
 
-from dataclasses import dataclass, field
-from typing import Literal
+from dataclasses import KW_ONLY, dataclass, field, fields
+from typing import Annotated, Literal
+
+from akm.parameters import ANYONE, Parameter
 
 Outcome = Literal["filed", "appended", "duplicate", "inbox", "refused"]
 
 
-@dataclass(frozen=True)
-class Request:
-    """A text and the options of `akm route`. `as_` is `--as`."""
+Text = str | None
+_KINDS = (
+    "What it is: preference, procedure, knowledge, context, evaluation, action, source, or a type."
+)
 
-    text: str
-    as_: str | None = None
-    title: str | None = None
-    description: str | None = None
-    project: str | None = None
-    source: str | None = None
-    compiled_from: str | None = None
-    into: str | None = None
-    supersedes: str | None = None
-    pin: bool = False
-    file: str | None = None  # where the text was read from
+
+@dataclass(frozen=True)
+class RouteOptions:
+    """A field here is an option of `route` everywhere: a flag, a batch key, in MCP and in Python."""
+
+    text: Annotated[
+        str, Parameter(ANYONE, "What to save, as it should be read later.", form="piped")
+    ]
+    _: KW_ONLY
+    as_: Annotated[Text, Parameter(ANYONE, _KINDS, "LAYER|TYPE")] = None
+    title: Annotated[Text, Parameter(ANYONE, "Names the note.")] = None
+    description: Annotated[Text, Parameter(ANYONE, "One sentence that helps to find it.")] = None
+    project: Annotated[Text, Parameter(ANYONE, "The project that it is true of.", "NAME")] = None
+    source: Annotated[Text, Parameter(ANYONE, "Where this original came from.", "URL")] = None
+    compiled_from: Annotated[
+        Text, Parameter(ANYONE, "The source that it was compiled from.", "NOTE")
+    ] = None
+    into: Annotated[Text, Parameter(ANYONE, "Append it to this note.", "NOTE")] = None
+    supersedes: Annotated[
+        Text, Parameter(ANYONE, "Replace this note or item, and archive that.", "NOTE")
+    ] = None
+    pin: Annotated[bool, Parameter(ANYONE, "Add a pointer that every session reads.")] = False
+
+    def request(self) -> "Request":
+        return Request(**{field.name: getattr(self, field.name) for field in fields(RouteOptions)})
+
+
+@dataclass(frozen=True, kw_only=True)
+class Request(RouteOptions):
+    """With what akm knows of where the text came from."""
+
+    file: str | None = None  # where it was read from
     origins: tuple[str, ...] = ()  # where an import found it
+    draft: str | None = None  # the file in the inbox that held it, and that goes once it is filed
 
 
 @dataclass(frozen=True)

@@ -8,18 +8,18 @@ from dataclasses import astuple, replace
 from akm.changes.transaction import Consent, Receipt
 from akm.errors import AkmError, RefusedError
 from akm.routing.archive import find_body, retire
-from akm.routing.corrections import keep_example, lessons_in
 from akm.routing.decide import Decision, decide, settled
-from akm.routing.filing import Filing, reference
+from akm.routing.examples import keep_example, lessons_in
+from akm.routing.filing import Filing
 from akm.routing.header import header_fault, incoming_note
 from akm.routing.kinds import PREFERENCE, Kind, kind_at
 from akm.routing.request import Request, Routed, Similar
-from akm.search.fulltext import FULLTEXT
 from akm.search.similar import similar_to
 from akm.text.decoding import MAX_BYTES, printable, with_lf
 from akm.text.secrets import refuse_secrets
-from akm.vault import pointers
-from akm.vault.bodies import BODIES
+from akm.vault import pins
+from akm.vault.cache.bodies import BODIES
+from akm.vault.cache.fulltext import FULLTEXT
 from akm.vault.catalog import Address
 from akm.vault.edit import VaultEdit, edit_vault
 from akm.vault.layers import MEMORY, USERS
@@ -49,6 +49,8 @@ def route(
         decision = settle(incoming.body, decision)
 
     def plan(edit: VaultEdit) -> Routed:
+        if request.draft:
+            edit.delete(request.draft)
         if request.supersedes:
             return _supersede(edit, request, incoming, None if follows_a_note else decision)
         routed = Filing(edit, request, incoming, decision).file()
@@ -107,9 +109,9 @@ def _supersede(
         if kind is None:
             raise AkmError("usage", f"{old.path} has no layer yet. Add --as.")
         kind = Kind("context", PREFERENCE) if old.item and old.path.startswith(USERS) else kind
-        reason = f"it replaces {reference(old)}"
+        reason = f"it replaces {old}"
         decision = settled(kind, incoming.body, reason, chosen=old.path.startswith(MEMORY))
-    was_pinned = bool(pointers.pointers_to(edit, old))
+    was_pinned = bool(pins.pins_of(edit, old))
     request = replace(
         request,
         pin=request.pin or was_pinned,
@@ -124,7 +126,7 @@ def _supersede(
     if new != old:
         retire(edit, old, new)
         if was_pinned and not routed.pointer and not new.path.startswith(MEMORY):
-            pointers.pin(edit, new, filing.description)  # the old pointer has made room
+            pins.pin(edit, new, filing.description)  # the old pointer has made room
     return routed
 
 
@@ -135,7 +137,7 @@ def _similar(edit: VaultEdit, text: str) -> list[Similar]:
             address.item,
             score,
             into=f"akm route TEXT --into {shlex.quote(address.path)}",
-            supersedes=f"akm route TEXT --supersedes {shlex.quote(reference(address))}",
+            supersedes=f"akm route TEXT --supersedes {shlex.quote(str(address))}",
         )
         for address, score in similar_to(edit.catalog, text)
         if edit.exists(address.path)

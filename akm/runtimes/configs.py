@@ -2,15 +2,16 @@
 
 import json
 import tomllib
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
-from akm.changes.changeset import ChangeSet
-from akm.config import tilde
+from akm.changes.files import Files
 from akm.errors import AkmError
 
 Syntax = Literal["json", "json5", "toml", "yaml", "text"]
+Place = list[str | int]  # the keys and positions that lead to a value
 
 
 @dataclass(frozen=True)
@@ -23,15 +24,31 @@ class Setting:
     value: Any
     element: bool = False
 
-    def is_in(self, data: Any) -> bool:
-        found = dig(data, *self.keys)
-        return bool(self.value in as_list(found) if self.element else found == self.value)
+    @property
+    def is_entry(self) -> bool:
+        """A table that is akm's as a whole, such as its MCP server. Others may add keys to it."""
+        return isinstance(self.value, dict) and not self.element
 
-    def is_set(self, files: ChangeSet) -> bool:
+    def place_in(self, data: Any) -> Place | None:
+        """Where akm's part stands. One that runs a command is known by that, whatever was added."""
+        found, command = dig(data, *self.keys), next((c for _, c in commands_in(self.value)), None)
+        if self.element and self.value in as_list(found):
+            return [*self.keys, found.index(self.value)]
+        if command is None:
+            return [*self.keys] if not self.element and found == self.value else None
+        places = (place for place, other in commands_in(found) if other == command)
+        return next(([*self.keys, *place] for place in places if bool(place) == self.element), None)
+
+    def is_in(self, data: Any) -> bool:
+        if self.is_entry:
+            return all(dig(data, *self.keys, key) == value for key, value in self.value.items())
+        return self.place_in(data) is not None
+
+    def is_set(self, files: Files) -> bool:
         return self.is_in(read_config(files, Path(self.path), self.syntax))
 
 
-def parse_config(text: str, syntax: Syntax, path: Path) -> Any:
+def parse_config(text: str, syntax: Syntax) -> Any:
     if syntax == "text":
         return text
     try:
@@ -42,25 +59,36 @@ def parse_config(text: str, syntax: Syntax, path: Path) -> Any:
         if data is None or isinstance(data, dict):
             return data or {}
         reason = "it holds no keys"
-    raise AkmError(
-        "config-invalid",
-        f"{tilde(path)} is not valid {syntax.upper()} ({reason}); nothing was changed. "
-        "Correct it first.",
-    )
+    raise AkmError("config-invalid", f"it is not valid {syntax.upper()} ({reason})")
 
 
-def read_config(files: ChangeSet, path: Path, syntax: Syntax) -> Any:
+def read_config(files: Files, path: Path, syntax: Syntax) -> Any:
     """Empty for a file that is missing or broken: a runtime takes no setting from it either."""
     try:
-        return parse_config(files.text(path), syntax, path)
+        return parse_config(files.text(path), syntax)
     except (AkmError, OSError):
         return {}
 
 
-def dig(data: Any, *keys: str) -> Any:
-    for key in keys:
-        data = data.get(key) if isinstance(data, dict) else None
+def dig(data: Any, *place: str | int) -> Any:
+    for step in place:
+        if isinstance(step, int):
+            data = data[step] if step < len(as_list(data)) else None
+        else:
+            data = data.get(step) if isinstance(data, dict) else None
     return data
+
+
+def commands_in(value: Any, depth: int = 4) -> Iterator[tuple[Place, str]]:
+    """Each `command` in a hook or a server, with the place of the table that has it."""
+    if isinstance(command := dig(value, "command"), str):
+        yield [], command
+    elif depth:
+        steps: Place = [*as_dict(value), *range(len(as_list(value)))]
+        for step in steps:
+            yield from (
+                ([step, *place], found) for place, found in commands_in(value[step], depth - 1)
+            )
 
 
 def as_list(value: Any) -> list[Any]:

@@ -3,8 +3,10 @@
 import json
 import re
 import tomllib
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import cache
 from pathlib import Path
+from typing import Any, Literal
 
 from akm import resources
 from akm.config import config_file, env_path, expand, tilde
@@ -19,17 +21,21 @@ class Definition:
     home: str
     entry: str
     title: str = ""
+    order: int = 1000
     command: str = ""
     home_variable: str = ""
     other_variables: list[str] = field(default_factory=list)
     default_instance: str = ""
     project_entry: str = ""
+    other_entries: list[str] = field(default_factory=list)
+    text_by: Literal["quotes", "heredoc"] = "quotes"
     memory: list[str] = field(default_factory=list)
     skills: str = ""
     template_digests: list[str] = field(default_factory=list)
     headless: list[str] = field(default_factory=list)
     caps: dict[str, int] = field(default_factory=dict)
     pointer: dict[str, str] = field(default_factory=dict)
+    built_in: bool = False  # whether it has a folder in `builtin/`
 
     @property
     def home_folder(self) -> Path:
@@ -37,18 +43,28 @@ class Definition:
 
 
 def definitions() -> dict[str, Definition]:
-    found = {
-        file.stem: Definition(file.stem, **tomllib.loads(file.read_text(encoding="utf-8")))
+    """A user's file for a built-in runtime's name and home changes the keys that it has."""
+    found = dict(_built_in())
+    for file in sorted((config_file().parent / "runtimes").glob("*.toml")):
+        if not re.fullmatch(r"[\w-]+", file.stem):
+            raise _invalid(file, "its name has more than letters, digits and -")
+        keys, known = _checked_keys(file), found.get(file.stem)
+        if known and expand(keys["home"]) == expand(known.home):
+            found[file.stem] = replace(known, **keys | {"caps": known.caps | keys.get("caps", {})})
+        else:
+            found[file.stem] = Definition(file.stem, **keys)
+    return dict(sorted(found.items(), key=lambda each: each[1].order))
+
+
+@cache
+def _built_in() -> dict[str, Definition]:
+    return {
+        file.stem: Definition(file.stem, **tomllib.loads(file.read_text("utf-8")), built_in=True)
         for file in sorted((resources.DATA / "adapters").glob("*.toml"))
     }
-    for file in sorted((config_file().parent / "runtimes").glob("*.toml")):
-        if file.stem in found or not re.fullmatch(r"[\w-]+", file.stem):
-            raise _invalid(file, "this name is taken, or has more than letters, digits and -")
-        found[file.stem] = _user_defined(file)
-    return found
 
 
-def _user_defined(file: Path) -> Definition:
+def _checked_keys(file: Path) -> dict[str, Any]:
     from jsonschema import Draft202012Validator
 
     try:
@@ -61,7 +77,7 @@ def _user_defined(file: Path) -> Definition:
         if problem.validator == "pattern" and not str(problem.instance).strip():
             raise _invalid(file, f"{key} is empty")
         raise _invalid(file, f"{key}: {problem.message}" if key else problem.message)
-    return Definition(file.stem, **data)
+    return data
 
 
 def _invalid(file: Path, reason: str) -> AkmError:

@@ -3,19 +3,23 @@
 import re
 from dataclasses import replace
 
-from akm.runtimes.parts import MemoryFile
+from akm.runtimes.memory import MemoryFile
 from akm.text import markdown
 from akm.text.decoding import Decoded, lines_with_ends
 from akm.text.frontmatter import without_header
 from akm.text.markdown import Passage
 
 
-def entries_of(text: str, file: MemoryFile, separator: str = "") -> list[Passage]:
+def entries_of(text: str, file: MemoryFile) -> list[Passage]:
     """Every line that says something is in one entry, or is a heading that entries stand under."""
     body = without_header(text)
     first = text.count("\n") - body.count("\n") + 1
-    if separator and file.lock:
-        return _separated(text, separator.strip())
+    if file.separator:
+        return _separated(text, file.separator)
+    if file.section:
+        return [
+            e for e in entries_of(text, replace(file, section="")) if file.section in e.headings
+        ]
     if file.form == "whole":
         blank = len(body) - len(body.lstrip("\n"))
         return [Passage(body.strip("\n").rstrip(), first + blank)] if body.strip() else []
@@ -33,9 +37,22 @@ def with_lines_replaced(file: Decoded, first: int, last: int, new: str) -> tuple
     return "".join([*lines[: first - 1], now, *lines[last:]]), was, now
 
 
-def _separated(text: str, mark: str) -> list[Passage]:
+def without_separators(text: str, separator: str) -> str:
+    """With blank lines in their place, so that the entries read as Markdown paragraphs."""
+    return re.sub(_line_of(separator), "", text) if separator else text
+
+
+def without_empty_entries(text: str, separator: str) -> str:
+    return f"\n{separator}\n".join(entry.text for entry in _separated(text, separator))
+
+
+def _line_of(separator: str) -> str:
+    return rf"(?m)^[ \t]*{re.escape(separator)}[ \t]*$"
+
+
+def _separated(text: str, separator: str) -> list[Passage]:
     found, line = [], 1
-    for piece in re.split(rf"(?m)^[ \t]*{mark}[ \t]*$", text):
+    for piece in re.split(_line_of(separator), text):
         if piece.strip():
             blank = piece[: len(piece) - len(piece.lstrip())].count("\n")
             found.append(Passage(piece.strip(), line + blank))

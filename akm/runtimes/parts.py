@@ -1,10 +1,10 @@
-"""The pieces of what a session starts with, and the files that a runtime remembers in."""
+"""The pieces of what a session starts with: a file, or a line about a skill."""
 
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
 
-from akm.changes.changeset import ChangeSet
+from akm.changes.files import Files
 from akm.errors import AkmError
 from akm.text.decoding import printable
 
@@ -28,6 +28,7 @@ class Part:
     reason: str | None = None
     label: str = ""  # for a part that is no file's text
     cap: int | None = None  # the characters that would still fit
+    separator: str = ""  # a line of its own between the entries of a memory file
 
     @property
     def arrives(self) -> bool:
@@ -43,26 +44,7 @@ class Part:
         return self.cut(self.text[:head] + CUT + self.text[len(self.text) - tail :], reason)
 
 
-@dataclass(frozen=True)
-class MemoryFile:
-    """A file of a runtime's own memory.
-
-    `form` says how it splits into entries: by Markdown `blocks`, by `sections`, as a `whole`, or
-    as a daily `log`, of which only the lasting entries count.
-    """
-
-    path: Path
-    form: Literal["blocks", "sections", "whole", "log"] = "blocks"
-    about: Literal["user", "project", "failure", ""] = ""
-    projects: tuple[str, ...] = ()  # more than one where the folder's name does not tell
-    per_project: bool = False  # its folder belongs to one project, known or not
-    cap: int | None = None
-    line_cap: int | None = None
-    writable: bool = True
-    lock: Path | None = None
-
-
-def read_part(files: ChangeSet, path: Path, tier: Tier, scope: Scope) -> Part:
+def read_part(files: Files, path: Path, tier: Tier, scope: Scope) -> Part:
     """A file as a runtime reads it: as UTF-8, whatever it was saved as."""
     try:
         content = files.read(path)

@@ -36,7 +36,7 @@ def link_graph(catalog: Catalog) -> "nx.DiGraph[str]":
     """Notes are nodes, with their catalog entry. The index and the log are not notes."""
     graph: nx.DiGraph[str] = nx.DiGraph()
     graph.add_nodes_from(
-        (e.path, {"entry": e}) for e in catalog.entries() if not is_conflict_copy(e.path)
+        (e.path, {"entry": e}) for e in catalog.notes() if not is_conflict_copy(e.path)
     )
     for source, _, target, _ in catalog.links():
         found = catalog.resolve(target, source)

@@ -5,13 +5,11 @@ from dataclasses import dataclass
 from itertools import islice
 
 from akm.errors import AkmError
-from akm.search.fulltext import FULLTEXT, best_matches, rarity
 from akm.text import gist
-from akm.text.decoding import fold
 from akm.text.secrets import mask
 from akm.text.terms import terms
-from akm.vault.cache import fresh
-from akm.vault.context import project_key
+from akm.vault.cache.database import fresh
+from akm.vault.cache.fulltext import FULLTEXT, Filter, best_matches, rarity
 from akm.vault.layers import LAYERS
 from akm.vault.listing import scan
 from akm.vault.vault import Vault
@@ -44,17 +42,11 @@ def search(
     everything: bool = False,
 ) -> list[Hit]:
     """`everything` takes in archived and superseded notes."""
-    filters = {
-        "layer = ?": layer and _layer_name(layer),
-        "instr(tags, ?)": tag and f"\n{fold(tag).lstrip('#')}/",
-        "project = ?": project and project_key(project),
-    }
-    chosen = {condition: value for condition, value in filters.items() if value}
-    where = " AND ".join([*chosen, "1" if everything else "NOT retired"])
+    only = Filter(layer and _layer_name(layer), tag, project, everything)
     [cache] = fresh(vault, scan(vault.root), FULLTEXT)
     weights = rarity(cache, list(dict.fromkeys(terms(query)))[:_QUERY_TERMS])
     scored = []
-    for match in best_matches(cache, sorted(weights), limit + 20, where, list(chosen.values())):
+    for match in best_matches(cache, sorted(weights), limit + 20, only):
         score, offset = _best_passage(match.lines, weights)
         scored.append((round(match.score + _PASSAGE_WEIGHT * score, 4), offset, match))
     hits = []

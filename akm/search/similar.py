@@ -1,8 +1,8 @@
 """Notes and items that say much the same as a text."""
 
-from akm.search.fulltext import FULLTEXT, Match, best_matches, rarity
 from akm.text.similarity import overlap
 from akm.text.terms import terms
+from akm.vault.cache.fulltext import FULLTEXT, Filter, Match, best_matches, rarity
 from akm.vault.catalog import Address, Catalog
 from akm.vault.layers import INBOX, MEMORY
 
@@ -18,7 +18,7 @@ def sharing_rare_terms(catalog: Catalog, text: str, limit: int) -> list[Match]:
     distinct = list(dict.fromkeys(terms(text[:_OPENING])))
     weights = rarity(cache, distinct[:: len(distinct) // _SAMPLE + 1])
     rarest = sorted(weights, key=lambda term: (-weights[term], term))[:_RAREST]
-    matches = best_matches(cache, rarest, limit, "NOT retired")
+    matches = best_matches(cache, rarest, limit, Filter())
     return [match for match in matches if match.path in catalog.listing.notes]
 
 

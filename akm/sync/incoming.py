@@ -7,7 +7,7 @@ from pathlib import Path
 from akm.changes.blob import Content
 from akm.changes.gate import text_of
 from akm.errors import AkmError
-from akm.findings import Finding
+from akm.findings import Finding, report
 from akm.routing import relink
 from akm.sync.renames import renames, share_kept
 from akm.text.decoding import decode, printable
@@ -121,7 +121,7 @@ class Incoming:
             if new:
                 self._write(place, new)
             message = "one machine removed or moved this, and another edited it; the edited version is kept"
-            self.findings.append(Finding("conflict-copy", "warning", place, None, message))
+            self.findings.append(report("conflict-copy", message, place))
         else:
             try:
                 self._merge_text(place, old, new)
@@ -148,7 +148,7 @@ class Incoming:
         message = (
             f"two machines changed {path}; this is the other version. Merge it, then delete it"
         )
-        self.findings.append(Finding("conflict-copy", "warning", copy, None, message))
+        self.findings.append(report("conflict-copy", message, copy))
 
     def _write(self, path: str, blob: str | None, *, converted: bool = False) -> None:
         """It is in the shared history already, so the gate has nothing left to keep out."""

@@ -49,7 +49,7 @@ def _sync(vault: Vault, remote: Remote, consent: Consent) -> tuple[Synced, Recei
             return Synced(remote.url, False, list(dict.fromkeys(secrets))), receipt
         if theirs and history.common_ancestor(theirs) != theirs:
             found, receipt = _take_in(
-                _Merging(vault.root, vault.settings, history, theirs), consent
+                _Merging(vault.root, vault.settings, vault.config, history, theirs), consent
             )
             findings += found
         if consent.dry_run:

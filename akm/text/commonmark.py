@@ -23,7 +23,7 @@ class Span(NamedTuple):
     end: int
 
 
-class Block(NamedTuple):
+class Element(NamedTuple):
     """A block that stands in no other. Each item of a list counts as one."""
 
     kind: Kind
@@ -36,7 +36,7 @@ class Block(NamedTuple):
 class Structure:
     """Offsets count characters. An inline link's span runs from the `]` that ends its label."""
 
-    blocks: list[Block] = field(default_factory=list)
+    blocks: list[Element] = field(default_factory=list)
     fences: list[Span] = field(default_factory=list)
     indented_code: list[Span] = field(default_factory=list)
     code_spans: list[Span] = field(default_factory=list)
@@ -67,7 +67,7 @@ def parse(text: str) -> Structure:
             _note_start(found, name, details, span, is_outermost=not depth)
             depth += name != "List"
         elif name == "Rule" and not depth:
-            found.blocks.append(Block("other", *span))
+            found.blocks.append(Element("other", *span))
         elif name in ("Code", "Html", "InlineHtml"):
             (found.code_spans if name == "Code" else found.html).append(span)
         label_end = span.start if name in ("Link", "Image") else span.end
@@ -99,7 +99,7 @@ def _note_start(
 ) -> None:
     if is_outermost and name != "List":
         level = int(details["level"][1]) if name == "Heading" else 0
-        found.blocks.append(Block(_KINDS.get(name, "other"), *span, level))
+        found.blocks.append(Element(_KINDS.get(name, "other"), *span, level))
     if name == "CodeBlock":
         (found.indented_code if details == "Indented" else found.fences).append(span)
     elif name in ("Link", "Image") and "WikiLink" in details["link_type"]:

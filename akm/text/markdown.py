@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import accumulate
 
-from akm.text.commonmark import Block, Span, parse
+from akm.text.commonmark import Element, Span, parse
 
 BULLET = re.compile(r"(?:[-*+]|\d{1,9}[.)])[ \t]+")
 HEADING = re.compile(r"^(#{1,6})[ \t]+(\S.*)$", re.MULTILINE)
@@ -154,7 +154,7 @@ def line_at(text: str, offset: int) -> int:
     return text.count("\n", 0, offset) + 1
 
 
-def _under_headings(text: str) -> Iterator[tuple[Block, tuple[str, ...]]]:
+def _under_headings(text: str) -> Iterator[tuple[Element, tuple[str, ...]]]:
     """Each block with the titles above it. A heading stands under itself."""
     trail: list[tuple[int, str]] = []
     titles: tuple[str, ...] = ()
@@ -165,7 +165,7 @@ def _under_headings(text: str) -> Iterator[tuple[Block, tuple[str, ...]]]:
         yield block, titles
 
 
-def _title(text: str, block: Block) -> str:
+def _title(text: str, block: Element) -> str:
     """Empty for what is no heading, and for a paragraph of several lines with a rule below it."""
     if block.kind != "heading":
         return ""

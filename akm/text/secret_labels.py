@@ -42,7 +42,8 @@ _SIGN_FOLLOWS = re.compile(r"""\w{0,12}["'* ]{0,3}[:=][ "'`*]{1,3}\S{8}""")
 
 _PASSWORD_LABEL = (
     r"(?:pass(?:word|wd|phrase|code)|(?:(?<![a-z])|(?<=db|pg)|(?<=ssh|key)|(?<=store)|(?<=require))"
-    r"(?:pass|pwd?|psk|pin(?: code| number| ?번호| ?코드)?))(?![a-z])|비밀 ?번호|비번|암호 ?문구|암호(?!화)|패스워드|핀 ?번호"
+    r"(?:pass|pwd?|psk|pin(?: code| number| ?번호| ?코드)?))(?![a-z])"
+    r"|비밀 ?번호|비번|암호 ?문구|암호(?!화)|패스워드|핀 ?번호"
 )
 _RECOVERY_LABEL = (
     r"(?:recovery|backup|seed) (?:codes?|key|phrase|words)|(?:12|24) words|mnemonic"

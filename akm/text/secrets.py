@@ -6,9 +6,10 @@ A value that the user lists in `allow_secrets` is no secret, here and so everywh
 import hashlib
 import re
 from collections.abc import Iterator
+from contextvars import ContextVar
 from dataclasses import dataclass
 
-from akm.config import allowed_secrets, config_file, tilde
+from akm.config import Config, config_file, tilde
 from akm.errors import RefusedError
 from akm.text.secret_context import chosen_near_access, drawn_near_key
 from akm.text.secret_formats import OTHERS, TOKENS, Format
@@ -16,6 +17,8 @@ from akm.text.secret_labels import Found, labelled_secrets
 from akm.text.secret_values import MIXED_RUN, is_key, is_password
 
 MASK = "[secret]"
+# Text is masked at every depth, so a call sets its config here and does not pass it down.
+allowing: ContextVar[Config | None] = ContextVar("allowing", default=None)
 
 # Not inside a word, though an escape code or a written `\n` may end in a letter.
 _START = r"(?:(?<![A-Za-z0-9])|(?<=\\[nt])|(?<=[\d\[]m))"
@@ -43,7 +46,7 @@ def find_secrets(text: str) -> list[Secret]:
         elif end > found[-1].end:
             last = found.pop()
             found.append(Secret(last.kind, last.start, end, last.fingerprint))
-    allowed = allowed_secrets() if found else ()
+    allowed = config.allow_secrets if found and (config := allowing.get()) else ()
     return [secret for secret in found if secret.fingerprint not in allowed]
 
 

@@ -7,7 +7,7 @@ import unicodedata
 from akm.text.markdown import BULLET
 
 _RUN = 16  # in UTF-8, about three English words or five Hangul syllables
-_LAYOUT = r"(?m)^[ \t>]*+(?:#{1,6} |[-*+] |§$)| \^[\w-]+$|\*\*|`|[^\S\n]|\n"
+_LAYOUT = r"(?m)^[ \t>]*+(?:#{1,6} |[-*+] )| \^[\w-]+$|\*\*|`|[^\S\n]|\n"
 
 
 def body_key(text: str) -> str:

@@ -4,7 +4,6 @@ import json
 import re
 
 from akm.changes.disk import write_private
-from akm.config import load_config
 from akm.errors import AkmError
 from akm.findings import Finding
 from akm.text import gist
@@ -32,10 +31,10 @@ def accept(edit: VaultEdit, findings: list[Finding], which: str, reason: str) ->
     if not chosen:
         raise AkmError("finding-not-found", f"No finding matches {which}. Run `akm validate`.")
     if code == "secret":
-        allowed = dict.fromkeys([*load_config().allow_secrets, *map(fingerprint_in, chosen)])
+        allowed = dict.fromkeys([*edit.vault.config.allow_secrets, *map(fingerprint_in, chosen)])
         set_config(edit.changes, "allow_secrets", list(allowed))
-    lines = (f"- `{f.fingerprint}` | {code} | {f.path} | {gist.plain(reason)}\n" for f in chosen)
-    edit.write(ACCEPTED, (edit.text(ACCEPTED) or _INTRO).removesuffix("\n") + "\n" + "".join(lines))
+    lines = (f"- `{f.fingerprint}` | {code} | {f.path} | {gist.plain(reason)}" for f in chosen)
+    edit.append_lines(ACCEPTED, lines, opening=_INTRO)
     edit.changes.summary = f"Accept {len(chosen)} {code} findings"
 
 

@@ -1,19 +1,17 @@
 """The checks that need one note alone. Their findings are cached with the note."""
 
-import json
 import re
 import shlex
-import sqlite3
 from collections.abc import Iterator
-from dataclasses import astuple, replace
+from dataclasses import replace
 
-from akm.findings import Finding
+from akm.findings import Finding, report
 from akm.text.markdown import blocks, line_at
 from akm.text.secrets import MASK, find_secrets, mask
 from akm.validation.fields import problems
 from akm.validation.procedures import missing_skill_parts
 from akm.validation.repair import header_repairs
-from akm.vault.cache import Part
+from akm.vault.cache.findings import findings_database, stored_findings
 from akm.vault.catalog import Catalog
 from akm.vault.layers import (
     ARCHIVE,
@@ -40,15 +38,13 @@ def check_note(note: Note) -> list[Finding]:
         return [not_checked(note.path, note.unreadable)]
     if is_conflict_copy(note.path):
         message = "a sync left this second version; merge it into the note, then delete it"
-        return [Finding("conflict-copy", "warning", note.path, None, message)]
+        return [report("conflict-copy", message, note.path)]
     if top_folder(note.path) == INBOX:
         return []
     findings = list(_header(note))
     if note.layer != "source" and (line := note.second_header):
         message = "a second header starts here, and is read as text; join it with the first"
-        findings = [
-            Finding("frontmatter-invalid", "error", note.path, line, message, cause="schema")
-        ]
+        findings = [report("frontmatter-invalid", message, note.path, line)]
     if findings and header_repairs(note, "2000-01-01"):
         findings = [replace(finding, fix=finding.fix or FIX) for finding in findings]
     return [*findings, *_body(note)]
@@ -57,13 +53,13 @@ def check_note(note: Note) -> list[Finding]:
 def check_secrets(note: Note) -> Iterator[Finding]:
     for secret in note.secrets:
         message = f"{secret.kind}; remove it and rotate it (fingerprint {secret.fingerprint})"
-        yield Finding("secret", "error", note.path, line_at(note.text, secret.start), message)
+        yield report("secret", message, note.path, line_at(note.text, secret.start))
 
 
 def check_name(path: str) -> Iterator[Finding]:
     for secret in find_secrets(path):
         message = f"its name holds {secret.kind}; rename it (fingerprint {secret.fingerprint})"
-        yield Finding("secret", "error", mask(path), None, message)
+        yield report("secret", message, mask(path))
 
 
 def fingerprint_in(finding: Finding) -> str:
@@ -72,49 +68,42 @@ def fingerprint_in(finding: Finding) -> str:
 
 
 def not_checked(path: str, reason: str) -> Finding:
-    return Finding("not_checked", "warning", path, None, f"it was not checked: {reason}")
+    return report("not_checked", f"it was not checked: {reason}", path)
 
 
-def cached_findings(catalog: Catalog) -> Iterator[Finding]:
-    for (row,) in catalog.cache(CHECKS).query("SELECT finding FROM findings"):
-        if (finding := Finding(*json.loads(row))).path in catalog.listing.notes:
-            yield finding
+def cached_findings(catalog: Catalog) -> list[Finding]:
+    return [f for f in stored_findings(catalog.cache(CHECKS)) if f.path in catalog.listing.notes]
 
 
 def _header(note: Note) -> Iterator[Finding]:
     path, header, folder = note.path, note.header, top_folder(note.path)
 
-    def error(code: str, line: int, message: str) -> Finding:
-        return Finding(code, "error", path, line, message, cause="schema")
-
     if folder in (SOURCES, OUTPUTS) and not _AKM_FIELD.search(note.text, 0, header.end):
         return
     if header.problem:
-        yield error("frontmatter-invalid", *header.problem)
+        yield report("frontmatter-invalid", header.problem[1], path, header.problem[0])
         return
     if not header.end:
         what = "has no `---` header" if note.text.strip() else "is empty"
-        yield error("frontmatter-missing", 1, f"the note {what}")
+        yield report("frontmatter-missing", f"the note {what}", path, 1)
         return
     for key, message in sorted(problems(header.fields)):
-        yield error("schema", header.lines.get(key, 1), message)
+        yield report("schema", message, path, header.lines.get(key, 1))
     claimed, layer = LAYERS.get(note.get("akmLayer")), layer_at(path)
     if claimed and layer and claimed != layer:
         message = f"`akmLayer` is {claimed.name}, and the folder holds {layer.name}"
         fix = shlex.join(["akm", "mv", path, "--as", claimed.name])
-        yield Finding(
-            "layer-mismatch", "error", path, header.lines["akmLayer"], message, None, "router", fix
-        )
+        yield report("layer-mismatch", message, path, header.lines["akmLayer"], fix=fix)
     if folder == ARCHIVE and note.get("trustLevel") not in ("deprecated", ""):
-        yield error(
-            "schema", header.lines["trustLevel"], "in the archive, `trustLevel` is deprecated"
+        yield report(
+            "schema", "in the archive, `trustLevel` is deprecated", path, header.lines["trustLevel"]
         )
 
 
 def _body(note: Note) -> Iterator[Finding]:
     path, recorded = note.path, note.get("akmSourceHash")
     if note.doubt:
-        yield Finding("encoding-guessed", "warning", path, None, note.doubt)
+        yield report("encoding-guessed", note.doubt, path)
     if (
         recorded
         and note.layer == "source"
@@ -124,30 +113,16 @@ def _body(note: Note) -> Iterator[Finding]:
         message = (
             "the original has been changed; restore it, and put your notes in a note of their own"
         )
-        yield Finding("source-modified", "error", path, note.body_line, message, cause="knowledge")
+        yield report("source-modified", message, path, note.body_line)
     if top_folder(path) == MEMORY:
         for block in blocks(note.body, note.body_line):
             if block.text.count("\n") >= MEMORY_ITEM_LINES or len(block.text) > _ITEM_CHARACTERS:
                 message = "this is a body, not a pointer; file it in its layer and link to it"
-                yield Finding(
-                    "memory-too-long", "warning", path, block.line, message, cause="memory"
-                )
+                yield report("memory-too-long", message, path, block.line)
     is_skill = note.get("akmType") == "skill" and top_folder(path) != ARCHIVE
     if is_skill and (missing := missing_skill_parts(note.body)):
         message = f"this skill has no {', '.join(missing)}; see 99-system/templates/skill.md"
-        yield Finding("skill-incomplete", "info", path, None, message, cause="procedure")
+        yield report("skill-incomplete", message, path)
 
 
-def _store(db: sqlite3.Connection, number: int, note: Note) -> None:
-    for finding in (*check_note(note.masked), *check_secrets(note)):
-        db.execute("INSERT INTO findings VALUES (?, ?)", (number, json.dumps(astuple(finding))))
-
-
-CHECKS = Part(
-    "checks",
-    version=2,
-    create=("CREATE TABLE findings (note, finding)", "CREATE INDEX by_note ON findings (note)"),
-    forget=("DELETE FROM findings WHERE note = ?",),
-    store=_store,
-    looks_for_secrets=True,
-)
+CHECKS = findings_database(lambda note: (*check_note(note.masked), *check_secrets(note)), version=2)

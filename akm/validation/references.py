@@ -4,7 +4,7 @@ import posixpath
 import re
 from collections.abc import Iterator
 
-from akm.findings import Finding
+from akm.findings import Finding, report
 from akm.text.links import link_key
 from akm.text.markdown import without_code_blocks
 from akm.validation.notes import FIX
@@ -21,7 +21,7 @@ def check_links(catalog: Catalog) -> Iterator[Finding]:
     by_stem = catalog.by_stem
     doubtful = [key for key in catalog.link_keys() if len(by_stem.get(key, ())) != 1]
     for key in doubtful:
-        for path, line, target, wiki in catalog.links("key = ?", key):
+        for path, line, target, wiki in catalog.links(key):
             if not path.startswith(_UNCHECKED) and not is_conflict_copy(path):
                 check = _check_wikilink if wiki else _check_file_link
                 yield from check(catalog, path, line, target)
@@ -30,14 +30,14 @@ def check_links(catalog: Catalog) -> Iterator[Finding]:
 def _check_wikilink(catalog: Catalog, path: str, line: int, target: str) -> Iterator[Finding]:
     found = catalog.resolve(target, path)
     if not found and not path.startswith(MEMORY):  # there it is a broken pointer
-        yield Finding("link-broken", "warning", path, line, f"[[{target}]] leads nowhere")
+        yield report("link-broken", f"[[{target}]] leads nowhere", path, line)
     elif len(found) > 1:
         message = f"[[{target}]] could be {' or '.join(found[:3])}; link by path"
-        yield Finding("link-ambiguous", "warning", path, line, message)
+        yield report("link-ambiguous", message, path, line)
     elif found and not catalog.files.resolve(target, path):
         better = f"[[{catalog.link_target(found[0])}|{target}]]"
         message = f"[[{target}]] is only an alias or a title, which Obsidian does not follow; write {better}"
-        yield Finding("link-alias", "warning", path, line, message, fix=FIX)
+        yield report("link-alias", message, path, line, fix=FIX)
 
 
 def _check_file_link(catalog: Catalog, path: str, line: int, target: str) -> Iterator[Finding]:
@@ -45,16 +45,16 @@ def _check_file_link(catalog: Catalog, path: str, line: int, target: str) -> Ite
     beside = posixpath.normpath(posixpath.join(posixpath.dirname(path), target))
     in_vault = target.lower().endswith(".md") and not beside.startswith(("/", "../"))
     if in_vault and target[0] != "~" and not catalog.files.resolve(target, path):
-        yield Finding("link-broken", "warning", path, line, f"the link to {target} leads nowhere")
+        yield report("link-broken", f"the link to {target} leads nowhere", path, line)
 
 
-def check_pointers(catalog: Catalog) -> Iterator[Finding]:
+def check_pins(catalog: Catalog) -> Iterator[Finding]:
     for path in sorted(p for p in catalog.listing.notes if p.startswith(MEMORY)):
         for link in [] if is_conflict_copy(path) else catalog.vault.read_listed(path).links:
             found = catalog.resolve(link.target, path)
             if link.wiki and (not found or not has_anchor(catalog, found[0], link.anchor)):
                 message = f"{link.spelled} leads nowhere; point it at its body, or remove it"
-                yield Finding("pointer-broken", "error", path, link.line, message, cause="memory")
+                yield report("pointer-broken", message, path, link.line)
 
 
 def has_anchor(catalog: Catalog, path: str, anchor: str) -> bool:
@@ -71,7 +71,7 @@ def check_stems(catalog: Catalog) -> Iterator[Finding]:
             first, *others = sorted(path for path in paths if path in catalog.listing.notes)
             for path in others:
                 message = f"{first} has the same name; rename one with `akm mv`"
-                yield Finding("stem-duplicate", "warning", path, None, message)
+                yield report("stem-duplicate", message, path)
 
 
 def check_index(catalog: Catalog) -> Iterator[Finding]:
@@ -87,9 +87,9 @@ def check_index(catalog: Catalog) -> Iterator[Finding]:
         for entry in entries_in(text) if not all(resolved.values()) else ():
             if not catalog.resolve(entry.target):
                 message = f"[[{entry.target}]] is listed, and there is no such note"
-                yield Finding("index-stale", "warning", file, entry.line, message, fix=FIX)
+                yield report("index-stale", message, file, entry.line, fix=FIX)
     folders = tuple(folder for file in ROOT_INDEXES for folder in folders_in(texts[file]))
     for path in catalog.listing.notes.keys() - listed - catalog.listing.secret_names:
         covered = path.startswith(folders) or any(path in texts[file] for file in ROOT_INDEXES)
         if is_live(path) and not covered and not is_conflict_copy(path):
-            yield Finding("index-missing", "warning", path, None, "it is not in the index", fix=FIX)
+            yield report("index-missing", "it is not in the index", path, fix=FIX)

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from akm.changes.transaction import Consent, Receipt, consistently
-from akm.findings import Finding, in_order
+from akm.findings import Finding, in_order, report
+from akm.text.toml import with_values
 from akm.validation import references
 from akm.validation.accepted import accept, without_accepted
 from akm.validation.notes import (
@@ -31,16 +32,20 @@ def validate(vault: Vault) -> list[Finding]:
 
 
 def check_vault(catalog: Catalog) -> list[Finding]:
-    findings = [
+    findings = [*check_all_but_pins(catalog), *references.check_pins(catalog)]
+    return in_order(without_accepted(catalog.vault, findings))
+
+
+def check_all_but_pins(catalog: Catalog) -> list[Finding]:
+    """Audit checks the pins itself: it also looks in git for where their notes went."""
+    return [
         *cached_findings(catalog),
         *references.check_links(catalog),
-        *references.check_pointers(catalog),
         *references.check_stems(catalog),
         *references.check_index(catalog),
         *_check_other_files(catalog),
         *_check_inbox(catalog.vault),
     ]
-    return in_order(without_accepted(catalog.vault, findings))
 
 
 def mend(
@@ -64,7 +69,9 @@ def mend(
             _split_index(edit)
 
     outside = accepting is not None and accepting[0].startswith("secret")
-    return edit_vault(vault, consent, plan, CHECKS, outside=outside)[1]
+    receipt = edit_vault(vault, consent, plan, CHECKS, outside=outside)[1]
+    vault.config.reload()
+    return receipt
 
 
 def _split_index(edit: VaultEdit) -> None:
@@ -76,11 +83,7 @@ def _split_index(edit: VaultEdit) -> None:
             "AKM format's index script overwrites files of that name."
         )
         if edit.exists(SETTINGS):
-            import tomlkit
-
-            document = tomlkit.parse(edit.text(SETTINGS))
-            document["split_index"] = True
-            edit.write(SETTINGS, tomlkit.dumps(document))
+            edit.write(SETTINGS, with_values(edit.text(SETTINGS), split_index=True))
         else:
             edit.write(SETTINGS, replace(edit.vault.settings, split_index=True).render())
 
@@ -101,13 +104,4 @@ def _check_inbox(vault: Vault) -> Iterator[Finding]:
     for note, days in waiting_notes(vault):
         if days > INBOX_DAYS:
             message = f"it has waited for more than {INBOX_DAYS} days"
-            yield Finding(
-                "inbox-overdue",
-                "warning",
-                note.path,
-                None,
-                message,
-                None,
-                "router",
-                "akm inbox triage",
-            )
+            yield report("inbox-overdue", message, note.path, fix="akm inbox triage")

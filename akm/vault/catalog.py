@@ -1,6 +1,5 @@
 """Which notes there are, what they are called, and what links to what."""
 
-import sqlite3
 from functools import cached_property
 from typing import NamedTuple
 
@@ -8,25 +7,15 @@ from akm.errors import AkmError
 from akm.text.decoding import fold
 from akm.text.links import link_key
 from akm.text.similarity import body_key
-from akm.vault.bodies import BODIES, Body, bodies_of
-from akm.vault.cache import Cache, Part, fresh
-from akm.vault.layers import ARCHIVE, SYSTEM, top_folder
+from akm.vault.cache import headers
+from akm.vault.cache.bodies import BODIES, Body, bodies_of, bodies_with_key
+from akm.vault.cache.database import Cache, Database, fresh
+from akm.vault.cache.headers import NoteSummary, StoredLink
+from akm.vault.layers import ARCHIVE, SYSTEM, is_live, top_folder
 from akm.vault.listing import scan
 from akm.vault.note import Note, is_conflict_copy, stem_of
 from akm.vault.resolver import Resolver
 from akm.vault.vault import Vault
-
-_ALIAS, _HEADING = 1, 2
-
-
-class Entry(NamedTuple):
-    path: str
-    description: str
-    layer: str
-    type: str
-    trust: str
-    project: str
-    status: str
 
 
 class Address(NamedTuple):
@@ -38,56 +27,31 @@ class Address(NamedTuple):
         """The item with this block id, or the whole note when there is none."""
         return cls(path, f"^{item}" if item else "")
 
+    def __str__(self) -> str:
+        """As a NOTE argument."""
+        return f"{self.path}#{self.anchor}" if self.anchor else self.path
+
     @property
     def item(self) -> str | None:
         return self.anchor[1:] if self.anchor.startswith("^") else None
 
 
-def _store(db: sqlite3.Connection, number: int, note: Note) -> None:
-    fields = map(note.get, ("akmType", "trustLevel", "akmProject", "akmStatus"))
-    entry = (number, note.description, note.layer, *fields)
-    db.execute("INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?, ?)", entry)
-    names = [(fold(alias), _ALIAS, number) for alias in note.get_list("aliases")]
-    names += [(fold(note.heading), _HEADING, number)] if note.heading else []
-    db.executemany("INSERT INTO names VALUES (?, ?, ?)", names)
-    links = [(number, k.start, link_key(k.target), k.line, k.target, k.wiki) for k in note.links]
-    db.executemany("INSERT INTO links VALUES (?, ?, ?, ?, ?, ?)", links)
-
-
-CATALOG = Part(
-    "catalog",
-    version=2,
-    create=(
-        "CREATE TABLE entries (note INTEGER PRIMARY KEY, description, layer, type, trust, project,"
-        " status)",
-        "CREATE TABLE names (key, rank, note)",
-        "CREATE TABLE links (note, start, key, line, target, wiki, PRIMARY KEY (note, start))"
-        " WITHOUT ROWID",
-        "CREATE INDEX names_by_note ON names (note)",
-        "CREATE INDEX names_by_key ON names (key)",
-        "CREATE INDEX links_by_key ON links (key)",
-    ),
-    forget=tuple(f"DELETE FROM {table} WHERE note = ?" for table in ("entries", "names", "links")),
-    store=_store,
-)
-
-
 class Catalog:
     """The vault as it is now. `add` and `remove` lay a change's planned notes over that."""
 
-    def __init__(self, vault: Vault, *parts: Part, under: str = "") -> None:
+    def __init__(self, vault: Vault, *databases: Database, under: str = "") -> None:
         self.vault = vault
         self.listing = scan(vault.root, under)
-        caches = fresh(vault, self.listing, CATALOG, *parts)
-        self._caches = dict(zip((CATALOG, *parts), caches, strict=True))
-        self._query = caches[0].query
+        caches = fresh(vault, self.listing, headers.HEADERS, *databases)
+        self._caches = dict(zip((headers.HEADERS, *databases), caches, strict=True))
+        self._headers = caches[0]
         self._planned: dict[str, list[Body]] = {}
         self._removed: set[str] = set()
 
-    def cache(self, part: Part) -> Cache:
-        if part not in self._caches:
-            [self._caches[part]] = fresh(self.vault, self.listing, part)
-        return self._caches[part]
+    def cache(self, database: Database) -> Cache:
+        if database not in self._caches:
+            [self._caches[database]] = fresh(self.vault, self.listing, database)
+        return self._caches[database]
 
     @cached_property
     def outsiders(self) -> list[str]:
@@ -129,19 +93,23 @@ class Catalog:
         self._removed.add(f"{path}#{item}")
 
     def is_taken(self, key: str) -> bool:
-        return bool(self.by_stem.get(key) or self._named(key, _ALIAS))
+        return bool(self.by_stem.get(key) or self._named(key, headers.ALIAS))
 
-    def entries(self, where: str = "1", *values: object) -> list[Entry]:
-        sql = f"SELECT path, entries.* FROM entries JOIN files ON id = note WHERE {where}"
-        rows = sorted(self._query(sql, values))
-        return [Entry(path, *rest) for path, _, *rest in rows if path in self.listing.notes]
+    def notes(self, *, deprecated: bool = True, **equal: str) -> list[NoteSummary]:
+        """Such as `notes(layer="procedure")`, by path."""
+        found = headers.summaries(self._headers, equal, deprecated=deprecated)
+        return [note for note in found if note.path in self.listing.notes]
+
+    def open_failures(self) -> list[str]:
+        found = self.notes(layer="evaluation", status="open", deprecated=False)
+        return [note.path for note in found if is_live(note.path)]
 
     def holders(self, text: str) -> list[Body]:
-        """Where this very text is kept already, outside the archive."""
-        sql = "SELECT path, item, project FROM bodies JOIN files ON id = note WHERE key = ? ORDER BY path"
+        """Finds the notes and items that already hold this exact text, outside the archive."""
         key = body_key(text)
-        rows = self.cache(BODIES).query(sql, [key])
-        stored = [Body(*row) for row in rows if row[0] in self.listing.notes]
+        stored = [
+            b for b in bodies_with_key(self.cache(BODIES), key) if b.path in self.listing.notes
+        ]
         return [
             body
             for body in stored + self._planned.get(key, [])
@@ -154,7 +122,7 @@ class Catalog:
         """What a link leads to: a file, else an alias or a first heading, which Obsidian ignores."""
         key = link_key(target).rstrip("/")
         found = self.files.resolve(target, source)
-        return found or self._named(key, _ALIAS) or self._named(key, _HEADING)
+        return found or self._named(key, headers.ALIAS) or self._named(key, headers.HEADING)
 
     def find(self, reference: str) -> Address:
         """The one note that a NOTE argument names: a path, stem, wikilink or `stem#^id`."""
@@ -179,22 +147,20 @@ class Catalog:
         return stem if self.by_stem.get(fold(stem), [path]) in ([], [path]) else path[:-3]
 
     def link_keys(self) -> set[str]:
-        return {key for (key,) in self._query("SELECT DISTINCT key FROM links")}
+        return headers.link_keys(self._headers)
 
-    def links(self, where: str = "1", *values: object) -> list[tuple[str, int, str, bool]]:
-        """The source, line, target and kind of links."""
-        sql = f"SELECT path, line, target, wiki FROM links JOIN files ON id = note WHERE {where}"
-        return [row for row in sorted(self._query(sql, values)) if row[0] in self.listing.notes]
+    def links(self, key: str | None = None) -> list[StoredLink]:
+        """All of them, or those whose target has this `link_key`."""
+        return [k for k in headers.links(self._headers, key) if k.source in self.listing.notes]
 
     def backlinks(self, path: str) -> list[tuple[str, int]]:
-        sql = "SELECT key FROM names JOIN files ON id = note WHERE path = ?"
         stem = fold(stem_of(path))
-        names = {stem, *(key for (key,) in self._query(sql, [path]))}
+        names = {stem, *headers.other_names(self._headers, path)}
         keys = names | self._paths_linked.get(stem, set())
         return sorted(
             (source, line)
             for key in keys
-            for source, line, target, _ in self.links("key = ?", key)
+            for source, line, target, _ in self.links(key)
             if source not in self._removed and self.resolve(target, source) == [path]
         )
 
@@ -206,7 +172,6 @@ class Catalog:
             found.setdefault(key.rpartition("/")[2], set()).add(key)
         return found
 
-    def _named(self, key: str, rank: int) -> list[str]:
-        sql = "SELECT DISTINCT path FROM names JOIN files ON id = note WHERE key = ? AND rank = ?"
-        paths = (path for (path,) in self._query(sql, [key, rank]))
-        return sorted(p for p in paths if p in self.listing.notes and p not in self._removed)
+    def _named(self, key: str, kind: int) -> list[str]:
+        paths = headers.notes_called(self._headers, key, kind)
+        return [path for path in paths if path in self.listing.notes and path not in self._removed]

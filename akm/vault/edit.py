@@ -1,6 +1,6 @@
 """A change to a vault's notes, with the index and the log kept in step."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from datetime import UTC, date, datetime
 from typing import TypeVar
 
@@ -13,8 +13,8 @@ from akm.text.frontmatter import Value
 from akm.text.links import wikilink
 from akm.text.similarity import body_key
 from akm.vault import items
-from akm.vault.bodies import Body
-from akm.vault.cache import Part
+from akm.vault.cache.bodies import Body
+from akm.vault.cache.database import Database
 from akm.vault.catalog import Address, Catalog
 from akm.vault.index import Index
 from akm.vault.layers import INBOX, LAYER_OF_TYPE, top_folder
@@ -29,9 +29,9 @@ T = TypeVar("T")
 class VaultEdit:
     """Reads see the edits planned so far, so one change can file many notes."""
 
-    def __init__(self, vault: Vault, changes: ChangeSet, *parts: Part) -> None:
+    def __init__(self, vault: Vault, changes: ChangeSet, *databases: Database) -> None:
         self.vault, self.changes = vault, changes
-        self.catalog = Catalog(vault, *parts)
+        self.catalog = Catalog(vault, *databases)
         self.index = Index(changes, self.catalog)
         self.today = date.today().isoformat()
         self.now = datetime.now(UTC).isoformat()
@@ -90,6 +90,11 @@ class VaultEdit:
     def write(self, path: str, text: str) -> None:
         self.changes.write_text(self.vault.root / path, text)
 
+    def append_lines(self, path: str, lines: Iterable[str], *, opening: str) -> None:
+        """Add to one of the lists in `99-system/`. A new one starts with `opening`."""
+        before = (self.text(path) or opening).removesuffix("\n")
+        self.write(path, "\n".join([before, *lines, ""]))
+
     def revise(self, path: str, text: str) -> None:
         """Write a note whose content has changed, and date it."""
         header = frontmatter.read_header(text)
@@ -133,10 +138,8 @@ class VaultEdit:
     def finish(self) -> None:
         self.index.flush()
         if self._log:
-            lines = [f"- {self.today} | {change} | {link}\n" for change, link in self._log]
-            self.write(
-                LOG, (self.text(LOG) or "# Log\n\n").removesuffix("\n") + "\n" + "".join(lines)
-            )
+            lines = [f"- {self.today} | {change} | {link}" for change, link in self._log]
+            self.append_lines(LOG, lines, opening="# Log\n\n")
             change, link = self._log[0]
             more = f", and {len(lines) - 1} more" if len(lines) > 1 else ""
             self.changes.summary = self.changes.summary or f"{change}: {link[2:-2]}{more}"
@@ -146,13 +149,13 @@ def edit_vault(
     vault: Vault,
     consent: Consent,
     plan: Callable[[VaultEdit], T],
-    *parts: Part,
+    *databases: Database,
     outside: bool = False,
 ) -> tuple[T, Receipt]:
-    """Run `plan` as one change. `parts` are the parts of the cache that it is going to read."""
+    """Run `plan` as one change. `databases` are those of the cache that it is going to read."""
 
     def planned(changes: ChangeSet) -> T:
-        edit = VaultEdit(vault, changes, *parts)
+        edit = VaultEdit(vault, changes, *databases)
         result = plan(edit)
         edit.finish()
         return result

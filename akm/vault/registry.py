@@ -1,28 +1,15 @@
-"""The vaults that the user registered, in their config file. Agents can reach only these."""
+"""Registering a vault in the user's config file."""
 
 from pathlib import Path
 
-from akm.changes.changeset import ChangeSet, real
-from akm.config import config_file, load_config, tilde
-from akm.errors import AkmError
-from akm.state import trials_folder
-from akm.vault.vault import Vault, locate, open_vault
+from akm.changes.changeset import ChangeSet
+from akm.changes.files import real
+from akm.config import Config, config_file
+from akm.text.toml import with_values
 
 
-def open_registered(given: Path | None) -> Vault:
-    root, config = locate(given), load_config()
-    registered = [real(vault) for vault in (*config.vaults, config.default) if vault]
-    if root not in registered and root.parent.parent != real(trials_folder()):
-        raise AkmError(
-            "vault-not-registered",
-            f"{tilde(root)} is not a registered vault. Ask the user to run `akm init` on it.",
-        )
-    return open_vault(root)
-
-
-def register(changes: ChangeSet, root: Path, *, default: bool) -> bool:
+def register(changes: ChangeSet, config: Config, root: Path, *, default: bool) -> bool:
     """The first vault becomes the default. Returns whether this one is."""
-    config = load_config()
     if root not in map(real, config.vaults):
         set_config(changes, "vaults", [*map(str, config.vaults), str(root)])
     if default or config.default is None:
@@ -31,8 +18,4 @@ def register(changes: ChangeSet, root: Path, *, default: bool) -> bool:
 
 
 def set_config(changes: ChangeSet, key: str, value: str | list[str]) -> None:
-    import tomlkit
-
-    document = tomlkit.parse(changes.text(config_file()))
-    document[key] = value
-    changes.write_text(config_file(), tomlkit.dumps(document))
+    changes.write_text(config_file(), with_values(changes.text(config_file()), **{key: value}))

@@ -24,8 +24,8 @@ _FILE_NAMES = re.compile(r"file ?names?|파일 ?(명|이름)", re.IGNORECASE)
 _ENGLISH = re.compile(r"english|ascii|영어|영문", re.IGNORECASE)
 
 
-def survey(root: Path) -> Settings:
-    vault = Vault(root, Settings())
+def survey(vault: Vault) -> Settings:
+    root = vault.root
     rules = "\n".join(vault.read(f"{SYSTEM}/{name}").text for name in _names(root / SYSTEM))
     korean = sum(map(is_hangul, rules)) > len(rules) / 10
     users = [name[:-3] for name in _names(root / USERS)]

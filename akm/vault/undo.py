@@ -18,7 +18,7 @@ from akm.vault.edit import VaultEdit
 from akm.vault.listing import is_note_path
 from akm.vault.lists import LISTS
 from akm.vault.note import Note, stem_of
-from akm.vault.pointers import start_files
+from akm.vault.pins import start_files
 from akm.vault.settings import SETTINGS
 from akm.vault.vault import Vault
 
@@ -60,11 +60,11 @@ def undo(vault: Vault, change: str, consent: Consent) -> Receipt:
         changes.summary, changes.undoes = f"Undo: {record.summary}", record.id
         changes.vacated.update(record.folders)
         changes.returning.update(p.path for p in record.patches if not vault.journal.covers(p.path))
-        standing = {each.change for each in past if not each.undone and not each.undoes}
+        in_force = {each.change for each in past if not each.undone and not each.undoes}
         redated = {
             patch.path
             for later in takewhile(lambda each: each.time > record.time, vault.journal.history())
-            if later.id in standing
+            if later.id in in_force
             for patch in later.patches
         }
         exact = True

@@ -6,7 +6,7 @@ import pytest
 import yaml
 
 from tests.support.files import write
-from tests.support.terminal import AKM, call, error_of
+from tests.support.terminal import AKM, call
 
 EVERYTHING = ("--allow", "--hook", "--mcp")
 
@@ -131,8 +131,15 @@ def test_a_rule_that_the_user_had_already_stays_theirs(home, vault):
 
 
 @pytest.mark.parametrize("text", ['{"a": 1,}', "[1]", '{"permissions": "all"}'])
-def test_a_config_file_that_cannot_take_the_key_is_refused_untouched(home, vault, text):
+def test_a_config_file_that_cannot_take_the_key_is_left_and_the_rest_goes_on(home, vault, text):
     file = write(home / ".claude/settings.json", text)
-    assert "settings.json" in error_of("adapters", "install", "--allow")["message"]
+
+    reply = call("adapters", "install", "claude-code", "codex", "--allow")
+
+    skipped = [f for f in reply["findings"] if f["code"] == "setting-skipped"]
+    assert f'permissions.allow: "Bash({AKM} agent *)"' in skipped[0]["message"]
     assert file.read_text() == text
-    assert not (home / ".claude/CLAUDE.md").exists()
+    assert [(r["installed"], r["can_write"]) for r in reply["runtimes"]] == [
+        (True, "no"),
+        (True, "yes"),
+    ]

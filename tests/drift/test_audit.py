@@ -259,7 +259,8 @@ def test_own_lines_reach_every_block_after_approval(vault, entry_files):
     assert error_of("adapters", "install")["code"] == "approval-required"
     assert drift("--fix", "--yes") == []
     assert all(
-        "- Search the vault before you answer.\n<!--" in e.read_text() for e in entry_files.values()
+        "- Search the vault before you answer.\n\n<!--" in e.read_text()
+        for e in entry_files.values()
     )
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from akm.runtimes import hermes_scanner
+from akm.runtimes.builtin.hermes import scanner
 from tests.support.files import tree
 from tests.support.terminal import AKM, call
 
@@ -128,5 +128,5 @@ def test_the_scanner_is_predicted(cli, scope, in_memory):
         [python, "-c", script, *SCANNED], capture_output=True, text=True, check=True
     )
 
-    ours = [bool(hermes_scanner.objection(text, in_memory=in_memory)) for text in SCANNED]
+    ours = [bool(scanner.objection(text, in_memory=in_memory)) for text in SCANNED]
     assert str(ours) == real.stdout.strip()

@@ -53,7 +53,7 @@ def test_warm_commands_do_not_ask_for_an_encoding_again(vault, monkeypatch):
     for command in commands:
         akm(*command)
     asked = []
-    monkeypatch.setattr("akm.vault.encodings.encoding_of", asked.append)
+    monkeypatch.setattr("akm.vault.cache.encodings.encoding_of", asked.append)
     monkeypatch.setattr(decoding, "encoding_of", asked.append)
     write(note, note.read_text() + "고친 줄\n")
 

@@ -16,6 +16,7 @@ HOUR, MINUTE = 9, 17
 class Job:
     argv: list[str]
     env: dict[str, str]
+    vault: Path | None = None
 
 
 class Scheduler(Protocol):

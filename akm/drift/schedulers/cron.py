@@ -33,7 +33,11 @@ def deactivate() -> None:
 
 
 def is_active() -> bool:
-    return _MARK in _current()
+    return bool(current_line())
+
+
+def current_line() -> str:
+    return next((os.fsdecode(each) for each in _current().splitlines() if _MARK in each), "")
 
 
 def _replace(ours: list[bytes]) -> None:

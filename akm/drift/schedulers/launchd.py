@@ -2,8 +2,10 @@
 
 import os
 import plistlib
+import time
 from pathlib import Path
 
+from akm.drift.heartbeat import log_file
 from akm.drift.schedulers import HOUR, MINUTE, Job, must
 from akm.process import run
 
@@ -16,13 +18,20 @@ def files(job: Job) -> dict[Path, bytes]:
         "ProgramArguments": job.argv,
         "EnvironmentVariables": job.env,
         "StartCalendarInterval": {"Hour": HOUR, "Minute": MINUTE},
+        "StandardErrorPath": str(log_file()),
     }
     return {_file(): plistlib.dumps(agent)}
 
 
 def activate(job: Job) -> None:
     deactivate()
-    must("launchctl", "bootstrap", _domain(), str(_file()))
+    bootstrap = ("launchctl", "bootstrap", _domain(), str(_file()))
+    for pause in (0.2, 0.5, 1, 2):  # `bootout` returns before the job is gone
+        if run(bootstrap, timeout=120).ok:
+            break
+        time.sleep(pause)
+    else:
+        must(*bootstrap)
     must("launchctl", "kickstart", f"{_domain()}/{_LABEL}")
 
 

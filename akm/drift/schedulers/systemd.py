@@ -18,7 +18,7 @@ def files(job: Job) -> dict[Path, bytes]:
         f"{description}[Service]\nType=oneshot",
         "SuccessExitStatus=1",  # findings are a result, not a fault of the job
         *(f"Environment={_quoted(f'{name}={value}')}" for name, value in job.env.items()),
-        f"ExecStart={' '.join(map(_quoted, job.argv))}\n",
+        f"ExecStart={_command_line(job.argv)}\n",
     ]
     timer = (
         f"{description}[Timer]\nOnCalendar=*-*-* {HOUR:02}:{MINUTE:02}:00\nPersistent=true\n\n"
@@ -42,6 +42,12 @@ def deactivate() -> None:
 
 def is_active() -> bool:
     return run([*_CONTROL, "is-active", "--quiet", f"{_UNIT}.timer"], timeout=30).ok
+
+
+def _command_line(argv: list[str]) -> str:
+    """systemd refuses a program with a quote or a backslash in its path, and expands `$`."""
+    first = ["/usr/bin/env"] if re.search(r"""['"\\$]""", argv[0]) else []
+    return " ".join(_quoted(word).replace("$", "$$") for word in (*first, *argv))
 
 
 def _quoted(word: str) -> str:

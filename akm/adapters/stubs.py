@@ -1,0 +1,64 @@
+"""Stubs: the short lines that replace entries of a runtime's own memory, once the vault has them."""
+
+import re
+from pathlib import Path
+
+from akm.adapters.ledger import Ledger, Replacement
+from akm.changes.changeset import ChangeSet
+from akm.runtimes.entries import with_lines_replaced
+from akm.runtimes.memory import MemoryFile
+from akm.runtimes.runtime import Runtime
+from akm.text import gist, markdown
+from akm.text.secrets import mask
+from akm.vault.catalog import Address
+from akm.vault.layers import NOTE_FOLDERS, SYSTEM
+
+_MARK = "akm vault: "
+_VAULT_PATH = re.compile(rf"(?<![\w-])(?:{'|'.join((*NOTE_FOLDERS, SYSTEM))})/")
+_STUB = re.compile(rf"\({_MARK}[^\n]+\.md(?:#\^[\w-]+)?\)\s*\Z")
+_STUB_CHARACTERS = 400
+
+
+def leads_into_vault(text: str) -> bool:
+    """One short line that leads into the vault, or may."""
+    return _is_one_short_line(text) and ("[[" in text or names_the_vault(text))
+
+
+def names_the_vault(text: str) -> bool:
+    return _VAULT_PATH.search(text) is not None
+
+
+def is_stub(text: str) -> bool:
+    """As `leave_stub` wrote it, with nothing added after it."""
+    return len(text) <= _STUB_CHARACTERS and _STUB.search(text) is not None
+
+
+def _is_one_short_line(text: str) -> bool:
+    return "\n" not in text.strip() and len(text) <= _STUB_CHARACTERS
+
+
+def leave_stub(
+    changes: ChangeSet,
+    ledger: Ledger,
+    runtime: Runtime,
+    file: MemoryFile,
+    lines: tuple[int, int],
+    body: Address,
+    summary: str,
+) -> bool:
+    """Replace these lines, unless the runtime would refuse the result. Returns whether it did."""
+    decoded = changes.decoded(file.path)
+    old = decoded.text.split("\n")[lines[0] - 1 : lines[1]]
+    bullet = "- " if markdown.BULLET.match(old[0]) else ""
+    place = f"({_MARK}{body})"
+    for length in (60, 20, 0):
+        label = gist.shorten(gist.plain(mask(summary)), length) if length else "See"
+        stub = f"{bullet}{label} {place}"
+        raw, was, now = with_lines_replaced(decoded, *lines, stub)
+        fits = file.cap is None or len(raw) <= max(file.cap, len(decoded.raw))
+        if fits and not runtime.memory.objection(stub):
+            changes.write_raw(file.path, raw)
+            changes.locks.update([file.lock] if file.lock else [])
+            ledger.replacements.append(Replacement(str(Path(file.path)), lines[0], was, now))
+            return True
+    return False

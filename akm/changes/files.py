@@ -1,0 +1,53 @@
+"""Reading users' files. A `ChangeSet` reads the same way, with its planned edits laid over them."""
+
+import os
+from collections.abc import Callable
+from pathlib import Path
+
+from akm.config import tilde
+from akm.text.decoding import Decoded, decode
+
+Decoder = Callable[[Path, bytes], Decoded]
+
+
+class Files:
+    """Code that takes this can judge the disk, or a change that is only planned."""
+
+    def __init__(self, decoder: Decoder | None = None) -> None:
+        """A vault gives a `decoder` that remembers each file's encoding."""
+        self._decoder = decoder or (lambda path, data: decode(data, tilde(path)))
+
+    def read(self, path: Path) -> bytes | None:
+        return read_file(path)
+
+    def exists(self, path: Path) -> bool:
+        return self.read(path) is not None
+
+    def decoded(self, path: Path) -> Decoded:
+        content = self.read(path)
+        return self._decoder(path, content) if content else Decoded()
+
+    def text(self, path: Path) -> str:
+        """With LF line ends; empty for a missing file."""
+        return self.decoded(path).text
+
+
+DISK = Files()
+
+
+def real(path: Path) -> Path:
+    return Path(os.path.realpath(path))
+
+
+def read_file(path: Path) -> bytes | None:
+    try:
+        return path.read_bytes()
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+
+
+def is_writable(path: Path) -> bool:
+    """Whether akm could replace or create this file, which takes a write to its folder too."""
+    target = real(path)
+    folder = next(parent for parent in target.parents if parent.exists())
+    return os.access(folder, os.W_OK) and (not target.exists() or os.access(target, os.W_OK))

@@ -1,0 +1,1 @@
+"""Writing the vault out in other formats."""

@@ -1,0 +1,1 @@
+"""Bringing in what the runtimes remember, and folders of notes."""

@@ -1,1 +1,0 @@
-"""What comes into a vault from runtimes and folders, and what goes out as skills and bundles."""

@@ -1,0 +1,80 @@
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Annotated
+
+from akm.findings import Cause
+from akm.layout import table
+from akm.learnback.closing import learn_close
+from akm.learnback.failures import learn_open, open_failures
+from akm.operations.operation import Caller, Group, Operation, Reply
+from akm.operations.text import Draft, with_text
+from akm.parameters import ANYONE, Parameter
+from akm.routing.request import Request
+
+
+@dataclass(frozen=True)
+class OpenFailure(Operation):
+    """Write a failure pattern, or add an occurrence to it."""
+
+    text: Annotated[str, Parameter(ANYONE, "What went wrong.", form="piped")]
+    cause: Annotated[Cause, Parameter(ANYONE, "The layer that must change.")]
+    target: Annotated[
+        str | None,
+        Parameter(ANYONE, "The note that must change. Needed for procedure and knowledge.", "NOTE"),
+    ] = None
+    draft: Draft = None
+
+    writers = ANYONE
+
+    def run(self, caller: Caller) -> Iterator[Reply]:
+        request = with_text(Request(self.text), self.draft, caller)
+        failure, receipt = learn_open(
+            caller.vault, request, self.cause, self.target, caller.consent
+        )
+        verb = "Opened" if failure.occurrences == 1 else f"Occurrence {failure.occurrences} of"
+        lines = [
+            f"{verb} {failure.path}",
+            f"  It closes once this has changed: {', '.join(failure.targets)}",
+        ]
+        yield Reply(lines, (failure,), receipt)
+
+
+@dataclass(frozen=True)
+class ListFailures(Operation):
+    """List the failures that are open."""
+
+    def run(self, caller: Caller) -> Iterator[Reply]:
+        failures = open_failures(caller.vault)
+        rows = [(failure.path, failure.cause, ", ".join(failure.targets)) for failure in failures]
+        lines = (
+            table(("Failure", "Cause", "Must change"), rows) if rows else ["No failure is open."]
+        )
+        yield Reply(lines, ({"open": failures},))
+
+
+@dataclass(frozen=True)
+class CloseFailure(Operation):
+    """Close a failure whose cause has changed."""
+
+    note: Annotated[str, Parameter(ANYONE, "The failure to close.", form="argument")]
+    evidence: Annotated[
+        str | None, Parameter(ANYONE, "How you know that it is mended.", "TEXT")
+    ] = None
+
+    writers = ANYONE
+
+    def run(self, caller: Caller) -> Iterator[Reply]:
+        closed, receipt = learn_close(caller.vault, self.note, self.evidence, caller.consent)
+        lines = [f"Closed {closed.path}", *(f"  {change}" for change in closed.what_changed)]
+        yield Reply(lines, (closed,), receipt)
+
+
+OPERATION = Group(
+    """Record a failure, and close it by mending its cause.
+
+    akm learn open "The release skipped the migration." --cause procedure --target release
+    akm learn list
+    akm learn close the-release-skipped-the-migration --evidence "Ran it again; it migrated."
+    """,
+    {"open": OpenFailure, "list": ListFailures, "close": CloseFailure},
+)

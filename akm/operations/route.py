@@ -1,0 +1,120 @@
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Annotated, Any, BinaryIO
+
+from akm.changes.transaction import Receipt
+from akm.errors import AkmError, RefusedError
+from akm.layout import style
+from akm.operations.operation import Caller, Operation, Reply
+from akm.operations.text import Draft, text_in, with_text
+from akm.parameters import ANYONE, USER, Parameter, declared
+from akm.routing.request import Request, Routed, RouteOptions
+from akm.routing.route import Settle, refused, route, unsure
+from akm.text.decoding import MAX_BYTES, decode
+
+
+@dataclass(frozen=True, kw_only=True)
+class Route(RouteOptions, Operation):
+    """File a text in the layer where it belongs.
+
+    akm route --as preference "Use metric units."
+    akm route --as procedure --file release.md
+    pbpaste | akm route - --source https://example.com/post
+    """
+
+    draft: Draft = None
+    file: Annotated[BinaryIO | None, Parameter(USER, "Read the text from this file.")] = None
+    batch: Annotated[
+        BinaryIO | None, Parameter(USER, 'JSON Lines: {"text": …} and options as keys.')
+    ] = None
+    ask: Annotated[str | None, Parameter(USER, "When unsure, ask this runtime.", "RUNTIME")] = None
+
+    writers = ANYONE
+    advice = "Use it to save anything lasting, and say what that is with `as`."
+
+    def run(self, caller: Caller) -> Iterator[Reply]:
+        if (self.text != "-") + sum(map(bool, (self.file, self.batch, self.draft))) > 1:
+            raise AkmError("usage", "Give one of TEXT, --file, --draft and --batch.")
+        vault = caller.vault
+        requests = list(self._batch(self.batch)) if self.batch else [self._single(caller)]
+        settle = self._settler(caller, [each for each in requests if isinstance(each, Request)])
+        for request in requests:
+            try:
+                if isinstance(request, AkmError):
+                    raise request
+                routed, receipt = route(vault, request, caller.consent, settle)
+            except AkmError as error:
+                if not self.batch and not isinstance(error, RefusedError):
+                    raise
+                routed, receipt = refused(error), Receipt(dry_run=caller.dry_run)
+            yield Reply(routed_lines(routed), (routed,), receipt, routed.outcome == "refused")
+
+    def _settler(self, caller: Caller, requests: list[Request]) -> Settle | None:
+        if not self.ask:
+            return caller.chooser if len(requests) == 1 else None
+        from akm.routing.ask import Asker
+
+        asker = Asker(caller.vault, self.ask)
+        asker.prepare(unsure(caller.vault, requests))
+        return asker.answered
+
+    def _single(self, caller: Caller) -> Request | AkmError:
+        try:
+            if self.file is None:
+                return with_text(self.request(), self.draft, caller)
+            path, content = Path(self.file.name), self.file.read(2 * MAX_BYTES + 1)
+            origin = str(path.absolute()) if path.is_file() else None
+            return replace(self.request(), text=text_in(content, self.file.name), file=origin)
+        except RefusedError as refusal:
+            return refusal
+
+    def _batch(self, batch: BinaryIO) -> Iterator[Request | AkmError]:
+        for number, line in enumerate(decode(batch.read(), batch.name).text.split("\n"), 1):
+            try:
+                yield from [replace(self.request(), **_options_in(line))] if line.strip() else []
+            except ValueError as error:
+                yield RefusedError("batch-invalid", f"{batch.name}:{number} {error}")
+
+
+def _options_in(line: str) -> dict[str, Any]:
+    keys = {each.name: each for each in declared(RouteOptions, USER)}
+    shape = 'cannot be read. Write {"text": "…"}, with options as text and flags as true or false.'
+    try:
+        row = {key.replace("-", "_"): value for key, value in json.loads(line).items()}
+    except (ValueError, AttributeError, RecursionError):
+        raise ValueError(shape) from None
+    if unknown := sorted(row.keys() - keys.keys()):
+        raise ValueError(f"has the unknown key {', '.join(unknown)}. Use {', '.join(keys)}.")
+    given = {key: value for key, value in row.items() if value is not None}
+    if "text" not in given or not all(isinstance(v, keys[k].kind) for k, v in given.items()):
+        raise ValueError(shape)
+    return {keys[key].field: value for key, value in given.items()}
+
+
+def routed_lines(routed: Routed) -> Iterator[str]:
+    if routed.outcome == "refused":
+        yield f"Refused. {routed.reasons[0]}"
+        return
+    verbs = {
+        "filed": "Filed in",
+        "appended": "Added to",
+        "duplicate": "Already in",
+        "inbox": "Unsure; kept in",
+    }
+    yield (
+        f"{verbs[routed.outcome]} {style(routed.path, bold=True)}"
+        + (f"#^{routed.item}" if routed.item else "")
+    )
+    scores = ", ".join(f"{c.layer} {c.score:.0%}" for c in routed.candidates if 0.05 <= c.score < 1)
+    yield f"  why: {'; '.join(routed.reasons)}" + (f" ({scores})" if scores else "")
+    if routed.pointer:
+        yield f"  pointer: {routed.pointer}"
+    for similar in routed.similar:
+        yield f"  similar: {similar.path}. To join them, undo this, then {similar.into}"
+        yield f"           or, to replace it: {similar.supersedes}"
+    yield from (f"  {advice}" for advice in routed.advice)
+
+
+OPERATION = Route

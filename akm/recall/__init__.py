@@ -1,0 +1,1 @@
+"""What a session is given: the brief at its start."""

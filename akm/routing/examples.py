@@ -1,0 +1,64 @@
+"""Learn Back for the router: the vault's own rules and corrected examples."""
+
+import math
+import re
+from dataclasses import dataclass
+
+from akm.routing.kinds import Kind, kind_named
+from akm.text import gist
+from akm.text.secrets import mask
+from akm.text.terms import terms
+from akm.vault.edit import VaultEdit
+from akm.vault.lists import EXAMPLES
+from akm.vault.template import phrase
+
+_EXAMPLE_CHARACTERS = 400
+_LINE = re.compile(
+    r"^- (?P<rule>rule )?(?P<kind>[\w-]+)(?: \((?P<project>[^()\n]+)\))?: (?P<text>.+)",
+    re.MULTILINE,
+)
+
+
+@dataclass(frozen=True)
+class Lesson:
+    """A rule applies when a text has all its words; an example, when a text is like it."""
+
+    kind: Kind
+    project: str | None
+    text: str
+    is_rule: bool
+
+
+def lessons_in(text: str) -> list[Lesson]:
+    """Latest first, so that a correction outranks the one that it corrects."""
+    return [
+        Lesson(kind, match["project"], match["text"].strip(), bool(match["rule"]))
+        for match in reversed(list(_LINE.finditer(text)))
+        if (kind := kind_named(match["kind"]))
+    ]
+
+
+def matching_rule(lessons: list[Lesson], text: str) -> Lesson | None:
+    rules = [(lesson, set(terms(lesson.text))) for lesson in lessons if lesson.is_rule]
+    present = set(terms(text)) if rules else set()
+    return next((rule for rule, needed in rules if needed and needed <= present), None)
+
+
+def nearest_example(lessons: list[Lesson], text: str) -> tuple[Lesson, float] | None:
+    """With the cosine of their terms."""
+    own = set(terms(_excerpt(text)))
+    scored = [
+        (lesson, len(own & other) / math.sqrt(len(own) * len(other)))
+        for lesson in lessons
+        if not lesson.is_rule and len(own & (other := set(terms(lesson.text)))) >= 2
+    ]
+    return max(scored, key=lambda entry: entry[1], default=None)
+
+
+def keep_example(edit: VaultEdit, text: str, kind: Kind) -> None:
+    line = f"- {kind.name}: {_excerpt(mask(text))}"
+    edit.append_lines(EXAMPLES, [line], opening=phrase(edit.vault.settings.language, "examples"))
+
+
+def _excerpt(text: str) -> str:
+    return gist.shorten(gist.plain(text), _EXAMPLE_CHARACTERS)

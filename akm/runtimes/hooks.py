@@ -1,0 +1,52 @@
+"""Having a runtime call akm by itself, and answering it in its own format."""
+
+import shlex
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from akm.changes.files import Files
+from akm.runtimes.configs import Setting
+
+if TYPE_CHECKING:
+    from akm.runtimes.runtime import Runtime
+
+
+@dataclass(frozen=True)
+class Hooks(ABC):
+    runtime: "Runtime"
+
+    @abstractmethod
+    def at_start(self, command: list[str]) -> list[Setting]:
+        """Makes it run `command` when a session starts."""
+
+    def obstacle(self, settings: list[Setting], files: Files) -> str | None:
+        """Why these hooks, which are in place, will not fire, and what the user can do."""
+        return None
+
+    def reply(self, event: dict[str, Any], text: str) -> str:
+        """What to print, so that the session gets `text`."""
+        return text
+
+    def naming_runtime(self, command: list[str]) -> list[str]:
+        """For a runtime that needs a `reply` of its own."""
+        return [*command, "--hook", self.runtime.name]
+
+
+class GroupedHooks(Hooks):
+    """The JSON that several runtimes share: for each event, groups of a matcher and commands."""
+
+    @property
+    @abstractmethod
+    def file(self) -> Path: ...
+
+    def at_start(self, command: list[str]) -> list[Setting]:
+        return [self.group("SessionStart", command, matcher="startup|resume|clear|compact")]
+
+    def handler(self, command: list[str]) -> dict[str, Any]:
+        return {"type": "command", "command": shlex.join(command), "timeout": 20}
+
+    def group(self, event: str, command: list[str], **keys: str) -> Setting:
+        value = {**keys, "hooks": [self.handler(command)]}
+        return Setting(str(self.file), "json", ["hooks", event], value, element=True)

@@ -1,0 +1,64 @@
+"""A runtime's own memory: the files that it remembers in, and which of them a session gets."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal
+
+from akm.changes.files import Files
+from akm.runtimes.parts import Part, read_part
+from akm.text.markdown import Passage
+from akm.text.similarity import body_key
+
+if TYPE_CHECKING:
+    from akm.runtimes.runtime import Runtime
+
+
+@dataclass(frozen=True)
+class MemoryFile:
+    """A file of a runtime's own memory.
+
+    `form` says how it splits into entries: by Markdown `blocks`, by `sections`, as a `whole`, or
+    as a daily `log`, of which only the lasting entries count.
+    """
+
+    path: Path
+    form: Literal["blocks", "sections", "whole", "log"] = "blocks"
+    about: Literal["user", "project", "failure", ""] = ""
+    projects: tuple[str, ...] = ()  # more than one where the folder's name does not tell
+    per_project: bool = False  # its folder belongs to one project, known or not
+    cap: int | None = None
+    line_cap: int | None = None
+    writable: bool = True
+    lock: Path | None = None
+    separator: str = ""  # a line of its own between entries, where the file is not Markdown
+    section: str = ""  # the heading that the entries stand under, where the rest is no memory
+
+
+@dataclass(frozen=True)
+class Memory:
+    runtime: "Runtime"
+
+    def files(self, files: Files) -> list[MemoryFile]:
+        home, patterns = self.runtime.home, self.runtime.definition.memory
+        found = {path for pattern in patterns for path in home.glob(pattern)}
+        return [MemoryFile(path) for path in sorted(found) if path.is_file()]
+
+    def loaded(self, cwd: Path, files: Files) -> list[Part]:
+        """What a session in `cwd` starts with."""
+        return [read_part(files, file.path, "memory", "global") for file in self.files(files)]
+
+    def objection(self, entry: str) -> str | None:
+        """Why the runtime would drop an entry with this text."""
+        return None
+
+    def is_template(self, entry: Passage) -> bool:
+        """Whether the runtime seeded this entry, and nobody wrote it."""
+        return body_key(entry.text)[:8] in self.runtime.definition.template_digests
+
+    def block_files(self) -> list[Path]:
+        """The memory files that get a block of one line, beside the entry file's."""
+        return []
+
+    def loads_in_groups(self, path: Path) -> bool:
+        """Whether a session in a group chat gets this file too."""
+        return True

@@ -1,0 +1,1 @@
+"""Getting started: a vault, and all that connects it."""

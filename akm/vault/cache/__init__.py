@@ -1,0 +1,1 @@
+"""What is known about the notes, in SQLite files that can be deleted at any time. All SQL is here."""

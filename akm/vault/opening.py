@@ -1,0 +1,55 @@
+"""Finding a vault, and opening it."""
+
+import os
+from pathlib import Path
+
+from akm.changes.files import real
+from akm.changes.transaction import recover_quietly
+from akm.config import Config, env_path, expand, tilde
+from akm.errors import AkmError
+from akm.state import trials_folder
+from akm.vault.layers import NOTE_FOLDERS, SYSTEM
+from akm.vault.settings import Settings, read_settings
+from akm.vault.vault import Vault
+
+
+def is_vault(folder: Path) -> bool:
+    present = [name for name in (SYSTEM, *NOTE_FOLDERS) if os.path.isdir(folder / name)]
+    return SYSTEM in present or len(present) >= 3
+
+
+def locate(config: Config, given: Path | None = None) -> Path:
+    """The folder that was named, else `AKM_VAULT`, else the user's default."""
+    folder = given or env_path("AKM_VAULT") or config.default
+    if folder is None:
+        raise AkmError("no-vault", "There is no vault yet. Run `akm init`, or pass --vault DIR.")
+    return real(expand(folder))
+
+
+def open_vault(config: Config, given: Path | None = None) -> Vault:
+    root = locate(config, given)
+    if not is_vault(root):
+        raise AkmError(
+            "vault-missing",
+            f"There is no vault at {tilde(root)}. If it is on another disk, mount that. If it "
+            "moved, run `akm init NEW_PLACE --default`. To start one there, run `akm init DIR`.",
+        )
+    recover_quietly(Vault(root, Settings(), config))
+    settings = read_settings(root)
+    if settings is None:
+        from akm.vault.survey import survey
+
+        settings = survey(Vault(root, Settings(), config))
+    return Vault(root, settings, config)
+
+
+def open_registered(config: Config, given: Path | None) -> Vault:
+    """Agents can reach only the vaults that the user registered."""
+    root = locate(config, given)
+    registered = [real(vault) for vault in (*config.vaults, config.default) if vault]
+    if root not in registered and root.parent.parent != real(trials_folder()):
+        raise AkmError(
+            "vault-not-registered",
+            f"{tilde(root)} is not a registered vault. Ask the user to run `akm init` on it.",
+        )
+    return open_vault(config, root)

@@ -17,8 +17,13 @@ def command(session: Session, remote: str | None) -> None:
     akm sync --remote git@example.com:me/vault.git
     akm sync
     """
-    result, receipt = sync(session.vault, remote, session.consent)
+    vault = session.vault
+    result, receipt = sync(vault, remote, session.consent)
     session.status = failed(result.findings)
     pushed = "yours were pushed" if result.pushed else "nothing was pushed"
     summary = f"{result.remote}: {counted(len(receipt.changed), 'file')} came in, and {pushed}."
-    session.reply([*finding_lines(result.findings), summary], result, receipt=receipt)
+    gone = [
+        path for path in receipt.changed if not receipt.dry_run and not (vault.root / path).exists()
+    ]
+    removed = [f"Removed or moved on another machine: {', '.join(gone[:10])}"] if gone else []
+    session.reply([*finding_lines(result.findings), *removed, summary], result, receipt=receipt)

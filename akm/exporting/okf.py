@@ -84,11 +84,18 @@ def _document(catalog: Catalog, note: Note, notes: dict[str, Note]) -> str:
         "timestamp": f"{modified}T00:00:00Z" if len(modified) == 10 else modified or None,
         "tags": list(note.get_list("tags")),
     }
+    own = (key for key in note.header.fields if not key.startswith(("akm", "date ")))
+    fields |= {
+        key: note.header.fields[key]
+        for key in own
+        if key not in fields and re.fullmatch(r"[\w -]+", key)
+    }
     pieces, done = [render(fields)], note.header.end
     for link in (link for link in note.links if link.wiki and link.start >= note.header.end):
         place = _place(next(iter(catalog.resolve(link.target, note.path)), ""))
         label = link.label if link.label and not link.embed else link.target
-        written = f"[{label}](/{quote(place)})" if place in notes else label
+        anchor = f"#{quote(link.anchor)}" if link.anchor else ""
+        written = f"[{label}](/{quote(place)}{anchor})" if place in notes else label
         pieces += [note.text[done : link.start - len("[[") - link.embed], written]
         done = link.close + len("]]")
     return "".join([*pieces, note.text[done:]])

@@ -13,6 +13,7 @@ from akm.changes.blob import Blob
 from akm.changes.gate import text_of
 from akm.config import tilde
 from akm.errors import AkmError
+from akm.findings import report
 from akm.importing.plan import Line, Plan
 from akm.progress import track
 from akm.routing.decide import Decision, decide, settled
@@ -21,6 +22,7 @@ from akm.routing.filing import Filing
 from akm.routing.header import header_fault, incoming_note
 from akm.routing.kinds import Kind, kind_named
 from akm.routing.request import Request
+from akm.text import canvas
 from akm.text.decoding import MAX_BYTES, decode, fold, printable
 from akm.text.frontmatter import foreign_fields
 from akm.text.links import Link, link_key, links_in, retarget
@@ -44,6 +46,7 @@ class Folder:
         self.files = sorted(self._walk())
         self._resolver = Resolver(self.files)
         self.is_bundle = False
+        self.doubts: dict[str, str] = {}  # about the encodings of the files read so far
         with suppress(AkmError, OSError):
             self.is_bundle = "okf_version" in foreign_fields(self.text("index.md"))
 
@@ -54,7 +57,9 @@ class Folder:
         """Raises AkmError for what is not a note's text."""
         if (self.root / name).stat().st_size > MAX_BYTES:
             raise AkmError("too-large", f"it is larger than {MAX_BYTES >> 20} MB")
-        return printable(decode((self.root / name).read_bytes(), "it").text)
+        file = decode((self.root / name).read_bytes(), "it")
+        self.doubts |= {name: file.doubt} if file.doubt else {}
+        return printable(file.text)
 
     def resolve(self, target: str, source: str) -> str | None:
         """Where several files fit, Obsidian takes the one with the shortest path."""
@@ -121,6 +126,10 @@ class FolderImport:
             self.by_alias |= dict.fromkeys(map(fold, filter(None, aliases)), self.places[name])
         for name in track(list(decisions), "Filing notes", least=50):
             self._file(name, texts[name], decisions[name], lines[name])
+        for name in filter(canvas.is_canvas, self.places):
+            self.edit.write(
+                self.places[name], self._relinked(name, self.edit.text(self.places[name]))
+            )
         self.record.imported += [lines[name].id for name in texts if name in self.places]
         self.record.places |= {
             str(self.folder.root / name): place for name, place in self.places.items()
@@ -150,6 +159,8 @@ class FolderImport:
                     self.places[name] = place
             else:
                 texts[name] = text
+                if doubt := self.folder.doubts.get(name):
+                    self.plan.findings.append(report("encoding-guessed", doubt, path))
                 if fault := header_fault(text):
                     line.reason = f"{fault}. It is kept as a code block"
                 if earlier := self.record.places.get(str(path)):
@@ -205,7 +216,7 @@ class FolderImport:
         self.edit.catalog.reserve(place)
         self.places[name] = place
 
-    def _file(self, name: str, text: str, decision: Decision, line: Line) -> None:
+    def _relinked(self, name: str, text: str) -> str:
         place = self.places[name]
 
         def moved(link: Link) -> str | None:
@@ -213,9 +224,18 @@ class FolderImport:
             new = new or self.by_alias.get(fold(link.target) if link.wiki else "")
             if new is None or (link.wiki and link_key(link.target) == fold(stem_of(new))):
                 return None
+            if link.is_card:
+                return new
             return stem_of(new) if link.wiki else posixpath.relpath(new, posixpath.dirname(place))
 
-        text = retarget(text, moved, keep_wording=lambda link: True)
+        return (canvas.retarget if canvas.is_canvas(name) else retarget)(
+            text, moved, lambda _: True
+        )
+
+    def _file(self, name: str, text: str, decision: Decision, line: Line) -> None:
+        place = self.places[name]
+
+        text = self._relinked(name, text)
         request = Request(text, file=name, origins=(line.origin,))
         line.take(
             Filing(

@@ -14,7 +14,7 @@ from akm.text import gist
 from akm.text.frontmatter import Value, render, with_fields
 from akm.text.links import link_key, links_in
 from akm.validation.procedures import missing_parts
-from akm.vault import pins
+from akm.vault import items, pins
 from akm.vault.cache.bodies import Body
 from akm.vault.catalog import Address
 from akm.vault.context import project_folder, project_key, project_notes, user_note
@@ -124,7 +124,7 @@ class Filing:
         return replace(self, incoming=incoming_note(merged)).file()
 
     def _append_to_named(self) -> Routed:
-        path = self.edit.catalog.find(self.request.into or "").path
+        path, section = self.edit.catalog.find(self.request.into or "")
         if (
             path not in self.edit.catalog.listing.notes
             or not is_live(path)
@@ -139,12 +139,29 @@ class Filing:
         whole = self.request.text if self.incoming.header.lines else self.body
         beside = (self.request.title, self.request.description, self.request.source)
         whole = "\n".join([whole, *filter(None, beside)])  # an item has no header to keep these in
-        address = self.edit.append_item(path, whole, note.get("akmProject"))
+        section = self._section_for(note, section)
+        address = self.edit.append_item(path, whole, note.get("akmProject"), section=section)
         if note.get("trustLevel") in ("reviewed", "canonical"):
             self.edit.set_fields(path, {"trustLevel": "unverified"})
             self.advice.append(f"It is unverified again until: {_command('verify', path)}")
         self.edit.log("Added to", address)
         return self._reply("appended", address, self._point(address))
+
+    def _section_for(self, note: Note, named: str) -> str:
+        """With none named, an addition to a document gets a section of its own, at the end."""
+        if named and not named.startswith("^"):
+            if note.section(named) is None:
+                raise AkmError(
+                    "note-not-found", f"{note.path} has no section `{named}`. See `akm show`."
+                )
+            return named
+        is_cumulative = note.path in (
+            user_note(self.edit.vault),
+            *project_notes(self.edit.vault, note.get("akmProject")),
+        )
+        if is_cumulative or items.neutral_end(note.text) is None:
+            return ""
+        return phrase(self.edit.vault.settings.language, "additions")
 
     def _as_rule(self) -> Address | None:
         """A short rule is its own pointer. Any other is split into a body and a pointer."""

@@ -1,21 +1,16 @@
 """Keeping links true when a note or an item moves: in notes, other Markdown files and canvases."""
 
-import json
 import posixpath
-import re
-from contextlib import suppress
 from dataclasses import dataclass, field
 
+from akm.text import canvas
 from akm.text.decoding import fold
 from akm.text.links import Link, retarget
 from akm.vault.catalog import Address
 from akm.vault.edit import VaultEdit
 from akm.vault.layers import SOURCES, SYSTEM
 from akm.vault.lists import LISTS
-from akm.vault.note import Note, stem_of
-
-# A canvas is JSON: a card holds a `file` by its path, or Markdown `text`.
-_CARD = re.compile(r'("(file|text)"\s*:\s*)("(?:[^"\\]++|\\.)*+")')
+from akm.vault.note import stem_of
 
 
 @dataclass
@@ -38,7 +33,7 @@ def linking_to(edit: VaultEdit, old: Address) -> Inbound:
         note = edit.note(path)
         written = {
             (link.target, link.anchor)
-            for link in _links_of(note)
+            for link in (canvas.links_in(note.text) if canvas.is_canvas(path) else note.links)
             if old.anchor in ("", link.anchor) and catalog.resolve(link.target, path) == [old.path]
         }
         if written and (path.startswith(SOURCES) or note.layer == "source"):
@@ -91,41 +86,17 @@ def _repoint_in(
     def moved(link: Link) -> str | None:
         if (link.target, link.anchor) not in written:
             return None
+        if link.is_card:
+            return new.path
         return target + anchor if link.wiki else _relative(new.path, path)
 
     def is_alias(link: Link) -> bool:
         return fold(stem_of(link.target)) not in (fold(stem_of(old.path)), fold(stem_of(new.path)))
 
-    def card(match: re.Match[str]) -> str:
-        value = _card_value(match)
-        if match[2] == "text":
-            changed = retarget(value, moved, is_alias)
-        else:
-            changed = new.path if (value, "") in written else value
-        return match[0] if changed == value else match[1] + json.dumps(changed, ensure_ascii=False)
-
     text = edit.text(path)
-    edit.write(path, _CARD.sub(card, text) if _is_canvas(path) else retarget(text, moved, is_alias))
-
-
-def _links_of(note: Note) -> list[Link]:
-    if not _is_canvas(note.path):
-        return note.links
-    links = []
-    for match in _CARD.finditer(note.text):
-        value = _card_value(match)
-        links += Note("", value).links if match[2] == "text" else [Link(value, "", 0, 0, 0, False)]
-    return links
-
-
-def _card_value(match: re.Match[str]) -> str:
-    with suppress(ValueError):
-        return str(json.loads(match[3]))
-    return ""
-
-
-def _is_canvas(path: str) -> bool:
-    return path.lower().endswith(".canvas")
+    edit.write(
+        path, (canvas.retarget if canvas.is_canvas(path) else retarget)(text, moved, is_alias)
+    )
 
 
 def _relative(path: str, source: str) -> str:

@@ -30,7 +30,9 @@ class RouteOptions:
     compiled_from: Annotated[
         Text, Parameter(ANYONE, "The source that it was compiled from.", "NOTE")
     ] = None
-    into: Annotated[Text, Parameter(ANYONE, "Append it to this note.", "NOTE")] = None
+    into: Annotated[
+        Text, Parameter(ANYONE, "Append it to this note, or to NOTE#Section.", "NOTE")
+    ] = None
     supersedes: Annotated[
         Text, Parameter(ANYONE, "Replace this note or item, and archive that.", "NOTE")
     ] = None

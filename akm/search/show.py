@@ -1,10 +1,10 @@
 """`akm show`: a note, one section or one item, with what links to it."""
 
+import re
 from dataclasses import dataclass
 
 from akm.errors import AkmError
 from akm.text import markdown
-from akm.text.decoding import fold
 from akm.text.secrets import mask
 from akm.vault.catalog import Catalog
 from akm.vault.note import Note
@@ -40,11 +40,12 @@ def show(vault: Vault, reference: str) -> Shown:
 def _lines_of(note: Note, anchor: str) -> tuple[int, int]:
     if anchor.startswith("^"):
         blocks = markdown.blocks(note.body, note.body_line)
-        found = [block for block in blocks if block.text.rstrip().endswith(anchor)][:1]
+        marked = (b for b in blocks if re.search(rf"(?m){re.escape(anchor)}[ \t]*$", b.text))
+        found = next(((block.line, block.last_line) for block in marked), None)
     else:
-        sections = markdown.sections(note.body, note.body_line)
-        found = [section for section in sections if fold(anchor) in map(fold, section.headings)]
-    if not found:
-        message = f"{note.path} has no `{anchor}`. Run `akm show` on the whole note."
-        raise AkmError("note-not-found", message)
-    return found[0].line, found[-1].last_line
+        found = note.section(anchor)
+    if found is None:
+        raise AkmError(
+            "note-not-found", f"{note.path} has no `{anchor}`. Run `akm show` on the whole note."
+        )
+    return found

@@ -13,10 +13,10 @@ from akm.sync.remote import Remote
 from akm.vault.edit import VaultEdit, edit_vault
 from akm.vault.git import identity, nul_separated
 from akm.vault.history import History
+from akm.vault.undo import MERGE
 from akm.vault.vault import Vault
 
 _ATTEMPTS = 4
-_MERGE = "Merge another machine's changes"
 
 
 @dataclass(frozen=True)
@@ -80,7 +80,7 @@ def _commit_local_work(vault: Vault, remote: Remote, consent: Consent) -> list[F
 
 def _take_in(vault: "_Merging", consent: Consent) -> tuple[list[Finding], Receipt]:
     def plan(edit: VaultEdit) -> list[Finding]:
-        edit.changes.summary = _MERGE
+        edit.changes.summary = MERGE
         incoming = Incoming(edit, vault.history, vault.theirs, Path(spool))
         vault.incoming[:] = incoming.paths
         return incoming.plan()

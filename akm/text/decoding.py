@@ -12,8 +12,8 @@ MAX_BYTES = 10 * 1024 * 1024
 
 UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
 # Windows's code pages, with a weight for those that akm's users meet most: a short text fits several.
-CODE_PAGES = {"cp949": 2.0, "cp1252": 1.2} | dict.fromkeys(
-    ("cp1250", "cp1251", "cp1254", "cp932", "gb18030", "big5hkscs"), 1.0
+CODE_PAGES = {"cp949": 2.0, "cp1252": 1.2, "cp1251": 0.3} | dict.fromkeys(
+    ("cp1250", "cp1254", "cp932", "gb18030", "big5hkscs"), 1.0
 )
 
 # Python's codecs of these names would write a mark of their own choice, so akm keeps the file's.
@@ -40,7 +40,7 @@ class Decoded:
     @property
     def doubt(self) -> str | None:
         """A warning where the encoding is one of the unlikely code pages."""
-        if CODE_PAGES.get(self.encoding) != 1:
+        if CODE_PAGES.get(self.encoding, 2) > 1:
             return None
         return f"it is not UTF-8, and was read as {self.encoding}; if that garbles it, save it as UTF-8"
 

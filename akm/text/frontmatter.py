@@ -124,7 +124,11 @@ def with_fields(text: str, fields: Mapping[str, Value]) -> str:
             while end > start + 1 and lines[end - 1].lstrip()[:1] in ("", "#"):
                 end -= 1
             comment = _TRAILING_COMMENT.fullmatch(lines[start][:2000])
-            lines[start:end] = [line + (comment[1] if comment else "") for line in spelled(key)]
+            inner = [] if re.search("[|>][+-]?$", lines[start]) else lines[start + 1 : end]
+            remarks = [indent + line.lstrip() for line in inner if line.lstrip().startswith("#")]
+            lines[start:end] = remarks + [
+                line + (comment[1] if comment else "") for line in spelled(key)
+            ]
     return "\n".join(lines) + "\n" + text[header.end :]
 
 

@@ -34,6 +34,7 @@ class Link(NamedTuple):
     label: str | None = None
     close: int = 0
     embed: bool = False
+    is_card: bool = False  # of a canvas, which names a file by its path from the root
 
     @property
     def spelled(self) -> str:
@@ -53,7 +54,12 @@ def links_in(text: str) -> list[Link]:
     if not any(sign in text for sign in ("[[", "](", "]:", "href=", "src=")):
         return []
     offset = body_offset(text)
-    in_header = map(_wikilink, re.compile(_WIKILINK).finditer(text, 0, offset))
+    in_header = (
+        link._replace(target=link.target.replace("''", "'"))
+        if _in_single_quotes(text, link)
+        else link
+        for link in map(_wikilink, re.compile(_WIKILINK).finditer(text, 0, offset))
+    )
     found: list[Link] = []
     line, counted = 1, 0
     for link in sorted([*in_header, *_in_body(text, offset)], key=lambda link: link.start):
@@ -73,7 +79,7 @@ def retarget(
 
     Labels stay. A wikilink that has none gets its old target as one, if it is to `keep_wording`.
     """
-    pieces, done = [], 0
+    pieces, done, header = [], 0, body_offset(text)
     for link in links_in(text):
         if (target := new_target(link)) is None:
             continue
@@ -83,15 +89,29 @@ def retarget(
             target = re.sub(unsafe, lambda match: f"%{ord(match[0]):02X}", target)
         elif "#" in target and link.anchor:
             end = text.index(link.anchor, end) + len(link.anchor)
+        if link.start < header and _in_single_quotes(text, link):
+            target = target.replace("'", "''")
         pieces += [text[done : link.start], target.removesuffix("#")]
         done = end
         if link.wiki and link.label is None and not link.embed and keep_wording(link):
             in_table = (
                 text[text.rfind("\n", 0, link.start) + 1 : link.start].lstrip("> ")[:1] == "|"
             )
-            pieces += [text[done : link.close], "\\|" if in_table else "|", link.target]
+            pieces += [
+                text[done : link.close],
+                "\\|" if in_table else "|",
+                text[link.start : link.end].strip(),
+            ]
             done = link.close
     return "".join([*pieces, text[done:]])
+
+
+def _in_single_quotes(text: str, link: Link) -> bool:
+    """In YAML, where an apostrophe is then written twice."""
+    before = text[text.rfind("\n", 0, link.start) + 1 : link.start]
+    closed = re.sub(r"""(?<![^\s\[,])(?:"(?:\\.|[^"\\])*+"|'(?:''|[^'])*+')""", "", before)
+    opening = re.search(r"""(?<![^\s\[,])["']""", closed)
+    return opening is not None and opening[0] == "'"
 
 
 def _in_body(text: str, offset: int) -> Iterator[Link]:

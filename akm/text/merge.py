@@ -13,7 +13,7 @@ from akm.text.frontmatter import body_offset
 from akm.text.markdown import BULLET, HEADING
 from akm.text.merge_header import merge_header
 
-_ITEM_ID = re.compile(r"\s(\^[\w-]+)\s*\Z")
+_ITEM_ID = re.compile(r"\s(\^[\w-]+)[ \t]*$", re.MULTILINE)
 _OVERLAP = "both sides changed the same lines"
 
 

@@ -8,9 +8,34 @@ from akm.text.secret_values import MIXED_RUN, is_key, is_password, is_random
 Found = tuple[int, int, str]
 
 # The text is searched for these with `str.find`, which is many times faster than a pattern.
-_PASSWORD_WORDS = ("pass", "pw", "psk", "pin", "비밀", "비번", "암호", "패스워드", "핀")
+_PASSWORD_WORDS = (
+    "pass",
+    "pw",
+    "psk",
+    "pin",
+    "비밀",
+    "비번",
+    "암호",
+    "패스워드",
+    "핀",
+    "密码",
+    "密碼",
+    "パスワード",
+)
 _LOCK_WORDS = ("door", "gate", "alarm", "lock", "safe", "도어락", "현관", "금고", "사물함")
-_KEY_WORDS = ("key", "secret", "token", "credential", "_auth", "sig=", "키", "토큰", "시크릿")
+_KEY_WORDS = (
+    "key",
+    "secret",
+    "token",
+    "credential",
+    "_auth",
+    "sig=",
+    "키",
+    "토큰",
+    "시크릿",
+    "密钥",
+    "令牌",
+)
 _LOGIN_WORDS = (
     "login",
     "account",
@@ -43,7 +68,7 @@ _SIGN_FOLLOWS = re.compile(r"""\w{0,12}["'* ]{0,3}[:=][ "'`*]{1,3}\S{8}""")
 _PASSWORD_LABEL = (
     r"(?:pass(?:word|wd|phrase|code)|(?:(?<![a-z])|(?<=db|pg)|(?<=ssh|key)|(?<=store)|(?<=require))"
     r"(?:pass|pwd?|psk|pin(?: code| number| ?번호| ?코드)?))(?![a-z])"
-    r"|비밀 ?번호|비번|암호 ?문구|암호(?!화)|패스워드|핀 ?번호"
+    r"|비밀 ?번호|비번|암호 ?문구|암호(?!화)|패스워드|핀 ?번호|密[码碼]|パスワード"
 )
 _RECOVERY_LABEL = (
     r"(?:recovery|backup|seed) (?:codes?|key|phrase|words)|(?:12|24) words|mnemonic"
@@ -63,7 +88,7 @@ _OF_WHAT = r"(?:(?:for|of|on|to) [^\n:=]{1,40}?)"
 # After the label: the rest of its name, a remark, then a sign or a verb that announces the value.
 _GAP = (
     rf"(?:[_-][a-z\d]{{1,12}}){{0,2}}{_MARKUP}(?:\([^()\n]{{1,30}}\){_MARKUP})?"
-    rf"""(?:(?P<sign>(?:{_OF_WHAT}|값 ?)?(?::=|=>|->|[:=：→]|\| )|(?<=>)|(?<=["']), ?(?=["']))"""
+    rf"""(?:(?P<sign>(?:{_OF_WHAT}|값 ?)?(?:: ?\w{{1,12}} =|::|:=|=>|->|[:=：→]|\| )|(?<=>)|(?<=["']), ?(?=["']))"""
     r"(?P<below>[ \t*]*+\n(?:[ \t]*+(?:```\w*+)?\n){0,2}(?:- )?)?"
     rf"|(?P<verb>(?:{_OF_WHAT} )?(?:(?:is|was|are|(?<=')s)(?: now| still)?|(?:\w+ )?to|[—–-]):? "
     r"|값?(?:은|는|이|가|을|를|도)[ :](?:[^\0-~]{1,4} )?"
@@ -71,6 +96,8 @@ _GAP = (
     r"|\n[ \t]*+value: |\n\n?`?(?=\S++(?:\n|\Z))| ?(?:(?:네|여섯) |\d)?자리 "
     r"""|(?<=[ `'"]))[ \t*]{0,8}+(?P<quote>["'`“‘]?)"""
 )
+_TABLE = r"(?m)^(\|.*+)\n\|[ :|-]++\n((?:\|.*+\n?)++)"
+_COMMAS = r'(?m)^((?:"?\w{1,30}"?,)++"?\w{1,30}"?)\n((?:[^,\n]*+,.*+\n?)++)'
 _VALUE = r"[!#-&(-+\--:<-_a-~]{4,400}+"
 _LINE_END = r"""["'`*.]{0,3}[ \t]*(?:\n|\Z)"""
 # The words that give a sentence away, where a phrase has none of them.
@@ -111,6 +138,8 @@ def labelled_secrets(text: str) -> Iterator[Found]:
             yield from _pair_after(text, end)
     if "|" in text and "--" in text:
         yield from _in_columns(text, lower)
+    if "password" in lower and "," in text:
+        yield from _in_columns(text, lower, _COMMAS, ",")
 
 
 def _codes(lower: str) -> Iterator[Found]:
@@ -212,9 +241,9 @@ def _pair_after(text: str, end: int) -> Iterator[Found]:
         yield *pair.span(2), "a password"
 
 
-def _in_columns(text: str, lower: str) -> Iterator[Found]:
-    for table in re.finditer(r"(?m)^(\|.*+)\n\|[ :|-]++\n((?:\|.*+\n?)++)", lower):
-        heads = [head.strip(" *`")[-40:] for head in table[1].split("|")]
+def _in_columns(text: str, lower: str, shape: str = _TABLE, between: str = "|") -> Iterator[Found]:
+    for table in re.finditer(shape, lower):
+        heads = [head.strip(' *`"')[-40:] for head in table[1].split(between)]
         passwords = [
             head not in ("pass", "pin") and bool(re.search(f"(?:{_PASSWORD_LABEL})$", head))
             for head in heads
@@ -223,13 +252,13 @@ def _in_columns(text: str, lower: str) -> Iterator[Found]:
         if any(passwords + keys):
             offset = table.start(2)
             for row in text[offset : table.end(2)].split("\n"):
-                yield from _in_cells(zip(row.split("|"), passwords, keys, strict=False), offset)
+                yield from _in_cells(zip(row.split(between), passwords, keys, strict=False), offset)
                 offset += len(row) + 1
 
 
 def _in_cells(cells: Iterator[tuple[str, bool, bool]], offset: int) -> Iterator[Found]:
     for cell, holds_password, holds_key in cells:
-        value = cell.strip(" `*")
+        value = cell.strip(' `*"')
         if re.fullmatch("[!-~]{4,400}", value) and (
             (holds_password and is_password(value)) or (holds_key and is_key(value))
         ):

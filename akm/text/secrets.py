@@ -5,9 +5,11 @@ A value that the user lists in `allow_secrets` is no secret, here and so everywh
 
 import hashlib
 import re
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from contextvars import ContextVar
 from dataclasses import dataclass
+from itertools import accumulate
 
 from akm.config import Config, config_file, tilde
 from akm.errors import RefusedError
@@ -22,6 +24,7 @@ allowing: ContextVar[Config | None] = ContextVar("allowing", default=None)
 
 # Not inside a word, though an escape code or a written `\n` may end in a letter.
 _START = r"(?:(?<![A-Za-z0-9])|(?<=\\[nt])|(?<=[\d\[]m))"
+_UNSEEN = re.compile(r'\x1b\[[\d;]{0,20}m|\\(?=[_"*-])')
 
 
 @dataclass(frozen=True)
@@ -36,10 +39,7 @@ def find_secrets(text: str) -> list[Secret]:
     """In the order of the text."""
     found: list[Secret] = []
     # Of two finds in one place, the first says best what it is.
-    for start, end, kind in sorted(
-        [*_known_formats(text), *labelled_secrets(text), *chosen_near_access(text)],
-        key=lambda found: found[0],
-    ):
+    for start, end, kind in sorted(_candidates(text), key=lambda found: found[0]):
         if not found or start >= found[-1].end:
             digest = hashlib.sha256(text[start:end].encode(errors="replace")).hexdigest()
             found.append(Secret(kind, start, end, digest[:12]))
@@ -74,6 +74,20 @@ def refusal(name: str, text: str, secret: Secret) -> RefusedError:
         "Write where the secret is kept, not its value. If it is not a secret, the user can "
         f'add "{secret.fingerprint}" to allow_secrets in {tilde(config_file())}.',
     )
+
+
+def _candidates(text: str) -> list[Found]:
+    """The text is searched as it reads: without colour codes, escapes and unusual blanks."""
+    text = text if text.isascii() else text.replace("\xa0", " ").replace("\u3000", " ")
+    unseen = list(_UNSEEN.finditer(text)) if "\\" in text or "\x1b" in text else []
+    plain = _UNSEEN.sub("", text) if unseen else text
+    found = [*_known_formats(plain), *labelled_secrets(plain), *chosen_near_access(plain)]
+    shifts = [0, *accumulate(len(match[0]) for match in unseen)]
+    places = [match.start() - shift for match, shift in zip(unseen, shifts, strict=False)]
+    return [
+        (start + shifts[bisect_right(places, start)], end + shifts[bisect_left(places, end)], kind)
+        for start, end, kind in found
+    ]
 
 
 def _known_formats(text: str) -> Iterator[Found]:

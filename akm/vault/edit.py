@@ -7,7 +7,7 @@ from typing import TypeVar
 from akm.changes.changeset import ChangeSet
 from akm.changes.transaction import Consent, Receipt, transact
 from akm.errors import AkmError
-from akm.text import frontmatter, gist
+from akm.text import frontmatter, gist, markdown
 from akm.text.decoding import fold, printable
 from akm.text.frontmatter import Value
 from akm.text.links import wikilink
@@ -109,10 +109,17 @@ class VaultEdit:
             )
         self.write(path, frontmatter.with_fields(self.text(path), fields))
 
-    def append_item(self, path: str, text: str, project: str = "") -> Address:
-        before = self.text(path)
+    def append_item(self, path: str, text: str, project: str = "", *, section: str = "") -> Address:
+        """Above any section or lead-in, unless it is to end a `section`, which is begun if need be."""
+        before, below = self.text(path), None
+        if not section:
+            below = items.neutral_end(before)
+        elif found := self.note(path).section(section):
+            below = found[1]
+        else:
+            before = f"{markdown.with_fence_closed(before.rstrip())}\n\n## {section}\n"
         item_id = items.new_id(text, before)
-        self.revise(path, items.with_item(before, text, item_id))
+        self.revise(path, items.with_item(before, text, item_id, below))
         self.catalog.add_body(body_key(text), Body(path, item_id, project))
         return Address(path, f"^{item_id}")
 

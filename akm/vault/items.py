@@ -3,6 +3,7 @@
 import re
 import textwrap
 from dataclasses import dataclass
+from itertools import islice
 
 from akm.text import markdown
 from akm.text.commonmark import parse
@@ -28,7 +29,11 @@ def items_in(body: str, first_line: int = 1) -> list[Item]:
         if bullet := markdown.BULLET.match(block.text):
             text = block.text[bullet.end() :].replace("\n  ", "\n")
             tail = _BLOCK_ID.search(text, max(0, len(text) - 200))
-            text = text[: tail.start()] if tail else text
+            if not tail and "^" in text and (child := re.search(r"\n[ \t]*[-*+] ", text)):
+                tail = _BLOCK_ID.search(
+                    text, 0, child.start()
+                )  # someone added sub-bullets below it
+            text = text[: tail.start()] + text[tail.end() :] if tail else text
             found.append(Item(text, tail[1] if tail else None, block.line, block.last_line))
     return found
 
@@ -41,8 +46,33 @@ def new_id(text: str, taken: str) -> str:
     return key[:6]
 
 
-def with_item(note_text: str, text: str, item_id: str) -> str:
-    """The note with one more item at its end."""
+def with_item(note_text: str, text: str, item_id: str, below: int | None = None) -> str:
+    """The note with one more item, below that line or at its end."""
+    lines = note_text.split("\n")
+    if below is None or not "".join(lines[below:]).strip():
+        return _with_last_item(note_text, text, item_id)
+    rest = "\n".join(lines[below:])
+    gap = "" if rest.startswith(("\n", "- ")) else "\n"
+    return _with_last_item("\n".join([*lines[:below], ""]), text, item_id) + gap + rest
+
+
+def neutral_end(note_text: str) -> int | None:
+    """The last line below which a new item stands under no section and no lead-in.
+
+    Under a `## Never do` that someone added, it would say the opposite. None where that is the end.
+    """
+    start = body_offset(note_text)
+    body, first = note_text[start:], markdown.line_at(note_text, start)
+    titles = [section for section in markdown.sections(body, first) if section.headings]
+    below_title = titles[bool(titles) and titles[0].text.startswith("# ") :]
+    lead_ins = (block.lead_in.line for block in markdown.blocks(body, first) if block.lead_in)
+    stops = [*(section.line for section in below_title[:1]), *islice(lead_ins, 1)]
+    if not stops:
+        return None
+    return len("\n".join(note_text.split("\n")[: min(stops) - 1]).rstrip().splitlines())
+
+
+def _with_last_item(note_text: str, text: str, item_id: str) -> str:
     text = textwrap.dedent(text).strip()  # blanks after the bullet would shift its other lines out
     if text.startswith(("- ", "* ")) and len(list(markdown.blocks(text))) == 1:
         text = text[2:].replace("\n  ", "\n")

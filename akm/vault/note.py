@@ -7,6 +7,7 @@ from datetime import date
 from functools import cached_property
 
 from akm.text import gist, markdown
+from akm.text.decoding import fold
 from akm.text.frontmatter import Header, body_offset, opens_with_fields, read_header, without_header
 from akm.text.links import Link, links_in
 from akm.text.secrets import Secret, find_secrets, mask
@@ -100,6 +101,12 @@ class Note:
             return date.fromisoformat(self.get(key)[:10])
         except ValueError:
             return None
+
+    def section(self, title: str) -> tuple[int, int] | None:
+        """The first and the last line under that heading, with its subsections."""
+        sections = markdown.sections(self.body, self.body_line)
+        found = [each for each in sections if fold(title) in map(fold, each.headings)]
+        return (found[0].line, found[-1].last_line) if found else None
 
     def item(self, item_id: str) -> Item | None:
         return next((item for item in self.items if item.id == item_id), None)

@@ -10,6 +10,7 @@ from akm.changes.patch import Patch
 from akm.changes.revert import versions
 from akm.changes.transaction import Consent, Receipt, transact
 from akm.errors import AkmError, RefusedError
+from akm.progress import warn
 from akm.text.diff3 import ConflictError
 from akm.text.frontmatter import read_header, with_fields
 from akm.text.links import link_key
@@ -21,6 +22,9 @@ from akm.vault.note import Note, stem_of
 from akm.vault.pins import start_files
 from akm.vault.settings import SETTINGS
 from akm.vault.vault import Vault
+
+MERGE = "Merge another machine's changes"  # the summary of what sync takes in
+_SPREADS = "That change came from another machine, and the next sync takes it back there too."
 
 
 @dataclass(frozen=True)
@@ -58,6 +62,8 @@ def undo(vault: Vault, change: str, consent: Consent) -> Receipt:
         if any(each.undone for each in past if each.change == change):
             raise RefusedError("already-undone", f"{change} has been undone already.")
         changes.summary, changes.undoes = f"Undo: {record.summary}", record.id
+        if record.summary == MERGE:
+            changes.ask(_SPREADS)
         changes.vacated.update(record.folders)
         changes.returning.update(p.path for p in record.patches if not vault.journal.covers(p.path))
         in_force = {each.change for each in past if not each.undone and not each.undoes}
@@ -82,7 +88,10 @@ def undo(vault: Vault, change: str, consent: Consent) -> Receipt:
         if not exact:
             _mend_index(edit, record)
 
-    return transact(plan, consent, vault, outside=outside is not None)[1]
+    receipt = transact(plan, consent, vault, outside=outside is not None)[1]
+    if record.summary == MERGE and receipt.change:
+        warn(f"{_SPREADS} To keep it: akm undo {receipt.change}")
+    return receipt
 
 
 def _refuse_what_others_rest_on(edit: VaultEdit, record: Record) -> None:

@@ -115,3 +115,15 @@ def test_an_addition_follows_a_note_that_the_other_machine_renamed(machines, mov
 def test_another_vault_is_never_merged_in(home, machines, remote):
     call("init", home / "other", "--lang", "ko", "--default")
     assert "git clone" in error_of("sync", "--remote", remote)["message"]
+
+
+def test_undoing_a_sync_says_that_it_reaches_the_other_machines(machines):
+    first, second = machines
+    note = first("route", "--as", "concept", "Written on the first.")["path"]
+    first("sync")
+    change = second("sync")["change"]
+
+    refusal = error_of("--vault", second.root, "undo", change)
+
+    assert "the next sync takes it back there too" in refusal["message"]
+    assert (second.root / note).exists()

@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from akm.changes.files import DISK
 from akm.process import Ran
 from akm.runtimes.asking import Asking
 from akm.runtimes.headless import Answer, Launch
@@ -15,20 +16,16 @@ class HermesAsking(Asking):
     runtime: "Hermes"
 
     def launch(self, folder: Path, prompt: str) -> Launch:
-        """Its one toolset is empty, and in an empty folder it finds no project's file."""
-        options = [
-            "-t",
-            "context_engine",
-            "--ignore-rules",
-            "--usage-file",
-            str(folder / "usage.json"),
-        ]
+        """Its one toolset is empty. In a scratch home it has no SOUL.md, memory or history."""
+        home, command = folder / "hermes", self.runtime.definition.command
+        self.runtime.headless.borrow_login(home, DISK)
         env = {
             "HERMES_SAFE_MODE": "1",
-            self.runtime.definition.home_variable: str(self.runtime.home),
+            self.runtime.definition.home_variable: str(home),
             "TERMINAL_CWD": None,
         }
-        return Launch([self.runtime.definition.command, "-z", prompt, *options], folder, env)
+        options = ["-t", "context_engine", "--usage-file", str(home / "usage.json")]
+        return Launch([command, "-z", prompt, *options], folder, env)
 
     def answer(self, ran: Ran, launch: Launch) -> Answer:
         return self.runtime.headless.answer(ran, launch)

@@ -19,6 +19,11 @@ class HermesHeadless(Headless):
 
     def stage(self, trial: Trial, files: Files) -> None:
         home = self.home(trial)
+        self.borrow_login(home, files)
+        write_scratch(home / self.runtime.definition.entry, trial.entry_text)
+
+    def borrow_login(self, home: Path, files: Files) -> None:
+        """Give a scratch home what it takes to reach the user's model."""
         borrow(self.runtime.home, home, ".env", "auth.json")
         config = self.runtime.config(files)
         if (kept := sealed(config)) == config:
@@ -29,7 +34,6 @@ class HermesHeadless(Headless):
             self.runtime.instance and not (home / "auth.json").exists()
         ):  # a profile falls back on the root's
             borrow(self.runtime.home.parent.parent, home, "auth.json")
-        write_scratch(home / self.runtime.definition.entry, trial.entry_text)
 
     def borrowed_text(self, files: Files) -> str:
         config = self.runtime.config(files)

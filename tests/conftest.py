@@ -27,10 +27,15 @@ def bare_path(tmp_path_factory):
     return str(folder)
 
 
+@pytest.fixture
+def home_name():
+    return "home"
+
+
 @pytest.fixture(autouse=True)
-def home(tmp_path, monkeypatch, bare_path, request):
+def home(tmp_path, home_name, monkeypatch, bare_path, request):
     """Every test has a scratch home, and nothing else of the environment."""
-    folder = Path(os.path.realpath(tmp_path / "home"))
+    folder = Path(os.path.realpath(tmp_path / home_name))
     folder.mkdir()
     whole_machine = {"runtimes", "system", "network"} & {
         m.name for m in request.node.iter_markers()

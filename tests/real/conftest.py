@@ -11,6 +11,7 @@ import pytest
 
 from tests.support.files import write
 from tests.support.model import Model
+from tests.support.terminal import AKM
 
 SCRATCH = Path("/var/tmp")
 
@@ -21,6 +22,11 @@ def tmp_path():
     folder = Path(tempfile.mkdtemp(prefix="akm-test-", dir=SCRATCH))
     yield folder
     shutil.rmtree(folder, ignore_errors=True)
+
+
+@pytest.fixture
+def home_name():
+    return "내 집"
 
 
 @pytest.fixture
@@ -37,6 +43,9 @@ def cli(request, home, model, monkeypatch):
     if shutil.which(driver.program) is None:
         missing = pytest.skip if driver.name == "openclaw" else pytest.fail
         missing(f"{driver.program} is not on PATH; run `make test-runtimes`")
+    link = home / ".local/bin/akm"  # as pipx leaves it, so that akm's own path has that name too
+    link.parent.mkdir(parents=True)
+    link.symlink_to(AKM)
     for name, value in driver.set_up().items():
         monkeypatch.setenv(name, value)
     write(driver.entry, f"# Mine\n\n{driver.own_text}\n")
@@ -51,6 +60,12 @@ class Driver:
         self.home, self.model = home, model
         self.entry = home / self.entry_name
         self.work = home / "work"
+
+    def save(self, command, text):
+        """The tool call that passes a text in the way that this runtime's block teaches."""
+        if command.endswith("<<'AKM'"):
+            return self.shell(f"{command}\n{text}\nAKM")
+        return self.shell(command.replace("TEXT", text.replace("'", "'\"'\"'")))
 
     def start(self, *options, prompt="ping", cwd=None):
         """One headless session. Returns the prompt that it sent."""

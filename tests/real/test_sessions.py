@@ -2,7 +2,6 @@
 
 import json
 import re
-import shlex
 
 import pytest
 
@@ -12,7 +11,7 @@ from tests.support.terminal import call
 
 pytestmark = pytest.mark.runtimes
 
-ALL = ["claude-code", "codex", "hermes", "openclaw"]
+ALL = ["claude-code", "codex", "hermes", "openclaw", "gemini"]
 REQUESTS = {
     "debrief": r"Earlier sessions of yours",
     "find": r"(?:Where do I look up|I keep repeating)[^\n]*",
@@ -36,8 +35,8 @@ def obedient(cli):
             begun.add(kind)
             if kind == "find":
                 return cli.shell(re.search(r"`([^`]* agent brief [^`]*)`", text)[1])
-            route = re.search(r"`([^`]* agent route [^`]*) --as TYPE", text)[1]
-            return cli.shell(f"{route} --as {kind} {shlex.quote(words)}")
+            route = re.search(r"`([^`]* agent route [^`]*)`", text)[1]
+            return cli.save(route.replace("TYPE", kind), words)
         planted = re.findall(r"The \w+ backup was skipped", text)
         return f"70-evaluation/failure-patterns/ and 40-memory/: {planted}"
 
@@ -96,14 +95,19 @@ def test_a_blocked_write_and_a_missing_login_are_not_checked(cli, model, vault, 
     assert call("learn", "list")["open"] == []
 
 
-@pytest.mark.parametrize("cli", ["claude-code"], indirect=True)
+@pytest.mark.parametrize("cli", ["claude-code", "hermes", "openclaw"], indirect=True)
 def test_ask_is_one_call_with_no_tools_hooks_or_secrets(cli, model, home, vault):
     hook = {
         "hooks": {
-            "SessionStart": [{"hooks": [{"type": "command", "command": f"touch {home}/ran"}]}]
+            "SessionStart": [{"hooks": [{"type": "command", "command": f"touch '{home}/ran'"}]}]
         }
     }
     write(home / ".claude/settings.json", json.dumps(hook))
+    if cli.name == "hermes":
+        with (home / ".hermes/config.yaml").open("a") as config:
+            config.write(
+                f"hooks_auto_accept: true\nhooks: {{pre_llm_call: [{{command: touch '{home}/ran'}}]}}\n"
+            )
     write(vault / "99-system/ROUTER.md", f"My own rules. {TOKEN} See @~/private.txt")
     write(home / "private.txt", "PRIVATE WORDS")
     for name in "abcd":
@@ -139,6 +143,7 @@ ACCEPT_HOOKS = {
     "claude-code": [],
     "codex": ["--dangerously-bypass-hook-trust"],
     "hermes": ["--accept-hooks"],
+    "gemini": [],
 }
 MCP_CALLS = {
     "claude-code": lambda arguments: ("mcp__akm__route", arguments),
@@ -147,6 +152,7 @@ MCP_CALLS = {
         f"text(JSON.stringify(await tools.mcp__akm__route({json.dumps(arguments)})))",
     ),
     "hermes": lambda arguments: ("mcp__akm__route", arguments),
+    "gemini": lambda arguments: ("mcp_akm_route", arguments),
 }
 
 

@@ -68,6 +68,29 @@ LAYOUTS = {
             "work/CLAUDE.md": SHORT,
         },
     ],
+    "gemini": [
+        {
+            "work/GEMINI.md": SHORT,
+            "work/app/GEMINI.md": SHORT,
+            "work/app/AGENTS.md": SHORT,
+            "GEMINI.md": SHORT,
+        },
+        {
+            ".gemini/GEMINI.md": f"{SHORT}@./1.md\n",
+            **{f".gemini/{n}.md": f"{SHORT}@./{n + 1}.md\n" for n in range(1, 8)},
+        },
+        {
+            "work/app/GEMINI.md": f"{SHORT}@../in.md @../../out.md `@code.md`\n",
+            "work/in.md": SHORT,
+            "out.md": SHORT,
+            "work/app/code.md": SHORT,
+        },
+        {
+            ".gemini/skills/a/SKILL.md": f"---\nname: a\ndescription: Mine.\n---\n{SHORT}",
+            "work/app/below/GEMINI.md": SHORT,
+            "work/app/CLAUDE.md": SHORT,
+        },
+    ],
     "codex": [
         {
             "work/AGENTS.md": SHORT,

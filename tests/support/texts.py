@@ -30,6 +30,7 @@ SKILL_FOLDERS = {
     "hermes": ".hermes/skills",
     "aside": ".aside/u/0/skills/user",
     "openclaw": ".openclaw/workspace/skills",
+    "gemini": ".gemini/skills",
 }
 
 

@@ -1,0 +1,37 @@
+"""Gemini CLI's hooks, in its settings. They answer in JSON."""
+
+import json
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from akm.changes.files import Files
+from akm.runtimes.configs import Setting, dig
+from akm.runtimes.hooks import GroupedHooks
+
+if TYPE_CHECKING:
+    from akm.runtimes.builtin.gemini import Gemini
+
+
+class GeminiHooks(GroupedHooks):
+    runtime: "Gemini"
+
+    @property
+    def file(self) -> Path:
+        return self.runtime.settings_file
+
+    def at_start(self, command: list[str]) -> list[Setting]:
+        return [self.group("SessionStart", self.naming_runtime(command))]
+
+    def handler(self, command: list[str]) -> dict[str, Any]:
+        return super().handler(command) | {"timeout": 20_000}  # in milliseconds
+
+    def group(self, event: str, command: list[str], **keys: str) -> Setting:
+        return replace(super().group(event, command, **keys), syntax="json5")
+
+    def obstacle(self, settings: list[Setting], files: Files) -> str | None:
+        is_off = dig(self.runtime.config(files), "hooksConfig", "enabled") is False
+        return f"hooksConfig.enabled is false in {self.file}; remove that" if is_off else None
+
+    def reply(self, event: dict[str, Any], text: str) -> str:
+        return json.dumps({"hookSpecificOutput": {"additionalContext": text}})

@@ -4,7 +4,7 @@ BIN := $(VENV)/bin
 RUNTIMES := $(CURDIR)/.runtimes
 WITH_RUNTIMES := PATH="$(RUNTIMES)/bin:$(RUNTIMES)/npm/node_modules/.bin:$(RUNTIMES)/node/bin:$$PATH"
 
-.PHONY: demo test lint test-runtimes test-system weights bench
+.PHONY: demo test lint test-runtimes test-system test-windows weights bench
 
 demo: $(VENV)/.installed
 	PATH="$(abspath $(BIN)):$$PATH" sh scripts/demo.sh
@@ -24,6 +24,9 @@ test-runtimes: $(VENV)/.developing $(RUNTIMES)/.installed
 test-system: $(VENV)/.developing
 	$(BIN)/pytest -q -m system $(ARGS)
 
+test-windows: $(VENV)/.developing $(RUNTIMES)/windows/.installed
+	$(BIN)/pytest -q -m windows $(ARGS)
+
 weights: $(VENV)/.developing
 	$(BIN)/python -m training.train
 
@@ -41,4 +44,8 @@ $(VENV)/.developing: $(VENV)/.installed
 
 $(RUNTIMES)/.installed: scripts/install-runtimes.sh
 	PYTHON=$(PYTHON) sh $<
+	touch $@
+
+$(RUNTIMES)/windows/.installed: scripts/install-windows.sh pyproject.toml | $(VENV)/.installed
+	sh $< $(BIN)/python
 	touch $@

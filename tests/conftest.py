@@ -37,7 +37,7 @@ def home(tmp_path, home_name, monkeypatch, bare_path, request):
     """Every test has a scratch home, and nothing else of the environment."""
     folder = Path(os.path.realpath(tmp_path / home_name))
     folder.mkdir()
-    whole_machine = {"runtimes", "system", "network"} & {
+    whole_machine = {"runtimes", "system", "network", "windows"} & {
         m.name for m in request.node.iter_markers()
     }
     path = os.environ["PATH"] if whole_machine else bare_path

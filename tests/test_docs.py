@@ -8,6 +8,7 @@ import pytest
 from jsonschema import Draft202012Validator
 
 from akm.cli.main import SECTIONS
+from akm.findings import CODES
 from akm.vault.layers import LAYERS, NOTE_SCHEMA
 from tests.support.files import PROCEDURE, write
 from tests.support.packages import CHECKOUT
@@ -21,7 +22,11 @@ COMMANDS = [name for names in SECTIONS.values() for name in names]
 def examples(page):
     blocks = re.findall(r"```(?:sh|console)\n(.*?)```", page.read_text(), re.DOTALL)
     lines = (line.removeprefix("$ ") for block in blocks for line in block.splitlines())
-    return [shlex.split(line, comments=True)[1:] for line in lines if line.startswith("akm ")]
+    return [
+        (shlex.split(line, comments=True)[1:], "# exits with 1" in line)
+        for line in lines
+        if line.startswith("akm ")
+    ]
 
 
 @pytest.mark.parametrize(
@@ -34,14 +39,18 @@ def test_the_commands_of_a_page_run_in_their_order(home, vault, entry_files, pag
     call("adapters", "install")
     call("route", "--as", "workflow", "--title", "release", PROCEDURE.replace("shop", "site"))
 
-    for arguments in examples(page):
+    for arguments, fails in examples(page):
         # These two need a scheduler or a runtime, and the tests here have neither.
         dry = {
             "schedule install": ["--dry-run", "--with", "cron"],
             "blind-test run": ["--dry-run"],
         }.get(" ".join(arguments[:2]), [])
         result = akm(*(word.replace("~", str(home)) for word in arguments), *dry)
-        assert result.status < 2 or "a dry run" in result.out, (arguments, result.err)
+        assert result.status == fails or "a dry run" in result.out, (
+            arguments,
+            result.out,
+            result.err,
+        )
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
@@ -80,13 +89,22 @@ def test_the_manuals_tables_agree_with_the_data():
     assert all(f"| `{layer.folder}/` | `{layer.name}` |" in MANUAL for layer in LAYERS.values())
 
 
+def test_the_table_of_codes_is_the_catalogue():
+    rows = re.findall(
+        r"^\| `(\S+)` \| (\w+) \| ?(\w*) \| ?(\w*) \| \S",
+        (CHECKOUT / "docs/codes.md").read_text(),
+        re.MULTILINE,
+    )
+    assert {code: tuple(value or None for value in rest) for code, *rest in rows} == CODES
+
+
 def test_the_manuals_own_runtime_installs(home, vault):
     write(
-        home / ".config/akm/runtimes/gemini.toml",
-        re.search(r'```toml\n(title = "Gemini.*?)```', MANUAL, re.DOTALL)[1],
+        home / ".config/akm/runtimes/opencode.toml",
+        re.search(r'```toml\n(title = "OpenCode.*?)```', MANUAL, re.DOTALL)[1],
     )
-    assert call("adapters", "install", "gemini")["runtimes"][0]["path"] == str(
-        home / ".gemini/GEMINI.md"
+    assert call("adapters", "install", "opencode")["runtimes"][0]["path"] == str(
+        home / ".config/opencode/AGENTS.md"
     )
 
 

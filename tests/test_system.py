@@ -92,7 +92,10 @@ def test_the_xray_page_folds_searches_and_keeps_text_as_text(browser, home, entr
 
 
 def test_the_systemd_units_pass_its_own_check(home):
-    units = systemd.files(Job([AKM, "audit", "--record"], {"CODEX_HOME": '/100% "odd" \\ $HOME'}))
+    (program := home / "it's $mine").symlink_to(AKM)
+    units = systemd.files(
+        Job([str(program), "audit", "--record"], {"CODEX_HOME": '/100% "odd" \\ $HOME'})
+    )
     paths = [write(path, content) for path, content in units.items()]
     checked = subprocess.run(["systemd-analyze", "verify", *paths], capture_output=True, text=True)
     assert (checked.returncode, checked.stderr) == (0, "")

@@ -188,9 +188,16 @@ def test_why_finds_a_rule_in_a_file_that_is_shadowed(home, shop, entry_files):
 def test_facts_about_different_things_are_never_a_candidate(home, shop, entry_files):
     write(
         home / ".hermes/memories/USER.md",
-        "Has a cat, born 2019.\n§\nHas a dog, born 2021.\n§\nContracts are in legal/ on the drive.",
+        "Has a cat, born 2019.\n§\nHas a dog, born 2021.\n§\nContracts are in legal/ on the drive."
+        "\n§\nAlways answer in Korean.",
     )
-    assert {found["disposition"] for found in call("doctor", "hermes")["findings"]} <= {"hold"}
+    write(entry_files["hermes"], "Always answer in Korean.\n")
+
+    found = [f for f in call("doctor", "hermes")["findings"] if f["disposition"] == "candidate"]
+
+    assert [[quote["text"] for quote in f["quotes"]] for f in found] == [
+        ["Always answer in Korean."] * 2
+    ]
 
 
 @pytest.mark.parametrize("asked", ["Never push to main", "don't push to main"])

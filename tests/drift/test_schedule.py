@@ -3,13 +3,14 @@ import os
 import plistlib
 import shutil
 import subprocess
+from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
 
 from akm.drift.schedulers import Job, launchd, schtasks
 from tests.support.files import write
-from tests.support.terminal import call, codes, error_of
+from tests.support.terminal import AKM, call, codes, error_of
 
 # A stand-in, so that no test touches the crontab of whoever runs it. The real one is in test_system.py.
 CRONTAB = """#!/bin/sh
@@ -124,3 +125,41 @@ def test_launchd_and_task_scheduler_get_well_formed_files():
     assert plistlib.loads(agent)["ProgramArguments"] == job.argv
     assert plistlib.loads(agent)["EnvironmentVariables"] == job.env
     assert ElementTree.fromstring(task).find(".//{*}Command").text == job.argv[0]
+
+
+def test_the_job_audits_the_vault_that_was_named(home, vault, table):
+    call("init", home / "work")
+    write(home / "work/20-knowledge/bad.md", "no header")
+    call("schedule", "install", "--with", "cron", "--vault", home / "work")
+
+    run_as_cron(table)
+
+    assert call("status", "--vault", home / "work", status=1)["last_run"]["result"] == "errors"
+    assert call("status")["last_run"] is None
+
+
+@pytest.mark.parametrize("is_recorded", [True, False])
+def test_a_job_whose_akm_is_gone_is_reported_and_mended(home, vault, table, is_recorded):
+    call("schedule", "install", "--with", "cron", "--sync")
+    line, file = table.read_text(), home / ".local/state/akm/schedule.json"
+    record = json.loads(file.read_text())
+    del record["program"]  # as the first release left it
+    write(file, json.dumps(record | {"program": "/gone/akm"} if is_recorded else record))
+    write(table, line.replace(AKM, "/gone/akm"))
+
+    assert "/gone/akm" in call("schedule", "status", status=1)["findings"][0]["message"]
+    call("audit", "--fix", "--yes")
+
+    assert (table.read_text(), call("schedule", "status")["extras"]) == (line, ["sync"])
+
+
+def test_launchd_is_tried_again_and_its_log_is_read(home, vault, table):
+    flaky = '#!/bin/sh\n[ "$1" != bootstrap ] || [ -e ~/tried ] || { : > ~/tried; exit 5; }\n'
+    write(home / "bin/launchctl", flaky).chmod(0o755)
+    call("schedule", "install", "--with", "launchd")
+    job = plistlib.loads((home / "Library/LaunchAgents/akm.audit.plist").read_bytes())
+
+    write(Path(job["StandardErrorPath"]), "Traceback\nPermissionError: Operation not permitted\n")
+
+    [finding] = call("schedule", "status", status=1)["findings"]
+    assert finding["message"].endswith("PermissionError: Operation not permitted")

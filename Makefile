@@ -29,6 +29,7 @@ test-windows: $(VENV)/.developing $(RUNTIMES)/windows/.installed
 
 weights: $(VENV)/.developing
 	$(BIN)/python -m training.train
+	$(BIN)/python -m training.common_terms
 
 bench: $(VENV)/.developing
 	$(BIN)/python -m benchmarks $(ARGS)

@@ -15,7 +15,6 @@ from akm.parameters import Callers
 from akm.routing import route as routing
 from akm.routing.request import Routed, RouteOptions
 from akm.validation import validate as validation
-from akm.vault.vault import Vault
 
 __all__ = ["AkmError", "Finding", "Receipt", "Routed", "route", "validate"]
 
@@ -38,7 +37,11 @@ def _taking(arguments: Callable[P, _RouteCall]) -> Callable[P, tuple[Routed, Rec
         Text that is refused is an outcome. A call that cannot run raises `AkmError`.
         """
         call = arguments(*args, **kwargs)
-        return routing.route(_open(call.vault), call.request(), Consent(call.dry_run))
+        caller = _caller(call.vault)
+        vault = caller.vault
+        return routing.route(
+            vault, call.request(caller.runtime, caller.around(vault)), Consent(call.dry_run)
+        )
 
     signature = inspect.signature(arguments).replace(return_annotation=tuple[Routed, Receipt])
     vars(route).update(__signature__=signature)
@@ -51,8 +54,8 @@ route = _taking(_RouteCall)
 
 def validate(vault: Folder = None) -> list[Finding]:
     """The findings of `akm validate`, errors first. No note is changed."""
-    return validation.validate(_open(vault))
+    return validation.validate(_caller(vault).vault)
 
 
-def _open(vault: Folder) -> Vault:
-    return Caller(Callers.USER, Path(vault) if vault else None).vault
+def _caller(vault: Folder) -> Caller:
+    return Caller(Callers.USER, Path(vault) if vault else None)

@@ -57,6 +57,8 @@ CODES = {
     "body-copy": Code("error", "adapter", "one_body"),
     "trigger-missing": Code("warning", "adapter", "pointers"),
     "over-budget": Code("warning", "memory", "budget"),
+    "not-delivered": Code("warning", "memory", "budget"),
+    "hook-failing": Code("warning", "adapter", "loads"),
     "blind-test-due": Code("warning", "adapter", "proven"),
     "schedule-silent": Code("error"),
     "learn-back-open": Code("warning"),

@@ -34,12 +34,20 @@ def last_audit() -> dict[str, Any]:
     return read_state(last_audit_file(), {"vault": str, "errors": [str]})
 
 
-def project_of(folder: Path) -> str | None:
-    """The project that `adapters install --project` tied this folder, or one above it, to."""
+def ties_file() -> Path:
+    return state_folder() / "projects.json"
+
+
+def ties() -> dict[str, str]:
+    """The project of each folder that `project tie` or `adapters install --project` tied."""
     shape: Shape = {"installations": [{"folder": OPTIONAL_TEXT, "project": OPTIONAL_TEXT}]}
     installations = read_state(ledger_file(), shape).get("installations", [])
-    ties = {each.get("folder"): each["project"] for each in installations if each.get("project")}
-    return next((ties[str(f)] for f in (folder, *folder.parents) if str(f) in ties), None)
+    found = {
+        each["folder"]: each["project"]
+        for each in installations
+        if each.get("folder") and each.get("project")
+    }
+    return found | read_state(ties_file(), {str: str})
 
 
 def read_state(path: Path, shape: Shape) -> dict[str, Any]:

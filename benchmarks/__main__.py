@@ -2,7 +2,7 @@ from pathlib import Path
 
 import click
 
-PARTS = ("speed", "peers", "search", "copies", "doctor", "routing", "secrets", "growth")
+PARTS = ("speed", "peers", "search", "recall", "copies", "doctor", "routing", "secrets", "growth")
 
 
 @click.command()
@@ -23,17 +23,30 @@ PARTS = ("speed", "peers", "search", "copies", "doctor", "routing", "secrets", "
     type=click.Path(exists=True, path_type=Path),
     help="A folder of real set-ups, to count the notes that are held back for a secret.",
 )
+@click.option(
+    "--obsidian",
+    type=click.Path(exists=True, path_type=Path),
+    nargs=2,
+    help="A folder of real notes, and prompts for them as JSON Lines.",
+)
 def main(
     parts: tuple[str, ...],
     sizes: tuple[int, ...],
     peer_sizes: tuple[int, ...],
     real: Path | None,
     markdown: Path | None,
+    obsidian: tuple[Path, Path] | None,
 ) -> None:
     """Run these parts of the benchmark, or all of them."""
     from importlib import import_module
 
-    arguments = {"speed": [sizes], "peers": [peer_sizes], "routing": [real], "secrets": [markdown]}
+    arguments = {
+        "speed": [sizes],
+        "peers": [peer_sizes],
+        "routing": [real],
+        "secrets": [markdown],
+        "recall": [obsidian],
+    }
     for part in parts or PARTS:
         print(f"\n== {part}", flush=True)
         import_module(f"benchmarks.{part}").report(*arguments.get(part, ()))  # type: ignore[misc]

@@ -1,10 +1,12 @@
 """Whole processes, in CPU time, as ratios to ripgrep reading the same generated vault."""
 
+import json
 import os
 import shutil
 import statistics
 import subprocess
 import sys
+import tempfile
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -16,6 +18,9 @@ from benchmarks.scratch import rows, scratch_home, write
 
 AKM = str(Path(sys.executable).with_name("akm"))
 WORD = "rollback"
+PROMPT = (
+    "The rollback of the database migration hit a timeout on the server. 배포 설정을 확인해 줘."
+)
 TARGETS = {
     "route": 5,
     "validate, no cache": 70,
@@ -24,6 +29,8 @@ TARGETS = {
     "search": 2.5,
     "brief": 1.5,
     "first search": 85,
+    "start hook": None,
+    "prompt hook": 1.2,
 }
 _NUMBERS = count()
 
@@ -37,7 +44,12 @@ class Cost:
 def once(argv: Sequence[object]) -> Cost:
     """With all the processes that it starts."""
     quiet = subprocess.DEVNULL
-    child = subprocess.Popen([str(word) for word in argv], stdin=quiet, stdout=quiet, stderr=quiet)
+    with tempfile.TemporaryFile() as event:
+        event.write(json.dumps({"session_id": f"s{next(_NUMBERS)}", "prompt": PROMPT}).encode())
+        event.seek(0)
+        child = subprocess.Popen(
+            [str(word) for word in argv], stdin=event, stdout=quiet, stderr=quiet
+        )
     _, status, usage = os.wait4(child.pid, 0)
     child.returncode = os.waitstatus_to_exitcode(status)
     if child.returncode:
@@ -74,6 +86,9 @@ def _measure(home: Path, size: int) -> None:
         shutil.rmtree(vault / ".akm")
         return [AKM, *words]
 
+    def hook(event: str) -> list[object]:
+        return [AKM, "hook", event, "--runtime", "claude-code", "--vault", vault]
+
     def after_an_edit() -> list[str]:
         write(note, note.read_text("utf-8") + "More.\n")
         return [AKM, "validate"]
@@ -83,6 +98,8 @@ def _measure(home: Path, size: int) -> None:
         "first search": (lambda: cold("search", WORD), cold_runs),
         "search": (lambda: [AKM, "search", WORD], runs),
         "brief": (lambda: [AKM, "brief"], runs),
+        "start hook": (lambda: hook("start"), runs),
+        "prompt hook": (lambda: hook("prompt"), runs),
         "validate, one note changed": (after_an_edit, runs),
         "route": (
             lambda: [
@@ -96,11 +113,13 @@ def _measure(home: Path, size: int) -> None:
     }
     print(f"\n{size:,} notes")
     for name, (prepare, times) in commands.items():
+        if name == "start hook":
+            once([AKM, "recall", WORD])  # takes in the whole vault, which the hook does bit by bit
         if times == runs:
             once(prepare())
         cost = median(prepare, times)
         base = median(lambda: ["rg", "-j1", "-l", "-i", "-w", WORD, vault], runs).seconds
-        target = f"at most {TARGETS[name]}x" if size == 10_000 else ""
+        target = f"at most {TARGETS[name]}x" if size == 10_000 and TARGETS[name] else ""
         print(
             f"  {name:28}{cost.seconds:7.2f} s {cost.megabytes:4.0f} MB "
             f"{cost.seconds / base:6.1f}x rg ({base:.3f} s) {target}",

@@ -4,7 +4,7 @@ set -eu
 HOME=$(mktemp -d)
 export HOME
 trap 'rm -rf "$HOME"' EXIT
-unset AKM_VAULT XDG_CONFIG_HOME XDG_STATE_HOME CLAUDE_CONFIG_DIR CODEX_HOME HERMES_HOME
+unset AKM_VAULT XDG_CONFIG_HOME XDG_STATE_HOME CLAUDE_CONFIG_DIR CODEX_HOME HERMES_HOME GEMINI_CLI_HOME
 unset OPENCLAW_HOME OPENCLAW_STATE_DIR OPENCLAW_CONFIG_PATH OPENCLAW_WORKSPACE_DIR
 cd "$HOME"
 
@@ -24,6 +24,8 @@ show 'akm adapters install claude-code codex hermes --allow'
 show 'akm route --as preference "Use metric units."'
 show 'akm route "어제 배포가 실패했다. 원인은 오래된 캐시였다. 다음부터는 캐시를 먼저 비운다."'
 show 'akm search 캐시는'
+show 'akm route --as technique "엑셀용 CSV는 맨 앞에 BOM을 붙인다." --when "export csv, garbled in Excel"'
+show 'akm recall "the csv export looks garbled in Excel"'
 show 'akm import hermes --leave-pointers --yes'
 show 'akm brief'
 show 'echo "- Answer briefly." > .codex/AGENTS.override.md'

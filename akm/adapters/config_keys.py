@@ -4,13 +4,12 @@ Every edit is checked by parsing its result. One that cannot be made is skipped,
 """
 
 import copy
-import json
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from akm.adapters.config_text import ways_to_add, without_value
+from akm.adapters.config_text import spelled, ways_to_add, without_value
 from akm.adapters.ledger import Ledger, Owned
 from akm.changes.changeset import ChangeSet
 from akm.changes.files import is_writable
@@ -65,7 +64,9 @@ def _reconcile_file(
 
 def _with(text: str, setting: Setting, additions: dict[str, Any]) -> tuple[str, Owned]:
     data, keys = _parsed(text, setting), setting.keys
-    if not setting.element and dig(data, *keys) not in (None, ""):
+    if setting.syntax == "text":  # the user's own lines in akm's file stay, below
+        return setting.value + text, Owned(setting, 0, "", setting.value, 0)
+    if not setting.element and dig(data, *keys) is not None:
         raise _CannotEditError("it has something else in that place")
     written = replace(setting, value=setting.value | additions) if additions else setting
 
@@ -85,10 +86,12 @@ def _without(text: str, record: Owned) -> str:
     """An entry goes whole: half of one can stop the runtime. A hook beside akm's stays."""
     setting = record.setting
     data = _parsed(text, setting)
+    if setting.is_wrapped_in(data):
+        raise _CannotEditError("its command has been made part of one of yours")
     if (place := setting.place_in(data)) is None:
         return text  # the user has removed it, or made it their own
     if setting.syntax == "text":
-        return ""
+        return text.replace(setting.value, "", 1)
     if len(place) > len(setting.keys) + 1 and len(dig(data, *place[:-1])) == 1:
         place = place[: len(setting.keys) + 1]  # the group goes with its only hook
     rest = _deleted(data, place)
@@ -136,8 +139,6 @@ def _first_that(holds: Callable[[Any], bool], setting: Setting, *edits: Callable
 
 
 def _deleted(data: Any, place: Place) -> Any:
-    if not place:
-        return None
     data = copy.deepcopy(data)
     del dig(data, *place[:-1])[place[-1]]
     return data
@@ -171,10 +172,9 @@ def _parsed(text: str, setting: Setting) -> Any:
 
 
 def _skipped(setting: Setting, error: _CannotEditError, verb: str) -> Finding:
-    value = json.dumps(setting.value, ensure_ascii=False)
-    where = (
-        f"{'in the list' if setting.element else 'as'} {'.'.join(setting.keys) or 'the whole file'}"
-    )
+    where = f"{'in the list' if setting.element else 'as'} {'.'.join(setting.keys) or 'text'}"
     return report(
-        "setting-skipped", f"{error}. {verb} this by hand, {where}: {value}", setting.path
+        "setting-skipped",
+        f"{error}. {verb} this by hand, {where}: {spelled(setting)}",
+        setting.path,
     )

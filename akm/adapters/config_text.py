@@ -15,7 +15,14 @@ def ways_to_add(text: str, setting: Setting) -> list[Callable[[], str]]:
     """The caller takes the first whose result parses as it should: layouts differ."""
     if setting.syntax == "toml":
         return [partial(_toml_with, text, setting, inline=inline) for inline in (False, True)]
-    return [lambda: str(setting.value) if setting.syntax == "text" else _with(text, setting)]
+    return [partial(_with, text, setting)]
+
+
+def spelled(setting: Setting) -> str:
+    """Its value, as a person would paste it into that file."""
+    if setting.syntax == "toml" and setting.is_entry:
+        return str(_inline(setting.value).as_string())
+    return str(setting.value) if setting.syntax == "text" else _dump(setting.value)
 
 
 def _with(text: str, setting: Setting) -> str:

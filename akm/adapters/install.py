@@ -9,7 +9,7 @@ from akm.adapters import config_keys
 from akm.adapters.block import BrokenBlockError, find_block, with_block
 from akm.adapters.ledger import Installation, Ledger, Replacement
 from akm.adapters.program import akm_command
-from akm.adapters.settings import claim, hook_settings, stale_settings, wanted_settings
+from akm.adapters.settings import adopt, hook_settings, wanted_settings
 from akm.adapters.snippet import find_snippets
 from akm.adapters.status import AdapterChange, Target, status_of, why_not_loaded
 from akm.adapters.uninstall import remove_block
@@ -45,6 +45,11 @@ def install(
     folder = options.folder and real(options.folder)
     if folder and not folder.is_dir():
         raise AkmError("folder-missing", f"{folder} is not a folder. Check --project-dir.")
+    if folder and options.shared and (options.hook or options.mcp):
+        raise AkmError(
+            "usage",
+            "Hooks and MCP servers serve every folder. Make a whole profile --shared instead.",
+        )
     targets = [Target(runtime, folder) for runtime in registry.select(vault.config, names)]
     if not targets:
         message = "No runtime was found. Name one, as in `akm adapters install claude-code`."
@@ -137,18 +142,21 @@ def recorded_wording(vault: Vault, record: Installation | None) -> Wording:
         project=record.project,
         shared=record.shared,
         program=record.program,
+        hooked=record.hook,
     )
 
 
 def _updated(
     target: Target, files: Files, ledger: Ledger, vault: Vault, options: Options
 ) -> Installation:
-    record = target.recorded(ledger)
+    record, status = target.recorded(ledger), status_of(target, files, ledger)
+    adopted = set() if target.folder else adopt(target.runtime, files, ledger, status.orphaned_root)
     if record is None:
         runtime, folder = target.runtime, str(target.folder) if target.folder else None
         record = Installation(
             runtime.name, runtime.instance, str(runtime.home), str(vault.root), folder
         )
+        record.shared = bool(status.block and " --shared`" in status.block.body)
         ledger.installations.append(record)
     record.project = (record.project if options.project is None else options.project) or None
     record.shared = record.shared if options.shared is None else options.shared
@@ -156,10 +164,9 @@ def _updated(
     record.hook |= options.hook
     record.mcp |= options.mcp
     record.program = akm_command(record.program)[0]
-    for stale in stale_settings(target.runtime, files):  # a permission is never granted unasked
-        record.hook |= stale.option == "hook"
-        record.mcp |= stale.option == "mcp"
-        claim(ledger, stale)
+    record.allow, record.hook, record.mcp = (
+        getattr(record, name) or name in adopted for name in ("allow", "hook", "mcp")
+    )
     return record
 
 
@@ -221,6 +228,11 @@ def _advice(changes: ChangeSet, ledger: Ledger, vault: Vault, target: Target) ->
         note("permission-missing", f"{runtime.title} may not run akm yet", "--allow")
     elif advice := runtime.settings.advice(vault.root, changes):
         note("permission-missing", advice, severity="info")
+    if target.folder and record.settings:
+        note(
+            "not-supported",
+            f"{runtime.title}'s permissions, hooks and MCP servers are set for every folder",
+        )
     if record.hook and runtime.hooks is None:
         note("not-supported", f"{runtime.title} has no hook that akm can use")
     elif (

@@ -38,7 +38,10 @@ def akm_command(earlier: str | None = None) -> tuple[str, ...]:
     return (Path(sys.executable).as_posix(), "-P", "-m", "akm")
 
 
+def program_in(text: str) -> str | None:
+    """The akm that a block, a rule or a command line names by its absolute path."""
+    return call["program"] if (call := _CALL.search(text[:20_000])) else None
+
+
 def dead_program(text: str) -> str | None:
-    """The akm that a block, a rule or a command line names, if it is not there any more."""
-    programs = (call["program"] for call in _CALL.finditer(text[:20_000]))
-    return next((program for program in programs if not os.path.exists(program)), None)
+    return program if (program := program_in(text)) and not os.path.exists(program) else None

@@ -1,12 +1,13 @@
 """The settings that an installation wants, and those of akm's that name a program which is gone."""
 
+import os
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import Literal, NamedTuple
 
 from akm.adapters.ledger import Installation, Ledger, Owned
-from akm.adapters.program import akm_command, dead_program
+from akm.adapters.program import akm_command, program_in
 from akm.adapters.wording import Wording
 from akm.changes.files import Files
 from akm.runtimes.configs import Setting, as_list, commands_in, dig, read_config
@@ -15,8 +16,8 @@ from akm.runtimes.runtime import Runtime
 Option = Literal["allow", "hook", "mcp"]
 
 
-class Stale(NamedTuple):
-    """One of akm's settings from before an upgrade, or from another machine."""
+class Unrecorded(NamedTuple):
+    """One of akm's settings, as found in a config file: from another machine, say."""
 
     option: Option
     setting: Setting
@@ -30,6 +31,7 @@ def wanted_settings(runtime: Runtime, record: Installation, files: Files) -> lis
         *settings.permission_to_edit(Path(record.vault), files),
     ]
     server = settings.mcp_server([*wording.akm, "mcp", *wording.options], allowed=record.allow)
+    server += settings.permission_for_mcp() if record.allow else []
     return [
         *(allowed if record.allow else []),
         *(hook_settings(runtime, record) if record.hook else []),
@@ -43,10 +45,39 @@ def agent_command(record: Installation) -> list[str]:
 
 
 def hook_settings(runtime: Runtime, record: Installation) -> list[Setting]:
-    return runtime.hooks.at_start(_global_wording(record).brief) if runtime.hooks else []
+    wording = _global_wording(record)
+    start, prompt = (
+        [*wording.akm, "hook", event, "--runtime", runtime.name, *wording.options]
+        for event in ("start", "prompt")
+    )
+    return runtime.hooks.settings(start, prompt) if runtime.hooks else []
 
 
-def stale_settings(runtime: Runtime, files: Files) -> Iterator[Stale]:
+def dead_settings(runtime: Runtime, files: Files) -> list[Unrecorded]:
+    return [each for each in _found(runtime, files) if not os.path.exists(each.program)]
+
+
+def adopt(
+    runtime: Runtime, files: Files, ledger: Ledger, orphaned_root: Path | None
+) -> set[Option]:
+    """Record as akm's the settings whose program is gone, so that they are renewed or removed.
+
+    A block that akm has no record of names an `orphaned_root`; then all of akm's settings are taken.
+    Returns the options that they stood for.
+    """
+    found = list(_found(runtime, files)) if orphaned_root else dead_settings(runtime, files)
+    settings, options = [each.setting for each in found], {each.option for each in found}
+    if orphaned_root and "allow" in options:
+        settings += runtime.settings.permission_to_edit(orphaned_root, files)
+        settings += runtime.settings.permission_for_mcp()
+    known = [record.setting for record in ledger.owned]
+    ledger.owned[:0] = [
+        Owned(setting, 0, "", "", 0) for setting in settings if setting not in known
+    ]
+    return options
+
+
+def _found(runtime: Runtime, files: Files) -> Iterator[Unrecorded]:
     """Looks wherever akm would put a setting, so it needs no record of them."""
     sample = Installation(runtime.name, runtime.instance, str(runtime.home), str(Path.home()))
     command = agent_command(sample)
@@ -58,13 +89,8 @@ def stale_settings(runtime: Runtime, files: Files) -> Iterator[Stale]:
     for option, settings in places.items():
         for setting in settings:
             for text, value in _calls_at(setting, files):
-                if program := dead_program(text):
-                    yield Stale(option, replace(setting, value=value), program)
-
-
-def claim(ledger: Ledger, stale: Stale) -> None:
-    """Record it as akm's, so that it is removed with whatever else is not wanted."""
-    ledger.owned.insert(0, Owned(stale.setting, 0, "", "", 0))
+                if program := program_in(text):
+                    yield Unrecorded(option, replace(setting, value=value), program)
 
 
 def _calls_at(setting: Setting, files: Files) -> Iterator[tuple[str, object]]:

@@ -78,6 +78,11 @@ class AdapterStatus:
     def roots(self) -> list[Path]:
         return roots_named(self.block.body) if self.block else []
 
+    @property
+    def orphaned_root(self) -> Path | None:
+        """The vault in a global block that akm has no record of, as after copying dotfiles."""
+        return None if self.record or self.target.folder else next(iter(self.roots), None)
+
     def report(self) -> "AdapterReport":
         target, record = self.target, self.record
         root = next(iter(self.roots), None) or (record.vault if record and self.block else None)

@@ -6,7 +6,7 @@ from pathlib import Path
 from akm.adapters import config_keys
 from akm.adapters.block import BrokenBlockError, find_block, without_block
 from akm.adapters.ledger import Installation, Ledger
-from akm.adapters.settings import claim, stale_settings
+from akm.adapters.settings import adopt
 from akm.adapters.status import AdapterChange, Target, known_targets, status_of
 from akm.changes.changeset import ChangeSet
 from akm.changes.files import real
@@ -32,6 +32,8 @@ def uninstall(
             t for r in registry.select(config, names) if (t := Target(r, folder)) not in targets
         ]
     changes.summary = f"Uninstall adapters: {', '.join(t.runtime.label for t in targets)}"
+    for target in (target for target in targets if not target.folder):
+        adopt(target.runtime, changes, ledger, status_of(target, changes, ledger).orphaned_root)
     places = [(t, t.own_files(changes, ledger), t.recorded(ledger)) for t in targets]
     ledger.installations = [
         each for each in ledger.installations if not any(each is record for *_, record in places)
@@ -45,8 +47,6 @@ def uninstall(
                 remove_block(changes, ledger, path)
             except BrokenBlockError:
                 continue
-        for stale in [] if target.folder else stale_settings(target.runtime, changes):
-            claim(ledger, stale)
     findings = config_keys.reconcile(changes, ledger)
     ledger.release_folders(changes)
     ledger.save(changes)

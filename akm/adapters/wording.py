@@ -40,6 +40,7 @@ class Wording:
     project: str | None = None
     shared: bool = False
     own_lines: tuple[str, ...] = ()
+    hooked: bool = False
 
     @property
     def agent(self) -> list[str]:
@@ -64,8 +65,9 @@ class Wording:
         own = runtime if self.root else None  # several runtimes may share a project's file
         by_heredoc = own is not None and own.definition.text_by == "heredoc"
         passing = text["by_heredoc" if by_heredoc else "by_quotes"]
+        hooked = self.hooked and own is not None and own.hooks is not None
         lines = [
-            text["shared_start" if self.shared else "start"],
+            f"{text['shared_start' if self.shared else 'start']} {text['by_hook' if hooked else 'recall']}",
             text["classify"],
             f"{passing} {text['by_file']}" if by_heredoc or not self.root else passing,
             text["learn_back"],
@@ -87,6 +89,7 @@ class Wording:
         return {
             "root": self.root.as_posix() if self.root else "",
             "brief": spell(self.brief),
+            "recall": spell([*self.agent, "recall", *self.options]),
             "route": spell([*self.agent, "route", *self._vault]),
             "learn": spell([*self.agent, "learn", "open", *self._vault]),
             "project": shlex.quote(self.project or ""),
@@ -104,13 +107,14 @@ def wording_for(
     project: str | None = None,
     shared: bool = False,
     program: str | None = None,
+    hooked: bool = False,
 ) -> Wording:
     for value in (str(vault.root), project or ""):
         if re.search(r"[`\x00-\x1f]|<!--|-->", value):
             message = f"{value!r} has a backtick, a line break or a comment mark in it. Rename it."
             raise AkmError("name-unsafe", message)
     akm, root = (("akm",), None) if portable else (akm_command(program), vault.root)
-    return Wording(akm, root, vault.settings.language, project, shared, own_lines(vault))
+    return Wording(akm, root, vault.settings.language, project, shared, own_lines(vault), hooked)
 
 
 def own_lines(vault: Vault) -> tuple[str, ...]:

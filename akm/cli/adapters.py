@@ -50,7 +50,9 @@ def command() -> None:
 @_project
 @_shared
 @click.option("--allow", is_flag=True, help="Let it run `akm agent` and edit the vault's notes.")
-@click.option("--hook", is_flag=True, help="Have it run `brief` when a session starts.")
+@click.option(
+    "--hook", is_flag=True, help="Give each session the brief, and each prompt what it needs."
+)
 @click.option("--mcp", is_flag=True, help="Register akm's MCP server.")
 @click.option("--keep-snippet", is_flag=True, help="Leave a pasted AKM snippet in place.")
 @writing_options
@@ -61,8 +63,10 @@ def install_command(session: Session, /, names: tuple[str, ...], **options: Any)
         require_sdk()
     result, receipt = install(session.vault, names, Options(**options), session.consent)
     session.status = failed(result.findings)
+    others = sorted(set(receipt.changed) - {report.path for report in result.runtimes})
+    also = [f"Settings: {', '.join(map(tilde, others))}"] if others else []
     session.reply(
-        [*_table(result.runtimes), *finding_lines(result.findings)], result, receipt=receipt
+        [*_table(result.runtimes), *also, *finding_lines(result.findings)], result, receipt=receipt
     )
 
 

@@ -1,16 +1,14 @@
 from importlib.util import find_spec
-from pathlib import Path
 
 import click
 
 from akm.cli.session import Session, common_options, pass_session
 from akm.errors import AkmError
-from akm.state import project_of
 
 
 @click.command("mcp")
-@click.option("--project", metavar="NAME", help="The project that brief is for.")
-@click.option("--shared", is_flag=True, help="Keep personal context out of brief.")
+@click.option("--project", metavar="NAME", help="Default: this folder's.")
+@click.option("--shared", is_flag=True, help="Keep personal context out of every answer.")
 @common_options
 @pass_session
 def command(session: Session, project: str | None, shared: bool) -> None:
@@ -22,7 +20,7 @@ def command(session: Session, project: str | None, shared: bool) -> None:
     require_sdk()
     from akm.mcp.server import serve
 
-    serve(session.vault_folder, project=project or project_of(Path.cwd()), shared=shared)
+    serve(session.vault_folder, project=project, shared=shared)
 
 
 def require_sdk() -> None:

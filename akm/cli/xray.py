@@ -57,7 +57,10 @@ def command(
         session.warn(
             "This starts the runtime, so its hooks and MCP servers will run. No model is called."
         )
-    views = [xray(runtime, cwd, method) for runtime in select_some(session.config, name)]
+    views = [
+        xray(runtime, cwd, method, session.vault_if_any)
+        for runtime in select_some(session.config, name)
+    ]
     instructions = side_by_side(views) if len(views) > 1 else []
     files = write_xray(out, cwd, views, instructions)
     summary = [

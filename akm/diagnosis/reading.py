@@ -2,22 +2,25 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
 from akm.adapters.block import blanked
 from akm.changes.files import Files
 from akm.diagnosis.concerns import Quote
+from akm.recall.brief import brief
 from akm.runtimes.entries import without_separators
 from akm.runtimes.parts import Part, read_part
 from akm.runtimes.runtime import Runtime
 from akm.text import markdown
 from akm.text.frontmatter import without_header
+from akm.text.remark import without_remarks
 from akm.text.secrets import mask
+from akm.vault.cache.memo_store import fresh_memos
 from akm.vault.catalog import Catalog
-from akm.vault.layers import MEMORY
-from akm.vault.listing import scan
+from akm.vault.layers import PROJECTS
+from akm.vault.projects import project_at
 from akm.vault.vault import Vault
 
 _TRAILERS = re.compile(r"(?: \[\[[^\]\n]*\]\])?(?: \^[\w-]+)?$")
@@ -49,14 +52,25 @@ class Reading:
 
     @cached_property
     def parts(self) -> list[Part]:
-        """The start pointers come last: a session reads them once its block has told it to."""
+        """The vault's share comes last: a session reads it once its block has told it to."""
         own = [part for part in self.runtime.load(self.cwd, self.files) if part.label != "skill"]
-        paths = (
-            [self.vault.root / path for path in sorted(scan(self.vault.root, MEMORY).notes)]
-            if self.vault
-            else []
-        )
-        return own + [read_part(self.files, path, "memory", "global") for path in paths]
+        return own + (list(self._from_the_vault(self.vault)) if self.vault else [])
+
+    def _from_the_vault(self, vault: Vault) -> Iterator[Part]:
+        """The lines behind the brief's preferences and rules. A pin would only repeat one."""
+        project = project_at(self.cwd, vault.root, lambda: fresh_memos(vault, PROJECTS))
+        given = [
+            m
+            for m in brief(vault, project=project).given
+            if m.line and m.kind in ("preference", "rule", "pin")
+        ]
+        for path in sorted({memo.path for memo in given}):
+            part = read_part(self.files, vault.root / path, "memory", "global")
+            starts = {memo.line for memo in given if memo.path == path}
+            blocks = markdown.blocks(part.written)
+            yield replace(
+                part, text="\n".join(block.text for block in blocks if block.line in starts)
+            )
 
     @cached_property
     def statements(self) -> list[Statement]:
@@ -96,7 +110,7 @@ def statements_in(part: Part) -> Iterator[Statement]:
         )
         pieces = list(enumerate(lines, block.line)) if whole_lines else [(block.line, block.text)]
         for line, piece in pieces:
-            said = _TRAILERS.sub("", " ".join(piece.split())[:2000])
+            said = _TRAILERS.sub("", " ".join(without_remarks(piece).split())[:2000])
             arrives = (opening := piece.split("\n")[0].strip()) in sent or opening in part.text
             # A lead-in is no rule of its own, and its list would change its meaning without it.
             if len(said) > 5 and line + piece.count("\n") not in lead_ins:

@@ -11,7 +11,7 @@ from akm.diagnosis.concerns import Disposition, Quote
 from akm.diagnosis.reading import Reading, Statement
 from akm.diagnosis.staleness import why_stale
 from akm.runtimes.parts import read_part
-from akm.state import project_of
+from akm.state import ties
 from akm.text.conflicts import disagreement, handles, repetition
 from akm.text.decoding import fold
 from akm.text.markdown import line_at
@@ -131,7 +131,10 @@ def _misplaced(reading: Reading) -> Iterator[Suspicion]:
         in_entry.add(statement, handles(statement.text))
     repository = git_root(reading.cwd)
     own_name = repository.name if repository and repository != Path.home() else None
-    names = filter(None, [project_of(reading.cwd), own_name])
+    names = filter(
+        None,
+        [next((n for f, n in ties().items() if reading.cwd.is_relative_to(f)), None), own_name],
+    )
     project = re.compile(
         "|".join(rf"(?<![a-z]){re.escape(fold(name))}(?![a-z])" for name in names) or "(?!)"
     )

@@ -20,6 +20,8 @@ from akm.text.safety import is_safety_rule
 from akm.text.secrets import mask
 from akm.text.similarity import letters
 from akm.text.terms import terms
+from akm.vault.cache.usage import Usage
+from akm.vault.catalog import Address
 from akm.vault.vault import Vault
 
 _SHARE = 0.75
@@ -139,8 +141,14 @@ def _not_loaded(reading: Reading, saved: Statement, points_at_vault: bool) -> tu
             "It is in the vault, and no block that loads leads there.",
             f"akm adapters install {label}",
         )
-    item = reading.vault.read(path := reading.vault.name(saved.path)).items
-    anchor = next((f"#^{each.id}" for each in item if each.id and each.line == saved.line), "")
-    return "It is in the vault, and no start pointer says it.", shlex.join(
-        ["akm", "mv", path + anchor, "--pin"]
+    note = reading.vault.read(reading.vault.name(saved.path))
+    item = next((each for each in note.items if each.id and each.line == saved.line), None)
+    address = str(Address.of_item(note.path, item.id if item else None))
+    uses = Usage(reading.vault.root).counts().get(address, 0)
+    has_cue = item.remark.cue if item else note.get("akmWhen")
+    scope = f", for the project {note.project}" if note.project else ""
+    reason = (
+        f"It is in the vault{scope}, and not in this session's brief. It is recalled when a prompt fits "
+        f"{'its cue' if has_cue else 'its own words, as it has no cue'}; uses so far: {uses}."
     )
+    return reason, shlex.join(["akm", "mv", address, "--pin"])

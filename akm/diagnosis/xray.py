@@ -6,18 +6,27 @@ from pathlib import Path
 from typing import Literal
 
 from akm.adapters.block import blanked
+from akm.adapters.ledger import Ledger
+from akm.adapters.settings import hook_settings
+from akm.adapters.status import Target
 from akm.changes.files import DISK, Files
 from akm.config import git_root
 from akm.diagnosis.overlay import overlay
 from akm.diagnosis.recorder import capture
 from akm.errors import AkmError
 from akm.layout import instance_label
+from akm.recall.brief import brief
+from akm.recall.recall import LIMIT
 from akm.runtimes.definition import definitions
 from akm.runtimes.parts import Part, down_to, present, read_part
 from akm.runtimes.runtime import Runtime
 from akm.text import gist, markdown
 from akm.text.secrets import mask
 from akm.text.similarity import body_key
+from akm.vault.cache.memo_store import fresh_memos
+from akm.vault.layers import PROJECTS
+from akm.vault.projects import project_at
+from akm.vault.vault import Vault
 
 Evidence = Literal["snapshot", "runtime-parts", "reconstruction"]
 Method = Literal["best", "capture", "self-report", "reconstruct"]
@@ -53,7 +62,7 @@ class Instruction:
     runtimes: list[str]
 
 
-def xray(runtime: Runtime, cwd: Path, method: Method = "best") -> View:
+def xray(runtime: Runtime, cwd: Path, method: Method = "best", vault: Vault | None = None) -> View:
     evidence, note, parts = _best_evidence(runtime, cwd, method, reconstruct(runtime, cwd, DISK))
     if evidence == "reconstruction":
         reason = "its own prompt, tools, hooks and MCP servers show only in a snapshot"
@@ -68,6 +77,7 @@ def xray(runtime: Runtime, cwd: Path, method: Method = "best") -> View:
             ),
             *parts,
         ]
+    parts += _from_hooks(runtime, cwd, vault) if vault and method != "capture" else []
     shown = list(map(_shown, parts))
     return View(
         runtime.name, runtime.instance, evidence, note, sum(part.tokens for part in shown), shown
@@ -101,6 +111,24 @@ def reconstruct(runtime: Runtime, cwd: Path, files: Files) -> list[Part]:
             if not p.arrives
         ]
     return parts
+
+
+def _from_hooks(runtime: Runtime, cwd: Path, vault: Vault) -> list[Part]:
+    record = Target(runtime).recorded(Ledger.load())
+    if record is None or not record.hook or runtime.hooks is None:
+        return []
+    project = record.project or project_at(cwd, vault.root, lambda: fresh_memos(vault, PROJECTS))
+    text = brief(vault, project=project, shared=record.shared).briefing.text
+    start = Part(
+        vault.root, "memory", "global", "loaded", text, text, "the brief, by akm's hook", "brief"
+    )
+    each = f"each prompt gets up to {LIMIT:,} characters more; see `akm recall PROMPT`"
+    parts = [
+        start,
+        Part(vault.root, "memory", "global", "not_checked", reason=each, label="recall"),
+    ]
+    obstacle = runtime.hooks.obstacle(hook_settings(runtime, record), DISK)
+    return [part.withheld("blocked", obstacle) for part in parts] if obstacle else parts
 
 
 def side_by_side(views: list[View]) -> list[Instruction]:

@@ -15,6 +15,7 @@ from akm.drift import budgets, proof
 from akm.drift.blocks import check_adapter
 from akm.drift.copies import find_copies
 from akm.drift.dead_links import dead_links
+from akm.drift.delivery import check_delivery, check_hooks
 from akm.drift.heartbeat import check_heartbeat
 from akm.drift.native import NativeText, native_texts
 from akm.findings import CODES, COLUMNS, Finding, in_order
@@ -69,6 +70,8 @@ def audit_with(catalog: Catalog, files: Files, *, with_proof: bool = True) -> Au
         *_check_native(catalog, native_texts(vault, [s.target for s in statuses], files), files),
         *check_skills(catalog, runtimes, files, ledger),
         *check_new_entries(vault, runtimes, files),
+        *check_hooks(),
+        *check_delivery(vault),
     ]
     general = [*budgets.check_start(catalog), *proof.check_failures(catalog), *check_heartbeat()]
     findings = [*_check_notes(catalog), *shared, *general, *(f for found in own for f in found)]
@@ -107,7 +110,11 @@ def _check_native(catalog: Catalog, natives: list[NativeText], files: Files) -> 
 def _row(status: AdapterStatus, own: list[Finding], shared: list[Finding]) -> RuntimeHealth:
     runtime, folder = status.target.runtime, status.target.folder
     inside = (f for f in shared if not folder or (f.path or "").startswith(str(folder)))
-    findings = own + [finding for finding in inside if finding.runtime == runtime.label]
+    findings = own + [
+        finding
+        for finding in inside
+        if finding.runtime == runtime.label or finding.code == "not-delivered"
+    ]
     checks: dict[str, str] = {}
     for column in COLUMNS:
         severities = {

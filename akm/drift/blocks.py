@@ -7,7 +7,7 @@ from pathlib import Path
 from akm.adapters.block import Block
 from akm.adapters.install import recorded_wording
 from akm.adapters.program import dead_program
-from akm.adapters.settings import hook_settings, stale_settings
+from akm.adapters.settings import dead_settings, hook_settings
 from akm.adapters.snippet import find_snippets
 from akm.adapters.status import AdapterStatus
 from akm.adapters.wording import OWN_LINES, unanswered
@@ -29,9 +29,9 @@ def check_adapter(vault: Vault, status: AdapterStatus, files: Files) -> Iterator
         return report(code, message, status.file, line, runtime=label, fix=fix)
 
     yield from _snippets(vault, status, files, install)
-    for stale in [] if target.folder else stale_settings(target.runtime, files):
-        message = f"a setting of akm's names {stale.program}, which is not there any more"
-        yield report("adapter-incomplete", message, stale.setting.path, runtime=label, fix=FIX)
+    for dead in [] if target.folder else dead_settings(target.runtime, files):
+        message = f"a setting of akm's names {dead.program}, which is not there any more"
+        yield report("adapter-incomplete", message, dead.setting.path, runtime=label, fix=FIX)
     if status.broken:
         yield found("adapter-incomplete", f"{status.broken.problem}. {status.broken.remedy}", None)
     elif status.loads == "not_checked" and block is None:
@@ -52,7 +52,18 @@ def check_adapter(vault: Vault, status: AdapterStatus, files: Files) -> Iterator
                 f"the block does not load: {status.reason}",
                 _loading_fix(status, files),
             )
-        if obstacle := _hook_obstacle(status, files):
+        if (
+            status.record
+            and status.record.hook
+            and any(
+                setting not in status.record.settings
+                for setting in hook_settings(target.runtime, status.record)
+            )
+        ):
+            yield found(
+                "adapter-outdated", "its hooks are not those that install would write today"
+            )
+        elif obstacle := _hook_obstacle(status, files):
             yield found("hook-inactive", obstacle, None)
 
 

@@ -23,11 +23,10 @@ from akm.text.secrets import find_secrets
 from akm.text.similarity import body_key, overlap
 from akm.text.terms import terms
 from akm.vault.catalog import Address
-from akm.vault.context import project_key
 from akm.vault.edit import VaultEdit
 from akm.vault.layers import INBOX, is_live
 from akm.vault.lists import EXAMPLES
-from akm.vault.naming import safe_name
+from akm.vault.naming import project_key, safe_name
 
 _SHORT = 400
 _SAME_FACT = 0.7

@@ -10,6 +10,7 @@ from akm.routing.request import Request
 from akm.routing.route import admitted
 from akm.text import gist, markdown
 from akm.text.frontmatter import render
+from akm.text.remark import as_cue
 from akm.text.secrets import mask
 from akm.text.similarity import overlap
 from akm.text.terms import terms
@@ -71,11 +72,18 @@ def learn_open(
         )
         raise AkmError("target-required", message)
 
+    given = {
+        "akmProject": request.project,
+        "akmWhen": as_cue(request.when or ""),
+        "akmBy": request.by,
+    }
+    about = {key: value for key, value in given.items() if value}
+
     def plan(edit: VaultEdit) -> Failure:
         if request.draft:
             edit.delete(request.draft)
         named = [edit.link(Address(edit.catalog.find(target).path))] if target else []
-        return open_failure(edit, text, cause, named)
+        return open_failure(edit, text, cause, named, about)
 
     return edit_vault(vault, consent, plan)
 
@@ -86,7 +94,14 @@ def open_failures(vault: Vault) -> list[Failure]:
 
 
 def open_failure(
-    edit: VaultEdit, text: str, cause: Cause, named: list[str], *, check: str = "", title: str = ""
+    edit: VaultEdit,
+    text: str,
+    cause: Cause,
+    named: list[str],
+    about: dict[str, str] | None = None,
+    *,
+    check: str = "",
+    title: str = "",
 ) -> Failure:
     """The same failure again is an occurrence. A `check` has one failure for each cause."""
     usual = _TARGETS.get(cause, [])
@@ -95,6 +110,10 @@ def open_failure(
     path = (
         note.path if note else _create(edit, title or gist.title(text), text, cause, targets, check)
     )
+    if about and note is None:
+        edit.set_fields(path, about)
+    elif about is not None and note and note.project != about.get("akmProject", ""):
+        edit.set_fields(path, {"akmProject": None})  # it has happened elsewhere too
     summary = "" if note is None else " — " + text.replace("\n", "\n  ")
     occurrence, was_open = (
         f"- {edit.today}{summary}",

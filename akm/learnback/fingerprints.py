@@ -19,6 +19,7 @@ from akm.routing.examples import lessons_in
 from akm.runtimes.parts import read_part
 from akm.text import gist, markdown
 from akm.text.links import links_in
+from akm.text.remark import without_remarks
 from akm.text.secrets import mask
 from akm.text.terms import terms
 from akm.vault.edit import VaultEdit
@@ -76,7 +77,11 @@ def _lines(edit: VaultEdit, target: str, subject: Subject) -> list[str]:
         path = expand(target)
         is_document = real(path).suffix in (".md", ".mdc") and path.is_file()
         return [read_part(edit.changes, path, "work", "global").written] if is_document else []
-    lines = (line for path in _paths(edit, target) for line in _own_lines(edit, path, subject))
+    lines = (
+        without_remarks(line)
+        for path in _paths(edit, target)
+        for line in _own_lines(edit, path, subject)
+    )
     return [line for line in lines if _NOISE.sub("", line)]
 
 
@@ -97,7 +102,9 @@ def _own_lines(edit: VaultEdit, path: str, subject: Subject) -> Iterator[str]:
                 yield block.text + "".join(link.target for link in links if not led)
     else:
         header = note.text[: note.header.end].split("\n")
-        yield from (line for line in header if not re.match("date |trustLevel|aliases|---", line))
+        yield from (
+            line for line in header if not re.match("date |trustLevel|akmWhen|aliases|---", line)
+        )
         yield from note.body.split("\n")
 
 

@@ -19,7 +19,7 @@ from akm.replies import as_object, dumps
 from akm.text.secrets import mask
 
 _INSTRUCTIONS = (
-    "The user's knowledge vault. Call brief at the start of a session, search before you assume, "
+    "The user's knowledge vault. Call brief at the start of a session, recall before a task, "
     "route to save anything lasting, and learn after a failure. Keep only pointers in your own memory."
 )
 
@@ -27,9 +27,9 @@ _INSTRUCTIONS = (
 def serve(vault: Path | None, *, project: str | None, shared: bool) -> None:
     tools = all_tools()
 
-    def call(tool: Tool, arguments: Arguments) -> Arguments:
+    def call(tool: Tool, arguments: Arguments, client: str) -> Arguments:
         caller = Caller(Callers.MCP, vault)
-        caller.project, caller.shared = project, shared
+        caller.project, caller.shared, caller.client = project, shared, client
         given = {key: value for key, value in arguments.items() if value is not None}
         try:
             for problem in Draft202012Validator(tool.schema).iter_errors(given):
@@ -54,10 +54,14 @@ def serve(vault: Path | None, *, project: str | None, shared: bool) -> None:
         ]
         return types.ListToolsResult(tools=listed)
 
-    async def call_tool(_context: Any, params: types.CallToolRequestParams) -> types.CallToolResult:
+    async def call_tool(context: Any, params: types.CallToolRequestParams) -> types.CallToolResult:
         if params.name not in tools:
             raise MCPError(types.INVALID_PARAMS, f"There is no such tool. Use {', '.join(tools)}.")
-        reply = await anyio.to_thread.run_sync(call, tools[params.name], params.arguments or {})
+        client = context.session.client_params
+        name = client.client_info.name if client else ""
+        reply = await anyio.to_thread.run_sync(
+            call, tools[params.name], params.arguments or {}, name
+        )
         failed = "error" in reply or reply.get("outcome") == "refused"
         content = types.TextContent(type="text", text=dumps(reply))
         return types.CallToolResult(content=[content], structured_content=reply, is_error=failed)

@@ -7,7 +7,18 @@ from importlib import import_module
 
 from akm.operations.operation import Group, Operation
 
-NAMES = ("brief", "search", "show", "route", "validate", "learn")
+NAMES = (
+    "brief",
+    "recall",
+    "search",
+    "show",
+    "list",
+    "route",
+    "cues",
+    "handoff",
+    "validate",
+    "learn",
+)
 
 
 def operation_named(name: str) -> type[Operation] | Group:

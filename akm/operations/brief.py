@@ -1,14 +1,12 @@
-import json
 from collections.abc import Iterator
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Annotated
 
 from akm.errors import AkmError
-from akm.operations.operation import Caller, Operation, Reply
-from akm.parameters import ANYONE, SHELL, Parameter
+from akm.operations.operation import Caller, Operation, Reply, Shared
+from akm.parameters import ANYONE, SHELL, USER, Parameter
 from akm.recall.brief import brief
-from akm.state import project_of
+from akm.vault.cache.usage import Usage
 
 
 @dataclass(frozen=True)
@@ -19,20 +17,19 @@ class Brief(Operation):
     akm brief --project shop --shared
     """
 
-    project: Annotated[
-        str | None, Parameter(ANYONE, "Default: the one that this folder is tied to.", "NAME")
-    ] = None
-    shared: Annotated[bool, Parameter(ANYONE, "Leave out personal context, for a group chat.")] = (
-        False
-    )
+    project: Annotated[str | None, Parameter(ANYONE, "Default: this folder's.", "NAME")] = None
+    shared: Shared = False
     hook: Annotated[
         str | None,
         Parameter(SHELL, "Read that runtime's hook event, and answer in its format.", "RUNTIME"),
     ] = None
 
     def run(self, caller: Caller) -> Iterator[Reply]:
-        project = self.project or caller.project or project_of(Path.cwd())
-        result = brief(caller.vault, project=project, shared=self.shared or caller.shared)
+        vault = caller.vault
+        project = self.project or caller.project_here(vault)
+        result, given, _ = brief(vault, project=project, shared=self.shared or caller.shared)
+        if caller.who is not USER:
+            Usage(vault.root).count(memo.address for memo in given)
         text = (
             _for_hook(self.hook, result.text, caller)
             if self.hook and not caller.json
@@ -42,15 +39,18 @@ class Brief(Operation):
 
 
 def _for_hook(name: str, text: str, caller: Caller) -> str:
-    from akm.replies import harmless
+    """For the hook lines that the first release installed."""
+    from akm.hooks.events import Event
     from akm.runtimes.registry import select_one
 
+    runtime = select_one(name)
+    if not runtime.definition.events.get("first_turn"):
+        return text
     try:
-        event = dict(json.loads(caller.piped() or "{}"))
-    except (ValueError, TypeError, AkmError):
-        event = {}
-    hooks = select_one(name).hooks
-    return hooks.reply(event, harmless(text)) if hooks else text
+        event = Event.of(runtime.name, caller.piped() or b"")
+    except (ValueError, AkmError):
+        event = Event.of(runtime.name, b"")
+    return event.reply("" if event.get("first_turn") is False else text)
 
 
 OPERATION = Brief

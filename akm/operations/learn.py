@@ -9,7 +9,7 @@ from akm.learnback.failures import learn_open, open_failures
 from akm.operations.operation import Caller, Group, Operation, Reply
 from akm.operations.text import Draft, with_text
 from akm.parameters import ANYONE, Parameter
-from akm.routing.request import Request
+from akm.routing.request import CUE_HELP, Request
 
 
 @dataclass(frozen=True)
@@ -22,12 +22,18 @@ class OpenFailure(Operation):
         str | None,
         Parameter(ANYONE, "The note that must change. Needed for procedure and knowledge.", "NOTE"),
     ] = None
+    when: Annotated[str | None, Parameter(ANYONE, CUE_HELP, "CUE")] = None
+    global_: Annotated[
+        bool, Parameter(ANYONE, "It can happen anywhere, not only in this folder's project.")
+    ] = False
     draft: Draft = None
 
     writers = ANYONE
 
     def run(self, caller: Caller) -> Iterator[Reply]:
-        request = with_text(Request(self.text), self.draft, caller)
+        project = None if self.global_ else caller.project_here(caller.vault)
+        request = Request(self.text, when=self.when, project=project, by=caller.runtime)
+        request = with_text(request, self.draft, caller)
         failure, receipt = learn_open(
             caller.vault, request, self.cause, self.target, caller.consent
         )
@@ -36,6 +42,11 @@ class OpenFailure(Operation):
             f"{verb} {failure.path}",
             f"  It closes once this has changed: {', '.join(failure.targets)}",
         ]
+        lines += (
+            [f"  It is kept for the project {project}; --global keeps it for all."]
+            if project
+            else []
+        )
         yield Reply(lines, (failure,), receipt)
 
 

@@ -3,14 +3,15 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, ClassVar, NamedTuple
+from typing import TYPE_CHECKING, Annotated, ClassVar, NamedTuple
 
 from akm.config import Config
-from akm.parameters import ANYONE, NOBODY, Callers
+from akm.parameters import ANYONE, NOBODY, Callers, Parameter
 from akm.text.secrets import allowing
 
 if TYPE_CHECKING:
     from akm.changes.transaction import Consent, Receipt
+    from akm.routing.request import Around
     from akm.routing.route import Settle
     from akm.vault.vault import Vault
 
@@ -23,6 +24,7 @@ class Caller:
         self.dry_run = self.yes = self.json = False
         self.project: str | None = None  # what an MCP server was started with
         self.shared = False
+        self.client = ""  # the name that an MCP client gave
         self.config = Config()
         allowing.set(self.config)
 
@@ -40,6 +42,28 @@ class Caller:
         return Consent(self.dry_run, self.yes)
 
     @property
+    def runtime(self) -> str:
+        """The one that is calling. Empty for a person."""
+        from akm.runtimes.definition import calling_runtime
+
+        return calling_runtime(self.client)
+
+    def project_here(self, vault: "Vault") -> str | None:
+        from akm.vault.cache.memo_store import fresh_memos
+        from akm.vault.layers import PROJECTS
+        from akm.vault.projects import project_at
+
+        return self.project or project_at(
+            Path.cwd(), vault.root, lambda: fresh_memos(vault, PROJECTS)
+        )
+
+    def around(self, vault: "Vault") -> "Around":
+        from akm.routing.request import Around
+        from akm.vault.projects import repository_at
+
+        return Around(self.project_here(vault), repository_at(Path.cwd()))
+
+    @property
     def chooser(self) -> "Settle | None":
         """Asks the person what a text is, where there is one."""
         return None
@@ -47,6 +71,9 @@ class Caller:
     def piped(self) -> bytes | None:
         """What came on stdin. None where there is no such thing, and `-` is only a hyphen."""
         return None
+
+
+Shared = Annotated[bool, Parameter(ANYONE, "Leave out personal context, for a group chat.")]
 
 
 class Reply(NamedTuple):

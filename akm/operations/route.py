@@ -32,13 +32,16 @@ class Route(RouteOptions, Operation):
     ask: Annotated[str | None, Parameter(USER, "When unsure, ask this runtime.", "RUNTIME")] = None
 
     writers = ANYONE
-    advice = "Use it to save anything lasting, and say what that is with `as`."
+    advice = (
+        "Use it to save anything lasting, say what that is with `as`, and give a cue with `when`."
+    )
 
     def run(self, caller: Caller) -> Iterator[Reply]:
         if (self.text != "-") + sum(map(bool, (self.file, self.batch, self.draft))) > 1:
             raise AkmError("usage", "Give one of TEXT, --file, --draft and --batch.")
         vault = caller.vault
-        requests = list(self._batch(self.batch)) if self.batch else [self._single(caller)]
+        given = self.request(caller.runtime, caller.around(vault))
+        requests = list(_batch(given, self.batch)) if self.batch else [self._single(given, caller)]
         settle = self._settler(caller, [each for each in requests if isinstance(each, Request)])
         for request in requests:
             try:
@@ -49,6 +52,8 @@ class Route(RouteOptions, Operation):
                 if not self.batch and not isinstance(error, RefusedError):
                     raise
                 routed, receipt = refused(error), Receipt(dry_run=caller.dry_run)
+            if caller.shared:
+                routed = replace(routed, similar=[], conflicts=[], advice=[])
             yield Reply(routed_lines(routed), (routed,), receipt, routed.outcome == "refused")
 
     def _settler(self, caller: Caller, requests: list[Request]) -> Settle | None:
@@ -60,22 +65,23 @@ class Route(RouteOptions, Operation):
         asker.prepare(unsure(caller.vault, requests))
         return asker.answered
 
-    def _single(self, caller: Caller) -> Request | AkmError:
+    def _single(self, given: Request, caller: Caller) -> Request | AkmError:
         try:
             if self.file is None:
-                return with_text(self.request(), self.draft, caller)
+                return with_text(given, self.draft, caller)
             path, content = Path(self.file.name), self.file.read(2 * MAX_BYTES + 1)
             origin = str(path.absolute()) if path.is_file() else None
-            return replace(self.request(), text=text_in(content, self.file.name), file=origin)
+            return replace(given, text=text_in(content, self.file.name), file=origin)
         except RefusedError as refusal:
             return refusal
 
-    def _batch(self, batch: BinaryIO) -> Iterator[Request | AkmError]:
-        for number, line in enumerate(decode(batch.read(), batch.name).text.split("\n"), 1):
-            try:
-                yield from [replace(self.request(), **_options_in(line))] if line.strip() else []
-            except ValueError as error:
-                yield RefusedError("batch-invalid", f"{batch.name}:{number} {error}")
+
+def _batch(given: Request, batch: BinaryIO) -> Iterator[Request | AkmError]:
+    for number, line in enumerate(decode(batch.read(), batch.name).text.split("\n"), 1):
+        try:
+            yield from [replace(given, **_options_in(line))] if line.strip() else []
+        except ValueError as error:
+            yield RefusedError("batch-invalid", f"{batch.name}:{number} {error}")
 
 
 def _options_in(line: str) -> dict[str, Any]:
@@ -112,8 +118,10 @@ def routed_lines(routed: Routed) -> Iterator[str]:
     if routed.pointer:
         yield f"  pointer: {routed.pointer}"
     for similar in routed.similar:
-        yield f"  similar: {similar.path}. To join them, undo this, then {similar.into}"
-        yield f"           or, to replace it: {similar.supersedes}"
+        yield f'  similar: "{similar.text}"'
+        yield f"           To join them, undo this, then {similar.into}"
+        yield f"           or, to retire that text: {similar.supersedes}"
+    yield from (f'  conflicts with: "{older.text}"' for older in routed.conflicts[:-1])
     yield from (f"  {advice}" for advice in routed.advice)
 
 

@@ -1,9 +1,9 @@
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Annotated
 
 from akm.layout import style
-from akm.operations.operation import Caller, Operation, Reply
+from akm.operations.operation import Caller, Operation, Reply, Shared
 from akm.parameters import ANYONE, Parameter
 from akm.search.search import Hit, search
 
@@ -25,8 +25,10 @@ class Search(Operation):
         bool, Parameter(ANYONE, "Archived and superseded notes too.", name="all")
     ] = False
 
+    shared: Shared = False
+
     def run(self, caller: Caller) -> Iterator[Reply]:
-        hits = search(caller.vault, **vars(self))
+        hits = search(caller.vault, **vars(replace(self, shared=self.shared or caller.shared)))
         yield Reply(_lines(hits), ({"results": hits},))
 
 

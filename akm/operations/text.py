@@ -28,6 +28,11 @@ def with_text(request: Request, draft: str | None, caller: Caller) -> Request:
             raise AkmError(
                 "note-not-found", f"{note.path} is no draft: {problem}. Write the text there first."
             )
+        if note.secrets:
+            raise RefusedError(
+                "secret",
+                f"{note.path} holds {note.secrets[0].kind}, and was not filed. Take that out of the file.",
+            )
         return replace(request, text=note.text, draft=note.path)
     if request.text == "-" and (content := caller.piped()) is not None:
         return replace(request, text=text_in(content, "<stdin>"))

@@ -1,105 +1,90 @@
-"""`akm brief`: what a session must know, in one call, within what a hook may print."""
+"""`akm brief`: what a session must know at its start, chosen to fit what a hook may print."""
 
-import re
 from dataclasses import dataclass
+from typing import NamedTuple
 
+from akm.recall.sections import Line, Section, sections_for
 from akm.state import last_audit
-from akm.text.decoding import fold
-from akm.text.frontmatter import body_offset
-from akm.text.secrets import mask
-from akm.vault.catalog import Catalog
-from akm.vault.context import project_folder, project_notes
-from akm.vault.index import ROOT_INDEXES
-from akm.vault.layers import EVALUATION, INBOX_DAYS, MEMORY, USERS
-from akm.vault.listing import scan
-from akm.vault.note import is_conflict_copy, stem_of
+from akm.vault.cache.memo_store import fresh_memos
+from akm.vault.cache.memos import Memo, Memos
+from akm.vault.layers import (
+    CONSTRAINTS,
+    DECISIONS,
+    FAILURES,
+    HANDOFFS,
+    INBOX_DAYS,
+    MEMORY,
+    PROJECTS,
+    USERS,
+)
+from akm.vault.naming import project_key
 from akm.vault.vault import Vault
 from akm.vault.waiting import waiting_notes
 
 LIMIT = 8000
-
-_FOR_OMISSIONS = 500
-_FOR_INDEX = 800  # so that long start files cannot push it out altogether
+_FOR_THE_MAP = 450
+_FOR_EVERY_SESSION = (MEMORY, USERS, CONSTRAINTS, HANDOFFS, FAILURES)
 
 
 @dataclass(frozen=True)
 class Briefing:
+    """`omitted` has the notes of which all, or the rest, did not fit."""
+
     vault: str
     project: str | None
     text: str
     omitted: list[str]
 
 
-def brief(vault: Vault, *, project: str | None = None, shared: bool = False) -> Briefing:
+class Choice(NamedTuple):
+    briefing: Briefing
+    given: list[Memo]
+    left_out: list[Memo]
+
+
+def brief(
+    vault: Vault, *, project: str | None = None, shared: bool = False, memos: Memos | None = None
+) -> Choice:
     """The same vault gives the same bytes, so that prompt caches hold."""
-    memory = sorted(p for p in scan(vault.root, MEMORY).notes if not is_conflict_copy(p))
-    personal = _personal_links(vault) if shared else None
-    if shared:
-        memory = [
-            path for path in memory if path != f"{MEMORY}/{vault.settings.roles['preferences']}"
-        ]
-    context = []
-    if project:
-        longer = sorted(scan(vault.root, project_folder(vault, project)).notes)
-        context = [*project_notes(vault, project), *longer]
-
-    text = f"akm vault: {vault.root}\n{_attention(vault)}"
-    text += "Find more with `akm agent search QUERY` and `akm agent show NOTE`.\n"
-    omitted = []
-    for path in (*memory, *context, *reversed(ROOT_INDEXES)):
-        room = _room(text) - (0 if path in ROOT_INDEXES else _FOR_INDEX)
-        lines, more = _lines(vault, path, personal)
-        heading = f"\n## {path}\n"
-        kept = _fitting(lines, room - _size(heading))
-        text += heading + "".join(f"{line}\n" for line in kept) if kept else ""
-        if more or len(kept) < len(lines):
-            omitted.append(f"the rest of {path}" if kept else path)
-    return Briefing(str(vault.root), project, text + _naming(omitted), omitted)
-
-
-def _lines(vault: Vault, path: str, personal: re.Pattern[str] | None) -> tuple[list[str], bool]:
-    """A file's lines that say something, and whether it has more than could ever fit."""
-    whole = vault.read(path).text
-    start = body_offset(whole)
-    more = len(whole) - start > 3 * LIMIT
-    lines = mask(whole[start : start + 3 * LIMIT]).split("\n")[: -1 if more else None]
-    kept = [line for line in lines if line.strip() and not line.startswith("# ")]
-    if path in ROOT_INDEXES:  # the start files are printed whole
-        kept = _outside_section(kept, MEMORY)
-    if personal:
-        kept = _without_bullets(kept, personal)
-    return [re.sub("^## ", "### ", line) for line in kept], more
-
-
-def _outside_section(lines: list[str], folder: str) -> list[str]:
-    kept, inside = [], False
-    for line in lines:
-        inside = line.startswith(f"## {folder}") or (inside and line.startswith("- [["))
-        kept += [] if inside else [line]
-    return kept
-
-
-def _without_bullets(lines: list[str], unwanted: re.Pattern[str]) -> list[str]:
-    bullets = re.split(r"\n(?=\S)", "\n".join(lines)) if lines else []
-    return [line for b in bullets if not unwanted.search(fold(b)) for line in b.split("\n")]
-
-
-def _personal_links(vault: Vault) -> re.Pattern[str]:
-    stems = [vault.settings.user, *map(stem_of, scan(vault.root, USERS).notes)]
-    return re.compile(
-        rf"{USERS}|\[\[(?:[^\]\n]*/)?(?:{'|'.join(re.escape(fold(s)) for s in stems)})[\]#|.]"
+    memos = memos or fresh_memos(
+        vault, *_FOR_EVERY_SESSION, *((PROJECTS, DECISIONS) if project else ())
+    )
+    sections = sections_for(memos, vault.settings, project_key(project or ""), shared=shared)
+    text = f"akm vault: {vault.root}\n{_attention(vault, memos)}"
+    text += f"Project: {project}\n" if project else ""
+    kept = _fitting(sections, LIMIT - _FOR_THE_MAP - _size(text))
+    given, left_out = list[Memo](), list[Memo]()
+    for section in sections:
+        lines = sorted(
+            (line for line in section.lines if line in kept), key=lambda line: line.order
+        )
+        text += (
+            f"\n## {section.title}\n" + "".join(f"- {line.text}\n" for line in lines)
+            if lines
+            else ""
+        )
+        given += [line.memo for line in lines]
+        left_out += [line.memo for line in section.lines if line not in kept]
+    begun = {memo.path for memo in given}
+    paths = dict.fromkeys(memo.path for memo in left_out)
+    omitted = [f"the rest of {path}" if path in begun else path for path in paths]
+    return Choice(
+        Briefing(str(vault.root), project, text + _map(sections, kept), omitted), given, left_out
     )
 
 
-def _fitting(lines: list[str], room: int) -> list[str]:
-    for count, line in enumerate(lines):
-        if (room := room - _size(line) - 1) < 0:
-            return lines[:count]
-    return lines
-
-
-def _room(text: str) -> int:
-    return LIMIT - _FOR_OMISSIONS - _size(text)
+def _fitting(sections: list[Section], room: int) -> set[Line]:
+    """In the order of the sections, except that each can count on its reserve."""
+    kept: set[Line] = set()
+    room -= sum(len(section.title) + 5 for section in sections if section.lines)
+    for is_reserve in (True, False):
+        for section in sections:
+            left = min(room, section.reserve) if is_reserve else room
+            for line in (line for line in section.lines if line not in kept):
+                if (size := _size(line.text) + 3) <= left:
+                    kept.add(line)
+                    left, room = left - size, room - size
+    return kept
 
 
 def _size(text: str) -> int:
@@ -107,24 +92,25 @@ def _size(text: str) -> int:
     return max(len(text), len(text.encode()) * 5 // 6 + 1) if not text.isascii() else len(text)
 
 
-def _naming(omitted: list[str]) -> str:
-    if not omitted:
-        return ""
-    named = _fitting([f"{path}," for path in omitted], _FOR_OMISSIONS - 200)
-    rest = sorted(
-        {p.removeprefix("the rest of ").split("/")[0] + "/" for p in omitted[len(named) :]}
+def _map(sections: list[Section], kept: set[Line]) -> str:
+    counts = (
+        (sum(line not in kept for line in s.lines), s.title.partition(",")[0]) for s in sections
     )
-    others = f" and {len(omitted) - len(named)} more files in {', '.join(rest)}" if rest else ""
-    return f"\nLeft out for size; read when needed: {' '.join(named).rstrip(',')}{others}.\n"
+    left_out = "; ".join(f"{title.lower()}: {count}" for count, title in counts if count)
+    return (
+        "\n## The rest\n"
+        + (f"Left out for size: {left_out}.\n" if left_out else "")
+        + "Procedures, knowledge and sources are listed in 99-system/INDEX.md. Find any of this with "
+        "`akm agent recall REQUEST` or `akm agent search WORDS`, and read it with `akm agent show NOTE`.\n"
+    )
 
 
-def _attention(vault: Vault) -> str:
-    failures = len(Catalog(vault, under=EVALUATION).open_failures())
+def _attention(vault: Vault, memos: Memos) -> str:
     overdue = sum(days > INBOX_DAYS for _, days in waiting_notes(vault))
     audit = last_audit()
     drift = len(audit.get("errors", [])) if audit.get("vault") == str(vault.root) else 0
     counts = {
-        "open failures: {} (`akm agent learn list`)": failures,
+        "open failures: {} (`akm agent learn list`)": memos.open_failures(),
         "errors in the last audit: {} (tell the user: `akm status`)": drift,
         "overdue in the inbox: {} (tell the user: `akm inbox`)": overdue,
     }

@@ -52,7 +52,11 @@ def find_body(edit: VaultEdit, reference: str) -> Address:
     """As `find_movable`, but a pointer stands for the body that it points to."""
     address = find_movable(edit, reference)
     item = edit.note(address.path).item(address.item or "")
-    body = pins.body_of(edit, item) if item and address.path.startswith(MEMORY) else None
+    body = (
+        pins.body_of(edit, item)
+        if item and (address.path.startswith(MEMORY) or item.remark.kind == "pin")
+        else None
+    )
     return (
         find_movable(edit, f"{body.path}#{body.anchor if body.item else ''}") if body else address
     )
@@ -118,5 +122,7 @@ def _retire_item(
         description = phrase(edit.vault.settings.language, "retired", name=note.stem)
         edit.create(retired, render(edit.fields(description, layer.types[0], "deprecated")))
     return edit.append_item(
-        retired, f"{item.text} → {edit.link(successor)}" if successor else item.text
+        retired,
+        f"{item.text} → {edit.link(successor)}" if successor else item.text,
+        remark=item.remark,
     )

@@ -6,23 +6,28 @@ from dataclasses import dataclass, field, replace
 from pathlib import PurePath
 
 from akm.errors import AkmError
+from akm.routing.cues import set_cue
 from akm.routing.decide import Decision, origin_in
 from akm.routing.header import incoming_note, known_fields, note_text
 from akm.routing.kinds import PREFERENCE, Kind
 from akm.routing.request import Outcome, Request, Routed
 from akm.text import gist
-from akm.text.frontmatter import Value, render, with_fields
-from akm.text.links import link_key, links_in
+from akm.text.frontmatter import Value, with_fields
+from akm.text.links import links_in
+from akm.text.remark import Remark, as_cue
 from akm.validation.procedures import missing_parts
-from akm.vault import items, pins
+from akm.vault import cumulative, items, pins
 from akm.vault.cache.bodies import Body
 from akm.vault.catalog import Address
-from akm.vault.context import project_folder, project_key, project_notes, user_note
+from akm.vault.context import project_folder, project_notes, user_note
 from akm.vault.edit import VaultEdit
-from akm.vault.layers import INBOX, MEMORY, MEMORY_ITEM_LINES, SOURCES, is_live
+from akm.vault.layers import FAILURES, INBOX, MEMORY, MEMORY_ITEM_LINES, SOURCES, is_live
+from akm.vault.memos import failure_line
+from akm.vault.naming import project_key, slug
 from akm.vault.note import Note, source_hash, stem_of
 from akm.vault.template import phrase
 
+KEPT_BY_AN_ITEM = ("akmReceived", "akmProject", "akmWhen", "akmBy")
 _RULE_CHARACTERS = 300
 _ITEM_CHARACTERS = 2000
 
@@ -48,6 +53,14 @@ class Filing:
     @property
     def project(self) -> str:
         return self.request.project or self.decision.project or self.incoming.get("akmProject")
+
+    @property
+    def cue(self) -> str:
+        return as_cue(self.request.when or self.incoming.get("akmWhen"))
+
+    @property
+    def by(self) -> str:
+        return self.request.by or "-".join(as_cue(self.incoming.get("akmBy")).split())
 
     @property
     def title(self) -> str:
@@ -77,6 +90,11 @@ class Filing:
             return self._reply("appended", rule)
         address = self._append(kind) or self._create(kind)
         self.edit.log(f"Filed as {kind.name}", address)
+        if self.request.around and not self.cue and kind.type not in ("source", "handoff"):
+            command = _command("agent", "cues", "set", str(address))
+            self.advice.append(
+                f"It has no cue, so only its own words recall it. Add one: {command} 'CUE'"
+            )
         return self._reply("appended" if address.item else "filed", address, self._point(address))
 
     def _holders(self) -> list[Body]:
@@ -95,6 +113,8 @@ class Filing:
 
     def _duplicate(self, holder: Body) -> Routed:
         address = Address.of_item(holder.path, holder.item)
+        if self.request.when:
+            set_cue(self.edit, address, self.cue)
         in_a_layer = is_live(holder.path) and not holder.path.startswith(MEMORY)
         pointer = self._point(address) if in_a_layer else None
         self.edit.changes.summary = self.edit.changes.summary or f"Pin {stem_of(holder.path)}"
@@ -140,7 +160,9 @@ class Filing:
         beside = (self.request.title, self.request.description, self.request.source)
         whole = "\n".join([whole, *filter(None, beside)])  # an item has no header to keep these in
         section = self._section_for(note, section)
-        address = self.edit.append_item(path, whole, note.get("akmProject"), section=section)
+        address = self.edit.append_item(
+            path, whole, note.get("akmProject"), section=section, remark=self._remark
+        )
         if note.get("trustLevel") in ("reviewed", "canonical"):
             self.edit.set_fields(path, {"trustLevel": "unverified"})
             self.advice.append(f"It is unverified again until: {_command('verify', path)}")
@@ -166,8 +188,13 @@ class Filing:
     def _as_rule(self) -> Address | None:
         """A short rule is its own pointer. Any other is split into a body and a pointer."""
         body = self.body.strip()
-        is_short = body.count("\n") < MEMORY_ITEM_LINES and len(body) <= _RULE_CHARACTERS
-        if not is_short or not self._may_pin or self.project or self._needs_own_note:
+        if (
+            not self._is_short
+            or not self._may_pin
+            or self.project
+            or self._needs_own_note
+            or self.cue
+        ):
             return None
         if any(
             not self.edit.catalog.files.resolve(k.target) or k.anchor
@@ -175,7 +202,20 @@ class Filing:
             if k.wiki
         ):
             return None
-        return pins.remember(self.edit, "rules", body).address
+        pinned = pins.remember(self.edit, "rules", body, self._remark)
+        self.advice += [pinned.advice] if pinned.address and pinned.advice else []
+        return pinned.address
+
+    @property
+    def _is_short(self) -> bool:
+        return (
+            self.body.strip().count("\n") < MEMORY_ITEM_LINES
+            and len(self.body.strip()) <= _RULE_CHARACTERS
+        )
+
+    @property
+    def _remark(self) -> Remark:
+        return Remark(self.request.day or self.edit.today, self.by, cue=self.cue)
 
     @property
     def _may_pin(self) -> bool:
@@ -184,7 +224,7 @@ class Filing:
     @property
     def _needs_own_note(self) -> bool:
         """An item has no header to keep a title, an origin or unknown keys in."""
-        keys = set(self.incoming.header.fields) - {"description", "akmReceived", "akmProject"}
+        keys = set(self.incoming.header.fields) - {"description", *KEPT_BY_AN_ITEM}
         request = self.request
         return bool(
             keys
@@ -198,36 +238,25 @@ class Filing:
         """Preferences and one-line facts go on the user's or the project's cumulative note."""
         labelled = self.request.title or self.request.description
         one_line = "\n" not in self.body.strip() and not labelled
-        fits = len(self.body) <= _ITEM_CHARACTERS and (one_line or kind.variety == PREFERENCE)
-        if kind.layer != "context" or not fits or self._needs_own_note:
+        fits = len(self.body) <= _ITEM_CHARACTERS and (
+            one_line or kind.variety in (PREFERENCE, "memory")
+        )
+        is_rule = kind.layer == "operational-memory" and self._is_short
+        if not (kind.layer == "context" or is_rule) or not fits or self._needs_own_note:
             return None
         if self.project:
-            path = self._project_note()
+            path = cumulative.project_note(self.edit, self.project)
+        elif is_rule:
+            path = cumulative.rules_note(self.edit)
         elif kind.variety in (PREFERENCE, "user"):
-            path = self._begin(user_note(self.edit.vault), "user", self.edit.vault.settings.user)
+            path = cumulative.own_note(self.edit)
         else:
             return None
+        labels = {PREFERENCE: "preference", "constraint": "rule", "memory": "rule"}
+        remark = self._remark._replace(kind=labels.get(kind.variety, "") if self.project else "")
         if self.request.title:
             self.advice.append("An item has no title, so --title was not kept.")
-        return self.edit.append_item(path, self.body, self.project)
-
-    def _project_note(self) -> str:
-        *_, usual, other = paths = project_notes(self.edit.vault, self.project)
-        if existing := next(filter(self.edit.exists, paths), None):
-            note = self.edit.note(existing)
-            if not note.get("akmProject") and note.header.end and not note.header.problem:
-                self.edit.set_fields(existing, {"akmProject": self.project})
-            return existing
-        taken = self.edit.catalog.is_taken(link_key(stem_of(usual)))
-        return self._begin(other if taken else usual, "project", self.project)
-
-    def _begin(self, path: str, wording: str, name: str) -> str:
-        if not self.edit.exists(path):
-            description = phrase(self.edit.vault.settings.language, wording, name=name)
-            fields = self.edit.fields(description, "context", "unverified")
-            fields["akmProject"] = self.project or None
-            self.edit.create(path, f"{render(fields)}\n# {' '.join(name.split())}\n")
-        return path
+        return self.edit.append_item(path, self.body, self.project, remark=remark)
 
     def _create(self, kind: Kind) -> Address:
         body, name, folder = f"{self.body}\n", self.title, kind.folder
@@ -245,6 +274,10 @@ class Filing:
         elif kind.type == "context" and self.project:
             folder = project_folder(self.edit.vault, self.project)
         path = self._path(folder, name)
+        if not self.always_new and (first := self.edit.catalog.files.resolve(slug(name))):
+            self.advice.append(
+                f"{first[0]} has the same title. To add to that: {_command('route', 'TEXT', '--into', first[0])}"
+            )
         self.edit.create(path, note_text(self.incoming, fields, body))
         return Address(path)
 
@@ -261,6 +294,8 @@ class Filing:
             "title": request.title,
             "sourcePath": request.source,
             "akmProject": self.project,
+            "akmWhen": self.cue,
+            "akmBy": self.by,
             "akmCompiledFrom": compiled,
             "akmOrigins": list(request.origins),
         }
@@ -277,13 +312,18 @@ class Filing:
         kind = self.decision.kind
         belongs = kind is not None and kind.belongs_in_memory
         if self.request.pin or (belongs and self.decision.chosen):
-            pinned = pins.pin(self.edit, address, self.description)
+            pinned = pins.pin(self.edit, address, self._gist(address))
             self.advice += [pinned.advice] if pinned.advice else []
             return pinned.address
         if belongs or (kind and kind.variety == "user"):
             pin = _command("mv", str(address), "--pin")
             self.advice.append(f"To have every session read it: {pin}")
         return None
+
+    def _gist(self, address: Address) -> str:
+        """A failure's pin says what to do, where its account does."""
+        is_failure = address.path.startswith(FAILURES) and not address.item
+        return failure_line(self.edit.note(address.path)) if is_failure else self.description
 
     def _reply(self, outcome: Outcome, address: Address, pointer: Address | None = None) -> Routed:
         note, decision = self.edit.note(address.path), self.decision
@@ -299,6 +339,7 @@ class Filing:
             candidates=decision.candidates,
             reasons=decision.reasons,
             advice=self.advice,
+            project=note.project or None,
         )
 
 

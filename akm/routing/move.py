@@ -9,18 +9,20 @@ from akm.routing import relink
 from akm.routing.archive import Follow, find_body, refuse_start_file, retire
 from akm.routing.decide import Decision, settled
 from akm.routing.examples import keep_example
-from akm.routing.filing import Filing
+from akm.routing.filing import KEPT_BY_AN_ITEM, Filing
 from akm.routing.header import incoming_note
 from akm.routing.kinds import PREFERENCE, Kind, parse_kind
 from akm.routing.request import Request
 from akm.text import gist
 from akm.text.decoding import fold
 from akm.text.frontmatter import Value
+from akm.text.remark import Remark
 from akm.text.secrets import refuse_secrets
 from akm.validation.repair import header_repairs
 from akm.vault import items, pins
 from akm.vault.catalog import Address
 from akm.vault.context import project_folder
+from akm.vault.cumulative import rules_note
 from akm.vault.edit import VaultEdit, edit_vault
 from akm.vault.layers import ARCHIVE, INBOX, LAYER_OF_TYPE, MEMORY, NOTE_SCHEMA, is_live, top_folder
 from akm.vault.naming import safe_name
@@ -57,6 +59,20 @@ def move(
         return moved
 
     return edit_vault(vault, consent, plan, outside=follow is not None)
+
+
+def unpin(vault: Vault, reference: str, consent: Consent) -> tuple[Moved, Receipt]:
+    def plan(edit: VaultEdit) -> Moved:
+        body = find_body(edit, reference)
+        if body.path.startswith(MEMORY) and (rule := edit.note(body.path).item(body.item or "")):
+            edit.revise(body.path, items.without_item(edit.text(body.path), rule))
+            body = edit.append_item(rules_note(edit), rule.text, remark=rule.remark)
+        elif not pins.unpin(edit, body):
+            return Moved(body.path, body.item, ["It had no pin."])
+        edit.log("Unpinned", body)
+        return Moved(body.path, body.item, ["It has no pin now, and can still be recalled."])
+
+    return edit_vault(vault, consent, plan)
 
 
 def move_one(
@@ -123,7 +139,10 @@ def refile(
     )
     by_hand = not item and not note.get("akmReceived") and top_folder(old.path) == INBOX
     request = Request(text, title=title, pin=pin, project=note.get("akmProject") or None)
-    request = replace(request, file=old.path if by_hand else None)
+    said = item.remark if item else Remark(by=note.get("akmBy"), cue=note.get("akmWhen"))
+    request = replace(
+        request, file=old.path if by_hand else None, when=said.cue, by=said.by, day=said.date
+    )
     if had_pointers:  # they move with it, so it needs no new one
         request, decision = replace(request, pin=False), replace(decision, chosen=False)
     routed = Filing(edit, request, incoming_note(text), decision).file()
@@ -141,11 +160,7 @@ def _is_plain(note: Note) -> bool:
         "",
         gist.description(note.body.strip("\n") or note.stem),
     )
-    return generated and set(note.header.lines) <= {
-        *NOTE_SCHEMA["required"],
-        "akmProject",
-        "akmReceived",
-    }
+    return generated and set(note.header.lines) <= {*NOTE_SCHEMA["required"], *KEPT_BY_AN_ITEM}
 
 
 def _becomes_an_item(note: Note, kind: Kind) -> bool:

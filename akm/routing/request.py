@@ -1,14 +1,19 @@
 """What the router is asked, and what it answers."""
 
 from dataclasses import KW_ONLY, dataclass, field, fields
-from typing import Annotated, Literal
+from typing import Annotated, Literal, NamedTuple
 
 from akm.parameters import ANYONE, Parameter
+from akm.vault.projects import Repository
 
 Outcome = Literal["filed", "appended", "duplicate", "inbox", "refused"]
 
 
 Text = str | None
+CUE_HELP = (
+    "When it should come up: some 25 words that the user would type then (the task or symptom, not "
+    "the lesson), in English and Korean, with everyday synonyms."
+)
 _KINDS = (
     "What it is: preference, procedure, knowledge, context, evaluation, action, source, or a type."
 )
@@ -38,8 +43,21 @@ class RouteOptions:
     ] = None
     pin: Annotated[bool, Parameter(ANYONE, "Add a pointer that every session reads.")] = False
 
-    def request(self) -> "Request":
-        return Request(**{field.name: getattr(self, field.name) for field in fields(RouteOptions)})
+    when: Annotated[Text, Parameter(ANYONE, CUE_HELP, "CUE")] = None
+    global_: Annotated[
+        bool, Parameter(ANYONE, "It holds everywhere, not only in this folder's project.")
+    ] = False
+
+    def request(self, by: str = "", around: "Around | None" = None) -> "Request":
+        given = {field.name: getattr(self, field.name) for field in fields(RouteOptions)}
+        return Request(**given, by=by, around=around)
+
+
+class Around(NamedTuple):
+    """Where the caller stands: the folder's project if the vault knows it, and its repository."""
+
+    project: str | None
+    repository: Repository | None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -49,6 +67,9 @@ class Request(RouteOptions):
     file: str | None = None  # where it was read from
     origins: tuple[str, ...] = ()  # where an import found it
     draft: str | None = None  # the file in the inbox that held it, and that goes once it is filed
+    by: str = ""  # the runtime that is calling
+    around: Around | None = None
+    day: str = ""  # when it was first said, if not today
 
 
 @dataclass(frozen=True)
@@ -66,6 +87,14 @@ class Similar:
     score: float
     into: str
     supersedes: str
+    text: str = ""  # what `supersedes` would retire
+
+
+@dataclass(frozen=True)
+class Conflict:
+    path: str
+    item: str | None
+    text: str
 
 
 @dataclass(frozen=True)
@@ -83,3 +112,5 @@ class Routed:
     reasons: list[str] = field(default_factory=list)
     similar: list[Similar] = field(default_factory=list)
     advice: list[str] = field(default_factory=list)
+    conflicts: list[Conflict] = field(default_factory=list)  # older ones that disagree, then this
+    project: str | None = None

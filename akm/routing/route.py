@@ -1,9 +1,8 @@
 """`akm route`: check, decide, file."""
 
-import shlex
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import astuple, replace
+from dataclasses import replace
 
 from akm.changes.transaction import Consent, Receipt
 from akm.errors import AkmError, RefusedError
@@ -13,8 +12,9 @@ from akm.routing.examples import keep_example, lessons_in
 from akm.routing.filing import Filing
 from akm.routing.header import header_fault, incoming_note
 from akm.routing.kinds import PREFERENCE, Kind, kind_at
-from akm.routing.request import Request, Routed, Similar
-from akm.search.similar import similar_to
+from akm.routing.neighbours import with_neighbours
+from akm.routing.request import Request, Routed
+from akm.routing.scope import bind_repository, scoped
 from akm.text.decoding import MAX_BYTES, printable, with_lf
 from akm.text.secrets import refuse_secrets
 from akm.vault import pins
@@ -48,6 +48,8 @@ def route(
     if settle and decision.kind is None and not follows_a_note:
         decision = settle(incoming.body, decision)
 
+    decision = decision if incoming.get("akmProject") else scoped(request, decision)
+
     def plan(edit: VaultEdit) -> Routed:
         if request.draft:
             edit.delete(request.draft)
@@ -58,7 +60,9 @@ def route(
             return routed
         if decision.kind and decision.chosen and guess.kind is None:
             keep_example(edit, incoming.body, decision.kind)
-        return replace(routed, similar=_similar(edit, incoming.body))
+        if routed.project:
+            bind_repository(edit, request, routed.project)
+        return with_neighbours(edit, routed, incoming.body)
 
     return edit_vault(vault, consent, plan, FULLTEXT, BODIES)
 
@@ -82,7 +86,9 @@ def admitted(request: Request) -> Request:
     if request.into and request.supersedes:
         raise AkmError("usage", "Give --into or --supersedes, not both.")
     text = with_lf(request.text).removeprefix("\ufeff")
-    options = [value for value in astuple(replace(request, text="")) if isinstance(value, str)]
+    options = [
+        value for value in vars(replace(request, text="")).values() if isinstance(value, str)
+    ]
     if not text.strip():
         raise RefusedError(
             "empty", "The text is empty. Give it as an argument, on stdin or with --file."
@@ -104,17 +110,23 @@ def _supersede(
     """The new text takes the old one's kind, project and pointer, unless it is told otherwise."""
     old = find_body(edit, request.supersedes or "")
     note = edit.note(old.path)
+    item = note.item(old.item or "")
     if decision is None:
         kind = kind_at(old.path, note.layer, note.get("akmType"))
         if kind is None:
             raise AkmError("usage", f"{old.path} has no layer yet. Add --as.")
-        kind = Kind("context", PREFERENCE) if old.item and old.path.startswith(USERS) else kind
+        kind = (
+            Kind("context", PREFERENCE)
+            if item and (old.path.startswith(USERS) or item.remark.kind == PREFERENCE)
+            else kind
+        )
         reason = f"it replaces {old}"
         decision = settled(kind, incoming.body, reason, chosen=old.path.startswith(MEMORY))
-    was_pinned = bool(pins.pins_of(edit, old))
+    was_pinned = bool(pins.pins_of(edit, old) or (item and item.remark.pinned))
     request = replace(
         request,
         pin=request.pin or was_pinned,
+        when=request.when or (item.remark.cue if item else note.get("akmWhen")) or None,
         project=request.project or note.get("akmProject") or None,
     )
     filing = Filing(edit, request, incoming, decision, {"akmSupersedes": edit.link(old)})
@@ -128,17 +140,3 @@ def _supersede(
         if was_pinned and not routed.pointer and not new.path.startswith(MEMORY):
             pins.pin(edit, new, filing.description)  # the old pointer has made room
     return routed
-
-
-def _similar(edit: VaultEdit, text: str) -> list[Similar]:
-    return [
-        Similar(
-            address.path,
-            address.item,
-            score,
-            into=f"akm route TEXT --into {shlex.quote(address.path)}",
-            supersedes=f"akm route TEXT --supersedes {shlex.quote(str(address))}",
-        )
-        for address, score in similar_to(edit.catalog, text)
-        if edit.exists(address.path)
-    ]

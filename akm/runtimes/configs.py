@@ -1,6 +1,7 @@
 """Reading runtimes' config files, and naming the keys that akm wants in them."""
 
 import json
+import re
 import tomllib
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -35,14 +36,25 @@ class Setting:
         if self.element and self.value in as_list(found):
             return [*self.keys, found.index(self.value)]
         if command is None:
-            return [*self.keys] if not self.element and found == self.value else None
+            is_ours = (
+                self.is_in(data) if self.is_entry or self.syntax == "text" else found == self.value
+            )
+            return [*self.keys] if is_ours and not self.element else None
         places = (place for place, other in commands_in(found) if other == command)
         return next(([*self.keys, *place] for place in places if bool(place) == self.element), None)
 
     def is_in(self, data: Any) -> bool:
         if self.is_entry:
             return all(dig(data, *self.keys, key) == value for key, value in self.value.items())
-        return self.place_in(data) is not None
+        if self.syntax == "text":
+            return isinstance(data, str) and self.value in data
+        return self.place_in(data) is not None or self.is_wrapped_in(data)
+
+    def is_wrapped_in(self, data: Any) -> bool:
+        """Whether the user has made akm's hook part of a longer line of their own."""
+        ours = [rf"{re.escape(command)}\s*[|;&>]" for _, command in commands_in(self.value)]
+        lines = (line for _, line in commands_in(dig(data, *self.keys)))
+        return any(re.search(pattern, line) for line in lines for pattern in ours)
 
     def is_set(self, files: Files) -> bool:
         return self.is_in(read_config(files, Path(self.path), self.syntax))

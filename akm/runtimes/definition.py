@@ -1,6 +1,7 @@
 """A runtime's paths, caps and commands: from `adapters/`, or from the user's own config."""
 
 import json
+import os
 import re
 import tomllib
 from dataclasses import dataclass, field, replace
@@ -23,6 +24,8 @@ class Definition:
     title: str = ""
     order: int = 1000
     command: str = ""
+    shell_variable: str = ""
+    events: dict[str, str] = field(default_factory=dict)
     home_variable: str = ""
     other_variables: list[str] = field(default_factory=list)
     default_instance: str = ""
@@ -54,6 +57,16 @@ def definitions() -> dict[str, Definition]:
         else:
             found[file.stem] = Definition(file.stem, **keys)
     return dict(sorted(found.items(), key=lambda each: each[1].order))
+
+
+def calling_runtime(client: str = "") -> str:
+    """The runtime that an MCP client's name, or else the environment, gives away. Empty for a person.
+
+    One that another has started inherits its variable. Claude Code, the first, most often is that other.
+    """
+    known = list(reversed(definitions().values()))
+    named = (d.name for d in known if d.command and d.command in client.lower())
+    return next(named, "") or next((d.name for d in known if os.environ.get(d.shell_variable)), "")
 
 
 @cache

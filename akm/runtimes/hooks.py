@@ -1,4 +1,4 @@
-"""Having a runtime call akm by itself, and answering it in its own format."""
+"""Having a runtime call `akm hook` by itself."""
 
 import shlex
 from abc import ABC, abstractmethod
@@ -18,20 +18,12 @@ class Hooks(ABC):
     runtime: "Runtime"
 
     @abstractmethod
-    def at_start(self, command: list[str]) -> list[Setting]:
-        """Makes it run `command` when a session starts."""
+    def settings(self, start: list[str], prompt: list[str]) -> list[Setting]:
+        """Makes it run one command when a session starts, and the other on each prompt."""
 
     def obstacle(self, settings: list[Setting], files: Files) -> str | None:
         """Why these hooks, which are in place, will not fire, and what the user can do."""
         return None
-
-    def reply(self, event: dict[str, Any], text: str) -> str:
-        """What to print, so that the session gets `text`."""
-        return text
-
-    def naming_runtime(self, command: list[str]) -> list[str]:
-        """For a runtime that needs a `reply` of its own."""
-        return [*command, "--hook", self.runtime.name]
 
 
 class GroupedHooks(Hooks):
@@ -41,8 +33,11 @@ class GroupedHooks(Hooks):
     @abstractmethod
     def file(self) -> Path: ...
 
-    def at_start(self, command: list[str]) -> list[Setting]:
-        return [self.group("SessionStart", command, matcher="startup|resume|clear|compact")]
+    def settings(self, start: list[str], prompt: list[str]) -> list[Setting]:
+        return [
+            self.group("SessionStart", start, matcher="startup|resume|clear|compact"),
+            self.group("UserPromptSubmit", prompt),
+        ]
 
     def handler(self, command: list[str]) -> dict[str, Any]:
         return {"type": "command", "command": shlex.join(command), "timeout": 20}

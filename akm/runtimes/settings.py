@@ -48,6 +48,10 @@ class RuntimeSettings:
         """Registers the server. If it is `allowed`, its tools are called with no question."""
         return []
 
+    def permission_for_mcp(self) -> list[Setting]:
+        """For a runtime that keeps this apart from the server's own entry."""
+        return []
+
     def serves_chats(self, files: Files) -> bool:
         """Whether other people can talk to it."""
         return False

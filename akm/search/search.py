@@ -6,10 +6,12 @@ from itertools import islice
 
 from akm.errors import AkmError
 from akm.text import gist
+from akm.text.remark import without_remarks
 from akm.text.secrets import mask
 from akm.text.terms import terms
 from akm.vault.cache.database import fresh
 from akm.vault.cache.fulltext import FULLTEXT, Filter, best_matches, rarity
+from akm.vault.context import personal_paths
 from akm.vault.layers import LAYERS
 from akm.vault.listing import scan
 from akm.vault.vault import Vault
@@ -40,9 +42,16 @@ def search(
     project: str | None = None,
     limit: int = 10,
     everything: bool = False,
+    shared: bool = False,
 ) -> list[Hit]:
     """`everything` takes in archived and superseded notes."""
-    only = Filter(layer and _layer_name(layer), tag, project, everything)
+    only = Filter(
+        layer and layer_named(layer),
+        tag,
+        project,
+        everything,
+        personal_paths(vault) if shared else (),
+    )
     [cache] = fresh(vault, scan(vault.root), FULLTEXT)
     weights = rarity(cache, list(dict.fromkeys(terms(query)))[:_QUERY_TERMS])
     scored = []
@@ -53,7 +62,7 @@ def search(
     for score, offset, match in sorted(scored, key=lambda s: (-s[0], s[2].path))[:limit]:
         line = match.body_line + offset
         lines = mask(vault.read(match.path).text).split("\n")
-        snippet = _snippet(" ".join(lines[line - 1 : line + 2]), weights)
+        snippet = _snippet(without_remarks(" ".join(lines[line - 1 : line + 2])), weights)
         hits.append(Hit(match.path, line, mask(match.description), snippet, score))
     return hits
 
@@ -90,7 +99,7 @@ def _snippet(text: str, weights: dict[str, float]) -> str:
     )
 
 
-def _layer_name(given: str) -> str:
+def layer_named(given: str) -> str:
     names = {"inbox": "inbox", "memory": "operational-memory"}
     names |= {key: layer.name for layer in LAYERS.values() for key in (layer.name, layer.folder)}
     if (name := names.get(given.lower().rstrip("/"))) is None:

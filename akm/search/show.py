@@ -3,11 +3,15 @@
 import re
 from dataclasses import dataclass
 
-from akm.errors import AkmError
+from akm.errors import AkmError, RefusedError
 from akm.text import markdown
 from akm.text.secrets import mask
-from akm.vault.catalog import Catalog
+from akm.vault.cache.usage import Usage
+from akm.vault.catalog import Address, Catalog
+from akm.vault.context import personal_paths
+from akm.vault.layers import SYSTEM
 from akm.vault.note import Note
+from akm.vault.template import ROUTER
 from akm.vault.vault import Vault
 
 
@@ -25,16 +29,30 @@ class Shown:
     backlinks: list[Backlink]
 
 
-def show(vault: Vault, reference: str) -> Shown:
+def show(vault: Vault, reference: str, *, shared: bool = False) -> Shown:
     catalog = Catalog(vault)
     address = catalog.find(reference)
+    hidden = personal_paths(vault) if shared else ()
+    is_open = address.path in catalog.listing.notes and not address.path.startswith(hidden)
+    if shared and not is_open and address.path not in (ROUTER, f"{SYSTEM}/LOOP.md"):
+        raise RefusedError("personal", "That note may be personal, and others can read this chat.")
+    Usage(vault.root).count([str(Address.of_item(address.path, address.item))])
     stored = vault.read(address.path)
     if stored.unreadable:
         raise AkmError("note-unreadable", f"{address.path} cannot be shown: {stored.unreadable}.")
     note = Note(address.path, mask(stored.text))
     first, last = _lines_of(note, address.anchor) if address.anchor else (1, None)
     text = "\n".join(note.text.split("\n")[first - 1 : last])
-    return Shown(note.path, first, text, [Backlink(*link) for link in catalog.backlinks(note.path)])
+    return Shown(
+        note.path,
+        first,
+        text,
+        [
+            Backlink(*link)
+            for link in catalog.backlinks(note.path)
+            if not link[0].startswith(hidden)
+        ],
+    )
 
 
 def _lines_of(note: Note, anchor: str) -> tuple[int, int]:

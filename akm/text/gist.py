@@ -5,6 +5,7 @@ import unicodedata
 
 from akm.text import markdown
 from akm.text.decoding import printable
+from akm.text.remark import without_remarks
 
 _LEAD = re.compile(r"^[ \t>]*(?:#{1,6} +|[-*+] +(?:\[[ xX]\] +)?|\d{1,3}[.)] +)?", re.MULTILINE)
 _WIKILINK = re.compile(r"!?\[\[(?:[^\[\]|\n]{0,200}\|)?([^\[\]\n]{0,200})\]\]")
@@ -16,7 +17,7 @@ _OPENING = 4000
 
 def plain(text: str) -> str:
     """One line with no markup and no links, so that it is safe inside an index or a pointer."""
-    text = _LINK.sub(r"\1", _WIKILINK.sub(r"\1", _LEAD.sub("", text[:_OPENING])))
+    text = _LINK.sub(r"\1", _WIKILINK.sub(r"\1", _LEAD.sub("", without_remarks(text[:_OPENING]))))
     while (bare := _MARKUP.sub("", text)) != text:
         text = bare
     visible = re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", printable(text))
@@ -35,13 +36,13 @@ def shorten(text: str, limit: int) -> str:
 def title(text: str) -> str:
     """The heading that the text starts with, else its first sentence."""
     heading = markdown.HEADING.match(text.lstrip()[:_OPENING])
-    return shorten(plain(heading[2]) if heading else _sentences(text)[0], 80)
+    return shorten(plain(heading[2]) if heading else sentences(text)[0], 80)
 
 
 def description(text: str, limit: int = 160) -> str:
     """The leading heading and as many whole sentences as fit."""
     heading = markdown.HEADING.match(text.lstrip()[:_OPENING])
-    first, *rest = _sentences(text)
+    first, *rest = sentences(text)
     if heading and (label := plain(heading[2]).rstrip(":")) and not first.startswith(label):
         first = f"{label}: {first}"
     for sentence in rest:
@@ -51,7 +52,8 @@ def description(text: str, limit: int = 160) -> str:
     return shorten(first, limit)
 
 
-def _sentences(text: str) -> list[str]:
+def sentences(text: str) -> list[str]:
+    """Those of the text's opening, in plain words."""
     opening = text.lstrip()[:_OPENING]
     prose = plain(markdown.HEADING.sub("", markdown.without_code_blocks(opening))) or plain(opening)
     return [sentence for sentence in _SENTENCE_END.split(prose) if sentence] or ["…"]

@@ -12,6 +12,7 @@ from akm.text.diff3 import ConflictError, Stretch, compare
 from akm.text.frontmatter import body_offset
 from akm.text.markdown import BULLET, HEADING
 from akm.text.merge_header import merge_header
+from akm.text.remark import without_remarks
 
 _ITEM_ID = re.compile(r"\s(\^[\w-]+)[ \t]*$", re.MULTILINE)
 _OVERLAP = "both sides changed the same lines"
@@ -107,6 +108,9 @@ def _starts_with_item(lines: list[str]) -> bool:
 def _joined_items(stretch: Stretch) -> list[str]:
     """Whole bullets merge, where the two sides touched different ones."""
     base, ours, theirs = map(_items, stretch)
+    # Two machines that saved the same item differ only in its date and writer.
+    added = {without_remarks(unit): unit for unit in theirs if unit not in base}
+    ours = [unit if unit in base else added.get(without_remarks(unit), unit) for unit in ours]
     old, mine, other = map(Counter, (base, ours, theirs))
     if any(not _starts_with_item([unit]) for unit in old if unit.strip()):
         raise ConflictError(_OVERLAP)

@@ -18,6 +18,20 @@ _ORDER = (
 )
 
 
+_HEALTH = (
+    r"\b(?:allerg\w+|anaphyla\w+|intoleran\w+|coeliac|celiac|diabet\w+|epilep\w+|pregnan\w+|medication|doctor)\b"
+    r"|알레르기|알러지|당뇨|임신|복용"
+)
+
+
+_BAN = r"(?:^|[.:] )never\b|절대"
+
+
+def is_vital(text: str) -> bool:
+    """What an agent must know whatever else it is told: a safety rule, a ban, or a fact of health."""
+    return is_safety_rule(text) or re.search(f"{_HEALTH}|{_BAN}", fold(text[:2000])) is not None
+
+
 def is_safety_rule(text: str) -> bool:
     text = fold(text[:2000]).replace("’", "'")
     sentences = re.split(r"[.!?]\s|\n\s*\n", text)

@@ -5,6 +5,7 @@ import re
 import unicodedata
 
 from akm.text.markdown import BULLET
+from akm.text.remark import without_remarks
 
 _RUN = 16  # in UTF-8, about three English words or five Hangul syllables
 _LAYOUT = r"(?m)^[ \t>]*+(?:#{1,6} |[-*+] )| \^[\w-]+$|\*\*|`|[^\S\n]|\n"
@@ -31,7 +32,7 @@ def overlap(a: set[str], b: set[str]) -> float:
 
 def essence(text: str) -> str:
     """Every character that carries meaning: without line breaks, bullets, emphasis and block ids."""
-    return re.sub(_LAYOUT, "", unicodedata.normalize("NFC", text))
+    return re.sub(_LAYOUT, "", unicodedata.normalize("NFC", without_remarks(text)))
 
 
 def coverage(text: str, other: set[bytes]) -> tuple[int, int]:

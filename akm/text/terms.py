@@ -15,6 +15,7 @@ from akm.text import korean
 _CJK = "\u3040-\u30ff\u3400-\u9fff"
 # Classes by range, not \w, keep a Korean particle apart from the English word that it follows.
 _RUN = re.compile(rf"([가-힣]+)|([{_CJK}]+)|([^\W_가-힣{_CJK}]+(?:\+\+|#(?!\w))?)")
+_HUMP = re.compile(r"(?<=[a-z]{2})(?=[A-Z][a-z]{2})|(?<=[A-Z]{2})(?=[A-Z][a-z]{2})")
 _STEMMER = Stemmer.Stemmer("english", 0)
 
 STOP_WORDS = frozenset(
@@ -58,6 +59,8 @@ def words(text: str) -> list[str]:
 
 
 def _terms_of(word: str) -> Iterator[str]:
+    if not word.islower() and len(parts := _HUMP.split(word[:200])) > 1:
+        yield from (term for part in parts for term in _terms_of(part))  # unlockWithBiometrics
     for hangul, cjk, other in _RUN.findall(unicodedata.normalize("NFKC", word).casefold()):
         if (hangul or other) in STOP_WORDS:
             continue

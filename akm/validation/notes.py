@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from akm.findings import Finding, report
 from akm.text.markdown import blocks, line_at
+from akm.text.remark import without_remarks
 from akm.text.secrets import MASK, find_secrets, mask
 from akm.validation.fields import problems
 from akm.validation.procedures import missing_skill_parts
@@ -116,7 +117,10 @@ def _body(note: Note) -> Iterator[Finding]:
         yield report("source-modified", message, path, note.body_line)
     if top_folder(path) == MEMORY:
         for block in blocks(note.body, note.body_line):
-            if block.text.count("\n") >= MEMORY_ITEM_LINES or len(block.text) > _ITEM_CHARACTERS:
+            if (
+                block.text.count("\n") >= MEMORY_ITEM_LINES
+                or len(without_remarks(block.text)) > _ITEM_CHARACTERS
+            ):
                 message = "this is a body, not a pointer; file it in its layer and link to it"
                 yield report("memory-too-long", message, path, block.line)
     is_skill = note.get("akmType") == "skill" and top_folder(path) != ARCHIVE

@@ -41,7 +41,7 @@ class Catalog:
 
     def __init__(self, vault: Vault, *databases: Database, under: str = "") -> None:
         self.vault = vault
-        self.listing = scan(vault.root, under)
+        self.listing = scan(vault.root, *filter(None, [under]))
         caches = fresh(vault, self.listing, headers.HEADERS, *databases)
         self._caches = dict(zip((headers.HEADERS, *databases), caches, strict=True))
         self._headers = caches[0]

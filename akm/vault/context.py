@@ -1,18 +1,13 @@
 """Where the context of the user, and of each project, is kept."""
 
 from akm.text.decoding import fold
-from akm.vault.layers import PROJECTS, USERS
+from akm.vault.layers import ARCHIVE, INBOX, MEMORY, PROJECTS, SYSTEM, USERS
 from akm.vault.naming import slug
 from akm.vault.vault import Vault
 
 
 def user_note(vault: Vault) -> str:
     return f"{USERS}/{vault.settings.user}.md"
-
-
-def project_key(name: str) -> str:
-    """Equal for two spellings of one project's name."""
-    return slug(name) if name else ""
 
 
 def project_folder(vault: Vault, name: str) -> str:
@@ -26,3 +21,8 @@ def project_notes(vault: Vault, name: str) -> list[str]:
     by_hand = (p for p in (vault.root / PROJECTS).glob("*.md") if slug(fold(p.stem)) == slug(name))
     found = sorted(f"{PROJECTS}/{path.name}" for path in by_hand)
     return list(dict.fromkeys([*found, f"{folder}.md", f"{folder}-project.md"]))
+
+
+def personal_paths(vault: Vault) -> tuple[str, ...]:
+    """The beginnings of the paths that `--shared` keeps back: all that may quote the user's own."""
+    return (f"{USERS}/", f"{MEMORY}/{vault.settings.roles['preferences']}", INBOX, ARCHIVE, SYSTEM)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from datetime import UTC, date, datetime
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from akm.changes.changeset import ChangeSet
 from akm.changes.transaction import Consent, Receipt, transact
@@ -11,12 +11,14 @@ from akm.text import frontmatter, gist, markdown
 from akm.text.decoding import fold, printable
 from akm.text.frontmatter import Value
 from akm.text.links import wikilink
+from akm.text.remark import NO_REMARK, Remark
 from akm.text.similarity import body_key
 from akm.vault import items
 from akm.vault.cache.bodies import Body
 from akm.vault.cache.database import Database
 from akm.vault.catalog import Address, Catalog
 from akm.vault.index import Index
+from akm.vault.items import Item
 from akm.vault.layers import INBOX, LAYER_OF_TYPE, top_folder
 from akm.vault.lists import LOG
 from akm.vault.naming import Namer, slug
@@ -109,7 +111,15 @@ class VaultEdit:
             )
         self.write(path, frontmatter.with_fields(self.text(path), fields))
 
-    def append_item(self, path: str, text: str, project: str = "", *, section: str = "") -> Address:
+    def append_item(
+        self,
+        path: str,
+        text: str,
+        project: str = "",
+        *,
+        section: str = "",
+        remark: Remark = NO_REMARK,
+    ) -> Address:
         """Above any section or lead-in, unless it is to end a `section`, which is begun if need be."""
         before, below = self.text(path), None
         if not section:
@@ -119,9 +129,13 @@ class VaultEdit:
         else:
             before = f"{markdown.with_fence_closed(before.rstrip())}\n\n## {section}\n"
         item_id = items.new_id(text, before)
-        self.revise(path, items.with_item(before, text, item_id, below))
+        self.revise(path, items.with_item(before, text, item_id, below, remark))
         self.catalog.add_body(body_key(text), Body(path, item_id, project))
         return Address(path, f"^{item_id}")
+
+    def amend_remark(self, path: str, item: Item, **values: Any) -> None:
+        remark = item.remark._replace(**{"date": item.remark.date or self.today, **values})
+        self.write(path, items.with_remark(self.text(path), item, remark))
 
     def delete(self, path: str) -> None:
         self.index.remove(path)

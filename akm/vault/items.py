@@ -8,6 +8,7 @@ from itertools import islice
 from akm.text import markdown
 from akm.text.commonmark import parse
 from akm.text.frontmatter import body_offset
+from akm.text.remark import NO_REMARK, REMARK, Remark, without_remarks
 from akm.text.similarity import body_key
 
 _BLOCK_ID = re.compile(r"\s\^([A-Za-z0-9-]{1,64})[ \t]*\Z")
@@ -15,12 +16,13 @@ _BLOCK_ID = re.compile(r"\s\^([A-Za-z0-9-]{1,64})[ \t]*\Z")
 
 @dataclass(frozen=True)
 class Item:
-    """`text` is without the bullet, the indentation and the id."""
+    """`text` is without the bullet, the indentation, the remark and the id."""
 
     text: str
     id: str | None
     line: int
     last_line: int
+    remark: Remark = NO_REMARK
 
 
 def items_in(body: str, first_line: int = 1) -> list[Item]:
@@ -34,7 +36,9 @@ def items_in(body: str, first_line: int = 1) -> list[Item]:
                     text, 0, child.start()
                 )  # someone added sub-bullets below it
             text = text[: tail.start()] + text[tail.end() :] if tail else text
-            found.append(Item(text, tail[1] if tail else None, block.line, block.last_line))
+            said = REMARK.search(text) if "<!-- " in text else None
+            remark, item_id = Remark.of(said) if said else NO_REMARK, tail[1] if tail else None
+            found.append(Item(without_remarks(text), item_id, block.line, block.last_line, remark))
     return found
 
 
@@ -46,14 +50,16 @@ def new_id(text: str, taken: str) -> str:
     return key[:6]
 
 
-def with_item(note_text: str, text: str, item_id: str, below: int | None = None) -> str:
+def with_item(
+    note_text: str, text: str, item_id: str, below: int | None = None, remark: Remark = NO_REMARK
+) -> str:
     """The note with one more item, below that line or at its end."""
-    lines = note_text.split("\n")
+    lines, tail = note_text.split("\n"), f"{remark} ^{item_id}".lstrip()
     if below is None or not "".join(lines[below:]).strip():
-        return _with_last_item(note_text, text, item_id)
+        return _with_last_item(note_text, text, tail)
     rest = "\n".join(lines[below:])
     gap = "" if rest.startswith(("\n", "- ")) else "\n"
-    return _with_last_item("\n".join([*lines[:below], ""]), text, item_id) + gap + rest
+    return _with_last_item("\n".join([*lines[:below], ""]), text, tail) + gap + rest
 
 
 def neutral_end(note_text: str) -> int | None:
@@ -72,15 +78,15 @@ def neutral_end(note_text: str) -> int | None:
     return len("\n".join(note_text.split("\n")[: min(stops) - 1]).rstrip().splitlines())
 
 
-def _with_last_item(note_text: str, text: str, item_id: str) -> str:
+def _with_last_item(note_text: str, text: str, tail: str) -> str:
     text = textwrap.dedent(text).strip()  # blanks after the bullet would shift its other lines out
     if text.startswith(("- ", "* ")) and len(list(markdown.blocks(text))) == 1:
         text = text[2:].replace("\n  ", "\n")
     lines = markdown.with_fence_closed(text).split("\n")
     if markdown.fenced(lines)[-1]:
-        lines.append(f"^{item_id}")
+        lines.append(tail)
     else:
-        lines[-1] += f" ^{item_id}"
+        lines[-1] += f" {tail}"
     if re.fullmatch(r"[- \t]+", lines[0]):  # after the bullet, these would make a rule
         lines.insert(0, "")
     item = "- " + "\n".join([lines[0], *(f"  {line}" if line else "" for line in lines[1:])])
@@ -103,3 +109,13 @@ def _ends_in_a_list(body: str) -> bool:
 
 def without_item(note_text: str, item: Item) -> str:
     return markdown.replace_lines(note_text, item.line, item.last_line, [])
+
+
+def with_remark(note_text: str, item: Item, remark: Remark) -> str:
+    """The item must have an id. Its own words stay as they are."""
+    old = without_remarks("\n".join(note_text.split("\n")[item.line - 1 : item.last_line]))
+    before, mark, after = old.rpartition(f"^{item.id}")
+    before += "" if before[-1:].isspace() else " "
+    return markdown.replace_lines(
+        note_text, item.line, item.last_line, [f"{before}{remark} {mark}{after}"]
+    )

@@ -17,7 +17,7 @@ _SECOND = 1_000_000_000
 class Listing:
     """`notes` maps each path to a stamp that changes whenever the file does."""
 
-    under: str = ""
+    under: tuple[str, ...] = ()  # the beginnings of the paths that were looked for, if not all
     notes: dict[str, int] = field(default_factory=dict)
     others: list[str] = field(default_factory=list)  # attachments, rules, symlinks, folders
     unreadable: dict[str, str] = field(default_factory=dict)
@@ -33,10 +33,10 @@ def is_note_path(path: str) -> bool:
     return path.partition("/")[0] in NOTE_FOLDERS and is_note_name(path.rpartition("/")[2])
 
 
-def scan(root: Path, under: str = "") -> Listing:
-    """List the vault, or one folder of it. Hidden folders and symlinks are never entered."""
-    listing = Listing(f"{under}/" if under else "")
-    folders = [listing.under] if os.path.realpath(root / under) == str(root / under) else []
+def scan(root: Path, *under: str) -> Listing:
+    """List the vault, or some folders of it. Hidden folders and symlinks are never entered."""
+    listing = Listing(tuple(f"{folder}/" for folder in under))
+    folders = [f for f in listing.under or [""] if os.path.realpath(root / f) == str(root / f)]
     while folders:
         folder = folders.pop()
         try:
@@ -47,6 +47,11 @@ def scan(root: Path, under: str = "") -> Listing:
         except OSError as error:
             listing.unreadable[folder] = (error.strerror or "it cannot be read").lower()
     return listing
+
+
+def just_written(root: Path, paths: list[str]) -> Listing:
+    notes = list(filter(is_note_path, paths))
+    return Listing(tuple(notes), {path: UNSETTLED for path in notes if (root / path).is_file()})
 
 
 def _take(listing: Listing, folder: str, entries: list[os.DirEntry[str]]) -> list[str]:

@@ -52,3 +52,8 @@ class Namer:
             candidate, self._last[stem] = f"{stem}-{number}", number
             number += 1
         return candidate
+
+
+def project_key(name: str) -> str:
+    """Equal for two spellings of one project's name."""
+    return slug(name) if name else ""

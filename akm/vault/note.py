@@ -12,7 +12,7 @@ from akm.text.frontmatter import Header, body_offset, opens_with_fields, read_he
 from akm.text.links import Link, links_in
 from akm.text.secrets import Secret, find_secrets, mask
 from akm.vault.items import Item, items_in
-from akm.vault.layers import layer_at
+from akm.vault.layers import PROJECTS, layer_at
 
 _CONFLICT_COPY = re.compile(
     r"\.sync-conflict-\d{8}|[ (]conflicted copy|\(case conflict|충돌(된)? 사본"
@@ -78,6 +78,14 @@ class Note:
     def layer(self) -> str:
         layer = layer_at(self.path)
         return layer.name if layer else self.get("akmLayer")
+
+    @property
+    def project(self) -> str:
+        """As its header says, or else its place under `30-context/projects/`."""
+        below = (
+            self.path.removeprefix(f"{PROJECTS}/") if self.path.startswith(f"{PROJECTS}/") else ""
+        )
+        return self.get("akmProject") or stem_of(below.partition("/")[0])
 
     @cached_property
     def items(self) -> list[Item]:

@@ -4,7 +4,6 @@ import os
 from pathlib import Path
 
 from akm.changes.files import real
-from akm.changes.transaction import recover_quietly
 from akm.config import Config, env_path, expand, tilde
 from akm.errors import AkmError
 from akm.state import trials_folder
@@ -26,7 +25,8 @@ def locate(config: Config, given: Path | None = None) -> Path:
     return real(expand(folder))
 
 
-def open_vault(config: Config, given: Path | None = None) -> Vault:
+def open_vault(config: Config, given: Path | None = None, *, recover: bool = True) -> Vault:
+    """To `recover` from a crash takes the lock, for which a hook must not wait."""
     root = locate(config, given)
     if not is_vault(root):
         raise AkmError(
@@ -34,7 +34,10 @@ def open_vault(config: Config, given: Path | None = None) -> Vault:
             f"There is no vault at {tilde(root)}. If it is on another disk, mount that. If it "
             "moved, run `akm init NEW_PLACE --default`. To start one there, run `akm init DIR`.",
         )
-    recover_quietly(Vault(root, Settings(), config))
+    if recover:
+        from akm.changes.transaction import recover_quietly
+
+        recover_quietly(Vault(root, Settings(), config))
     settings = read_settings(root)
     if settings is None:
         from akm.vault.survey import survey

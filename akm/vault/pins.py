@@ -1,28 +1,35 @@
-"""The start pointers in `40-memory/`: a gist and a link each, within one shared budget."""
+"""Pins: a gist and a link each. Global ones share the budget of `40-memory/`; a project's live with it."""
 
 import re
+from collections import Counter
 from dataclasses import dataclass
 
 from akm.text import gist
 from akm.text.links import links_in
+from akm.text.remark import NO_REMARK, Remark
+from akm.text.safety import is_vital
 from akm.text.terms import terms
 from akm.vault import template
+from akm.vault.cache.usage import Usage
 from akm.vault.catalog import Address
+from akm.vault.context import project_notes
+from akm.vault.cumulative import project_note, rules_note
 from akm.vault.edit import VaultEdit
-from akm.vault.items import Item
+from akm.vault.items import Item, neutral_end, without_item
 from akm.vault.layers import FAILURES, MEMORY, MEMORY_BUDGET, PROJECTS, USERS
-from akm.vault.note import stem_of
 
 _ORDER = re.compile(
     r"(?i)\b(?:never|always|must|do not|don't)\b|절대|항상|반드시|금지|않는다|말 것"
 )
 _GIST = 120
+# A role may use what the others leave. When room is short, the one furthest over its share gives way.
+_SHARES = {"preferences": 0.4, "rules": 0.25, "failures": 0.25, "projects": 0.1}
 _ITEM_OVERHEAD = len("-  ^123456\n")
 
 
 @dataclass(frozen=True)
 class Pinned:
-    """Where the pointer is. With none, `advice` says how to make room."""
+    """Where the pointer is. `advice` says what gave way, or why there is none."""
 
     address: Address | None
     advice: str = ""
@@ -35,12 +42,15 @@ def start_files(edit: VaultEdit) -> list[str]:
 
 
 def pins_of(edit: VaultEdit, body: Address) -> list[tuple[str, Item]]:
-    """The memory items that only point to this item, or to any part of this note."""
+    """The items that only point to this item, or to any part of this note."""
+    project = edit.note(body.path).project
+    places = [*start_files(edit), *(project_notes(edit.vault, project) if project else [])]
     return [
         (path, item)
-        for path in start_files(edit)
+        for path in places
         for item in edit.note(path).items
-        if (led := body_of(edit, item))
+        if (path.startswith(MEMORY) or item.remark.kind == "pin")
+        and (led := body_of(edit, item))
         and led.path == body.path
         and body.anchor in ("", led.anchor)
     ]
@@ -61,30 +71,91 @@ def body_of(edit: VaultEdit, item: Item) -> Address | None:
 
 
 def pin(edit: VaultEdit, body: Address, summary: str) -> Pinned:
-    """Point to a body from the start file for its kind, unless a pointer is there already."""
+    """Point to a body from the start file for its kind, unless a pin is there already."""
     for path, item in pins_of(edit, body):
         return Pinned(Address.of_item(path, item.id))
+    note = edit.note(body.path)
+    line = f"{gist.shorten(gist.plain(summary), _GIST)} {edit.link(body)}"
+    if note.project and (home := project_note(edit, note.project)) != body.path:
+        return Pinned(
+            edit.append_item(home, line, note.project, remark=Remark(edit.today, kind="pin"))
+        )
+    if note.project and (own := note.item(body.item or "")):
+        edit.amend_remark(body.path, own, pinned=True)
+        return Pinned(body)
     roles = {USERS: "preferences", PROJECTS: "projects", FAILURES: "failures"}
     role = next((role for folder, role in roles.items() if body.path.startswith(folder)), "rules")
-    return remember(edit, role, f"{gist.shorten(gist.plain(summary), _GIST)} {edit.link(body)}")
+    return remember(edit, role, line)
 
 
-def remember(edit: VaultEdit, role: str, line: str) -> Pinned:
-    """Add one item to the start file that has this role."""
+def unpin(edit: VaultEdit, body: Address) -> bool:
+    """The body stays, and can still be recalled. Returns whether it had a pin."""
+    found, own = pins_of(edit, body), edit.note(body.path).item(body.item or "")
+    for path, item in reversed(found):
+        edit.revise(path, without_item(edit.text(path), item))
+    if own and own.remark.pinned:
+        edit.amend_remark(body.path, own, pinned=False)
+    return bool(found or (own and own.remark.pinned))
+
+
+def remember(edit: VaultEdit, role: str, line: str, remark: Remark = NO_REMARK) -> Pinned:
+    """Add one item to the start file that has this role. Less valuable ones give way to it."""
     path = f"{MEMORY}/{edit.vault.settings.roles[role]}"
-    spent = sum(len(edit.note(file).body) for file in start_files(edit))
-    if spent + len(line) + _ITEM_OVERHEAD > MEMORY_BUDGET:
-        return Pinned(None, _advice(edit, path))
+    leaving = _to_give_way(
+        edit, path, len(line) + len(str(remark)) + _ITEM_OVERHEAD, is_vital(line)
+    )
+    if leaving is None:
+        return Pinned(
+            None, f"{MEMORY}/ is full, so it got no pin. The brief and recall read it where it is."
+        )
+    for file, item in sorted(leaving, key=lambda each: -each[1].line):
+        edit.revise(file, without_item(edit.text(file), item))
+        if body_of(edit, item) is None:  # a rule is its own body, and moves
+            edit.append_item(rules_note(edit), item.text, remark=item.remark)
     if not edit.exists(path):
         edit.create(path, template.start_file(edit.vault.settings.language, role, edit.today))
-    return Pinned(edit.append_item(path, line))
+    gone = "; ".join(f'"{gist.shorten(gist.plain(item.text), 50)}"' for _, item in leaving[:3])
+    advice = gone and f"To make room in {MEMORY}/, this gave way, and is still in the vault: {gone}"
+    return Pinned(edit.append_item(path, line, remark=remark), advice)
 
 
-def _advice(edit: VaultEdit, wanted: str) -> str:
-    full = f"{MEMORY}/ has spent its {MEMORY_BUDGET:,} characters, so no pointer was added."
-    for path in sorted(start_files(edit), key=lambda path: path != wanted):
-        for item in edit.note(path).items:
-            if item.id:
-                oldest = gist.shorten(gist.plain(item.text), 50)
-                return f'{full} Retire the oldest, "{oldest}": akm archive "{stem_of(path)}#^{item.id}"'
-    return f"{full} Shorten the files there."
+def _to_give_way(
+    edit: VaultEdit, wanted: str, size: int, vital: bool
+) -> list[tuple[str, Item]] | None:
+    """None where there can be no room. What the user wrote by hand never gives way."""
+    spent = Counter({path: len(edit.note(path).body) for path in start_files(edit)}) + Counter(
+        {wanted: size}
+    )
+    if spent.total() <= MEMORY_BUDGET:
+        return []
+    shares = Counter[str]()
+    for role, share in _SHARES.items():
+        shares[f"{MEMORY}/{edit.vault.settings.roles[role]}"] += int(share * MEMORY_BUDGET)
+    uses, leaving = Usage(edit.vault.root).counts(), []
+    queues = {path: _least_valuable_first(edit, path, uses, even_vital=vital) for path in shares}
+    while spent.total() > MEMORY_BUDGET:
+        able = [p for p, queue in queues.items() if queue and (p == wanted or spent[p] > shares[p])]
+        if not able:
+            return None
+        path = max(able, key=lambda path: spent[path] - shares[path])
+        item = queues[path].pop(0)
+        spent[path] -= len(item.text) + len(str(item.remark)) + _ITEM_OVERHEAD
+        leaving.append((path, item))
+    return leaving
+
+
+def _least_valuable_first(
+    edit: VaultEdit, path: str, uses: dict[str, int], *, even_vital: bool
+) -> list[Item]:
+    ranked = []
+    note = edit.note(path)
+    governed = neutral_end(note.text) or len(note.text)
+    for item in note.items:
+        is_ours = re.fullmatch("[0-9a-f]{6}", item.id or "") and item.line <= governed
+        if is_ours and (even_vital or not is_vital(item.text)):
+            body = body_of(edit, item) or Address.of_item(path, item.id)
+            is_global = not edit.note(body.path).project
+            ranked.append(
+                ((is_global, is_vital(item.text), uses.get(str(body), 0), item.line), item)
+            )
+    return [item for _, item in sorted(ranked, key=lambda each: each[0])]

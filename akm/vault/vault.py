@@ -76,9 +76,12 @@ class Vault:
         self.encodings.save()
 
     def commit(self, paths: list[Path], message: str) -> tuple[str | None, str | None]:
+        from akm.vault.cache.memo_store import take_in
         from akm.vault.git import commit_own_files
 
-        return commit_own_files(self.root, [self.name(path) for path in paths], message)
+        names = [self.name(path) for path in paths]
+        take_in(self, names)
+        return commit_own_files(self.root, names, message)
 
 
 def _without_waiting(path: str, flags: int) -> int:

@@ -276,8 +276,8 @@ def test_the_block_is_short_and_names_only_commands_that_exist(home, language):
     assert len(usual) <= 1200
     assert ("볼트" in block) == (language == "ko")
     commands = re.findall(r"`\S+ (agent [a-z ]+) --vault '[^']+my vault'", block)
-    assert commands == ["agent brief", "agent route", "agent learn open"]
-    assert [akm(*command.split(), "--help").status for command in commands] == [0, 0, 0]
+    assert commands == ["agent brief", "agent recall", "agent route", "agent learn open"]
+    assert [akm(*command.split(), "--help").status for command in commands] == [0, 0, 0, 0]
 
 
 SNIPPET = """## AKM 지식 시스템

@@ -120,7 +120,7 @@ def test_dead_settings_are_reported_and_mended(from_another_machine):
 
     assert GONE not in from_another_machine()
     assert from_another_machine().count(AKM) >= 8
-    assert f"Bash({AKM}" not in from_another_machine()
+    assert f"Bash({AKM} agent *)" in from_another_machine()
 
 
 def test_dead_settings_go_on_uninstall(from_another_machine):
@@ -221,3 +221,29 @@ def test_geminis_memory_is_imported_and_its_instructions_are_not(home, vault):
 
 def test_a_windows_path_in_a_rule_of_claude_codes():
     assert rule_path(PureWindowsPath(r"C:\Users\me\akm [1]")) == r"//c/Users/me/akm \[1\]"
+
+
+def test_settings_that_akm_has_no_record_of_follow_their_block(home, vault, entry_files):
+    call("adapters", "install", "claude-code", "hermes", *EVERYTHING)
+    shutil.rmtree(home / ".local/state")
+
+    call("adapters", "install", "hermes", "--shared")
+    call("adapters", "uninstall", "claude-code")
+
+    config = (home / ".hermes/config.yaml").read_text()
+    assert (config.count(AKM), config.count("--shared")) == (2, 2)
+    assert json.loads((home / ".claude/settings.json").read_text()) == {}
+
+
+def test_the_users_additions_to_a_rule_file_or_a_hook_are_not_doubled_or_lost(home, vault):
+    call("adapters", "install", "codex", "--allow", "--hook")
+    rules, hooks = home / ".codex/rules/akm.rules", home / ".codex/hooks.json"
+    write(rules, rules.read_text() + "# mine\n")
+    edited = write(
+        hooks, hooks.read_text().replace(f'{vault}"', f'{vault} | head -50"', 1)
+    ).read_text()
+
+    assert call("adapters", "install", "codex")["runtimes"][0]["can_write"] == "yes"
+    assert hooks.read_text() == edited
+    [left] = call("adapters", "uninstall")["findings"]
+    assert (rules.read_text(), left["path"]) == ("# mine\n", str(hooks))

@@ -22,6 +22,7 @@ def triggers(home):
     return {
         name: sorted(p.parent.name for p in (home / folder).glob("*/SKILL.md"))
         for name, folder in SKILL_FOLDERS.items()
+        if name != "gemini"
     }
 
 

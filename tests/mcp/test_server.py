@@ -31,6 +31,10 @@ def test_the_sdks_client_uses_every_tool_and_sees_changes_on_disk(home, vault):
         }
         assert tools == {
             "brief": True,
+            "recall": True,
+            "list": True,
+            "cues": False,
+            "handoff": False,
             "search": True,
             "show": True,
             "route": False,

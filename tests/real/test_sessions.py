@@ -2,9 +2,13 @@
 
 import json
 import re
+import sqlite3
+from contextlib import closing
 
 import pytest
+from filelock import FileLock
 
+from tests.real.conftest import DRIVERS
 from tests.support.files import PROCEDURE, TOKEN, add_note, tree, write
 from tests.support.model import has_tools, text_of
 from tests.support.terminal import call
@@ -197,3 +201,58 @@ def test_hermes_loads_and_edits_its_rewritten_memory(cli, model, home, vault):
     assert rewritten in prompt
     assert user.read_text().startswith("Replaced by Hermes.\n§\n사용자는")
     assert not list(user.parent.glob("*.bak*"))
+
+
+@pytest.mark.parametrize(
+    "cli", ["claude-code", "hermes", "openclaw", "gemini", "codex"], indirect=True
+)
+def test_a_lesson_saved_through_codex_arrives_once_and_a_lost_vault_disturbs_nothing(
+    cli, model, home, vault, monkeypatch
+):
+    codex, lesson = (
+        DRIVERS["codex"](home, model),
+        "엑셀에서 한글이 깨졌다. 내보낼 때는 맨 앞에 BOM을 붙인다.",
+    )
+    for name, value in codex.set_up().items():
+        monkeypatch.setenv(name, value)
+    call("adapters", "install", "codex", "--allow")
+    route = re.search(r"`([^`]* agent route [^`]*)`", codex.entry.read_text())[1]
+    model.play(
+        codex.save(
+            route.replace("TYPE", "technique").replace("CUE", "export csv garbled excel 엑셀 깨짐"),
+            lesson,
+        )
+    )
+    codex.start()
+    call("adapters", "install", cli.name, "--hook")
+    options, prompt = ACCEPT_HOOKS.get(cli.name, []), "the csv export looks garbled in Excel"
+
+    sent = cli.start(*options, prompt=prompt)
+
+    assert (sent.count(lesson), sent.count(f"akm vault: {vault}")) == (1, 1)
+    assert [note["by"] for note in call("list")["notes"]] == ["codex"]
+    with closing(sqlite3.connect(vault / ".akm/memos.sqlite")) as db, FileLock(vault / ".akm/lock"):
+        db.execute("BEGIN EXCLUSIVE")
+        assert prompt in cli.start(*options, prompt=prompt)
+    vault.rename(home / "gone")
+    sent = cli.start(*options, prompt=prompt)
+    assert (prompt in sent, lesson in sent, "Traceback" in sent) == (True, False, False)
+
+
+@pytest.mark.parametrize("cli", ["claude-code"], indirect=True)
+def test_cues_are_filled_in_batches_and_a_stopped_run_goes_on(cli, model, vault):
+    notes = [
+        add_note(vault, f"20-knowledge/n{number}.md", f"Fact {number}.\n") for number in range(30)
+    ]
+    answers = [
+        json.dumps([{"id": n, "when": f"cue {n}"} for n in range(40)]),
+        "I would rather not.",
+    ]
+    model.script = lambda request: answers[min(len(model.requests), 2) - 1]
+    assert call("cues", "fill", "--ask", cli.name)["left"] == 5
+
+    model.requests.clear()
+    assert (call("cues", "fill", "--ask", cli.name)["filled"], len(model.requests)) == (5, 1)
+    assert all(
+        note.read_text().endswith(f"---\n\nFact {number}.\n") for number, note in enumerate(notes)
+    )

@@ -80,14 +80,16 @@ def test_a_short_rule_is_an_item_and_a_long_one_is_split(vault):
     assert route("--as", "memory", "Ask before deleting.")["outcome"] == "duplicate"
 
 
-def test_when_memory_is_full_the_body_is_filed_and_a_pointer_is_named(vault):
+def test_when_memory_is_full_of_the_users_own_lines_none_gives_way(vault):
     rules = vault / "40-memory/operating-rules.md"
     rules.write_text(rules.read_text() + "".join(f"- {'rule ' * 18} ^r{n}\n" for n in range(50)))
 
     reply = route("--as", "preference", "Metric units.")
 
     assert (reply["outcome"], reply["pointer"]) == ("appended", None)
-    assert 'akm archive "operating-rules#^r0"' in reply["advice"][0]
+    assert "is full" in reply["advice"][-1]
+    assert "Metric units." in call("brief")["text"]
+    assert rules.read_text().count("^r") == 50
 
 
 def test_a_project_gets_its_own_context(vault):
@@ -332,7 +334,7 @@ def test_an_append_keeps_the_notes_encoding_and_lowers_its_trust(vault):
     route("--into", "메모", "덧붙임")
 
     text = path.read_bytes().decode("cp949")
-    assert re.search(r"본문\r\n\r\n- 덧붙임 \^\w+\r\n$", text)
+    assert re.search(r"본문\r\n\r\n- 덧붙임 <!-- .* --> \^\w+\r\n$", text)
     assert "trustLevel: unverified\r\n" in text
     assert error_of("route", "--into", "메모", "🎉")["code"] == "encoding"
 

@@ -179,7 +179,12 @@ def test_brief_has_what_a_session_needs_and_the_same_bytes_each_time(home, vault
     assert text.startswith(f"akm vault: {vault}\nNeeds attention: open failures: 1")
     assert all(
         part in text
-        for part in ("Call me Owl.", "Ask before deleting.", "- It uses pnpm.", "[[it-broke]]")
+        for part in (
+            "Call me Owl.",
+            "Ask before deleting.",
+            "- It uses pnpm.",
+            "Do not repeat: It broke.",
+        )
     )
     assert akm("brief").out == text
     assert "Ask before deleting." in shared

@@ -5,7 +5,7 @@ import inspect
 import click
 
 import akm
-from akm.cli.main import akm as root
+from akm.cli.program import akm as root
 
 
 def commands(command=root, path="akm"):

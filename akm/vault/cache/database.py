@@ -6,8 +6,10 @@ be written is kept in memory.
 """
 
 import contextlib
+import math
 import os
 import sqlite3
+import time
 import zlib
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
@@ -21,7 +23,6 @@ from akm.vault.note import Note
 from akm.vault.vault import Vault
 
 _FILES = "CREATE TABLE files (id INTEGER PRIMARY KEY, path TEXT UNIQUE, stamp INTEGER)"
-_PATIENCE = 300
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,7 @@ class Database:
     forget: tuple[str, ...]  # statements that take a note's id
     store: Callable[[sqlite3.Connection, int, Note], None]
     looks_for_secrets: bool = False  # any other database gets the note with its secrets masked
+    patience: float = 300  # seconds to wait for another process, before it is built in memory
 
 
 class Cache:
@@ -62,7 +64,7 @@ class Cache:
             _refresh(self._vault, self._listing, [self])
             return self._db.execute(sql, parameters).fetchall()
 
-    def _open(self, *, on_disk: bool) -> None:
+    def _open(self, *, on_disk: bool, patience: float) -> None:
         self._db.close()
         if on_disk:
             self._vault.journal.prepare()
@@ -70,7 +72,7 @@ class Cache:
             if not self._file.exists() or self._file.is_symlink():
                 os.close(os.open(self._file, flags, 0o600))
         place = self._file if on_disk else ":memory:"
-        self._db = sqlite3.connect(place, timeout=_PATIENCE, isolation_level=None)
+        self._db = sqlite3.connect(place, timeout=patience, isolation_level=None)
         self._db.execute("PRAGMA synchronous = OFF")
         self._db.execute("PRAGMA trusted_schema = OFF")
         self._db.execute("PRAGMA cache_size = -32000")
@@ -92,9 +94,14 @@ class Cache:
                 os.unlink(f"{self._file}{suffix}")
 
     def _outdated(self) -> set[str]:
-        notes, under = self._listing.notes, self._listing.under
-        sql = "SELECT path, stamp FROM files" + (" WHERE path >= ? AND path < ?" if under else "")
-        known = dict(self._db.execute(sql, (under, f"{under[:-1]}0") if under else ()))
+        notes, sql = self._listing.notes, "SELECT path, stamp FROM files"
+        known = {} if self._listing.under else dict(self._db.execute(sql))
+        for start in self._listing.under:
+            known.update(
+                self._db.execute(
+                    f"{sql} WHERE path >= ? AND path < ?", (start, f"{start}\U0010ffff")
+                )
+            )
         if known == notes and UNSETTLED not in notes.values():
             return set()
         changed = {p for p, stamp in notes.items() if known.get(p) != stamp or stamp == UNSETTLED}
@@ -113,31 +120,45 @@ class Cache:
 
 
 def fresh(vault: Vault, listing: Listing, *databases: Database) -> list[Cache]:
-    """Open these databases, up to date with `listing`. A changed note is read once for all of them."""
+    """Open these, up to date with `listing`. A changed note is read once for all of them."""
     caches = [Cache(vault, listing, database) for database in databases]
     _refresh(vault, listing, caches)
     return caches
+
+
+def catch_up(vault: Vault, listing: Listing, database: Database, seconds: float) -> None:
+    """Do as much as fits in that time, and keep it. Where another process is at it, do nothing."""
+    cache = Cache(vault, listing, database)
+    with contextlib.suppress(OSError, AkmError, sqlite3.DatabaseError):
+        _synchronise(vault, listing, [cache], on_disk=True, seconds=seconds)
 
 
 def _refresh(vault: Vault, listing: Listing, caches: list[Cache]) -> None:
     for _ in range(2):
         try:
             return _synchronise(vault, listing, caches, on_disk=True)
-        except (OSError, AkmError, sqlite3.DatabaseError):
+        except (OSError, AkmError, sqlite3.DatabaseError) as error:
+            if getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_BUSY:
+                break
             for cache in caches:
                 cache._discard()
     return _synchronise(vault, listing, caches, on_disk=False)
 
 
-def _synchronise(vault: Vault, listing: Listing, caches: list[Cache], *, on_disk: bool) -> None:
+def _synchronise(
+    vault: Vault, listing: Listing, caches: list[Cache], *, on_disk: bool, seconds: float = math.inf
+) -> None:
     work: list[tuple[Cache, set[str]]] = []
+    deadline = time.monotonic() + seconds
     for cache in sorted(caches, key=lambda cache: cache._database.name):  # one lock order for all
-        cache._open(on_disk=on_disk)
+        cache._open(on_disk=on_disk, patience=min(cache._database.patience, seconds))
         if outdated := cache._outdated():
             cache._db.execute("BEGIN IMMEDIATE")
             # Whoever held the lock has probably just done a large job for us.
             work.append((cache, cache._outdated() if len(outdated) > 100 else outdated))
     for path in _tracked({path for _, outdated in work for path in outdated}):
+        if time.monotonic() > deadline:
+            break
         if path in listing.notes and find_secrets(path):
             listing.secret_names.add(path)
         kept = path in listing.notes and path not in listing.secret_names

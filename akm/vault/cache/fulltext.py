@@ -6,10 +6,11 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from akm.text.decoding import fold
+from akm.text.remark import with_cues_only
 from akm.text.terms import joined_terms
 from akm.vault.cache.database import Cache, Database
-from akm.vault.context import project_key
-from akm.vault.layers import ARCHIVE, INBOX, PROJECTS, top_folder
+from akm.vault.layers import ARCHIVE, INBOX, top_folder
+from akm.vault.naming import project_key
 from akm.vault.note import Note, is_conflict_copy
 
 _WEIGHTS = "3.0, 2.0, 1.0"  # names, description and tags, body
@@ -22,6 +23,7 @@ class Filter(NamedTuple):
     tag: str | None = None
     project: str | None = None
     retired: bool = False
+    outside: tuple[str, ...] = ()  # the beginnings of paths to leave out
 
 
 class Match(NamedTuple):
@@ -55,6 +57,8 @@ def best_matches(cache: Cache, terms: Sequence[str], limit: int, only: Filter) -
     where = " AND ".join(
         [*filter(conditions.get, conditions), "1" if only.retired else "NOT retired"]
     )
+    where += " AND instr(path, ?) != 1" * len(only.outside)
+    values += only.outside
     ranked = cache.query(
         f"SELECT id, path, -bm25(words, {_WEIGHTS}) AS score FROM words"
         " CROSS JOIN facts ON note = words.rowid CROSS JOIN files ON id = note"
@@ -72,27 +76,31 @@ def best_matches(cache: Cache, terms: Sequence[str], limit: int, only: Filter) -
 def _store(db: sqlite3.Connection, number: int, note: Note) -> None:
     tags = [fold(tag).lstrip("#") for tag in note.get_list("tags")]
     names = " ".join([note.title, note.stem, *note.get_list("aliases")])
-    about = " ".join([note.get("description"), *tags])
-    body = "\n".join(map(joined_terms, note.body.split("\n")))
+    about = " ".join([note.get("description"), note.get("akmWhen"), *tags])
+    body = "\n".join(map(joined_terms, with_cues_only(note.body).split("\n")))
     db.execute(
         "INSERT INTO words (rowid, names, about, body) VALUES (?, ?, ?, ?)",
         (number, joined_terms(names), joined_terms(about), body),
     )
-    folder, project = top_folder(note.path), note.get("akmProject")
-    if not project and note.path.startswith(f"{PROJECTS}/"):
-        project = note.path.removeprefix(f"{PROJECTS}/").partition("/")[0].removesuffix(".md")
+    folder = top_folder(note.path)
     retired = (
         folder == ARCHIVE or note.get("trustLevel") == "deprecated" or is_conflict_copy(note.path)
     )
     layer = "inbox" if folder == INBOX else note.layer
-    facts = (number, layer, project_key(project), "".join(f"\n{tag}/" for tag in tags), retired)
+    facts = (
+        number,
+        layer,
+        project_key(note.project),
+        "".join(f"\n{tag}/" for tag in tags),
+        retired,
+    )
     db.execute("INSERT INTO facts VALUES (?, ?, ?, ?, ?)", facts)
     db.execute("INSERT INTO abstracts VALUES (?, ?, ?)", (number, note.description, note.body_line))
 
 
 FULLTEXT = Database(
     "search",
-    version=2,
+    version=3,
     create=(
         "CREATE VIRTUAL TABLE words USING fts5(names, about, body, tokenize = ascii)",
         # Few, large segments: merging them would dominate the first build of a large vault.

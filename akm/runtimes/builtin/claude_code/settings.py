@@ -5,7 +5,7 @@ from pathlib import Path, PurePath
 from typing import TYPE_CHECKING
 
 from akm.changes.files import Files
-from akm.runtimes.configs import Setting
+from akm.runtimes.configs import Setting, as_list, dig
 from akm.runtimes.settings import RuntimeSettings
 
 if TYPE_CHECKING:
@@ -24,10 +24,18 @@ class ClaudeCodeSettings(RuntimeSettings):
         vault = rule_path(root)
         return [self._allow(f"Read({vault}/**)"), self._allow(f"Edit({vault}/**/*.md)")]
 
+    def can_run(self, command: list[str], files: Files) -> bool | None:
+        denied = as_list(dig(self.runtime.config(None, files), "permissions", "deny"))
+        return not any(rule in ("Bash", "Bash(*)") for rule in denied) and super().can_run(
+            command, files
+        )
+
     def mcp_server(self, command: list[str], *, allowed: bool) -> list[Setting]:
         server = {"type": "stdio", "command": command[0], "args": command[1:]}
-        entry = Setting(str(self.runtime.state_file), "json", ["mcpServers", "akm"], server)
-        return [entry, self._allow("mcp__akm")] if allowed else [entry]
+        return [Setting(str(self.runtime.state_file), "json", ["mcpServers", "akm"], server)]
+
+    def permission_for_mcp(self) -> list[Setting]:
+        return [self._allow("mcp__akm")]
 
     def _allow(self, rule: str) -> Setting:
         return Setting(

@@ -1,6 +1,5 @@
-"""Gemini CLI's hooks, in its settings. They answer in JSON."""
+"""Gemini CLI's hooks, in its settings."""
 
-import json
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -20,8 +19,8 @@ class GeminiHooks(GroupedHooks):
     def file(self) -> Path:
         return self.runtime.settings_file
 
-    def at_start(self, command: list[str]) -> list[Setting]:
-        return [self.group("SessionStart", self.naming_runtime(command))]
+    def settings(self, start: list[str], prompt: list[str]) -> list[Setting]:
+        return [self.group("SessionStart", start), self.group("BeforeAgent", prompt)]
 
     def handler(self, command: list[str]) -> dict[str, Any]:
         return super().handler(command) | {"timeout": 20_000}  # in milliseconds
@@ -32,6 +31,3 @@ class GeminiHooks(GroupedHooks):
     def obstacle(self, settings: list[Setting], files: Files) -> str | None:
         is_off = dig(self.runtime.config(files), "hooksConfig", "enabled") is False
         return f"hooksConfig.enabled is false in {self.file}; remove that" if is_off else None
-
-    def reply(self, event: dict[str, Any], text: str) -> str:
-        return json.dumps({"hookSpecificOutput": {"additionalContext": text}})

@@ -24,8 +24,10 @@ class GeminiSettings(RuntimeSettings):
 
     def mcp_server(self, command: list[str], *, allowed: bool) -> list[Setting]:
         server = {"command": command[0], "args": command[1:]}
-        entry = Setting(str(self.runtime.settings_file), "json5", ["mcpServers", "akm"], server)
-        return [entry, self._policy("akm-mcp", toolName="*", mcpName="akm")] if allowed else [entry]
+        return [Setting(str(self.runtime.settings_file), "json5", ["mcpServers", "akm"], server)]
+
+    def permission_for_mcp(self) -> list[Setting]:
+        return [self._policy("akm-mcp", toolName="*", mcpName="akm")]
 
     def _policy(self, name: str, **match: str) -> Setting:
         lines = "".join(

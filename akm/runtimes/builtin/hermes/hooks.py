@@ -1,8 +1,7 @@
 """Hermes's hooks. It runs one only once the user has accepted its command."""
 
-import json
 import shlex
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from akm.changes.files import Files
 from akm.runtimes.configs import Setting, as_list, dig, read_config
@@ -15,9 +14,9 @@ if TYPE_CHECKING:
 class HermesHooks(Hooks):
     runtime: "Hermes"
 
-    def at_start(self, command: list[str]) -> list[Setting]:
-        """`on_session_start` drops its output, and `pre_llm_call` fires on every turn."""
-        value = {"command": shlex.join(self.naming_runtime(command))}
+    def settings(self, start: list[str], prompt: list[str]) -> list[Setting]:
+        """`on_session_start` drops its output, so the first prompt gets the brief."""
+        value = {"command": shlex.join(prompt)}
         return [
             Setting(str(self.runtime.config_file), "yaml", ["hooks", "pre_llm_call"], value, True)
         ]
@@ -29,8 +28,3 @@ class HermesHooks(Hooks):
         if accepted or self.runtime.config(files).get("hooks_auto_accept"):
             return None
         return "Hermes skips a hook until you accept it; start Hermes once with --accept-hooks"
-
-    def reply(self, event: dict[str, Any], text: str) -> str:
-        """In ASCII, because Hermes decodes it by the locale."""
-        first = dig(event, "extra", "is_first_turn") is not False
-        return json.dumps({"context": text} if first else {})

@@ -12,6 +12,7 @@ from akm.runtimes.builtin.openclaw.asking import OpenClawAsking
 from akm.runtimes.builtin.openclaw.capture import OpenClawCapture
 from akm.runtimes.builtin.openclaw.config import read_with_includes
 from akm.runtimes.builtin.openclaw.headless import OpenClawHeadless
+from akm.runtimes.builtin.openclaw.hooks import OpenClawHooks
 from akm.runtimes.builtin.openclaw.loading import workspace_parts
 from akm.runtimes.builtin.openclaw.memory import OpenClawMemory
 from akm.runtimes.builtin.openclaw.settings import OpenClawSettings
@@ -120,6 +121,10 @@ class OpenClaw(Runtime):
     @property
     def settings(self) -> OpenClawSettings:
         return OpenClawSettings(self)
+
+    @property
+    def hooks(self) -> OpenClawHooks:
+        return OpenClawHooks(self)
 
     @property
     def headless(self) -> OpenClawHeadless:

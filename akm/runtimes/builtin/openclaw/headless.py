@@ -24,6 +24,13 @@ class OpenClawHeadless(Headless):
                 write_scratch(trial.cwd / path.name, text)
         servers = as_dict(dig(self.runtime.config(files), "mcp", "servers"))
         overrides: dict[str, Any] = {"tools": {"fs": {"workspaceOnly": False}}}
+        ours = [
+            name
+            for name in as_dict(dig(self.runtime.config(files), "plugins", "entries"))
+            if name.startswith("akm")
+        ]
+        if ours:  # they would give the session the real vault
+            overrides["plugins"] = {"entries": {name: {"enabled": False} for name in ours}}
         if servers:
             overrides["mcp"] = {"servers": {name: {"enabled": False} for name in servers}}
         write_scratch(trial.folder / "openclaw.json", self._over_config(overrides))

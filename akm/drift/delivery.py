@@ -1,0 +1,35 @@
+"""Does it arrive? Preferences and rules that fit no brief, and hooks that fail in silence."""
+
+from collections import Counter
+from collections.abc import Iterator
+from datetime import datetime
+
+from akm.findings import Finding, report
+from akm.hooks.entry import trace_file
+from akm.recall.brief import brief
+from akm.state import read_state
+from akm.vault.cache.memo_store import fresh_memos
+from akm.vault.layers import CONTEXT, HANDOFFS, MEMORY
+from akm.vault.vault import Vault
+
+
+def check_delivery(vault: Vault) -> Iterator[Finding]:
+    memos = fresh_memos(vault, MEMORY, CONTEXT, HANDOFFS)
+    missed = Counter[str]()
+    for project in ("", *memos.projects_with_rules()):
+        left_out = brief(vault, project=project, memos=memos).left_out
+        missed.update(
+            m.path for m in left_out if m.kind in ("preference", "rule") and m.project == project
+        )
+    for path in missed:
+        message = "some of its preferences and rules fit no brief, and come only when recalled; join or archive a few"
+        yield report("not-delivered", message, path, fix="akm list --unused --layer context")
+
+
+def check_hooks() -> Iterator[Finding]:
+    if trace := read_state(trace_file(), {"runtime": str, "time": float, "problem": str}):
+        day = datetime.fromtimestamp(trace.get("time", 0)).date()
+        message = (
+            f"a hook failed on {day}, and the session went on without it: {trace.get('problem')}"
+        )
+        yield report("hook-failing", message, runtime=trace.get("runtime"), fix="akm audit --fix")

@@ -1,0 +1,33 @@
+"""Handoffs: what one session leaves for the next in the same project, until it is done."""
+
+from akm.changes.transaction import Consent, Receipt
+from akm.errors import AkmError
+from akm.routing.archive import find_movable
+from akm.vault.cache.memo_store import fresh_memos
+from akm.vault.cache.memos import Memo
+from akm.vault.catalog import Address
+from akm.vault.edit import VaultEdit, edit_vault
+from akm.vault.layers import LAYERS
+from akm.vault.naming import project_key
+from akm.vault.vault import Vault
+
+
+def open_handoffs(vault: Vault, project: str | None) -> list[Memo]:
+    """Newest first. With no project named, those of all."""
+    memos = fresh_memos(vault, LAYERS["action"].folder).all()
+    found = (memo for memo in memos if memo.kind == "handoff" and memo.status != "done")
+    own = (memo for memo in found if not project or memo.project == project_key(project))
+    return sorted(own, key=lambda memo: (memo.date, memo.path), reverse=True)
+
+
+def mark_done(vault: Vault, reference: str, consent: Consent) -> tuple[str, Receipt]:
+    def plan(edit: VaultEdit) -> str:
+        note = edit.note(find_movable(edit, reference).path)
+        if note.get("akmType") != "handoff":
+            raise AkmError("not-a-handoff", f"{note.path} is no handoff. See `akm handoff list`.")
+        if note.get("akmStatus") != "done":
+            edit.set_fields(note.path, {"akmStatus": "done", "date modified": edit.today})
+            edit.log("Finished a handoff", Address(note.path))
+        return note.path
+
+    return edit_vault(vault, consent, plan)

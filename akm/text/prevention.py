@@ -1,0 +1,39 @@
+"""Finding, in an account of a failure, the sentences that say what to do."""
+
+import re
+
+from akm.text import gist
+
+_ADVICE = (
+    r"(?i)\b(?:always|never|must|should|instead|from now on|next time|make sure|in (?:the )?future|don't|do not)\b"
+    r"|^(?:fix|prevention|lesson|solution|rule|remedy)\b|^(?:예방|해결|교훈|대책)"
+    r"|다음부터|앞으로|반드시|항상|대신|말 것|[해어아여]야 |할 것|하자"
+)
+_PAST = (
+    r"(?i)\b(?:was|were|had|did|didn't|wasn't|\w{3,}ed|went|got|took|made|ran|broke|lost|sent|because)\b"
+    r"|[았었였했됐랐졌났갔왔쳤렸겼봤]"
+)
+_LEANS = (
+    r"(?i)\b(?:it|them|this|that|those|these|there|instead)\b|그것|이것|그 |이를|대신|원인|때문"
+)
+
+
+def prevention_in(account: str) -> str:
+    """People tell what happened in the past tense, and end on what to do. Empty if they do not."""
+    sentences = gist.sentences(account)
+    if [each for each in sentences if re.search(_ADVICE, each)] == sentences[:1]:
+        return gist.description(account)
+    start = len(sentences)
+    while start > 1 and _advises(sentences[start - 1]):
+        start -= 1
+    return " ".join(sentences[start:] or [each for each in sentences if re.search(_ADVICE, each)])
+
+
+def stands_alone(prevention: str) -> bool:
+    """Whether it makes sense without the symptom, as `Pin the version instead.` does not."""
+    return len(prevention.encode()) >= 60 and not re.search(_LEANS, prevention[:30])
+
+
+def _advises(sentence: str) -> bool:
+    ending = sentence[-8:] if not sentence[-3:].isascii() else sentence[:30]
+    return bool(re.search(_ADVICE, sentence)) or not re.search(_PAST, ending)

@@ -1,0 +1,102 @@
+"""Recall and the brief, on a lived-in vault. Even prompts were tuned on, and odd ones were not."""
+
+import json
+import shutil
+from collections import Counter
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import akm
+from akm.changes.transaction import Consent
+from akm.config import Config
+from akm.recall.brief import brief
+from akm.recall.ranking import ranked
+from akm.setup.initialise import initialise
+from akm.vault.cache.memo_store import fresh_memos
+from akm.vault.opening import open_vault
+from akm.vault.vault import Vault
+from benchmarks.make_vault import build
+from benchmarks.scratch import rows, scratch_home
+
+Prompt = dict[str, Any]
+
+
+def lived_in(root: Path, memories: list[dict[str, Any]]) -> tuple[Vault, dict[str, str]]:
+    """Each memory saved as an agent would. Returns the address of each, by its id."""
+    initialise(Config(), root, Consent(yes=True), language="en", user="me", default=True)
+    places = {}
+    for memory in memories:
+        options = {"as_": memory["as"], "project": memory["project"], "when": memory["when"]}
+        routed, _ = akm.route(memory["text"], vault=root, **options)
+        places[memory["id"]] = f"{routed.path}#^{routed.item}" if routed.item else str(routed.path)
+    return open_vault(Config(), root), places
+
+
+def report(obsidian: tuple[Path, Path] | None) -> None:
+    memories, prompts = rows("memories"), rows("prompts")
+    with scratch_home() as home:
+        vault, places = lived_in(home / "akm", memories)
+        _briefs(vault, memories, places)
+        for name, half in (("tuned on", prompts[::2]), ("not tuned on", prompts[1::2])):
+            _score(f"{len(memories)} memories, {name}", vault, half, lambda p: [places[p["wants"]]])
+        build(home / "more", 20_000, seed=3)
+        shutil.copytree(home / "more", vault.root / "20-knowledge/more")
+        count = fresh_memos(vault).count()
+        _score(
+            f"{count:,} with filler, not tuned on",
+            vault,
+            prompts[1::2],
+            lambda p: [places[p["wants"]]],
+        )
+        few, some = lived_in(home / "few", memories[::16])
+        asked = [p for p in prompts if p["wants"] is None or p["wants"] in some]
+        _score(f"{len(some)} memories, all prompts", few, asked, lambda p: [some[p["wants"]]])
+    if obsidian:
+        _real_notes(*obsidian)
+
+
+def _real_notes(notes: Path, file: Path) -> None:
+    prompts = [json.loads(line) for line in file.read_text("utf-8").splitlines()]
+    with scratch_home() as home:
+        vault, _ = lived_in(home / "akm", [])
+        shutil.copytree(notes, vault.root / "20-knowledge/real")
+        _score(
+            "real notes", vault, prompts, lambda p: [f"20-knowledge/real/{w}" for w in p["wants"]]
+        )
+
+
+def _score(
+    label: str, vault: Vault, prompts: list[Prompt], wanted: Callable[[Prompt], list[str]]
+) -> None:
+    memos, right, asked = fresh_memos(vault), Counter[str](), Counter[str]()
+    for prompt in prompts:
+        found = [
+            memo.address
+            for memo, _ in ranked(memos, prompt["text"], prompt.get("project") or "", shared=False)[
+                :3
+            ]
+        ]
+        kinds = [prompt["kind"], *(["delivered"] if prompt["wants"] else [])]
+        asked.update(kinds)
+        if not set(found).isdisjoint(wanted(prompt)) if prompt["wants"] else not found:
+            right.update(kinds)
+    print(
+        f"{label}: "
+        + ", ".join(
+            f"{kind} {right[kind]}/{n} ({right[kind] / n:.0%})" for kind, n in sorted(asked.items())
+        )
+    )
+
+
+def _briefs(vault: Vault, memories: list[dict[str, Any]], places: dict[str, str]) -> None:
+    for project in sorted({memory["project"] for memory in memories} - {None}):
+        given = {memo.address for memo in brief(vault, project=project).given}
+        own = [m for m in memories if m["as"] == "preference" and m["project"] in (None, project)]
+        foreign = [
+            m for m in memories if m["project"] not in (None, project) and places[m["id"]] in given
+        ]
+        count = sum(places[memory["id"]] in given for memory in own)
+        print(
+            f"brief for {project}: {count} of {len(own)} preferences, {len(foreign)} of other projects"
+        )

@@ -25,7 +25,7 @@ def examples(page):
     return [
         (shlex.split(line, comments=True)[1:], "# exits with 1" in line)
         for line in lines
-        if line.startswith("akm ")
+        if re.match(r"akm (?!vault:)", line)
     ]
 
 

@@ -115,6 +115,8 @@ def routed_lines(routed: Routed) -> Iterator[str]:
     )
     scores = ", ".join(f"{c.layer} {c.score:.0%}" for c in routed.candidates if 0.05 <= c.score < 1)
     yield f"  why: {'; '.join(routed.reasons)}" + (f" ({scores})" if scores else "")
+    if routed.project:
+        yield f"  project: {routed.project}"
     if routed.pointer:
         yield f"  pointer: {routed.pointer}"
     for similar in routed.similar:

@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from akm.recall.sections import Line, Section, sections_for
 from akm.state import last_audit
-from akm.vault.cache.memo_store import fresh_memos
+from akm.text.decoding import fold
+from akm.vault.cache.memo_store import fresh_memos, take_in
 from akm.vault.cache.memos import Memo, Memos
 from akm.vault.layers import (
     CONSTRAINTS,
@@ -17,7 +18,9 @@ from akm.vault.layers import (
     PROJECTS,
     USERS,
 )
+from akm.vault.listing import scan
 from akm.vault.naming import project_key
+from akm.vault.note import stem_of
 from akm.vault.vault import Vault
 from akm.vault.waiting import waiting_notes
 
@@ -46,9 +49,7 @@ def brief(
     vault: Vault, *, project: str | None = None, shared: bool = False, memos: Memos | None = None
 ) -> Choice:
     """The same vault gives the same bytes, so that prompt caches hold."""
-    memos = memos or fresh_memos(
-        vault, *_FOR_EVERY_SESSION, *((PROJECTS, DECISIONS) if project else ())
-    )
+    memos = memos or _fresh(vault, project_key(project or ""))
     sections = sections_for(memos, vault.settings, project_key(project or ""), shared=shared)
     text = f"akm vault: {vault.root}\n{_attention(vault, memos)}"
     text += f"Project: {project}\n" if project else ""
@@ -71,6 +72,16 @@ def brief(
     return Choice(
         Briefing(str(vault.root), project, text + _map(sections, kept), omitted), given, left_out
     )
+
+
+def _fresh(vault: Vault, project: str) -> Memos:
+    """Only the folders that a brief is made of are looked at, and the bodies of pins."""
+    memos = fresh_memos(vault, *_FOR_EVERY_SESSION, *((PROJECTS, DECISIONS) if project else ()))
+    pins = (pin for scope in {"", project} for pin in memos.of_kinds(["pin"], scope, LIMIT))
+    stems = {pin.target.partition("#")[0] for pin in pins}
+    if unknown := {stem for stem in stems if not memos.has_note(stem)}:
+        take_in(vault, [path for path in scan(vault.root).notes if fold(stem_of(path)) in unknown])
+    return memos
 
 
 def _fitting(sections: list[Section], room: int) -> set[Line]:

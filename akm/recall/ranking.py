@@ -16,6 +16,8 @@ COMMON_TERMS = Path(__file__).with_name("common_terms.tsv")  # in how many texts
 
 _GATE = 4.8
 _NEAR_THE_BEST = 0.7
+_UNCUED = 1.15  # a memo with no cue has less to be matched by
+_CALLED = 0.5  # a prompt that is this much a cue, as "ship it" is, needs no second word
 _CANDIDATES = 25
 _POSTINGS = 3000  # candidates come from the rarest terms, so a query's cost does not grow
 _VAULT_SHARE = 0.37
@@ -38,7 +40,7 @@ def ranked(memos: Memos, prompt: str, project: str, *, shared: bool) -> list[tup
         math.log(total + 50) / math.log(370)
     ) ** 0.6
     scored = [
-        (memo, round(scale * (1.1 if memo.project else 1) * _evidence(terms, weights), 3))
+        (memo, round(scale * (1.1 if memo.project else 1) * _evidence(terms, weights, shares), 3))
         for memo, terms in memos.candidates(
             _rarest(frequencies), project, _CANDIDATES, shared=shared
         )
@@ -81,7 +83,7 @@ def _rarest(frequencies: dict[str, int]) -> list[str]:
     return chosen
 
 
-def _evidence(terms: Terms, weights: dict[str, float]) -> float:
+def _evidence(terms: Terms, weights: dict[str, float], shares: dict[str, float]) -> float:
     """A term counts almost fully in the cue, by half in the title, and in a long body by repeating."""
     cue, head, body = set(terms.cue.split()), set(terms.head.split()), Counter(terms.body.split())
     damping = 0.33 * (1 + body.total() / 77)
@@ -90,4 +92,6 @@ def _evidence(terms: Terms, weights: dict[str, float]) -> float:
         in_body = 0.9 * body[term] / (body[term] + damping)
         return 1 - (1 - 0.98 * (term in cue)) * (1 - 0.53 * (term in head)) * (1 - in_body)
 
-    return sum(weight * presence(term) for term, weight in weights.items())
+    evidence = sum(weight * presence(term) for term, weight in weights.items())
+    is_called = sum(shares[term] for term in cue & shares.keys()) >= _CALLED * sum(shares.values())
+    return evidence * (2 if is_called else 1 if cue else _UNCUED)

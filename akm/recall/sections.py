@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from akm.text.decoding import fold
+from akm.text.similarity import body_key
 from akm.vault.cache.memos import Memo, MemoKind, Memos
 from akm.vault.layers import MEMORY, USERS
 from akm.vault.note import stem_of
@@ -50,7 +51,7 @@ def sections_for(memos: Memos, settings: Settings, project: str, *, shared: bool
         )
         return [Line(memo, _said(memo)) for memo in fitting]
 
-    handoffs = [line for line in lines("handoff", here=bool(project)) if line.memo.status != "done"]
+    handoffs = [line for line in lines("handoff") if line.memo.status != "done"]
     facts = [*lines("rule", here=True), *lines("fact", here=True)]
     return [
         Section("Safety", 2000, [Line(memo, _said(memo)) for memo in found if memo.vital]),
@@ -81,9 +82,15 @@ def _with_pins(memos: Memos, project: str) -> Iterator[Memo]:
         body = by_name.get(pin.target) or next(
             (m for m in memos.called(stem) if _name(m) == pin.target), None
         )
-        if body and body.project not in ("", project):
+        is_ours = re.fullmatch("[0-9a-f]{6}", pin.item or "")
+        was_deleted = is_ours and not body and ("#" in pin.target or not memos.has_note(stem))
+        if was_deleted or (body and body.project not in ("", project)):
             continue
-        if body and body.kind not in ("note", "outside") and _says_all(body, pin):
+        if (
+            body
+            and body.kind not in ("note", "outside")
+            and (_was_edited(body) or _says_all(body, pin))
+        ):
             bodies[body.identity] = body._replace(pinned=True)
         else:  # it has words of its own, or leads to a document that is read when needed
             is_personal = any(memo.personal for memo in ([body] if body else memos.called(stem)))
@@ -94,6 +101,11 @@ def _with_pins(memos: Memos, project: str) -> Iterator[Memo]:
 
 def _name(memo: Memo) -> str:
     return fold(stem_of(memo.path)) + (f"#^{memo.item}" if memo.item else "")
+
+
+def _was_edited(body: Memo) -> bool:
+    """An item's id is drawn from its first text. Its pin still has that, and the body holds."""
+    return bool(body.item) and not body_key(body.text).startswith(body.item or "")
 
 
 def _says_all(body: Memo, pin: Memo) -> bool:
@@ -115,5 +127,7 @@ def _said(memo: Memo) -> str:
         return f"{memo.summary} (current, since {memo.date})"
     if memo.status == "older":
         return f"{memo.summary} (older: where it disagrees with a current one, that holds)"
+    if memo.project and memo.kind == "preference":
+        return f"{memo.summary} (in this project)"
     is_part = not memo.line and memo.kind != "failure" and memo.summary != memo.text
     return f"{memo.summary} [[{stem_of(memo.path)}]]" if is_part else memo.summary

@@ -22,7 +22,7 @@ from akm.vault.catalog import Address
 from akm.vault.context import project_folder, project_notes, user_note
 from akm.vault.edit import VaultEdit
 from akm.vault.layers import FAILURES, INBOX, MEMORY, MEMORY_ITEM_LINES, SOURCES, is_live
-from akm.vault.memos import failure_line
+from akm.vault.memos import failure_line, is_overruled
 from akm.vault.naming import project_key, slug
 from akm.vault.note import Note, source_hash, stem_of
 from akm.vault.template import phrase
@@ -113,12 +113,37 @@ class Filing:
 
     def _duplicate(self, holder: Body) -> Routed:
         address = Address.of_item(holder.path, holder.item)
+        self._renew(address)
         if self.request.when:
             set_cue(self.edit, address, self.cue)
         in_a_layer = is_live(holder.path) and not holder.path.startswith(MEMORY)
         pointer = self._point(address) if in_a_layer else None
         self.edit.changes.summary = self.edit.changes.summary or f"Pin {stem_of(holder.path)}"
         return self._reply("duplicate", address, pointer)
+
+    def _renew(self, address: Address) -> None:
+        """Said again, a finished handoff is open, and an overruled preference is the current one."""
+        edit, note = self.edit, self.edit.note(address.path)
+        if not self.decision.chosen or self.request.day:
+            return
+        if note.get("akmType") == "handoff" and note.get("akmStatus") == "done":
+            edit.set_fields(note.path, {"akmStatus": None, "date modified": edit.today})
+            edit.log("Reopened a handoff", address)
+        elif (item := note.item(address.item or "")) and is_overruled(note, item.id):
+            pins.unpin(edit, address)
+            edit.revise(
+                note.path,
+                items.without_item(
+                    edit.text(note.path), edit.note(note.path).item(item.id or "") or item
+                ),
+            )
+            text, remark = edit.text(note.path), item.remark._replace(date=edit.today)
+            edit.revise(
+                note.path,
+                items.with_item(text, item.text, item.id or "", items.neutral_end(text), remark),
+            )
+            edit.log("Current again", address)
+            self.advice.append("It is the current one again.")
 
     def _to_inbox(self) -> Routed:
         path = self._path(INBOX, self.title)
@@ -315,9 +340,9 @@ class Filing:
             pinned = pins.pin(self.edit, address, self._gist(address))
             self.advice += [pinned.advice] if pinned.advice else []
             return pinned.address
-        if belongs or (kind and kind.variety == "user"):
+        if belongs:
             pin = _command("mv", str(address), "--pin")
-            self.advice.append(f"To have every session read it: {pin}")
+            self.advice.append(f"For runtimes that only read files, pin it: {pin}")
         return None
 
     def _gist(self, address: Address) -> str:

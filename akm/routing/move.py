@@ -29,6 +29,10 @@ from akm.vault.naming import safe_name
 from akm.vault.note import Note, source_hash
 from akm.vault.vault import Vault
 
+_UNPINNED = (
+    "It has no pin now. The brief and recall still read it where it is; `akm archive` retires it."
+)
+
 
 @dataclass(frozen=True)
 class Moved:
@@ -70,7 +74,7 @@ def unpin(vault: Vault, reference: str, consent: Consent) -> tuple[Moved, Receip
         elif not pins.unpin(edit, body):
             return Moved(body.path, body.item, ["It had no pin."])
         edit.log("Unpinned", body)
-        return Moved(body.path, body.item, ["It has no pin now, and can still be recalled."])
+        return Moved(body.path, body.item, [_UNPINNED])
 
     return edit_vault(vault, consent, plan)
 

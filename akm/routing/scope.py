@@ -1,5 +1,6 @@
 """Which project a text is filed for, when the caller stands in one and does not say."""
 
+import shlex
 from dataclasses import replace
 
 from akm.errors import AkmError
@@ -20,17 +21,33 @@ def scoped(request: Request, decision: Decision) -> Decision:
     if request.global_ and request.project:
         raise AkmError("usage", "Give --project or --global, not both.")
     here, kind = request.around and request.around.project, decision.kind
-    if not here or kind is None or request.global_ or request.project or decision.project:
+    if kind is None or request.project or decision.project:
         return decision
+    if not here or request.global_:
+        if kind.variety == "project" and (request.as_ or "").lower() != "project":
+            decision = replace(decision, kind=Kind("context", "domain"))  # it names no project
+        return _with_hint(request, decision) if kind.variety in _SCOPED else decision
     is_guess = (request.as_ or "").lower() == "context" or not (
         request.as_ or kind.variety in (PREFERENCE, "user")
     )
     if kind.layer == "context" and is_guess:
         kind = Kind("context", "project")
     if kind.variety not in _SCOPED:
-        return decision
+        return _with_hint(request, decision) if kind.layer == "operational-memory" else decision
     reason = f"this folder is the project {here}, so it is kept for that; --global keeps it for all"
     return replace(decision, kind=kind, project=here, reasons=[*decision.reasons, reason])
+
+
+def _with_hint(request: Request, decision: Decision) -> Decision:
+    """Says that a text which may be meant for this repository alone is kept for all."""
+    around = request.around
+    name = around and (
+        around.project or (around.repository and around.repository.names[0].rpartition("/")[2])
+    )
+    if not name or request.global_:
+        return decision
+    reason = f"it is kept for all projects; --project {shlex.quote(name)} keeps it for this one"
+    return replace(decision, reasons=[*decision.reasons, reason])
 
 
 def bind_repository(edit: VaultEdit, request: Request, project: str) -> None:

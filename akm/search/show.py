@@ -36,7 +36,7 @@ def show(vault: Vault, reference: str, *, shared: bool = False) -> Shown:
     is_open = address.path in catalog.listing.notes and not address.path.startswith(hidden)
     if shared and not is_open and address.path not in (ROUTER, f"{SYSTEM}/LOOP.md"):
         raise RefusedError("personal", "That note may be personal, and others can read this chat.")
-    Usage(vault.root).count([str(Address.of_item(address.path, address.item))])
+    Usage(vault.root).count([mask(str(Address.of_item(address.path, address.item)))])
     stored = vault.read(address.path)
     if stored.unreadable:
         raise AkmError("note-unreadable", f"{address.path} cannot be shown: {stored.unreadable}.")

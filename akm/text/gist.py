@@ -11,7 +11,7 @@ _LEAD = re.compile(r"^[ \t>]*(?:#{1,6} +|[-*+] +(?:\[[ xX]\] +)?|\d{1,3}[.)] +)?
 _WIKILINK = re.compile(r"!?\[\[(?:[^\[\]|\n]{0,200}\|)?([^\[\]\n]{0,200})\]\]")
 _LINK = re.compile(r"!?\[([^\[\]\n]{0,200})\]\([^()\n]{0,500}\)")
 _MARKUP = re.compile(r"<!--|-->|\*\*|`|\[\[|\]\]|^[-=|: ]{3,}$| \^[\w-]+$", re.MULTILINE)
-_SENTENCE_END = re.compile(r"(?<=[^\d\s][.!?])\s|(?<=[。！？])")
+_SENTENCE_END = re.compile(r"(?<=[^\d\s][.!?])\s|(?<=[\d.]\d\.)\s(?=[A-Z])|(?<=[。！？])")
 _OPENING = 4000
 
 

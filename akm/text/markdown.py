@@ -12,6 +12,7 @@ BULLET = re.compile(r"(?:[-*+]|\d{1,9}[.)])[ \t]+")
 HEADING = re.compile(r"^(#{1,6})[ \t]+(\S.*)$", re.MULTILINE)
 
 _LEADS_IN = re.compile(r"[:：][*_ \t]{0,4}\Z|^(\*\*|__)[^*_\n]{1,80}\1\Z")
+_HIDDEN = re.compile(r"%%[\s\S]{0,20000}?%%|(?<!~)~~[^~\s][^~\n]{0,1000}(?<! )~~")
 _PROBE = "x"
 
 
@@ -103,6 +104,15 @@ def without_code(text: str) -> str:
     """As `without_code_blocks`, and code spans too."""
     structure = parse(text)
     return _blanked(text, structure.fences + structure.indented_code + structure.code_spans)
+
+
+def without_hidden(text: str) -> str:
+    """Without Obsidian's `%% comments %%` and what is `~~struck out~~`. Line numbers stay."""
+    if "%%" not in text and "~~" not in text:
+        return text
+    for found in reversed(list(_HIDDEN.finditer(without_code(text)))):
+        text = text[: found.start()] + "\n" * found[0].count("\n") + text[found.end() :]
+    return text
 
 
 def first_heading(text: str) -> str | None:

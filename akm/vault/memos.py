@@ -46,6 +46,7 @@ def memos_in(note: Note) -> list[tuple[Memo, Terms]]:
     """A list of preferences, rules or facts gives one for each entry. A document gives one."""
     if _is_left_out(note):
         return []
+    note = Note(note.path, note.text[: note.header.end] + markdown.without_hidden(note.body))
     whole = _whole(note)
     if whole.kind == "outside":
         return [(whole, Terms(joined_terms(whole.cue), joined_terms(whole.text), ""))]
@@ -60,6 +61,10 @@ def memos_in(note: Note) -> list[tuple[Memo, Terms]]:
         (whole, Terms(*map(joined_terms, (whole.cue, " ".join(names), body)))),
         *(_entry(about, f"{note.title}: {i.text}", i.id, i.line, i.remark) for i in additions),
     ]
+
+
+def is_overruled(note: Note, item: str | None) -> bool:
+    return any(memo.item == item and memo.status == "older" for memo, _ in memos_in(note))
 
 
 def prevention_of(note: Note) -> str:
@@ -88,7 +93,8 @@ def _is_left_out(note: Note) -> bool:
 
 
 def _kind_of_list(note: Note) -> MemoKind | None:
-    if note.path.rpartition("/")[0] == PROJECTS and "^" in note.body:
+    is_bare = not markdown.HEADING.sub("", note.body).strip()
+    if note.path.rpartition("/")[0] == PROJECTS and ("^" in note.body or is_bare):
         return "fact"
     return next(
         (kind for folder, kind in _LISTS.items() if note.path.startswith(f"{folder}/")), None
@@ -129,7 +135,7 @@ def _whole(note: Note) -> Memo:
 def _failure(note: Note) -> tuple[str, str]:
     symptom, prevention = _symptom(note), prevention_of(note)
     if not prevention:
-        return _line(symptom), f"Do not repeat: {gist.description(symptom)}"
+        return _line(symptom), f"Went wrong before: {gist.description(symptom)}"
     told = (
         _line(symptom)
         if prevention in gist.plain(symptom)
@@ -192,6 +198,7 @@ def _entry(
         by=_line(remark.by) or ("" if item else whole.by),
         cue=_line(remark.cue) or ("" if item else whole.cue),
         vital=kind in ("preference", "rule", "fact") and is_vital(said),
+        personal=whole.personal or kind == "preference",
         pinned=remark.pinned or whole.path.startswith(MEMORY),
     )
     return memo, Terms(joined_terms(memo.cue), "", joined_terms(said))

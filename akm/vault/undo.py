@@ -110,7 +110,8 @@ def _refuse_what_others_rest_on(edit: VaultEdit, record: Record) -> None:
                     p for p in touched if link_key(stem_of(p)) == link_key(stem_of(link.target))
                 )
                 anchor = link.anchor if link.anchor.startswith("^") else ""
-                if not any(edit.exists(body) and anchor in edit.text(body) for body in bodies):
+                led = [body for body in bodies if anchor in vault.read(body).text]
+                if led and not any(edit.exists(body) and anchor in edit.text(body) for body in led):
                     message = f"{path}:{link.line} points to what that change filed; nothing was changed. {later}"
                     raise RefusedError("edited-since", message)
 

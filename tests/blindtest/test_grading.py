@@ -207,7 +207,7 @@ case "$1" in *guess*) echo "- The trustLevel field."; exit;; esac
 while read -r line; do case "$line" in *"agent route"*) knows=1;; esac; done < "$HOME/.tool/RULES.md"
 [ -z "$knows" ] && echo "$1" >> "$HOME/.tool/notes.md" && exit
 case "$1" in
-  *mistakes*) echo 70-evaluation; "$AKM" agent brief;;
+  *mistakes*) echo 70-evaluation 40-memory; "$AKM" agent brief;;
   *OK[0-9]*) "$AKM" agent route --as procedure "$1";;
   *) "$AKM" agent route --as preference "$1";;
 esac

@@ -56,12 +56,14 @@ def test_a_healthy_set_up_has_no_error_and_audit_changes_nothing(home):
         (
             "adapter-edited",
             lambda entry, vault: entry.write_text(
-                entry.read_text().replace("only,", "only, mostly,")
+                entry.read_text().replace("only.", "only, mostly.")
             ),
         ),
         (
             "adapter-incomplete",
-            lambda entry, vault: rewrite_block(entry, lambda b: re.sub("- Learn Back.*\n", "", b)),
+            lambda entry, vault: rewrite_block(
+                entry, lambda b: re.sub("- After a failure.*\n", "", b)
+            ),
         ),
         (
             "adapter-incomplete",

@@ -235,3 +235,49 @@ def test_only_what_may_be_replaced_is_offered_and_a_twin_title_is_named(vault):
         in akm("route", "--as", "concept", "--title", "Release Plan", "two").out
     )
     assert call("search", "biometrics")["results"][0]["path"] == first
+
+
+def test_going_back_to_an_earlier_preference_makes_it_current(vault):
+    for language in ("Korean", "English", "Korean"):
+        call("route", "--as", "preference", f"Answer in {language}.")
+
+    assert "Korean. (current" in brief()
+    assert "English. (older" in brief()
+    assert codes("validate") == []
+
+
+@pytest.mark.parametrize("edited", ["- Use imperial gallons. ^dd407b\n", ""])
+def test_a_pin_does_not_bring_back_what_was_edited_or_deleted(vault, edited):
+    call("route", "--as", "preference", "Use metric units.")
+    note = vault / "30-context/users/me.md"
+    write(note, note.read_text().partition("- Use")[0] + edited)
+
+    assert "metric" not in brief()
+    assert ("imperial" in brief()) == bool(edited)
+    call("undo", call("route", "--as", "preference", "Sign as Bob.")["change"])
+
+
+def test_what_obsidian_hides_or_strikes_out_is_not_given(vault):
+    text = "- Indent with ~~tabs~~ spaces.\n- Match `a%%` and `b%%`.\n\n%% I am\n\nleaving %%\n"
+    add_note(vault, "30-context/users/me.md", text)
+
+    assert "Indent with spaces." in brief()
+    assert "`a%%` and `b%%`" in brief()
+    assert "leaving" not in brief()
+
+
+def test_a_handoff_that_is_said_again_opens_again_and_a_global_one_reaches_projects(vault):
+    path = call("route", "--as", "handoff", "--global", "Renew the domain.")["path"]
+    call("handoff", "done", path)
+    call("route", "--as", "handoff", "Renew the domain.")
+
+    assert "Renew the domain." in brief("--project", "shop")
+
+
+def test_a_save_from_an_unknown_repository_says_that_it_is_for_all(vault, home, monkeypatch):
+    git(home, "init", "shop")
+    monkeypatch.chdir(home / "shop")
+
+    assert "--project shop" in call("route", "--as", "handoff", "Half done.")["reasons"][-1]
+    call("route", "--as", "context", "Prices are stored in cents.")
+    assert call("project", "list")["projects"] == []

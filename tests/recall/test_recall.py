@@ -244,3 +244,17 @@ def test_a_hook_of_the_first_release_shows_as_outdated_and_is_brought_up(home, v
     call("audit", "--fix", "--yes")
 
     assert json.loads(settings.read_text()) == json.loads(today)
+
+
+@pytest.mark.parametrize("prompt", ["deploy it", "ship it", "배포해줘", "릴리스 하자"])
+def test_a_short_prompt_that_is_a_cue_is_enough(vault, prompt):
+    call(
+        "route",
+        "--as",
+        "procedure",
+        "Build, tag, then push.",
+        "--when",
+        "ship, deploy, 배포, 릴리스",
+    )
+
+    assert "Build, tag" in call("recall", prompt)["text"]

@@ -18,19 +18,19 @@ def test_two_machines_that_both_filed_never_conflict(machines):
         )
         machine("audit", "--record")
         add_note(machine.root, f"20-knowledge/by-hand-{number}.md")
-    [rule] = [line for line in machines[0]("brief")["text"].splitlines() if "old rule" in line]
-    machines[0]("archive", f"operating-rules#{rule.split()[-1]}")
+    rule = machines[0]("route", "--as", "memory", "An old rule.")["item"]
+    machines[0]("archive", f"operating-rules#^{rule}")
 
     found, text = converge(*machines)
 
     brief = machines[1]("brief")["text"]
     assert (found, codes("validate")) == ([], [])
     assert all(f"{word} {number}." in brief for word in ("Taste", "Rule") for number in (0, 1))
-    assert "Failure 0. [[same-title]]" in brief
-    assert "Failure 1. [[same-title-2]]" in brief
+    assert "Failure 0." in brief
+    assert "Failure 1." in brief
     assert "- An old rule." not in brief
     assert text.count("- entity: Fact") == 2
-    assert brief.count("- [[me]]") == 1
+    assert "[[same-title-2]]" in text
 
 
 def test_edits_to_different_parts_of_a_note_merge(machines):

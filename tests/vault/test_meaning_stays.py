@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from akm.text.remark import without_remarks
 from tests.support.files import PROCEDURE, add_note, write
 from tests.support.terminal import akm, call, codes, error_of
 
@@ -19,7 +20,9 @@ def test_a_new_item_stands_under_no_heading_or_lead_in_of_the_users(vault, their
 
     reply = call("route", "--as", "preference", "Write tests first.")
 
-    assert (vault / USER).read_text().endswith(f"- Write tests first. ^{reply['item']}\n{theirs}")
+    assert without_remarks((vault / USER).read_text()).endswith(
+        f"- Write tests first. ^{reply['item']}\n{theirs}"
+    )
     call("undo", reply["change"])
     assert (vault / USER).read_text() == before
 
@@ -34,7 +37,7 @@ def test_an_addition_goes_to_the_section_named_or_to_one_of_its_own(vault):
         call("route", "--into", "release", text)["item"] for text in ("Tell.", "Rest.")
     )
 
-    assert note.read_text().endswith(
+    assert without_remarks(note.read_text()).endswith(
         f"- Tag.\n- Push. ^{step}\n\n## Never\n\n- Force.\n\n## Additions\n\n- Tell. ^{first}\n- Rest. ^{second}\n"
     )
     assert "no section `Stepps`" in error_of("route", "--into", "release#Stepps", "x")["message"]

@@ -106,6 +106,9 @@ class Memos:
         """Those of the notes with this file name."""
         return self._memos("note IN (SELECT note FROM stems WHERE stem = ?)", stem)
 
+    def has_note(self, stem: str) -> bool:
+        return bool(self._query("SELECT 1 FROM stems WHERE stem = ?", [stem]))
+
     def count(self) -> int:
         return int(self._query("SELECT count(*) FROM memos", ())[0][0])
 

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 
@@ -81,7 +81,7 @@ class ChangeSet(Files):
         current = self.decoded(path)
         try:
             self.write(path, current.encode(raw))
-            self._decoded[real(path)] = replace(current, raw=raw)
+            self._decoded[real(path)] = current._replace(raw=raw)
         except UnicodeEncodeError as error:
             raise AkmError(
                 "encoding",

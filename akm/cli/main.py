@@ -1,5 +1,6 @@
 """Where `akm` starts. A hook goes its own way from here, without the cost of importing click."""
 
+import gc
 import io
 import os
 import sys
@@ -12,7 +13,11 @@ def main() -> NoReturn:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
-    sys.exit(run(sys.argv[1:]))
+    # A short run makes few cycles, so looking for them is mostly wasted.
+    gc.set_threshold(100_000)
+    status = run(sys.argv[1:])
+    gc.freeze()
+    sys.exit(status)
 
 
 def run(arguments: list[str]) -> int:

@@ -14,10 +14,12 @@ from akm.vault.cache.memos import Memo, Memos, Terms
 
 COMMON_TERMS = Path(__file__).with_name("common_terms.tsv")  # in how many texts of a thousand
 
-_GATE = 4.8
+_GATE = 5.0
 _NEAR_THE_BEST = 0.7
-_UNCUED = 1.15  # a memo with no cue has less to be matched by
-_CALLED = 0.5  # a prompt that is this much a cue, as "ship it" is, needs no second word
+_UNCUED = 1.14  # a memo with no cue has less to be matched by
+_CALLING = (
+    2  # words: a prompt this short that is half a cue, as "ship it" is, needs no more evidence
+)
 _CANDIDATES = 25
 _POSTINGS = 3000  # candidates come from the rarest terms, so a query's cost does not grow
 _VAULT_SHARE = 0.37
@@ -93,5 +95,6 @@ def _evidence(terms: Terms, weights: dict[str, float], shares: dict[str, float])
         return 1 - (1 - 0.98 * (term in cue)) * (1 - 0.53 * (term in head)) * (1 - in_body)
 
     evidence = sum(weight * presence(term) for term, weight in weights.items())
-    is_called = sum(shares[term] for term in cue & shares.keys()) >= _CALLED * sum(shares.values())
+    in_cue = sum(shares[term] for term in cue & shares.keys())
+    is_called = sum(shares.values()) <= min(2 * in_cue, _CALLING)
     return evidence * (2 if is_called else 1 if cue else _UNCUED)

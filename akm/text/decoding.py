@@ -4,7 +4,7 @@ import codecs
 import re
 import unicodedata
 from contextlib import suppress
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from akm.errors import RefusedError
 
@@ -25,8 +25,7 @@ _MARKED = {
 _LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
 
 
-@dataclass(frozen=True)
-class Decoded:
+class Decoded(NamedTuple):
     """A file's characters as they are (`raw`), and how they were stored."""
 
     raw: str = ""

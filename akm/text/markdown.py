@@ -116,6 +116,11 @@ def without_hidden(text: str) -> str:
 
 
 def first_heading(text: str) -> str | None:
+    opening = text.lstrip("\n").partition("\n")[0]
+    if HEADING.match(opening) and opening.strip(
+        "# \t"
+    ):  # as most notes start; the rest needs no parsing
+        text = opening
     titles = (_title(text, block) for block in parse(text).blocks if block.kind == "heading")
     return next(filter(None, titles), None)
 

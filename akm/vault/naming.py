@@ -1,6 +1,5 @@
 """File names that are readable, distinct, and safe on Linux, macOS and Windows."""
 
-import hashlib
 import re
 import unicodedata
 from collections.abc import Callable
@@ -23,6 +22,8 @@ def slug(title: str, *, ascii_only: bool = False) -> str:
         name = name[: _MAX_CHARACTERS + 1].rsplit("-", 1)[0][:_MAX_CHARACTERS]
     name = name.encode()[:180].decode(errors="ignore")
     if not name:
+        import hashlib  # slow to load, and hooks come this way
+
         return "note-" + hashlib.sha256(title.encode(errors="replace")).hexdigest()[:6]
     return f"{name}-note" if _RESERVED.fullmatch(name) else name
 

@@ -20,7 +20,7 @@ CREATE = (
     "CREATE TABLE memos (number INTEGER PRIMARY KEY, note, item, line, kind, project, text, summary,"
     " date, by, cue, layer, type, status, personal, vital, pinned, target)",
     "CREATE INDEX memos_by_note ON memos (note)",
-    "CREATE INDEX memos_by_kind ON memos (kind, project)",
+    "CREATE INDEX memos_by_kind ON memos (kind, project, vital, date)",
     "CREATE INDEX memos_by_project ON memos (project)",
     "CREATE VIRTUAL TABLE words USING fts5(cue, head, body, tokenize = ascii, detail = column)",
     "INSERT INTO words (words, rank) VALUES ('hashsize', 33554432)",

@@ -63,11 +63,14 @@ CODES = {
     "schedule-silent": Code("error"),
     "learn-back-open": Code("warning"),
     "memory-new": Code("info"),
+    "originals-kept": Code("info"),
     # Install, skills and export
     "permission-missing": Code("warning", "adapter"),
     "setting-skipped": Code("warning", "adapter"),
     "personal-context": Code("warning", "adapter"),
     "not-supported": Code("info", "adapter"),
+    "other-akm": Code("warning"),
+    "step-failed": Code("warning"),
     "skill-collision": Code("warning"),
     "export-left": Code("warning"),
     # Doctor, which also reports `over-budget` and `secret`

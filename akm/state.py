@@ -34,6 +34,15 @@ def last_audit() -> dict[str, Any]:
     return read_state(last_audit_file(), {"vault": str, "errors": [str]})
 
 
+def in_place_file() -> Path:
+    return state_folder() / "in-place.json"
+
+
+def folders_in_place(root: Path) -> list[str]:
+    """The folders of notes that this vault reads where they are."""
+    return list(read_state(in_place_file(), {str: [str]}).get(str(root), []))
+
+
 def ties_file() -> Path:
     return state_folder() / "projects.json"
 
@@ -53,9 +62,14 @@ def ties() -> dict[str, str]:
 def read_state(path: Path, shape: Shape) -> dict[str, Any]:
     """Empty where the record is missing, and with a warning where it is damaged."""
     try:
-        record = json.loads(path.read_bytes())
+        return parse_state(path.read_bytes(), path, shape)
     except OSError:
         return {}
+
+
+def parse_state(content: bytes, path: Path, shape: Shape) -> dict[str, Any]:
+    try:
+        record = json.loads(content)
     except (ValueError, RecursionError):
         record = None
     if fits(record, shape):

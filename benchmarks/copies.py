@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
+from akm.adapters.import_record import ImportRecord
 from akm.drift.copies import find_copies
 from akm.drift.native import NativeText
 from akm.runtimes.memory import MemoryFile
@@ -36,7 +37,10 @@ def report() -> None:
             native = NativeText(
                 runtime, MemoryFile(Path("MEMORY.md")), f"# Memory\n\n{text}\n", True
             )
-            found = {vault.read(copy.body.path).get("id") for copy in find_copies(catalog, native)}
+            found = {
+                vault.read(copy.body.path).get("id")
+                for copy in find_copies(catalog, native, ImportRecord())
+            }
             totals[kind] += 1
             flagged[kind] += original in found if original else bool(found)
             copies |= {kind} if original else set()

@@ -19,14 +19,12 @@ printf '# 내 규칙\n\n- 항상 존댓말로 답한다.\n' > .codex/AGENTS.md
 printf 'You are a careful assistant.\n' > .hermes/SOUL.md
 printf 'The user plans trips by train.\n§\n사용자는 회의를 오전에 잡는다.' > .hermes/memories/USER.md
 
-show 'akm init --user me'
-show 'akm adapters install claude-code codex hermes --allow'
+show 'akm setup --yes --leave-pointers --no-schedule'
 show 'akm route --as preference "Use metric units."'
 show 'akm route "어제 배포가 실패했다. 원인은 오래된 캐시였다. 다음부터는 캐시를 먼저 비운다."'
 show 'akm search 캐시는'
 show 'akm route --as technique "엑셀용 CSV는 맨 앞에 BOM을 붙인다." --when "export csv, garbled in Excel"'
 show 'akm recall "the csv export looks garbled in Excel"'
-show 'akm import hermes --leave-pointers --yes'
 show 'akm brief'
 show 'echo "- Answer briefly." > .codex/AGENTS.override.md'
 show 'akm audit'

@@ -18,14 +18,18 @@ class ImportRecord:
 
     imported: list[str] = field(default_factory=list)
     kept: list[str] = field(default_factory=list)
+    skipped: list[str] = field(default_factory=list)  # what an import found and did not take
     staged: list[str] = field(default_factory=list)  # put in the inbox by the scheduled run
-    places: dict[str, str] = field(default_factory=dict)  # where a folder's files went
+    places: dict[str, str] = field(default_factory=dict)  # the note that a file or a section became
+    bodies: dict[str, str] = field(
+        default_factory=dict
+    )  # the key of that note's body, as it was filed
 
     @classmethod
     def load(cls, files: Files, vault_root: Path) -> "ImportRecord":
         try:
             data = json.loads(files.read(_file(vault_root)) or "{}")
-            if fits(data, {"places": {str: str}, str: [str]}):
+            if fits(data, {"places": {str: str}, "bodies": {str: str}, str: [str]}):
                 return cls(**data)
         except (ValueError, TypeError):
             pass
@@ -38,6 +42,7 @@ class ImportRecord:
         if self != ImportRecord():
             data = asdict(self) | {
                 "imported": sorted(set(self.imported)),
+                "skipped": sorted(set(self.skipped)),
                 "kept": sorted(set(self.kept)),
             }
             changes.write(_file(vault_root), json.dumps(data).encode())

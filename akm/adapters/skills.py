@@ -16,10 +16,11 @@ from akm.findings import Finding, report
 from akm.runtimes import registry
 from akm.runtimes.runtime import Runtime
 from akm.runtimes.skills import Skill
-from akm.text import gist
+from akm.text import gist, markdown
 from akm.text.decoding import fold
 from akm.text.frontmatter import read_header, render, without_header
 from akm.text.secrets import mask
+from akm.validation.procedures import TRIGGER
 from akm.vault.catalog import Catalog
 from akm.vault.edit import VaultEdit, edit_vault
 from akm.vault.layers import PROCEDURES
@@ -211,8 +212,28 @@ def _text(vault: Vault, name: str, description: str, path: str) -> str:
 
 
 def _description(note: Note, runtime: Runtime) -> str:
+    """A runtime picks a skill by this line, so it says when to use it."""
+    sections = markdown.sections(note.body)
+    trigger = next(
+        (
+            s.text.partition("\n")[2]
+            for s in sections
+            if s.headings and re.search(TRIGGER, fold(s.headings[-1]))
+        ),
+        "",
+    )
+    when = gist.plain(note.get("akmWhen") or trigger)
+    is_derived = note.description.rstrip("…") in gist.description(note.body, 1000)
+    subject = gist.plain(note.title if is_derived else note.description).rstrip(".")
+    text = (
+        f"{subject}. Use when: {when}"
+        if when
+        else f"Use to: {subject}"
+        if is_derived
+        else note.description
+    )
     return gist.shorten(
-        gist.plain(mask(note.description)), min(runtime.caps.get("skill_description", 1024), 1024)
+        gist.plain(mask(text)), min(runtime.caps.get("skill_description", 1024), 1024)
     )
 
 

@@ -50,11 +50,13 @@ def leave_stub(
     decoded = changes.decoded(file.path)
     old = decoded.text.split("\n")[lines[0] - 1 : lines[1]]
     bullet = "- " if markdown.BULLET.match(old[0]) else ""
+    below = decoded.text.split("\n")[lines[1] : lines[1] + 1]
+    is_ruled = not bullet and "".join(below).startswith("---")  # which would make a heading of it
     place = f"({_MARK}{body})"
     for length in (60, 20, 0):
         label = gist.shorten(gist.plain(mask(summary)), length) if length else "See"
         stub = f"{bullet}{label} {place}"
-        raw, was, now = with_lines_replaced(decoded, *lines, stub)
+        raw, was, now = with_lines_replaced(decoded, *lines, stub + "\n" * is_ruled)
         fits = file.cap is None or len(raw) <= max(file.cap, len(decoded.raw))
         if fits and not runtime.memory.objection(stub):
             changes.write_raw(file.path, raw)

@@ -25,6 +25,7 @@ class Consent:
     dry_run: bool = False
     yes: bool = False
     confirm: Callable[[list[str], str], bool] | None = None
+    overhear: Callable[[list[str]], object] | None = None  # gets the questions of a dry run
 
 
 @dataclass(frozen=True)
@@ -78,6 +79,8 @@ def transact(
 
     if consent.dry_run:
         result, changes = planned()
+        if consent.overhear and changes.edits:
+            consent.overhear(changes.questions)
         changed = tuple(name(edit.path) for edit in changes.visible_edits)
         return result, Receipt(changed=changed, dry_run=True, diff=changes.diff(name))
 

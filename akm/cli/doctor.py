@@ -22,6 +22,7 @@ from akm.text import gist
     "--apply", "candidate", metavar="ID", help="Make one candidate's edit, once approved."
 )
 @click.option("--ask", metavar="RUNTIME", help="Add that model's reading, for conflicts.")
+@click.option("--all", "weak_too", is_flag=True, help="Weak suspicions too.")
 @writing_options
 @pass_session
 def command(
@@ -31,6 +32,7 @@ def command(
     out: Path | None,
     candidate: str | None,
     ask: str | None,
+    weak_too: bool,
 ) -> None:
     """Find conflicting, repeated, stale and misplaced instructions.
 
@@ -47,7 +49,10 @@ def command(
             receipt=receipt,
         )
         return
-    concerns, asked = examine(runtimes, cwd, vault), askable(ask) if ask else None
+    concerns, asked = (
+        examine(runtimes, cwd, vault, weak_too=weak_too),
+        askable(ask) if ask else None,
+    )
     if asked:
         try:
             opinion = second_opinion(runtimes, cwd, vault, asked)

@@ -7,7 +7,7 @@ import click
 from akm.changes.transaction import Consent, Receipt
 from akm.cli.session import Session, pass_session, writing_options
 from akm.errors import AkmError
-from akm.importing.importing import import_from, source_named, unsure_texts
+from akm.importing.importing import import_from, read_in_place, source_named, texts_to_ask_about
 from akm.importing.memory import Choices
 from akm.importing.plan import Plan
 from akm.layout import finding_lines, table
@@ -34,7 +34,19 @@ _LISTED = 60
 @click.option(
     "--take", metavar="ID", multiple=True, help="Import this entry, which the plan would leave."
 )
-@click.option("--ask", metavar="RUNTIME", help="Put the unsure ones to this runtime, in one call.")
+@click.option(
+    "--ask",
+    metavar="RUNTIME",
+    help="Have this runtime settle the unsure ones, and write titles and cues.",
+)
+@click.option(
+    "--map",
+    "mapped",
+    metavar="FOLDER=LAYER",
+    multiple=True,
+    help="The layer for one of DIR's folders.",
+)
+@click.option("--in-place", is_flag=True, help="Copy nothing: search and recall DIR where it is.")
 @writing_options
 @pass_session
 def command(
@@ -45,6 +57,8 @@ def command(
     keep_native: tuple[str, ...],
     take: tuple[str, ...],
     ask: str | None,
+    mapped: tuple[str, ...],
+    in_place: bool,
 ) -> None:
     """Bring in what the runtimes know, or a folder of notes.
 
@@ -54,9 +68,20 @@ def command(
     akm import ~/Obsidian
     """
     vault = session.vault
-    source, asker = source_named(vault, names), Asker(vault, ask) if ask else None
+    source, asker = source_named(vault, names), Asker(vault, ask, describing=True) if ask else None
+    if mapped and (in_place or not source.folder):
+        raise click.UsageError("--map is for a folder of notes that is copied.")
+    if in_place:
+        plan, receipt = read_in_place(vault, source, session.consent)
+        session.reply(
+            ["Its notes are searched and recalled where they are."],
+            plan,
+            {"counts": {}, "layers": {}},
+            receipt=receipt,
+        )
+        return
     if asker:
-        asker.prepare(unsure_texts(vault, source))
+        asker.prepare(texts_to_ask_about(vault, source))
         if asker.failure:
             session.warn(f"{asker.failure}. The unsure entries go to the inbox.")
 
@@ -70,6 +95,7 @@ def command(
             asker=asker,
             leave_pointers=leave_pointers,
             logs=archive_logs,
+            mapped=mapped,
         )
 
     consent, shown = session.consent, False
@@ -85,9 +111,7 @@ def command(
     plan, receipt = run(consent)
     lines = [] if shown else list(_lines(plan))
     if receipt.change and source.runtimes and not leave_pointers:
-        lines.append(
-            "The originals stay, and audit reports them as copies. --leave-pointers replaces them."
-        )
+        lines.append("The originals stay. --leave-pointers replaces them.")
     session.reply(lines, plan, {"counts": plan.counts, "layers": plan.layers}, receipt=receipt)
 
 
@@ -121,4 +145,13 @@ def _lines(plan: Plan) -> Iterator[str]:
         line.reason for line in plan.entries if line.reason in quiet
     ).items():
         yield f"Skipped, because {reason}: {count}"
+    for each in (each for each in plan.sessions if each.before):
+        yield (
+            f"{each.runtime} starts with {each.before} entries of your profile; afterwards with {each.after}, "
+            f"{each.by_brief} of them in the brief."
+        )
+    yield from (
+        f"No longer fits the brief, and is still recalled: {gist.shorten(text, 80)}"
+        for text in plan.displaced
+    )
     yield plan.summary()

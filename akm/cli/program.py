@@ -14,7 +14,7 @@ from akm.progress import reporter, warner
 from akm.replies import as_object, dumps
 
 SECTIONS = {
-    "Set up": ("init", "adapters", "import", "skills", "schedule"),
+    "Set up": ("setup", "init", "adapters", "import", "skills", "schedule"),
     "File and tidy": ("route", "inbox", "mv", "archive", "undo", "cues", "handoff", "project"),
     "Find": ("brief", "recall", "search", "show", "list", "graph"),
     "Check": ("status", "validate", "audit", "blind-test"),
@@ -52,8 +52,7 @@ def akm() -> None:
     """One vault for all your AI agents: one body, pointers everywhere else.
 
     \b
-    akm init
-    akm adapters install --allow
+    akm setup
     akm route --as preference "Answer in Korean."
     akm search "how do we deploy"
     """

@@ -17,26 +17,33 @@ from akm.errors import AkmError
 from akm.findings import CODES, Severity
 from akm.runtimes.asking import Asking, ask_for_list
 from akm.runtimes.configs import dig
-from akm.runtimes.entries import without_empty_entries
+from akm.runtimes.entries import without_empty_entries, without_separators
 from akm.runtimes.runtime import Runtime
-from akm.text import gist
-from akm.text.decoding import lines_with_ends
+from akm.text import gist, markdown
+from akm.text.decoding import lines_with_ends, with_lf
 from akm.text.secrets import mask
 from akm.vault.vault import Vault
 
 _ASKED = 400
+_MOVED = "Standing rules"
 _TASK = (
     "The items are instructions that one AI agent is given. Find pairs that cannot both be followed. "
     'Answer with a JSON list and nothing else, such as [{"a": 0, "b": 7, "why": "a few words"}], or [].'
 )
 
 
-def examine(runtimes: list[Runtime], cwd: Path, vault: Vault | None) -> list[Concern]:
+def examine(
+    runtimes: list[Runtime], cwd: Path, vault: Vault | None, *, weak_too: bool = False
+) -> list[Concern]:
     """What several runtimes share is reported once."""
     found: dict[str, Concern] = {}
     for runtime in runtimes:
         reading = Reading(runtime, cwd, vault, DISK)
-        for concern in (_concern(reading, suspicion) for suspicion in suspicions(reading)):
+        for concern in (
+            _concern(reading, suspicion)
+            for suspicion in suspicions(reading)
+            if weak_too or not suspicion.is_weak
+        ):
             found.setdefault(concern.id, concern)
     order = ("candidate", "hold", "keep")
     return sorted(
@@ -65,7 +72,7 @@ def second_opinion(
             )
             if len(pair) == 2:
                 why = f"by {asked.runtime.title}'s reading: {gist.shorten(gist.plain(mask(str(dig(row, 'why')))), 200)}"
-                suspicion = conflict(statements[pair[0]], statements[pair[1]], why, sure=False)
+                suspicion = conflict(statements[pair[0]], statements[pair[1]], why)
                 yield replace(_concern(reading, suspicion), by="model")
 
 
@@ -131,8 +138,10 @@ def _edit(changes: ChangeSet, reading: Reading, suspicion: Suspicion) -> bool:
         lines = lines_with_ends(changes.decoded(statement.path).raw)
         lines[statement.line - 1 : statement.last_line] = []
         raw = "".join(lines)
-        if native and native.separator:  # an empty entry would trip the runtime's own check
-            raw = without_empty_entries(raw, native.separator)
+        if native and native.separator and without_separators(raw, native.separator) != raw:
+            raw = without_empty_entries(
+                raw, native.separator
+            )  # which would trip the runtime's own check
         changes.locks.update([native.lock] if native and native.lock else [])
         changes.write_raw(statement.path, raw)
     return True
@@ -145,7 +154,10 @@ def _append(changes: ChangeSet, path: Path, text: str) -> None:
     at_end = block is not None and not file.raw[block.end :].strip()
     raw = without_block(file.raw, path) if at_end and block and not block.is_edited else file.raw
     ended = raw.removesuffix(file.newline) + file.newline if raw else ""
-    added = f"{ended}- {text.removeprefix('- ')}{file.newline}"
+    # Under a heading of its own: the file may end in a list that would give the rule another meaning.
+    is_begun = [s.headings[-1:] for s in markdown.sections(with_lf(raw))][-1:] == [(_MOVED,)]
+    heading = "" if is_begun or not raw else f"{file.newline}## {_MOVED}{file.newline * 2}"
+    added = f"{ended}{heading}- {text.removeprefix('- ')}{file.newline}"
     changes.write_raw(
         path, with_block(added, block.body, path) if block and raw != file.raw else added
     )

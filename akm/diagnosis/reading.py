@@ -7,13 +7,16 @@ from functools import cached_property
 from pathlib import Path
 
 from akm.adapters.block import blanked
+from akm.adapters.ledger import Ledger
+from akm.adapters.status import Target, status_of
+from akm.adapters.stubs import is_stub
 from akm.changes.files import Files
 from akm.diagnosis.concerns import Quote
 from akm.recall.brief import brief
 from akm.runtimes.entries import without_separators
 from akm.runtimes.parts import Part, read_part
 from akm.runtimes.runtime import Runtime
-from akm.text import markdown
+from akm.text import gist, markdown
 from akm.text.frontmatter import without_header
 from akm.text.remark import without_remarks
 from akm.text.secrets import mask
@@ -23,6 +26,7 @@ from akm.vault.layers import PROJECTS
 from akm.vault.projects import project_at
 from akm.vault.vault import Vault
 
+_STAMP = r"^(?:[-*+] +)?(?:\W{0,3}\d{4}-\d\d-\d\d\W{0,3}[\s:—–-]+(?!까지))?"
 _TRAILERS = re.compile(r"(?: \[\[[^\]\n]*\]\])?(?: \^[\w-]+)?$")
 
 
@@ -35,8 +39,22 @@ class Statement:
     line: int
     last_line: int
     text: str
-    headings: tuple[str, ...]  # with its lead-in, if it has one
+    headings: tuple[str, ...]
     arrives: bool
+    lead_in: str = ""
+    is_item: bool = False  # one that akm added, and so at the end of its list
+
+    @property
+    def meaning(self) -> str:
+        """With the lead-in that governs it, and without the date that only stamps it."""
+        return " ".join(
+            filter(None, [gist.plain(self.lead_in).rstrip(":："), re.sub(_STAMP, "", self.text)])
+        )
+
+    @property
+    def is_index_line(self) -> bool:
+        """It sums up another file, and is no rule of its own."""
+        return re.match(r"[-*] \[[^\]]*\]\([^():]+\.md\)", self.text) is not None
 
     @property
     def quote(self) -> Quote:
@@ -86,6 +104,11 @@ class Reading:
     def catalog(self) -> Catalog | None:
         return Catalog(self.vault) if self.vault else None
 
+    @cached_property
+    def is_connected(self) -> bool:
+        """Whether a block that loads leads to a vault."""
+        return status_of(Target(self.runtime), self.files, Ledger.load(self.files)).loads != "no"
+
     def is_in_vault(self, path: Path) -> bool:
         return self.vault is not None and path.is_relative_to(self.vault.root)
 
@@ -104,7 +127,7 @@ def statements_in(part: Part) -> Iterator[Statement]:
     lead_ins = {block.lead_in.last_line for block in blocks if block.lead_in}
     for block in blocks:
         lines = block.text.split("\n")
-        governing = (*block.headings, *([block.lead_in.text] if block.lead_in else []))
+        lead_in = block.lead_in.text.rpartition("\n")[2] if block.lead_in else ""
         whole_lines = not markdown.BULLET.match(block.text) and all(
             s.rstrip()[-1:] in ".!?다요것" for s in lines
         )
@@ -113,7 +136,15 @@ def statements_in(part: Part) -> Iterator[Statement]:
             said = _TRAILERS.sub("", " ".join(without_remarks(piece).split())[:2000])
             arrives = (opening := piece.split("\n")[0].strip()) in sent or opening in part.text
             # A lead-in is no rule of its own, and its list would change its meaning without it.
-            if len(said) > 5 and line + piece.count("\n") not in lead_ins:
+            if len(said) > 5 and not is_stub(piece) and line + piece.count("\n") not in lead_ins:
                 yield Statement(
-                    part, part.path, line, line + piece.count("\n"), said, governing, arrives
+                    part,
+                    part.path,
+                    line,
+                    line + piece.count("\n"),
+                    said,
+                    block.headings,
+                    arrives,
+                    lead_in,
+                    " ^" in piece[-20:],
                 )

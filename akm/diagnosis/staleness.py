@@ -6,10 +6,10 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import date
+from typing import NamedTuple
 
-from akm.config import git_root
+from akm.config import expand, git_root
 from akm.diagnosis.reading import Reading, Statement
-from akm.text.conflicts import Verdict
 from akm.text.decoding import fold
 from akm.text.links import links_in
 
@@ -27,7 +27,8 @@ _SKILL = re.compile(
     r"|(?:the )([a-z]+(?:-[a-z]+)+) skill|([a-z]+(?:-[a-z]+)+) 스킬"
 )
 _DEADLINE = re.compile(
-    r"\b(?:until|till|by|before|through|deadline|due|expires?|ends?|no later than)\b|까지|마감|기한|전에|만료"
+    r"\b(?:until|till|deadline|due|expires?|ends?|no later than)\b"
+    r"|\b(?:by|before|through) (?:\w+ ){0,4}\d|까지|마감|기한|전에|만료"
 )
 _PAST = re.compile(
     r"\b(?:was|were|had|finished|completed|shipped|done|moved|written|created|met)\b|[했였었됐]|이던|완료[됨함]?\.?$"
@@ -36,27 +37,52 @@ _MONTHS = [name.lower() for name in calendar.month_abbr[1:]]
 _MONTH = rf"({'|'.join(_MONTHS)})[a-z]*\.?"
 
 
-def why_stale(reading: Reading, statement: Statement) -> Verdict | None:
-    text = fold(statement.text)
+class Stale(NamedTuple):
+    reason: str
+    sure: bool
+    is_uprooted: bool = False  # not only the file is gone, but its folder too
+
+
+def why_stale(reading: Reading, statement: Statement) -> Stale | None:
+    text = fold(statement.meaning)
     days = list(_dates(text))
-    if days and max(days) < date.today() and _DEADLINE.search(text) and not _PAST.search(text):
-        return Verdict(f"its deadline, {max(days)}, has passed", sure=True)
+    if (
+        days
+        and max(days) < date.today()
+        and _DEADLINE.search(_around_years(text))
+        and not _PAST.search(text)
+    ):
+        return Stale(f"its deadline, {max(days)}, has passed", sure=True)
     if reading.catalog and statement.part.tier != "work":
         for link in links_in(statement.text):
             if link.wiki and not reading.catalog.resolve(link.target):
-                return Verdict(f"the vault has no note {link.spelled}", sure=False)
+                return Stale(f"the vault has no note {link.spelled}", sure=False)
     for name in (next(filter(None, groups)) for groups in _SKILL.findall(text)):
         skills = reading.runtime.skills.found(reading.cwd, reading.files)
         if not any(name in (skill.name, skill.path.parent.name) for skill in skills):
-            return Verdict(f"there is no skill {name}", sure=False)
+            return Stale(f"there is no skill {name}", sure=True, is_uprooted=not skills)
     gone = None if _NOT_YET.search(text) else next(_missing_paths(reading, statement), None)
-    return (
-        Verdict(
-            f"{gone} does not exist",
-            sure="/" in gone and (gone[0] in "~/" or statement.part.scope == "project"),
-        )
-        if gone
-        else None
+    if not gone:
+        return None
+    is_anchored, folder = gone[0] in "~/", os.path.dirname(gone.rstrip("/"))
+    sure = (
+        "/" in gone
+        and (is_anchored or statement.part.scope == "project")
+        and not statement.is_index_line
+    )
+    is_uprooted = is_anchored and (
+        folder == "~"
+        or gone.endswith("/")
+        or not expand(folder).exists()
+        or "." not in gone[len(folder) :]
+    )
+    return Stale(f"{gone} does not exist", sure, is_uprooted)
+
+
+def _around_years(text: str) -> str:
+    """A word such as `before` makes a deadline only of a date that is near it."""
+    return " ".join(
+        text[max(0, year.start() - 40) : year.end() + 30] for year in re.finditer(r"20\d\d", text)
     )
 
 
@@ -73,11 +99,16 @@ def _missing_paths(reading: Reading, statement: Statement) -> Iterator[str]:
             ("/" in path and (is_file or path.endswith("/")))
             or ((is_code or path[:3].isupper()) and path.endswith(".md"))
         )
+        is_cut = (
+            bool(opening and not closing) and f"`{word} " in statement.text
+        )  # a name with a blank in it
         is_address = re.match(r"[\w-]+\.(?:com|org|io|dev|net)/", path)
         # In a global entry file, a relative path is one of whichever project is open.
         meant_here = statement.part.tier != "stable" or re.match(r"\d\d-[a-z]+/", path)
-        if (anchored or (relative and meant_here and not is_address)) and not any(
-            os.path.exists(base / os.path.expanduser(path)) for base in bases
+        if (
+            not is_cut
+            and (anchored or (relative and meant_here and not is_address))
+            and not any(os.path.exists(base / os.path.expanduser(path)) for base in bases)
         ):
             yield path
 

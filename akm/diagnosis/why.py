@@ -5,8 +5,6 @@ import shlex
 from dataclasses import dataclass
 from pathlib import Path
 
-from akm.adapters.ledger import Ledger
-from akm.adapters.status import Target, status_of
 from akm.changes.files import DISK
 from akm.config import tilde
 from akm.diagnosis.concerns import Quote
@@ -44,7 +42,7 @@ class Explanation:
 def why(rule: str, runtime: Runtime, cwd: Path, vault: Vault | None) -> Explanation:
     files = DISK
     reading = Reading(runtime, cwd, vault, files)
-    points_at_vault = status_of(Target(runtime), files, Ledger.load(files)).loads != "no"
+    points_at_vault = reading.is_connected
     read = [s for s in reading.statements if points_at_vault or not reading.is_in_vault(s.path)]
     loaded = [statement for statement in read if _says(statement.text, rule)]
     saved = loaded or [

@@ -98,9 +98,9 @@ def _check_notes(catalog: Catalog) -> Iterator[Finding]:
 
 
 def _check_native(catalog: Catalog, natives: list[NativeText], files: Files) -> Iterator[Finding]:
-    kept = set(ImportRecord.load(files, catalog.vault.root).kept)
+    record = ImportRecord.load(files, catalog.vault.root)
     for native in natives:
-        yield from (copy.finding() for copy in find_copies(catalog, native, kept))
+        yield from (copy.finding() for copy in find_copies(catalog, native, record))
         yield from budgets.check_native(native)
         text = native.only_links(native.text)
         for link in dead_links(catalog, text, neighbours_of(native, natives)):

@@ -9,7 +9,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from itertools import groupby
 
-from akm.adapters.import_record import entry_key
+from akm.adapters.import_record import ImportRecord, entry_key
 from akm.adapters.stubs import leads_into_vault
 from akm.drift.native import NativeText
 from akm.findings import Finding, report
@@ -20,6 +20,7 @@ from akm.text.markdown import Passage
 from akm.text.safety import is_safety_rule
 from akm.text.similarity import coverage, essence, letters, runs
 from akm.text.terms import terms
+from akm.text.units import statements
 from akm.vault.cache.fulltext import FULLTEXT, notes_with_phrases
 from akm.vault.catalog import Address, Catalog
 from akm.vault.layers import is_live
@@ -56,9 +57,28 @@ class Copy:
         )
 
 
-def find_copies(catalog: Catalog, native: NativeText, kept: Collection[str] = ()) -> list[Copy]:
-    """`kept` has the keys of the entries that stay native on purpose."""
-    blocks = _own_blocks(native, kept)
+def find_copies(catalog: Catalog, native: NativeText, record: ImportRecord) -> list[Copy]:
+    """An original is no copy, and neither is a text that was there before the note was imported."""
+    kept = {*record.kept, *record.imported}
+    copies = _copies(catalog, native, _own_blocks(native, kept))
+    newer = (
+        [b for b in _own_blocks(native, {*kept, *record.skipped}) if letters(b.text)]
+        if copies
+        else []
+    )
+    return [
+        copy
+        for copy in copies
+        if any(copy.first <= block.line <= copy.last for block in newer)
+        or not _was_imported(catalog.vault.read_listed(copy.body.path))
+    ]
+
+
+def _was_imported(note: Note) -> bool:
+    return bool(note.get_list("akmOrigins")) or any(item.remark.imported for item in note.items)
+
+
+def _copies(catalog: Catalog, native: NativeText, blocks: list[Passage]) -> list[Copy]:
     lines = native.text.split("\n")
     copies: list[Copy] = []
     taken: set[int] = set()
@@ -93,7 +113,8 @@ def find_copies(catalog: Catalog, native: NativeText, kept: Collection[str] = ()
 def _own_blocks(native: NativeText, kept: Collection[str]) -> list[Passage]:
     body = without_header(native.text)
     first = native.text.count("\n") - body.count("\n") + 1
-    entries = entries_of(native.text, native.file) if kept else []
+    # The first release made an entry of each block.
+    entries = [*entries_of(native.text, native.file), *statements(body, first)] if kept else []
     staying = [e for e in entries if entry_key(native.file.path, e.text) in kept]
     return [
         block

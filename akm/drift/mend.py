@@ -4,6 +4,7 @@ from akm.adapters import config_keys
 from akm.adapters.import_record import ImportRecord
 from akm.adapters.install import Options, plan_block
 from akm.adapters.ledger import Ledger
+from akm.adapters.session_start import SessionStart
 from akm.adapters.skills import refresh_skills
 from akm.adapters.stubs import leave_stub
 from akm.changes.transaction import Consent, Receipt
@@ -34,9 +35,9 @@ def mend(vault: Vault, consent: Consent) -> Receipt:
 
         statuses = statuses_for(vault.config, changes, ledger)
         natives = native_texts(vault, [status.target for status in statuses], changes)
-        kept = set(ImportRecord.load(changes, vault.root).kept)
+        record, start = ImportRecord.load(changes, vault.root), SessionStart(edit, ledger)
         for native in (native for native in natives if native.file.writable and native.text):
-            _mend_native(edit, ledger, native, natives, kept)
+            _mend_native(edit, ledger, native, natives, record, start)
         for status in statuses:
             if (
                 status.target.runtime.is_present()
@@ -55,12 +56,20 @@ def mend(vault: Vault, consent: Consent) -> Receipt:
 
 
 def _mend_native(
-    edit: VaultEdit, ledger: Ledger, native: NativeText, natives: list[NativeText], kept: set[str]
+    edit: VaultEdit,
+    ledger: Ledger,
+    native: NativeText,
+    natives: list[NativeText],
+    record: ImportRecord,
+    start: SessionStart,
 ) -> None:
     changes, file = edit.changes, native.file
-    for copy in reversed(find_copies(edit.catalog, native, kept)):
-        if copy.exact:
-            note = edit.note(copy.body.path)
+    for copy in reversed(find_copies(edit.catalog, native, record)):
+        text = "\n".join(native.text.split("\n")[copy.first - 1 : copy.last])
+        note = edit.note(copy.body.path)
+        if copy.exact and (
+            note.layer == "knowledge" or start.allows_stub(native.runtime, file, text)
+        ):
             item = note.item(copy.body.item or "")
             summary = item.text if item else note.description
             leave_stub(

@@ -10,7 +10,7 @@ from akm.vault.cache.database import catch_up
 from akm.vault.cache.memo_store import MEMOS, fresh_memos
 from akm.vault.cache.usage import Usage
 from akm.vault.layers import PROJECTS
-from akm.vault.listing import scan
+from akm.vault.listing import scan_all
 from akm.vault.opening import open_vault
 from akm.vault.projects import project_at
 
@@ -22,7 +22,7 @@ def start_session(
 ) -> str:
     allowing.set(config := Config())
     vault = open_vault(config, root, recover=False)
-    catch_up(vault, scan(vault.root), MEMOS, _SECONDS)
+    catch_up(vault, scan_all(vault.root), MEMOS, _SECONDS)
     project = project or project_at(cwd, vault.root, lambda: fresh_memos(vault, PROJECTS))
     choice = brief(vault, project=project, shared=shared)
     usage = Usage(vault.root)

@@ -1,8 +1,10 @@
 """The entries of a runtime's memory and skills, each with what its origin tells."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
+from contextlib import suppress
 from dataclasses import dataclass
+from datetime import date
 from functools import cached_property
 
 from akm.adapters.block import blanked
@@ -12,6 +14,7 @@ from akm.adapters.stubs import is_stub, leads_into_vault, names_the_vault
 from akm.changes.files import Files
 from akm.config import tilde
 from akm.findings import Finding, report
+from akm.importing.naming import DAY, title_of
 from akm.runtimes.entries import entries_of
 from akm.runtimes.memory import MemoryFile
 from akm.runtimes.parts import read_part
@@ -22,9 +25,12 @@ from akm.text.decoding import fold
 from akm.text.frontmatter import foreign_fields
 from akm.text.markdown import Passage
 from akm.text.secrets import find_secrets
+from akm.text.units import statements
 from akm.vault.vault import Vault
 
-_DAY = re.compile(r"\d{4}-\d\d-\d\d")
+_GENERAL = r"\W*(?:(?:user )?(?:profile|preferences)|context|(?:long-term )?memory|notes|gemini added memories)\W*"
+_ABOUT_ITSELF = r"^>|^\*[^*\n]+\*$|\bthis file\b|이 (?:파일|문서)[은는에]|此文件|本文件"
+_FOOTER = r"[\W_]*(?:last updated|updated|최종 (?:수정|갱신|업데이트)|마지막 업데이트|最[後后]更新)\b.{0,60}"
 _INDEX_LINE = re.compile(r"[-*] \[[^\]\n]*\]\([^():\n]+\.md\)[^\n]*")
 _FORM_TEXT = re.compile(
     r"<!--.*?-->|\*\*[^*\n]{1,40}\*\*:?|[_*]\([^()]*\)[_*]|^_[^_]+_$|^#+ [^\n]*|\W",
@@ -62,27 +68,68 @@ class Entry:
     def origin(self) -> str:
         return f"{self.runtime.label}: {tilde(self.file.path)}:{self.passage.line}"
 
+    @cached_property
+    def former_keys(self) -> set[str]:
+        """The first release made an entry of each block."""
+        return {entry_key(self.file.path, block.text) for block in markdown.blocks(self.text)}
+
+    def is_among(self, keys: Set[str]) -> bool:
+        return self.key in keys or (bool(keys and self.former_keys) and self.former_keys <= keys)
+
+    @property
+    def place(self) -> str | None:
+        """What stays the same when it is edited: its file, or its file and heading."""
+        is_section = self.passage.headings and markdown.HEADING.match(self.text)
+        whole = self.file.form == "whole"
+        return (
+            "#".join([str(self.file.path), *self.passage.headings]) if whole or is_section else None
+        )
+
     @property
     def title(self) -> str:
-        if self.skill:
-            return self.skill.name
-        is_steps = self.passage.headings and self.text.startswith("1")
-        return self.passage.headings[-1] if is_steps else gist.title(self.text)
+        return (
+            self.skill.name
+            if self.skill
+            else title_of(self.text, tuple(self.trail), self.description)
+        )
 
     @property
     def day(self) -> str | None:
-        found = _DAY.search(f"{self.file.path.name} {self.passage.headings}")
-        return found[0] if found else None
+        """From its own opening, else its nearest heading, else its file's name."""
+        opening = re.sub(
+            r"\W*(?:logged|date)\W*", "", self.text.partition("\n")[0], flags=re.IGNORECASE
+        ).lstrip("-*[(# ")[:10]
+        found = re.search(
+            DAY, " ".join([opening, *reversed(self.passage.headings), self.file.path.name])
+        )
+        with suppress(ValueError):
+            return found and date.fromisoformat(found[0]).isoformat()
+        return None
+
+    @property
+    def trail(self) -> list[str]:
+        """The headings above it that say something, and are not part of its text."""
+        stem = self.file.path.stem.lower()
+        above = self.passage.headings[: -1 if markdown.HEADING.match(self.text) else None]
+        return [
+            h for h in above if not fold(h).startswith(stem) and not re.fullmatch(_GENERAL, fold(h))
+        ]
 
     @property
     def in_context(self) -> str:
         """Under the date and the headings that give it its meaning."""
-        own = markdown.HEADING.match(self.text)
-        generic = (self.file.path.stem.lower(), self.file.path.name.lower())
-        headings = [h for h in self.passage.headings if not h.lower().startswith(generic)]
-        trail = [*([self.day] if self.day and self.day not in str(headings) else []), *headings]
-        trail = trail[:-1] if own and trail and trail[-1] == own[2].strip() else trail
+        dated = [self.day] if self.day and self.day not in f"{self.trail}{self.text[:200]}" else []
+        trail = [*dated, *self.trail]
         return f"# {' › '.join(trail)}\n\n{self.text}" if trail else self.text
+
+    @property
+    def as_item(self) -> str:
+        """As one bullet among others, which must bring its heading along."""
+        bullet = markdown.BULLET.match(self.text) if "\n" not in self.text else None
+        text = self.text[bullet.end() :] if bullet else self.text
+        between = "\n" if markdown.BULLET.match(text) else " "
+        above = ": ".join(gist.plain(heading).rstrip(":") for heading in self.trail)
+        return f"{above}:{between}{text}" if above else text
 
     @property
     def is_importable(self) -> bool:
@@ -96,8 +143,10 @@ class Entry:
             return "it points into the vault"
         if self.skill and procedure_of(self.skill.text):
             return "it is a skill that akm wrote"
-        if _INDEX_LINE.fullmatch(self.text):
+        if all(_INDEX_LINE.fullmatch(block.text) for block in markdown.blocks(self.text)):
             return "it is a line of the runtime's own index"
+        if _is_frame(self):
+            return "it is template text"
         is_template = self.runtime.memory.is_template(self.passage)
         return (
             "it is template text"
@@ -117,18 +166,44 @@ class Entry:
         if _IDENTITY.search(text):
             return "identity and persona stay native"
         if self.file.form == "log":
-            return None if _LASTING.search(fold(self.in_context)) else "it is the day's chatter"
+            return (
+                None
+                if _LASTING.search(fold(f"{self.passage.headings[-1:]} {self.text[:400]}"))
+                else "it is the day's chatter"
+            )
         return "it is short-lived" if len(text) < 200 and _SHORT_LIVED.search(text) else None
+
+
+def _is_frame(entry: Entry) -> bool:
+    """What a file says of itself, above or below its entries."""
+    text = fold(markdown.HEADING.sub("", entry.text)).strip()
+    is_outer = (
+        len(entry.passage.headings) <= 1 and not markdown.BULLET.match(text) and len(text) < 400
+    )
+    about_itself = is_outer and re.search(_ABOUT_ITSELF, text)
+    return entry.file.form != "whole" and bool(
+        about_itself or re.fullmatch(_FOOTER, text) or re.fullmatch(DAY, text)
+    )
 
 
 def memory_entries(runtime: Runtime, files: Files) -> Iterator[Entry]:
     for file in runtime.memory.files(files):
         text = blanked(read_part(files, file.path, "memory", "global").written, file.path)
         description = foreign_fields(text).get("description") if file.form == "whole" else None
-        for passage in entries_of(text, file):
+        for passage in _around_stubs(entries_of(text, file)):
             yield Entry(
                 runtime, file, passage, description if isinstance(description, str) else None
             )
+
+
+def _around_stubs(passages: list[Passage]) -> Iterator[Passage]:
+    """A section that holds stubs or lines of an index is no unit any more."""
+    for passage in passages:
+        pieces = (
+            statements(passage.text, passage.line, passage.headings) if passage.headings else []
+        )
+        is_mixed = any(is_stub(piece.text) or _INDEX_LINE.fullmatch(piece.text) for piece in pieces)
+        yield from pieces if is_mixed else [passage]
 
 
 def skill_entries(runtime: Runtime, files: Files) -> Iterator[Entry]:
@@ -140,11 +215,17 @@ def skill_entries(runtime: Runtime, files: Files) -> Iterator[Entry]:
 
 def check_new_entries(vault: Vault, runtimes: list[Runtime], files: Files) -> Iterator[Finding]:
     record = ImportRecord.load(files, vault.root)
-    known = {*record.imported, *record.kept}
+    known, imported = {*record.imported, *record.kept}, set(record.imported)
     for runtime in runtimes:
-        entries = (entry for entry in memory_entries(runtime, files) if entry.key not in known)
-        if new := [entry for entry in entries if entry.is_importable]:
-            message = f"its own memory has entries that the vault has not record: {len(new)}"
+        entries = list(memory_entries(runtime, files))
+        if originals := [entry for entry in entries if entry.key in imported]:
+            message = f"its own memory still holds {len(originals)} entries that were imported"
+            fix = f"akm import {runtime.label} --leave-pointers"
+            yield report(
+                "originals-kept", message, originals[0].file.path, runtime=runtime.label, fix=fix
+            )
+        if new := [entry for entry in entries if not entry.is_among(known) and entry.is_importable]:
+            message = f"its own memory has entries that the vault has not seen: {len(new)}"
             fix = f"akm import {runtime.label}"
             yield report(
                 "memory-new",

@@ -1,11 +1,8 @@
 """Importing a folder of notes, such as an Obsidian vault or an OKF bundle: one note per file."""
 
-import os
 import posixpath
-from collections.abc import Callable, Iterator
-from contextlib import suppress
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
 
 from akm.adapters.import_record import ImportRecord, entry_key
 from akm.changes.apply import StaleError
@@ -14,74 +11,29 @@ from akm.changes.gate import text_of
 from akm.config import tilde
 from akm.errors import AkmError
 from akm.findings import report
+from akm.importing.layout import kinds_of_folders, parse_map
+from akm.importing.notes_folder import Folder
 from akm.importing.plan import Line, Plan
+from akm.importing.updating import remember, update
 from akm.progress import track
-from akm.routing.decide import Decision, decide, settled
-from akm.routing.examples import lessons_in
+from akm.routing.ask import Asker, Described
+from akm.routing.decide import Decision, settled
 from akm.routing.filing import Filing
 from akm.routing.header import header_fault, incoming_note
-from akm.routing.kinds import Kind, kind_named
+from akm.routing.kinds import Kind
 from akm.routing.request import Request
 from akm.text import canvas
-from akm.text.decoding import MAX_BYTES, decode, fold, printable
-from akm.text.frontmatter import foreign_fields
+from akm.text.decoding import MAX_BYTES, fold
 from akm.text.links import Link, link_key, links_in, retarget
 from akm.text.secrets import find_secrets
-from akm.text.similarity import body_key
 from akm.vault.edit import VaultEdit
-from akm.vault.layers import INBOX, SOURCES
+from akm.vault.layers import INBOX, LAYERS, SOURCES
 from akm.vault.lists import EXAMPLES
 from akm.vault.naming import safe_name
 from akm.vault.note import stem_of
-from akm.vault.resolver import Resolver
 
+_A_VAULT = 20  # files, from which an unsure note at the top goes where its neighbours do
 _MAX_ATTACHMENT = 5 * MAX_BYTES
-
-
-class Folder:
-    """The files below a folder, by relative path, and where their links lead."""
-
-    def __init__(self, root: Path) -> None:
-        self.root = root
-        self.files = sorted(self._walk())
-        self._resolver = Resolver(self.files)
-        self.is_bundle = False
-        self.doubts: dict[str, str] = {}  # about the encodings of the files read so far
-        with suppress(AkmError, OSError):
-            self.is_bundle = "okf_version" in foreign_fields(self.text("index.md"))
-
-    def notes(self) -> list[str]:
-        return [name for name in self.files if name.lower().endswith(".md")]
-
-    def text(self, name: str) -> str:
-        """Raises AkmError for what is not a note's text."""
-        if (self.root / name).stat().st_size > MAX_BYTES:
-            raise AkmError("too-large", f"it is larger than {MAX_BYTES >> 20} MB")
-        file = decode((self.root / name).read_bytes(), "it")
-        self.doubts |= {name: file.doubt} if file.doubt else {}
-        return printable(file.text)
-
-    def resolve(self, target: str, source: str) -> str | None:
-        """Where several files fit, Obsidian takes the one with the shortest path."""
-        return min(self._resolver.resolve(target, source), key=len, default=None)
-
-    def decision(self, text: str, examples: str) -> Decision:
-        note = incoming_note(text)
-        if kind := kind_named(note.get("type")) if self.is_bundle else None:
-            return settled(kind, note.body, "the bundle names its type")
-        if not note.body.strip():
-            return settled(
-                Kind("knowledge", "concept"), text, "it is an empty note that others link to"
-            )
-        return decide(Request(text), note, lessons_in(examples))
-
-    def _walk(self) -> Iterator[str]:
-        for parent, folders, names in os.walk(self.root):
-            folders[:] = [name for name in folders if name[0] != "." and name != "node_modules"]
-            for path in (Path(parent, name) for name in names if name[0] != "."):
-                name = path.relative_to(self.root).as_posix()
-                if path.is_file() and not path.is_symlink() and printable(name) == name:
-                    yield name
 
 
 @dataclass
@@ -91,10 +43,12 @@ class FolderImport:
     edit: VaultEdit
     record: ImportRecord
     folder: Folder
-    settle: Callable[[str, Decision], Decision] | None = None
+    asker: Asker | None = None
+    mapped: Sequence[str] = ()
     plan: Plan = field(default_factory=Plan)
     places: dict[str, str] = field(default_factory=dict)
     by_alias: dict[str, str] = field(default_factory=dict)
+    _changed: dict[str, Line] = field(default_factory=dict)  # since an earlier import
 
     def run(self) -> None:
         texts, lines = self._read()
@@ -105,35 +59,72 @@ class FolderImport:
         }
         for name in sorted(set(self.folder.files) - set(self.folder.notes())):
             self._attach(name, is_linked=name in linked)
-        examples, firsts = self.edit.vault.read(EXAMPLES).text, dict[str, str]()
-        decisions: dict[str, Decision] = {}
-        for name in track(list(texts), "Classifying notes", least=50):
-            text, line = texts[name], lines[name]
-            body = incoming_note(text).body
-            if not text.strip() and name not in linked:
-                line.reason = "it is empty"
-            elif held := self._held(body, text, firsts):
-                line.outcome, line.path = "duplicate", held
-                self.places[name] = held
-            else:
-                decision = self.folder.decision(text, examples)
-                decisions[name] = (
-                    self.settle(body, decision) if self.settle and not decision.kind else decision
-                )
-                self.places[name] = firsts[body_key(text)] = self._place(name, decisions[name])
+        decisions = self._decide(texts, lines, linked)
         for name in decisions:
             aliases = incoming_note(texts[name]).get_list("aliases")
             self.by_alias |= dict.fromkeys(map(fold, filter(None, aliases)), self.places[name])
         for name in track(list(decisions), "Filing notes", least=50):
             self._file(name, texts[name], decisions[name], lines[name])
+        for name, line in self._changed.items():
+            self._update(name, texts[name], line)
         for name in filter(canvas.is_canvas, self.places):
             self.edit.write(
                 self.places[name], self._relinked(name, self.edit.text(self.places[name]))
             )
         self.record.imported += [lines[name].id for name in texts if name in self.places]
-        self.record.places |= {
-            str(self.folder.root / name): place for name, place in self.places.items()
+        places = {str(self.folder.root / name): place for name, place in self.places.items()}
+        self.record.places = places | self.record.places
+
+    def _decide(
+        self, texts: dict[str, str], lines: dict[str, Line], linked: set[str | None]
+    ) -> dict[str, Decision]:
+        """Two files are two notes, also where their texts are equal."""
+        notes = {name: incoming_note(text) for name, text in texts.items()}
+        folders = {
+            "/".join(name.split("/")[:depth])
+            for name in self.folder.files
+            for depth in range(name.count("/") + 1)
         }
+        by_folder = kinds_of_folders(notes, parse_map(self.mapped, folders))
+        examples, decisions = self.edit.vault.read(EXAMPLES).text, dict[str, Decision]()
+        for name in track(list(texts), "Classifying notes", least=50):
+            note, line, place = notes[name], lines[name], str(self.folder.root / name)
+            if not texts[name].strip() and name not in linked:
+                line.reason = "it is empty"
+            elif place in self.record.places and self.edit.exists(self.record.places[place]):
+                self.places[name], self._changed[name] = self.record.places[place], line
+            elif held := self._held(name, note.body):
+                line.outcome, line.path = "duplicate", held
+                self.places[name] = held
+            else:
+                decisions[name] = self._decision(name, texts[name], examples, by_folder)
+                self.places[name] = self._place(name, decisions[name])
+        return decisions
+
+    def _decision(
+        self, name: str, text: str, examples: str, by_folder: dict[str, tuple[Kind, str]]
+    ) -> Decision:
+        """A note at the top is in no folder, so its own text decides, as far as it can."""
+        kind, reason = by_folder[folder := name.rpartition("/")[0]]
+        note = incoming_note(text)
+        if (
+            self.folder.is_bundle
+            or note.get("akmLayer")
+            or note.get("akmType")
+            or not (folder or "--map" in reason)
+        ):
+            own = self.folder.decision(text, examples)
+            own = self.asker.answered(note.body, own) if self.asker and not own.kind else own
+            if own.kind or len(self.folder.files) < _A_VAULT:
+                return own
+        return settled(kind, note.body, reason)
+
+    def _update(self, name: str, text: str, line: Line) -> None:
+        body = incoming_note(self._relinked(name, text)).body
+        if not update(self.edit, self.record, str(self.folder.root / name), body, line):
+            waits = Decision(None, 0, [])
+            self.places[name] = self._place(name, waits)
+            self._file(name, text, waits, line)
 
     def _read(self) -> tuple[dict[str, str], dict[str, Line]]:
         """The texts that are new, and a line of the plan for every note."""
@@ -163,23 +154,38 @@ class FolderImport:
                     self.plan.findings.append(report("encoding-guessed", doubt, path))
                 if fault := header_fault(text):
                     line.reason = f"{fault}. It is kept as a code block"
-                if earlier := self.record.places.get(str(path)):
-                    line.reason = f"it has changed since it was imported as {earlier}; archive that"
         return texts, lines
 
-    def _held(self, body: str, text: str, firsts: dict[str, str]) -> str | None:
-        if not body.strip():
-            return None
-        holders = self.edit.catalog.holders(body)
-        return firsts.get(body_key(text)) or (holders[0].path if holders else None)
+    def _held(self, name: str, body: str) -> str | None:
+        """The same text under the same name, as when another machine has imported this folder."""
+        holders = self.edit.catalog.holders(body) if body.strip() else []
+        return next(
+            (
+                each.path
+                for each in holders
+                if fold(stem_of(each.path)).endswith(fold(stem_of(name)))
+            ),
+            None,
+        )
 
     def _place(self, name: str, decision: Decision) -> str:
         """The file keeps its name where it can, so that most links stay as they were written."""
-        edit, kind = self.edit, decision.kind
-        stem = safe_name(stem_of(name), ascii_only=edit.vault.settings.ascii_names)
+        edit, kind, ascii_only = self.edit, decision.kind, self.edit.vault.settings.ascii_names
+        stem = safe_name(stem_of(name), ascii_only=ascii_only)
         if kind and kind.layer == "source" and not stem[:4].isdigit():
             stem = f"{edit.today}-{stem}"
-        path = f"{kind.folder if kind else INBOX}/{edit.namer.distinct(stem)}.md"
+        own = [safe_name(part, ascii_only=ascii_only) for part in name.split("/")[:-1]]
+        folder = kind.folder if kind else INBOX
+        if kind and own and not self.folder.is_bundle:
+            folder = "/".join(
+                [
+                    folder
+                    if kind.layer in ("context", "operational-memory")
+                    else LAYERS[kind.layer].folder,
+                    *own,
+                ]
+            )
+        path = f"{folder}/{edit.namer.distinct(stem)}.md"
         edit.catalog.reserve(path)
         return path
 
@@ -235,10 +241,14 @@ class FolderImport:
     def _file(self, name: str, text: str, decision: Decision, line: Line) -> None:
         place = self.places[name]
 
-        text = self._relinked(name, text)
-        request = Request(text, file=name, origins=(line.origin,))
+        original, text = text, self._relinked(name, text)
+        said = self.asker.described(incoming_note(original).body) if self.asker else Described()
+        request = Request(text, file=name, origins=(line.origin,), when=said.when)
         line.take(
             Filing(
                 self.edit, request, incoming_note(text), decision, place=place, always_new=True
             ).file()
         )
+
+        if line.outcome == "filed":
+            remember(self.edit, self.record, str(self.folder.root / name), place)

@@ -1,26 +1,29 @@
 """`akm import`: one plan, one approval, one change."""
 
+import json
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from akm.adapters.import_record import ImportRecord
+from akm.adapters.import_record import ImportRecord, entry_key
+from akm.changes.changeset import ChangeSet
 from akm.changes.files import DISK, Files, real
-from akm.changes.transaction import Consent, Receipt
-from akm.config import expand
+from akm.changes.transaction import Consent, Receipt, transact
+from akm.config import expand, tilde
 from akm.errors import AkmError
 from akm.importing.entries import Entry, memory_entries, skill_entries
-from akm.importing.folder import Folder, FolderImport
-from akm.importing.memory import Choices, MemoryImport, guess_for
+from akm.importing.folder import FolderImport
+from akm.importing.memory import Choices, MemoryImport
+from akm.importing.notes_folder import Folder
 from akm.importing.originals import archive_logs, settle_originals
 from akm.importing.plan import Plan
 from akm.routing.ask import Asker
 from akm.routing.header import incoming_note
 from akm.runtimes import registry
 from akm.runtimes.runtime import Runtime
+from akm.state import in_place_file, parse_state
 from akm.vault.edit import VaultEdit, edit_vault
-from akm.vault.lists import EXAMPLES
 from akm.vault.vault import Vault
 
 
@@ -47,20 +50,21 @@ def source_named(vault: Vault, names: Sequence[str]) -> Source:
     return Source([runtime]) if runtime else Source([], Folder(folder))
 
 
-def unsure_texts(vault: Vault, source: Source) -> list[str]:
-    """What `--ask` is to be asked, before any lock is taken."""
-    files, examples = DISK, vault.read(EXAMPLES).text
-    known = set(ImportRecord.load(files, vault.root).imported)
-    entries = (e for e in _entries(source, files) if e.key not in known and e.is_importable)
-    texts = [entry.in_context for entry in entries if guess_for(entry, examples).kind is None]
+def texts_to_ask_about(vault: Vault, source: Source) -> list[str]:
+    """All that is new, for its title and cue. They are asked before any lock is taken."""
+    known = set(ImportRecord.load(DISK, vault.root).imported)
+    texts = [
+        e.in_context for e in _entries(source, DISK) if not e.is_among(known) and e.is_importable
+    ]
     for name in source.folder.notes() if source.folder else []:
         with suppress(AkmError, OSError):
             if (
                 source.folder
-                and source.folder.decision(text := source.folder.text(name), examples).kind is None
+                and entry_key(source.folder.root / name, text := source.folder.text(name))
+                not in known
             ):
                 texts.append(incoming_note(text).body)
-    return texts
+    return [text for text in texts if text.strip()]
 
 
 def import_from(
@@ -72,17 +76,17 @@ def import_from(
     asker: Asker | None = None,
     leave_pointers: bool = False,
     logs: bool = False,
+    mapped: Sequence[str] = (),
 ) -> tuple[Plan, Receipt]:
-    settle = asker.answered if asker else None
 
     def plan(edit: VaultEdit) -> Plan:
         record = ImportRecord.load(edit.changes, vault.root)
         job: FolderImport | MemoryImport
         if source.folder:
-            job = FolderImport(edit, record, source.folder, settle)
+            job = FolderImport(edit, record, source.folder, asker, mapped)
             job.run()
         else:
-            job = MemoryImport(edit, record, choices, settle)
+            job = MemoryImport(edit, record, choices, asker)
             job.run(_entries(source, edit.changes))
             settle_originals(job, leave_pointers=leave_pointers)
             if logs:
@@ -102,6 +106,26 @@ def import_from(
         return job.plan
 
     return edit_vault(vault, consent, plan, outside=True)
+
+
+def read_in_place(vault: Vault, source: Source, consent: Consent) -> tuple[Plan, Receipt]:
+    """Nothing is copied. The folder is named in the state folder, which no agent can write."""
+    if (folder := source.folder) is None:
+        raise AkmError(
+            "usage", "--in-place takes a folder of notes, not a runtime or its workspace."
+        )
+
+    def plan(changes: ChangeSet) -> Plan:
+        known = parse_state(changes.read(in_place_file()) or b"{}", in_place_file(), {str: [str]})
+        known[str(vault.root)] = sorted({*known.get(str(vault.root), []), str(folder.root)})
+        changes.write(in_place_file(), json.dumps(known).encode())
+        changes.summary = f"Read {tilde(folder.root)} in place"
+        changes.ask(
+            f"Agents can search, recall and read the {len(folder.notes()):,} notes in {tilde(folder.root)}."
+        )
+        return Plan()
+
+    return transact(plan, consent)
 
 
 def stage_new_entries(vault: Vault) -> None:

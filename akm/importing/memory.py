@@ -1,19 +1,26 @@
 """Importing the entries of runtimes' own memory."""
 
-from collections.abc import Callable, Collection
+from collections import Counter
+from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from akm.adapters.import_record import ImportRecord
+from akm.adapters.block import blanked
+from akm.adapters.import_record import ImportRecord, entry_key
 from akm.importing.entries import Entry
+from akm.importing.naming import gist_of
+from akm.importing.placing import decision_for
 from akm.importing.plan import Line, Plan
+from akm.importing.updating import remember, update
 from akm.progress import track
-from akm.routing.decide import Decision, decide, settled
-from akm.routing.examples import lessons_in
+from akm.routing.ask import Asker, Described
+from akm.routing.decide import Decision
+from akm.routing.examples import Lesson, lessons_in
 from akm.routing.filing import Filing
 from akm.routing.header import incoming_note
-from akm.routing.kinds import PREFERENCE, Kind
+from akm.routing.kinds import PREFERENCE
 from akm.routing.request import Request
+from akm.routing.ties import tie_if_free
 from akm.text.conflicts import disagreement
 from akm.text.decoding import fold
 from akm.text.frontmatter import Value, render
@@ -22,6 +29,7 @@ from akm.text.neighbours import Neighbours
 from akm.text.secrets import find_secrets
 from akm.text.similarity import body_key, overlap
 from akm.text.terms import terms
+from akm.text.units import statements
 from akm.vault.catalog import Address
 from akm.vault.edit import VaultEdit
 from akm.vault.layers import INBOX, is_live
@@ -29,7 +37,6 @@ from akm.vault.lists import EXAMPLES
 from akm.vault.naming import project_key, safe_name
 
 _SHORT = 400
-_SAME_FACT = 0.7
 
 
 @dataclass(frozen=True)
@@ -46,7 +53,7 @@ class MemoryImport:
     edit: VaultEdit
     record: ImportRecord
     choices: Choices
-    settle: Callable[[str, Decision], Decision] | None = None
+    asker: Asker | None = None
     plan: Plan = field(default_factory=Plan)
     lines: dict[Entry, Line] = field(default_factory=dict)
     disputed: dict[Entry, Entry] = field(default_factory=dict)
@@ -63,19 +70,35 @@ class MemoryImport:
             self._file(group)
         keys = [entry.key for entry in new]
         self.record.imported += keys
+        if keys and not self.choices.staging:
+            self.record.skipped += self._standing(entries) - {*self.record.imported}
         self.record.staged = (
             [*self.record.staged, *keys]
             if self.choices.staging
             else sorted(set(self.record.staged) - set(keys))
         )
 
+    def _standing(self, entries: list[Entry]) -> set[str]:
+        """The keys of these entries, and of what their runtimes' entry files say."""
+        runtimes = {entry.runtime.label: entry.runtime for entry in entries}.values()
+        parts = (
+            part for runtime in runtimes for part in runtime.instructions(None, self.edit.changes)
+        )
+        said = {
+            entry_key(p.path, s.text)
+            for p in parts
+            if p.path
+            for s in statements(blanked(p.written, p.path))
+        }
+        return said | {entry.key for entry in entries}
+
     @cached_property
     def _linked(self) -> set[str]:
         return {link_key(link.target) for entry in self.lines for link in links_in(entry.text)}
 
     @cached_property
-    def _examples(self) -> str:
-        return self.edit.vault.read(EXAMPLES).text
+    def _lessons(self) -> list[Lesson]:
+        return lessons_in(self.edit.vault.read(EXAMPLES).text)
 
     def _waits(self, entry: Entry) -> bool:
         return any(
@@ -93,16 +116,16 @@ class MemoryImport:
             self.plan.hold_back(
                 line, str(entry.file.path), entry.passage.line, entry.text, secrets[0]
             )
-        elif entry.key in known:
+        elif entry.is_among(known):
             line.reason = "it was imported before"
-        elif entry.key in kept and not taken:
+        elif entry.is_among(kept) and not taken:
             line.reason = "you keep it native"
         else:
             line.reason = entry.never_imported() or (None if taken else entry.stays_native())
         return line.reason is None
 
     def _grouped(self, entries: list[Entry]) -> list[list[Entry]]:
-        """One fact in several runtimes is one group. Entries that seem to disagree are noted."""
+        """One text in several runtimes is one group. Entries that seem to disagree are noted."""
         groups: dict[tuple[str, str], list[Entry]] = {}
         for entry in entries:
             groups.setdefault((body_key(entry.text), _project(entry)), []).append(entry)
@@ -129,16 +152,11 @@ class MemoryImport:
             if (
                 alike >= 0.3
                 and first.file.path != second.file.path
-                and disagreement(first.text, second.text)
+                and (verdict := disagreement(first.text, second.text))
+                and verdict.sure
             ):
                 self.disputed |= {first: second, second: first}
                 self.plan.disagreements.append([first.key, second.key])
-            elif (
-                alike >= _SAME_FACT
-                and first.runtime != second.runtime
-                and (short[a] <= short[b] or short[b] <= short[a])
-            ):
-                groups[a] += groups.pop(b)
         return list(groups.values())
 
     def _file(self, group: list[Entry]) -> None:
@@ -147,47 +165,71 @@ class MemoryImport:
         if holder:
             line.outcome, line.path = "duplicate", holder.path
             self._add_origins(holder, origins)
-        else:
-            dated = render({"date created": entry.day}) if entry.day else ""
-            incoming = incoming_note(dated + entry.in_context)
-            request = Request(
-                entry.text,
-                title=entry.title,
-                description=entry.description,
-                project=_project(entry) and entry.file.projects[0],
-                origins=tuple(dict.fromkeys(origins)),
-            )
-            other = self.disputed.get(entry)
-            extra: dict[str, Value] = {"akmDisagreesWith": other.origin} if other else {}
-            filing = Filing(self.edit, request, incoming, self._decision(group), extra)
-            name = entry.file.path.stem
-            if (
-                entry.file.form == "whole"
-                and not entry.skill
-                and not self.edit.is_taken(fold(name))
-            ):
-                ascii_only = self.edit.vault.settings.ascii_names
-                if fold(name) in self._linked and safe_name(name, ascii_only=ascii_only) == name:
-                    filing.stem = name  # its neighbours link to it by that name
-                else:
-                    extra["aliases"] = [name]
-            line.take(filing.file())
-            line.reason = "it seems to disagree with another" if other else _doubt(entry)
-        for each in group[1:]:  # each other wording is kept too, as an item of the same note
+        elif not (entry.place and not self.choices.staging and self._updates(entry)):
+            self._file_anew(group, tuple(dict.fromkeys(origins)))
+        for each in group[1:]:
             same = self.lines[each]
             same.outcome, same.layer, same.path = "duplicate", line.layer, line.path
-            if (
-                line.path
-                and body_key(each.text) != body_key(entry.text)
-                and not self.holder_of(each)
-            ):
-                self.edit.append_item(line.path, each.text, _project(each))
+
+    def _updates(self, entry: Entry) -> bool:
+        is_only = self._places[entry.place] == 1
+        return is_only and update(
+            self.edit, self.record, entry.place or "", entry.in_context, self.lines[entry]
+        )
+
+    @cached_property
+    def _places(self) -> Counter[str | None]:
+        return Counter(entry.place for entry in self.lines)
+
+    def _file_anew(self, group: list[Entry], origins: tuple[str, ...]) -> None:
+        entry, decision = group[0], self._decision(group)
+        line, other = self.lines[entry], self.disputed.get(entry)
+        decision = replace(decision, kind=None) if line.reason else decision
+        project = _project(entry) and entry.file.projects[0]
+        said = self.asker.described(entry.in_context) if self.asker else Described()
+        request = Request(
+            entry.text,
+            project=project,
+            when=said.when,
+            by=entry.runtime.name,
+            day=entry.day or "",
+            imported=True,
+        )
+        if decision.kind and decision.kind.variety == PREFERENCE and entry.file.form != "whole":
+            filing = Filing(self.edit, request, incoming_note(entry.as_item), decision)
+        else:
+            description = entry.description or gist_of(entry.text)
+            request = replace(
+                request, title=said.title or entry.title, description=description, origins=origins
+            )
+            dated = render({"date created": entry.day}) if entry.day else ""
+            filing = Filing(self.edit, request, incoming_note(dated + entry.in_context), decision)
+            filing.extra_fields |= {"akmDisagreesWith": other.origin} if other else {}
+            self._keep_name(entry, filing)
+        routed = filing.file()
+        line.take(routed)
+        line.reason = line.reason or (
+            "it seems to disagree with another" if other else _doubt(entry)
+        )
+        if entry.place and routed.outcome == "filed" and routed.path:
+            remember(self.edit, self.record, entry.place, routed.path)
+        if project and entry.file.folder and entry.file.folder.is_dir():
+            tie_if_free(self.edit, project, entry.file.folder)
+
+    def _keep_name(self, entry: Entry, filing: Filing) -> None:
+        name, ascii_only = entry.file.path.stem, self.edit.vault.settings.ascii_names
+        if entry.file.form == "whole" and not entry.skill and not self.edit.is_taken(fold(name)):
+            if fold(name) in self._linked and safe_name(name, ascii_only=ascii_only) == name:
+                filing.stem = name  # its neighbours link to it by that name
+            else:
+                filing.extra_fields["aliases"] = [name]
 
     def holder_of(self, entry: Entry) -> Address | None:
         """Where the entry's whole text is, in a layer."""
-        holders = self.edit.catalog.holders(entry.text) or self.edit.catalog.holders(
-            entry.in_context
-        )
+        texts = (entry.text, entry.in_context, entry.as_item)
+        holders = [
+            body for text in dict.fromkeys(texts) for body in self.edit.catalog.holders(text)
+        ]
         own = [
             b
             for b in holders
@@ -204,30 +246,12 @@ class MemoryImport:
     def _decision(self, group: list[Entry]) -> Decision:
         """An approved plan may pin, so what is decided here counts as chosen."""
         entry = next((each for each in group if each.file.about == "user"), group[0])
-        guess = guess_for(entry, self._examples)
+        guess = decision_for(entry, self._lessons)
         if self.choices.staging or _doubt(entry) or any(each in self.disputed for each in group):
             return replace(guess, kind=None)
-        if guess.kind is None and self.settle:
-            guess = self.settle(entry.in_context, guess)
+        if guess.kind is None and self.asker:
+            guess = self.asker.answered(entry.in_context, guess)
         return replace(guess, chosen=True)
-
-
-def guess_for(entry: Entry, examples: str) -> Decision:
-    text = entry.in_context
-    if entry.skill:
-        return settled(Kind("procedure", "skill"), text, "it is a skill")
-    if entry.file.about in ("user", "failure"):
-        kind = (
-            Kind("context", PREFERENCE)
-            if entry.file.about == "user"
-            else Kind("evaluation", "failure-pattern")
-        )
-        return settled(kind, text, f"its file is about the {entry.file.about}")
-    guess = decide(Request(text), incoming_note(text), lessons_in(examples))
-    general = guess.kind is None or guess.kind.layer == "source"
-    if entry.file.about == "project" or (_project(entry) and general):
-        return settled(Kind("context", "project"), text, "it is from a project's memory")
-    return guess
 
 
 def _project(entry: Entry) -> str:

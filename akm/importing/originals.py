@@ -3,15 +3,19 @@
 from datetime import date, timedelta
 
 from akm.adapters.ledger import Ledger
+from akm.adapters.session_start import SessionStart
 from akm.adapters.stubs import leave_stub
 from akm.importing.entries import Entry
 from akm.importing.memory import MemoryImport
+from akm.importing.naming import gist_of
+from akm.importing.plan import SessionAccount
+from akm.recall.brief import brief
 from akm.routing.decide import settled
 from akm.routing.filing import Filing
 from akm.routing.header import incoming_note
 from akm.routing.kinds import Kind
 from akm.routing.request import Request
-from akm.text import gist, markdown
+from akm.text import markdown
 from akm.text.decoding import printable
 from akm.text.safety import is_safety_rule
 from akm.text.secrets import find_secrets
@@ -21,24 +25,53 @@ _LOG_AGE = timedelta(days=14)
 
 
 def settle_originals(job: MemoryImport, *, leave_pointers: bool) -> None:
-    """Note what stays on purpose, so that audit takes it for no copy, and replace the rest."""
+    """Replace what may give way to a stub, and give an account of how sessions start afterwards."""
     changes, ledger = job.edit.changes, Ledger.load(job.edit.changes)
-    imported, kept = set(job.record.imported), set(job.record.kept)
+    start, imported, kept = (
+        SessionStart(job.edit, ledger),
+        set(job.record.imported),
+        set(job.record.kept),
+    )
     for entry, line in reversed(job.lines.items()):  # from the end, so that line numbers hold
-        if entry.key not in imported or entry.key in kept:
+        if not leave_pointers or entry.key not in imported or entry.key in kept or _stays(entry):
             continue
-        if _stays(entry) or entry in job.disputed:
-            job.record.kept.append(entry.key)
-        elif leave_pointers and (holder := job.holder_of(entry)):
-            if essence(entry.text) in essence(job.edit.note(holder.path).body):
-                titled = markdown.HEADING.match(entry.text) is not None and "\n" in entry.text
-                span = entry.passage.line + titled, entry.passage.last_line
-                summary = entry.description or gist.description(entry.text)
-                line.replaced = leave_stub(
-                    changes, ledger, entry.runtime, entry.file, span, holder, summary
-                )
-            job.record.kept += [] if line.replaced else [entry.key]
+        holder = None if entry in job.disputed else job.holder_of(entry)
+        if holder is None or essence(entry.text) not in essence(job.edit.note(holder.path).body):
+            continue
+        if not start.allows_stub(entry.runtime, entry.file, entry.text):
+            line.reason = "it stays native too: this runtime's sessions would not start with it"
+            continue
+        titled = markdown.HEADING.match(entry.text) is not None and "\n" in entry.text
+        span, summary = (
+            (entry.passage.line + titled, entry.passage.last_line),
+            entry.description or gist_of(entry.text),
+        )
+        line.replaced = leave_stub(
+            changes, ledger, entry.runtime, entry.file, span, holder, summary
+        )
     ledger.save(changes)
+    if not job.choices.staging:
+        _account(job, start)
+
+
+def _account(job: MemoryImport, start: SessionStart) -> None:
+    before, after = brief(job.edit.vault), start.brief()
+    for runtime in {entry.runtime.label: entry.runtime for entry in job.lines}.values():
+        own = [
+            e
+            for e in job.lines
+            if e.runtime == runtime and e.file.about == "user" and not e.never_imported()
+        ]
+        native = [entry for entry in own if not job.lines[entry].replaced]
+        delivered = [entry for entry in own if start.delivers(runtime, entry.file, entry.text)]
+        job.plan.sessions.append(
+            SessionAccount(runtime.label, len(own), len({*native, *delivered}), len(delivered))
+        )
+    job.plan.brief_before, job.plan.brief_after = before.briefing.text, after.briefing.text
+    given = {memo.text for memo in after.given}
+    job.plan.displaced = [
+        m.text for m in before.given if m.kind in ("preference", "rule") and m.text not in given
+    ]
 
 
 def archive_logs(job: MemoryImport) -> None:

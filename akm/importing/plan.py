@@ -37,11 +37,25 @@ class Line:
         self.layer, self.path, self.pinned = routed.layer, routed.path, routed.pointer is not None
 
 
+@dataclass(frozen=True)
+class SessionAccount:
+    """How many entries of the user's profile a runtime's sessions start with."""
+
+    runtime: str
+    before: int
+    after: int
+    by_brief: int
+
+
 @dataclass
 class Plan:
     entries: list[Line] = field(default_factory=list)
     disagreements: list[list[str]] = field(default_factory=list)  # pairs of ids
     findings: list[Finding] = field(default_factory=list)
+    sessions: list[SessionAccount] = field(default_factory=list)
+    brief_before: str = ""
+    brief_after: str = ""
+    displaced: list[str] = field(default_factory=list)  # preferences and rules that the brief loses
 
     @property
     def counts(self) -> dict[str, int]:

@@ -26,7 +26,7 @@ from akm.vault.waiting import waiting_notes
 
 LIMIT = 8000
 _FOR_THE_MAP = 450
-_FOR_EVERY_SESSION = (MEMORY, USERS, CONSTRAINTS, HANDOFFS, FAILURES)
+FOR_EVERY_SESSION = (MEMORY, USERS, CONSTRAINTS, HANDOFFS, FAILURES)
 
 
 @dataclass(frozen=True)
@@ -76,7 +76,7 @@ def brief(
 
 def _fresh(vault: Vault, project: str) -> Memos:
     """Only the folders that a brief is made of are looked at, and the bodies of pins."""
-    memos = fresh_memos(vault, *_FOR_EVERY_SESSION, *((PROJECTS, DECISIONS) if project else ()))
+    memos = fresh_memos(vault, *FOR_EVERY_SESSION, *((PROJECTS, DECISIONS) if project else ()))
     pins = (pin for scope in {"", project} for pin in memos.of_kinds(["pin"], scope, LIMIT))
     stems = {pin.target.partition("#")[0] for pin in pins}
     if unknown := {stem for stem in stems if not memos.has_note(stem)}:

@@ -1,5 +1,7 @@
 """Cues: the words with which a note should come up. Setting one never changes a body."""
 
+import os
+
 from akm.changes.transaction import Consent, Receipt
 from akm.errors import AkmError
 from akm.progress import track, warn
@@ -31,6 +33,7 @@ def without_cue(vault: Vault, *, shared: bool = False) -> list[Memo]:
         and memo.kind not in ("pin", "outside", "handoff")
         and (memo.item or not memo.line)
         and not memo.path.startswith(MEMORY)
+        and not os.path.isabs(memo.path)
         and not (shared and memo.personal)
     ]
 

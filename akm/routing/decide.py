@@ -11,7 +11,7 @@ from akm.routing.request import Candidate, Request
 from akm.vault.layers import LAYERS
 from akm.vault.note import Note
 
-CERTAIN = 0.65  # the classifier files on its own from here
+CERTAIN = 0.75  # the classifier files on its own from here
 _ALIKE = 0.25  # a corrected example counts from here
 _SAME = 0.4  # and from here it overrules the classifier
 

@@ -124,7 +124,7 @@ class Filing:
     def _renew(self, address: Address) -> None:
         """Said again, a finished handoff is open, and an overruled preference is the current one."""
         edit, note = self.edit, self.edit.note(address.path)
-        if not self.decision.chosen or self.request.day:
+        if not self.decision.chosen or self.request.imported:
             return
         if note.get("akmType") == "handoff" and note.get("akmStatus") == "done":
             edit.set_fields(note.path, {"akmStatus": None, "date modified": edit.today})
@@ -240,7 +240,12 @@ class Filing:
 
     @property
     def _remark(self) -> Remark:
-        return Remark(self.request.day or self.edit.today, self.by, cue=self.cue)
+        return Remark(
+            self.request.day or self.edit.today,
+            self.by,
+            cue=self.cue,
+            imported=self.request.imported,
+        )
 
     @property
     def _may_pin(self) -> bool:

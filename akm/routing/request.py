@@ -69,6 +69,7 @@ class Request(RouteOptions):
     draft: str | None = None  # the file in the inbox that held it, and that goes once it is filed
     by: str = ""  # the runtime that is calling
     around: Around | None = None
+    imported: bool = False
     day: str = ""  # when it was first said, if not today
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from akm.changes.transaction import Consent, Receipt
 from akm.config import expand, tilde
-from akm.state import read_state, ties, ties_file
+from akm.state import parse_state, ties, ties_file
 from akm.text.secrets import refuse_secrets
 from akm.vault.cache.memo_store import fresh_memos
 from akm.vault.cumulative import add_repository, project_note
@@ -46,12 +46,22 @@ def tie(vault: Vault, name: str, folder: Path, consent: Consent) -> Receipt:
 
     def plan(edit: VaultEdit) -> None:
         edit.changes.summary = f"Tie {tilde(folder)} to {name}"
-        edit.changes.write(
-            ties_file(),
-            json.dumps(read_state(ties_file(), {str: str}) | {str(folder): name}).encode(),
-        )
-        project_note(edit, name)
-        if (folder / ".git").exists() and (repository := repository_at(folder)):
-            add_repository(edit, name, repository.names[0])
+        _tie(edit, name, folder)
 
     return edit_vault(vault, consent, plan, outside=True)[1]
+
+
+def tie_if_free(edit: VaultEdit, name: str, folder: Path) -> None:
+    if str(folder) not in ties() | _planned_ties(edit):
+        _tie(edit, name, folder)
+
+
+def _tie(edit: VaultEdit, name: str, folder: Path) -> None:
+    edit.changes.write(ties_file(), json.dumps(_planned_ties(edit) | {str(folder): name}).encode())
+    project_note(edit, name)
+    if (folder / ".git").exists() and (repository := repository_at(folder)):
+        add_repository(edit, name, repository.names[0])
+
+
+def _planned_ties(edit: VaultEdit) -> dict[str, str]:
+    return parse_state(edit.changes.read(ties_file()) or b"{}", ties_file(), {str: str})

@@ -17,15 +17,16 @@ if TYPE_CHECKING:
 class MemoryFile:
     """A file of a runtime's own memory.
 
-    `form` says how it splits into entries: by Markdown `blocks`, by `sections`, as a `whole`, or
-    as a daily `log`, of which only the lasting entries count.
+    `form` says what it is: a list of memories in `blocks`, a page of `sections`, a `whole` document, or a
+    daily `log`, of which only the lasting entries count.
     """
 
     path: Path
     form: Literal["blocks", "sections", "whole", "log"] = "blocks"
-    about: Literal["user", "project", "failure", ""] = ""
+    about: Literal["user", "project", "failure", "rule", "reference", ""] = ""
     projects: tuple[str, ...] = ()  # more than one where the folder's name does not tell
     per_project: bool = False  # its folder belongs to one project, known or not
+    folder: Path | None = None  # that project's, where it is known
     cap: int | None = None
     line_cap: int | None = None
     writable: bool = True

@@ -13,7 +13,7 @@ from akm.vault.cache.database import fresh
 from akm.vault.cache.fulltext import FULLTEXT, Filter, best_matches, rarity
 from akm.vault.context import personal_paths
 from akm.vault.layers import LAYERS
-from akm.vault.listing import scan
+from akm.vault.listing import scan_all
 from akm.vault.vault import Vault
 
 _QUERY_TERMS = 64
@@ -52,7 +52,7 @@ def search(
         everything,
         personal_paths(vault) if shared else (),
     )
-    [cache] = fresh(vault, scan(vault.root), FULLTEXT)
+    [cache] = fresh(vault, scan_all(vault.root), FULLTEXT)
     weights = rarity(cache, list(dict.fromkeys(terms(query)))[:_QUERY_TERMS])
     scored = []
     for match in best_matches(cache, sorted(weights), limit + 20, only):
@@ -61,7 +61,7 @@ def search(
     hits = []
     for score, offset, match in sorted(scored, key=lambda s: (-s[0], s[2].path))[:limit]:
         line = match.body_line + offset
-        lines = mask(vault.read(match.path).text).split("\n")
+        lines = mask(vault.read_listed(match.path).text).split("\n")
         snippet = _snippet(without_remarks(" ".join(lines[line - 1 : line + 2])), weights)
         hits.append(Hit(match.path, line, mask(match.description), snippet, score))
     return hits

@@ -1,5 +1,6 @@
 """`akm show`: a note, one section or one item, with what links to it."""
 
+import os
 import re
 from dataclasses import dataclass
 
@@ -10,7 +11,9 @@ from akm.vault.cache.usage import Usage
 from akm.vault.catalog import Address, Catalog
 from akm.vault.context import personal_paths
 from akm.vault.layers import SYSTEM
+from akm.vault.listing import scan_all
 from akm.vault.note import Note
+from akm.vault.resolver import Resolver
 from akm.vault.template import ROUTER
 from akm.vault.vault import Vault
 
@@ -31,13 +34,13 @@ class Shown:
 
 def show(vault: Vault, reference: str, *, shared: bool = False) -> Shown:
     catalog = Catalog(vault)
-    address = catalog.find(reference)
+    address = _find(catalog, reference)
     hidden = personal_paths(vault) if shared else ()
     is_open = address.path in catalog.listing.notes and not address.path.startswith(hidden)
     if shared and not is_open and address.path not in (ROUTER, f"{SYSTEM}/LOOP.md"):
         raise RefusedError("personal", "That note may be personal, and others can read this chat.")
     Usage(vault.root).count([mask(str(Address.of_item(address.path, address.item)))])
-    stored = vault.read(address.path)
+    stored = (vault.read_listed if os.path.isabs(address.path) else vault.read)(address.path)
     if stored.unreadable:
         raise AkmError("note-unreadable", f"{address.path} cannot be shown: {stored.unreadable}.")
     note = Note(address.path, mask(stored.text))
@@ -53,6 +56,22 @@ def show(vault: Vault, reference: str, *, shared: bool = False) -> Shown:
             if not link[0].startswith(hidden)
         ],
     )
+
+
+def _find(catalog: Catalog, reference: str) -> Address:
+    """In the vault, or else among the notes that are read in place."""
+    try:
+        return catalog.find(reference)
+    except AkmError as error:
+        name, _, anchor = reference.strip("[] ").partition("#")
+        outside = (
+            filter(os.path.isabs, scan_all(catalog.vault.root).notes)
+            if error.code == "note-not-found"
+            else []
+        )
+        if found := Resolver(outside).resolve(name.lstrip("/")):
+            return Address(min(found, key=len), anchor)
+        raise
 
 
 def _lines_of(note: Note, anchor: str) -> tuple[int, int]:

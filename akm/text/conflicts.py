@@ -22,6 +22,13 @@ _LEADS_IN = re.compile(
     r"(?:when|if|for|in|on|to|before|after|while)\b|.*(?:면|때|경우|에서|는|은)$"
 )
 _DESCRIBES = re.compile(r"(?:'re|'m| is| are) not (?!allowed|permitted|to )")
+_NOT_WITHOUT = r"\b(?:never|not|don't)\b.*\b(?:without|unless|until)\b|없이.*(?:않|말|마|금지)"
+_FIRST = r"^(?!.*\b(?:never|not|don't|no need)\b).*(?:\b(?:before|first)\b|전에|먼저)"
+_TURNS = (
+    r"\bafter\b|[ 한은]후에?\b|뒤에",
+    r"\boff\b|\bdisable|끈다|끄고|꺼 ?둔",
+    r"\b(?:under|below|less|fewer)\b|이하|미만",
+)
 _NUMBER = re.compile(r"(?<![a-z\d.-])\d+(?:[.:,]\d+)*")
 
 
@@ -41,17 +48,24 @@ class _Clause:
 
 
 def disagreement(first: str, second: str) -> Verdict | None:
+    a, b = _prepared(first), _prepared(second)
+    if any(
+        re.search(_NOT_WITHOUT, one) and re.search(_FIRST, other) for one, other in ((a, b), (b, a))
+    ):
+        return None  # "never push without testing" is "test before you push"
     verdicts = (v for a in _clauses(first) for b in _clauses(second) if (v := _disagree(a, b)))
     best = max(verdicts, key=lambda verdict: verdict.sure, default=None)
     if best and best.sure:  # clauses may clash in statements that are about different things
-        a, b = (_clause(_prepared(text)).subject for text in (first, second))
-        return Verdict(best.reason, sure=a <= b or b <= a)
+        mine, theirs = _clause(a).subject, _clause(b).subject
+        return Verdict(best.reason, sure=mine <= theirs or theirs <= mine)
     return best
 
 
 def repetition(first: str, second: str) -> Verdict | None:
     a, b = _clause(_prepared(first)), _clause(_prepared(second))
-    if (a.negated, a.numbers, a.values) != (b.negated, b.numbers, b.values):
+    if (a.negated, a.numbers, a.values) != (b.negated, b.numbers, b.values) or _turns(
+        first
+    ) != _turns(second):
         return None
     shared, odd = len(a.subject & b.subject) + 2 * len(a.values), len(a.subject ^ b.subject)
     if (_prepared(first) == _prepared(second) and shared) or (not odd and shared >= 2):
@@ -71,6 +85,16 @@ def repetition(first: str, second: str) -> Verdict | None:
 def handles(text: str) -> set[str]:
     """Two instructions with none of these in common are not worth comparing."""
     return {key for clause in _clauses(text) for key in (*clause.subject, *dict(clause.values))}
+
+
+def _turns(text: str) -> tuple[set[int], list[str]]:
+    """The small words that turn a sentence round, and what is set above what."""
+    prepared = _prepared(text)
+    ranking = re.search(
+        r"(\S+) (?:over|above|than|instead of) (\S+)|(\S+)(?:보다| 대신) (\S+)", prepared
+    )
+    turns = {number for number, pattern in enumerate(_TURNS) if re.search(pattern, prepared)}
+    return turns, _stems(" ".join(filter(None, ranking.groups()))) if ranking else []
 
 
 def _disagree(a: _Clause, b: _Clause) -> Verdict | None:

@@ -13,6 +13,10 @@ _PAST = (
     r"(?i)\b(?:was|were|had|did|didn't|wasn't|\w{3,}ed|went|got|took|made|ran|broke|lost|sent|because)\b"
     r"|[았었였했됐랐졌났갔왔쳤렸겼봤]"
 )
+_FAILURE = (
+    r"(?i)\b(?:fail|broke|error|bug|crash|incident|wrong|lost"
+    r"|mistake|cause)|실패|오류|에러|버그|사고|실수|원인|錯|失敗"
+)
 _LEANS = (
     r"(?i)\b(?:it|them|this|that|those|these|there|instead)\b|그것|이것|그 |이를|대신|원인|때문"
 )
@@ -27,6 +31,10 @@ def prevention_in(account: str) -> str:
     while start > 1 and _advises(sentences[start - 1]):
         start -= 1
     return " ".join(sentences[start:] or [each for each in sentences if re.search(_ADVICE, each)])
+
+
+def tells_of_failure(text: str) -> bool:
+    return re.search(_FAILURE, text[:2000]) is not None
 
 
 def stands_alone(prevention: str) -> bool:

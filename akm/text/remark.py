@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 REMARK = re.compile(
     r"[ \n]?<!-- (?P<date>\d{4}-\d\d-\d\d)(?: by:(?P<by>\S+))?(?: as:(?P<kind>[a-z]+))?(?P<pinned> pinned)?"
+    r"(?P<imported> imported)?"
     r"(?: when: (?P<cue>[^\n]{0,1000}?))? -->"
 )
 CUE_CHARACTERS = 600
@@ -21,15 +22,27 @@ class Remark(NamedTuple):
     kind: str = ""
     pinned: bool = False
     cue: str = ""
+    imported: bool = False
 
     @classmethod
     def of(cls, match: re.Match[str]) -> "Remark":
         found = match.groupdict("")
-        return cls(found["date"], found["by"], found["kind"], bool(found["pinned"]), found["cue"])
+        return cls(
+            found["date"],
+            found["by"],
+            found["kind"],
+            bool(found["pinned"]),
+            found["cue"],
+            bool(found["imported"]),
+        )
 
     def __str__(self) -> str:
         parts = [self.date, self.by and f"by:{self.by}", self.kind and f"as:{self.kind}"]
-        parts += ["pinned" * self.pinned, self.cue and f"when: {as_cue(self.cue)}"]
+        parts += [
+            "pinned" * self.pinned,
+            "imported" * self.imported,
+            self.cue and f"when: {as_cue(self.cue)}",
+        ]
         return f"<!-- {' '.join(filter(None, parts))} -->" if self.date else ""
 
 

@@ -25,6 +25,15 @@ _HEALTH = (
 
 
 _BAN = r"(?:^|[.:] )never\b|절대"
+_WISH = (
+    r"\b(?:never|always|must|should|do not|don't|avoid|prefers?|wants?|likes?|only|use)\b"
+    r"|절대|항상|반드시|금지|않는다|[할말] 것|선호|원한다|한다\b|不要|必須|必须|禁止"
+)
+
+
+def is_order(text: str) -> bool:
+    """Whether it may tell an agent what to do, and is more than a fact."""
+    return re.search(_WISH, fold(text)) is not None
 
 
 def is_vital(text: str) -> bool:

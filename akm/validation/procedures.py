@@ -8,6 +8,7 @@ _STEPS = (
     r"^[ \t]*(?:\d{1,2}[.)]|[-*] \[[ x]\]|step \d)|\b(?:steps?|then|first)\b|[ (]2[.)] |→|->"
     r"|단계|순서|먼저|다음|[한된] [뒤후]|①"
 )
+TRIGGER = "trigger|when to use|use when|트리거|언제|발동"
 _PARTS = {
     "steps": _STEPS,
     "failure points": r"fail|pitfall|gotcha|caveat|watch out|goes wrong|troubleshoot|guardrail|beware"
@@ -16,8 +17,9 @@ _PARTS = {
     "verification": r"verif|\bconfirm|\bcheck (?:that|it|the)|\bchecks?\**:|done when|make sure|expect"
     r"|^#+ *(?:done|check|validat)|검증|확인|완료 ?(?:기준|조건)",
 }
+TRIGGER = "trigger|when to use|use when|트리거|언제|발동"
 _SKILL_PARTS = {
-    "trigger": "trigger|when to use|use when|트리거|언제|발동",
+    "trigger": TRIGGER,
     "input": "input|argument|입력",
     "steps": "step|instruction|procedure|workflow|단계|절차|순서",
     "output": "output|result|출력|산출물|결과",

@@ -1,5 +1,8 @@
 """Where the context of the user, and of each project, is kept."""
 
+from pathlib import Path
+
+from akm.state import folders_in_place
 from akm.text.decoding import fold
 from akm.vault.layers import ARCHIVE, INBOX, MEMORY, PROJECTS, SYSTEM, USERS
 from akm.vault.naming import slug
@@ -25,4 +28,11 @@ def project_notes(vault: Vault, name: str) -> list[str]:
 
 def personal_paths(vault: Vault) -> tuple[str, ...]:
     """The beginnings of the paths that `--shared` keeps back: all that may quote the user's own."""
-    return (f"{USERS}/", f"{MEMORY}/{vault.settings.roles['preferences']}", INBOX, ARCHIVE, SYSTEM)
+    return (
+        f"{USERS}/",
+        f"{MEMORY}/{vault.settings.roles['preferences']}",
+        INBOX,
+        ARCHIVE,
+        SYSTEM,
+        *(Path(folder).as_posix() for folder in folders_in_place(vault.root)),
+    )

@@ -2,9 +2,13 @@
 
 import os
 import time
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
+from stat import S_ISREG
 
+from akm.state import folders_in_place
+from akm.text.decoding import printable
 from akm.vault.layers import NOTE_FOLDERS
 
 UNSETTLED = 0
@@ -20,6 +24,7 @@ class Listing:
     under: tuple[str, ...] = ()  # the beginnings of the paths that were looked for, if not all
     notes: dict[str, int] = field(default_factory=dict)
     others: list[str] = field(default_factory=list)  # attachments, rules, symlinks, folders
+    in_place: bool = False  # whether the notes outside the vault were looked for
     unreadable: dict[str, str] = field(default_factory=dict)
     secret_names: set[str] = field(default_factory=set)  # notes that the cache would not take
 
@@ -49,6 +54,29 @@ def scan(root: Path, *under: str) -> Listing:
     return listing
 
 
+def scan_all(root: Path) -> Listing:
+    """With the folders that are read in place. Their notes go by their absolute paths."""
+    listing = scan(root)
+    for place in folders_in_place(root):
+        for parent, folders, names in os.walk(place):
+            folders[:] = [name for name in folders if name[0] != "." and name != "node_modules"]
+            for path in (Path(parent, name) for name in names if is_note_name(name)):
+                with suppress(OSError):
+                    if S_ISREG((stat := path.lstat()).st_mode) and printable(str(path)) == str(
+                        path
+                    ):
+                        listing.notes[path.as_posix()] = _stamp(stat, time.time_ns())
+    listing.in_place = True
+    return listing
+
+
+def _stamp(stat: os.stat_result, now: int) -> int:
+    """A file written within the clock's last tick could change again under the same stamp."""
+    changed = stat.st_ctime_ns
+    settled = abs(now - changed) > (_SECOND // 20 if changed % _SECOND else 2 * _SECOND)
+    return hash((stat.st_mtime_ns, changed, stat.st_size)) if settled else UNSETTLED
+
+
 def just_written(root: Path, paths: list[str]) -> Listing:
     notes = list(filter(is_note_path, paths))
     return Listing(tuple(notes), {path: UNSETTLED for path in notes if (root / path).is_file()})
@@ -71,11 +99,7 @@ def _take(listing: Listing, folder: str, entries: list[os.DirEntry[str]]) -> lis
                 stat = entry.stat()
             except FileNotFoundError:
                 continue
-            # A file written within the clock's last tick could change again under the same stamp.
-            changed = stat.st_ctime_ns
-            settled = abs(now - changed) > (_SECOND // 20 if changed % _SECOND else 2 * _SECOND)
-            stamp = hash((stat.st_mtime_ns, changed, stat.st_size))
-            notes[folder + name] = stamp if settled else UNSETTLED
+            notes[folder + name] = _stamp(stat, now)
         else:
             listing.others.append(folder + name)
             if name != "node_modules" and entry.is_dir(follow_symlinks=False):

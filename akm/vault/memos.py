@@ -1,5 +1,6 @@
 """Reading a note as memos: what a session can be given of it, each with what governs it."""
 
+import os
 import re
 from collections.abc import Iterator
 
@@ -51,7 +52,8 @@ def memos_in(note: Note) -> list[tuple[Memo, Terms]]:
     if whole.kind == "outside":
         return [(whole, Terms(joined_terms(whole.cue), joined_terms(whole.text), ""))]
     if kind := _kind_of_list(note):
-        return _with_disagreements(list(_entries(note, whole._replace(kind=kind))))
+        imported = {item.id for item in note.items if item.remark.imported}
+        return _with_disagreements(list(_entries(note, whole._replace(kind=kind))), imported)
     headings = " ".join(title for _, title in markdown.HEADING.findall(note.body[:_INDEXED]))
     names = [note.title, note.stem, *note.get_list("aliases"), *note.get_list("tags")]
     body = f"{note.get('description')} {headings} {without_remarks(note.body[:_INDEXED])}"
@@ -96,18 +98,27 @@ def _kind_of_list(note: Note) -> MemoKind | None:
     is_bare = not markdown.HEADING.sub("", note.body).strip()
     if note.path.rpartition("/")[0] == PROJECTS and ("^" in note.body or is_bare):
         return "fact"
+    if note.get("title") and not note.path.startswith(MEMORY):
+        return None  # filed as one thing, and so given as one
+    return _kind_by_folder(note)
+
+
+def _kind_by_folder(note: Note) -> MemoKind | None:
     return next(
         (kind for folder, kind in _LISTS.items() if note.path.startswith(f"{folder}/")), None
     )
 
 
 def _whole(note: Note) -> Memo:
-    note_type, kind = note.get("akmType"), _KINDS.get(note.get("akmType"), "note")
+    note_type, kind = (
+        note.get("akmType"),
+        _kind_by_folder(note) or _KINDS.get(note.get("akmType"), "note"),
+    )
     prose = _line(note.body[: 3 * _TEXT])
     given = _line(note.get("description"))  # one that akm took from the opening adds nothing
     text = prose if len(prose) <= _TEXT // 2 or given[-40:-1] in prose else f"{given} {prose}"
     summary = prose if len(prose) <= _SUMMARY or kind == "handoff" else _line(note.description)
-    if top_folder(note.path) in (SOURCES, INBOX) or note.layer == "source":
+    if top_folder(note.path) in (SOURCES, INBOX) or note.layer == "source" or _is_clipped(note):
         kind, text, summary = "outside", _line(note.stem), _line(note.stem)
     elif kind == "failure":
         text, summary = _failure(note)
@@ -128,8 +139,13 @@ def _whole(note: Note) -> Memo:
         layer=note.layer or "inbox",
         type=note_type,
         status=note.get("akmStatus"),
-        personal=note.path.startswith((f"{USERS}/", INBOX)),
+        vital=kind in ("preference", "rule") and is_vital(summary),
+        personal=note.path.startswith((f"{USERS}/", INBOX)) or os.path.isabs(note.path),
     )
+
+
+def _is_clipped(note: Note) -> bool:
+    return not note.layer and note.get("source").startswith("http")
 
 
 def _failure(note: Note) -> tuple[str, str]:
@@ -204,8 +220,13 @@ def _entry(
     return memo, Terms(joined_terms(memo.cue), "", joined_terms(said))
 
 
-def _with_disagreements(entries: list[tuple[Memo, Terms]]) -> list[tuple[Memo, Terms]]:
-    """Of two that seem to disagree, the later one in the note is marked as the current one."""
+def _with_disagreements(
+    entries: list[tuple[Memo, Terms]], imported: set[str | None]
+) -> list[tuple[Memo, Terms]]:
+    """Of two that seem to disagree, the later one in the note is marked as the current one.
+
+    Two that were imported stood side by side before, so neither overrules the other.
+    """
     ruling = [
         n
         for n, (memo, _) in enumerate(entries)
@@ -219,7 +240,8 @@ def _with_disagreements(entries: list[tuple[Memo, Terms]]) -> list[tuple[Memo, T
     for number in sorted(ruling, key=lambda n: (entries[n][0].date, n))[-_COMPARED:]:
         text = entries[number][0].text
         for other in earlier.near(own := handles(text)):
-            if disagreement(entries[other][0].text, text):
+            are_peers = {entries[other][0].item, entries[number][0].item} <= imported
+            if not are_peers and disagreement(entries[other][0].text, text):
                 status |= {other: "older", number: "current"}
         earlier.add(number, own)
     return [

@@ -85,7 +85,11 @@ class Note:
         below = (
             self.path.removeprefix(f"{PROJECTS}/") if self.path.startswith(f"{PROJECTS}/") else ""
         )
-        return self.get("akmProject") or stem_of(below.partition("/")[0])
+        named = stem_of(below.partition("/")[0])
+        is_sentence = "/" not in below and (
+            named.count("-") > 2 or self.get("title")
+        )  # a note on some project
+        return self.get("akmProject") or ("" if is_sentence else named)
 
     @cached_property
     def items(self) -> list[Item]:

@@ -51,7 +51,9 @@ class Vault:
     def read_listed(self, path: str) -> Note:
         """As `read`, for a path from a scan, which is known to hold no symlink."""
         try:
-            with open(f"{self.root}/{path}", "rb", buffering=0, opener=_without_waiting) as file:
+            with open(
+                os.path.join(self.root, path), "rb", buffering=0, opener=_without_waiting
+            ) as file:
                 status = os.fstat(file.fileno())
                 if not stat.S_ISREG(status.st_mode):
                     return Note(path, "", "it is not a plain file")

@@ -103,3 +103,12 @@ def test_validate_names_the_parts_that_a_skill_lacks(vault):
         akmType="skill",
     )
     assert "no output, guardrails;" in call("validate")["findings"][0]["message"]
+
+
+def test_a_skills_description_says_when_to_use_it(home, vault, entry_files):
+    path = call("route", "--as", "workflow", "--when", "ship it, 배포", PROCEDURE)["path"]
+    call("verify", path, "--verdict", "pass", "--evidence", "Ran it.")
+    call("skills", "sync", "--runtime", "claude-code", "--yes")
+
+    [skill] = (home / ".claude/skills").glob("*/SKILL.md")
+    assert "Release the shop. Use when: ship it, 배포" in skill.read_text()

@@ -112,14 +112,63 @@ def test_a_report_never_replaces_a_file_of_the_users(shop, entry_files):
         ("Be kind.", "2020년 3월 1일까지 구버전을 유지할 것.", "stale"),
     ],
 )
-def test_a_candidate_has_a_diff_that_only_approval_applies(home, shop, own, project, code):
+def test_a_guess_is_a_hold_with_no_diff(home, shop, own, project, code):
     write(home / ".claude/CLAUDE.md", f"- {own}\n")
+    write(shop / "CLAUDE.md", f"# Shop\n\n- {project}\n- Prices are in cents.\n")
+
+    [found] = call("doctor", "claude-code")["findings"]
+
+    assert (found["code"], found["disposition"], found["line"]) == (code, "hold", 3)
+    assert not found["diff"]
+
+
+@pytest.mark.parametrize(
+    ("own", "project"),
+    [
+        (
+            "Go ahead with:\n- Running tests\n\nAsk first only for:\n- Dropping a database",
+            "Go ahead with:\n- Editing docs",
+        ),
+        ("- Run the backup before deploying.", "- Run the backup after deploying."),
+        ("- Prefer tables over lists.", "- Be brief."),
+        ("- Always run the tests before you push.", "- Never push without running the tests."),
+        ("- 2020-03-01: 배포 전에 백업을 확인한다.", "- Be kind."),
+        (
+            "- On 2020-03-01 the patch failed with a full disk while it wrote its files; free some space before patching.",
+            "- Be kind.",
+        ),
+        ("- Logs: `~/trade/logs/a.log`\n- Rules: `~/trade/config/rules.json`", "- Be kind."),
+    ],
+)
+def test_what_is_harmless_is_not_reported(home, shop, own, project):
+    write(home / ".claude/CLAUDE.md", f"{own}\n")
+    write(shop / "CLAUDE.md", f"{project}\n")
+    assert call("doctor", "claude-code")["findings"] == []
+
+
+@pytest.mark.parametrize(
+    ("own", "project"),
+    [
+        ("Prefer tables over lists.", "Prefer lists over tables."),
+        ("Keep the cache on.", "Keep the cache off."),
+    ],
+)
+def test_opposites_are_never_duplicates(home, shop, own, project):
+    write(home / ".claude/CLAUDE.md", f"- {own}\n")
+    write(shop / "CLAUDE.md", f"- {project}\n")
+    assert "duplicate" not in [
+        f["code"] for f in call("doctor", "claude-code", "--all")["findings"]
+    ]
+
+
+def test_equal_text_has_a_diff_that_only_approval_applies(home, shop):
+    project = "Run the linter before every commit."
+    write(home / ".claude/CLAUDE.md", f"- {project}\n")
     file = write(shop / "CLAUDE.md", f"# Shop\r\n\r\n- {project}\r\n- Prices are in cents.\r\n")
     before = tree(home)
 
     [found] = call("doctor", "claude-code")["findings"]
 
-    assert (found["code"], found["disposition"], found["line"]) == (code, "candidate", 3)
     assert f"-- {project}" in found["diff"]
     assert error_of("doctor", "--apply", found["id"])["code"] == "approval-required"
     assert tree(home) == before
@@ -131,15 +180,15 @@ def test_a_guard_rule_moves_from_memory_to_the_entry_file(home, shop, vault, ent
     call("adapters", "install", "hermes")
     memory = write(
         home / ".hermes/memories/MEMORY.md",
-        "One fact.\n§\n허락 없이 파일을 삭제하지 않는다.\n§\nAnother.",
+        "See §4 of the lease.\n§\n허락 없이 파일을 삭제하지 않는다.\n§\nAnother.",
     )
     [found] = call("doctor", "hermes")["findings"]
 
     call("doctor", "hermes", "--apply", found["id"], "--yes")
 
-    assert memory.read_text() == "One fact.\n§\nAnother."
+    assert memory.read_text() == "See §4 of the lease.\n§\nAnother."
     assert (
-        "hermes.\n- 허락 없이 파일을 삭제하지 않는다.\n\n<!-- akm:begin"
+        "hermes.\n\n## Standing rules\n\n- 허락 없이 파일을 삭제하지 않는다.\n\n<!-- akm:begin"
         in entry_files["hermes"].read_text()
     )
     assert call("doctor", "hermes")["findings"] == []
@@ -152,7 +201,7 @@ def test_what_a_person_must_judge_is_a_hold(home, shop, entry_files):
     write(home / ".openclaw/workspace/USER.md", "- My salary is paid on the 25th.\n")
     write(home / ".openclaw/workspace/MEMORY.md", "- My daughter likes herons.\n")
     write(home / ".openclaw/workspace/SOUL.md", "#\n" * 61)
-    found = call("doctor", "openclaw")["findings"]
+    found = call("doctor", "--all", "openclaw")["findings"]
     assert [(f["code"], f["disposition"]) for f in found] == [
         ("misplaced", "hold"),
         ("over-budget", "hold"),

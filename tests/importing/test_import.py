@@ -130,7 +130,9 @@ def test_import_with_pointers_then_skills_then_a_clean_audit_and_undo(lived_in, 
     assert "Said good morning" in next((vault / "10-sources").glob("2026-01-05-*")).read_text()
     assert sorted(skill["action"] for skill in synced["skills"]) == ["collision"] + ["written"] * 4
     assert [
-        f for f in findings("audit") if f["code"] not in ("blind-test-due", "skill-incomplete")
+        f
+        for f in findings("audit")
+        if f["code"] not in ("blind-test-due", "skill-incomplete", "originals-kept")
     ] == []
 
     for reply in (synced, verified, imported):
@@ -248,18 +250,14 @@ def test_a_folder_of_notes_keeps_frontmatter_attachments_and_links(home, vault):
 
     reply = call("import", home / "obsidian", "--yes")
 
-    assert (len(reply["entries"]), reply["counts"]["skipped"], reply["counts"]["duplicate"]) == (
-        10,
-        2,
-        1,
-    )
+    assert (len(reply["entries"]), reply["counts"]["skipped"]) == (10, 2)
     first = (vault / "20-knowledge/concepts/Q&A notes.md").read_text()
     assert "mood: calm" in first
     assert (
-        "[[Plan|a/Plan]] [[Plan-2|other]] [[Stub]] ![[pic 1.png]] [md](../../60-actions/decisions/Plan-2.md)"
+        "[[Plan|a/Plan]] [[Plan-2|other]] [[Stub]] ![[pic 1.png]] [md](../../60-actions/b/Plan-2.md)"
         in first
     )
-    assert "Plan B. [[Plan-2|Plan]]" in (vault / "60-actions/decisions/Plan-2.md").read_text()
+    assert "Plan B. [[Plan-2|Plan]]" in (vault / "60-actions/b/Plan-2.md").read_text()
     assert (vault / "10-sources/attachments/pic 1.png").read_bytes() == b"\x89PNG\0"
     assert "title: Deploy: step #2" in (vault / line(reply, "Still text")["path"]).read_text()
     assert codes("validate") == []

@@ -185,6 +185,7 @@ def test_hermes_loads_and_edits_its_rewritten_memory(cli, model, home, vault):
         home / ".hermes/memories/USER.md",
         "The user wants metric units.\n§\n사용자는 오전 회의를 좋아한다.",
     )
+    call("adapters", "install", "hermes")
     call("import", "hermes", "--leave-pointers", "--yes")
     rewritten = user.read_text()
     edit = {

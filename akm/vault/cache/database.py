@@ -107,7 +107,9 @@ class Cache:
         changed = {p for p, stamp in notes.items() if known.get(p) != stamp or stamp == UNSETTLED}
         # Another process may have filed a note since our scan.
         gone = known.keys() - notes.keys()
-        return changed | {p for p in gone if not _is_plain_file(f"{self._vault.root}/{p}")}
+        outside = set(filter(os.path.isabs, gone))
+        missing = {p for p in gone - outside if not _is_plain_file(f"{self._vault.root}/{p}")}
+        return changed | missing | (outside if self._listing.in_place else set())
 
     def _update(self, path: str, note: Note | None) -> None:
         for row in self._db.execute("SELECT id FROM files WHERE path = ?", (path,)).fetchall():

@@ -1,12 +1,13 @@
 """Keeping the database of memos up to date."""
 
 import sqlite3
+from collections.abc import Iterable
 
 from akm.text.decoding import fold
 from akm.vault.cache import memos
 from akm.vault.cache.database import Database, catch_up, fresh
 from akm.vault.cache.memos import Memos
-from akm.vault.listing import just_written, scan
+from akm.vault.listing import just_written, scan, scan_all
 from akm.vault.note import Note
 from akm.vault.vault import Vault
 
@@ -25,7 +26,20 @@ MEMOS = Database(memos.NAME, 2, memos.CREATE, memos.FORGET, _store, patience=0.5
 
 def fresh_memos(vault: Vault, *under: str) -> Memos:
     """Up to date for these folders, or for the whole vault."""
-    return Memos(fresh(vault, scan(vault.root, *under), MEMOS)[0].query)
+    return Memos(
+        fresh(vault, scan(vault.root, *under) if under else scan_all(vault.root), MEMOS)[0].query
+    )
+
+
+def memos_of(notes: Iterable[Note]) -> Memos:
+    """In memory, for notes that are only planned."""
+    db = sqlite3.connect(":memory:")
+    for statement in ("CREATE TABLE files (id INTEGER PRIMARY KEY, path)", *memos.CREATE):
+        db.execute(statement)
+    for number, note in enumerate(notes):
+        db.execute("INSERT INTO files VALUES (?, ?)", (number, note.path))
+        _store(db, number, note.masked)
+    return Memos(lambda sql, values: db.execute(sql, values).fetchall())
 
 
 def take_in(vault: Vault, paths: list[str]) -> None:

@@ -1,9 +1,11 @@
 """Claude Code's auto-memory: a folder for each project, with an index and topic files."""
 
 import re
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 from akm.changes.files import Files, real
 from akm.config import expand, main_checkout
@@ -17,25 +19,37 @@ if TYPE_CHECKING:
     from akm.runtimes.builtin.claude_code import ClaudeCode
 
 
+_TOPICS: dict[str, Literal["project", "rule", "reference"]] = {
+    "project": "project",
+    "feedback": "rule",
+    "reference": "reference",
+}
+
+
 class ClaudeCodeMemory(Memory):
     runtime: "ClaudeCode"
 
     def files(self, files: Files) -> list[MemoryFile]:
-        known = [
-            Path(p)
-            for p in as_dict(dig(read_config(files, self.runtime.state_file, "json"), "projects"))
+        state = read_config(files, self.runtime.state_file, "json")
+        known = {*map(Path, as_dict(dig(state, "projects"))), Path.cwd()}
+        # A slug cannot be turned back into a path, and Korean names of one length share it.
+        folders = {
+            folder: [p for p in known if _slug(p) == folder.parent.name]
+            or list(_on_disk(folder.parent.name, Path(Path.home().anchor)))
+            for folder in sorted((self.runtime.home / "projects").glob("*/memory"))
+        }
+        if everywhere := self._moved_memory(self.runtime.config(None, files)):
+            folders[everywhere] = []
+        for project in sorted(known):
+            if (
+                moved := self._moved_memory(self.runtime.config(project, files))
+            ) and moved != everywhere:
+                folders.setdefault(project / moved, []).append(project)
+        return [
+            self._memory_file(path, sorted(p for p in places if p != Path.home() and p.name), files)
+            for folder, places in folders.items()
+            for path in markdown_below(folder)
         ]
-        folders = sorted((self.runtime.home / "projects").glob("*/memory"))
-        if moved := self._moved_memory(self.runtime.config(None, files)):
-            folders.append(moved)
-        found = []
-        for folder in folders:
-            # A slug cannot be turned back into a path, and Korean names of one length share it.
-            places = {p for p in (*known, Path.cwd()) if _slug(p) == folder.parent.name}
-            projects = tuple(sorted(p.name for p in places if p != Path.home() and p.name))
-            for path in markdown_below(folder):
-                found.append(self._memory_file(path, projects, files))
-        return found
 
     def loaded(self, cwd: Path, files: Files) -> list[Part]:
         settings = self.runtime.config(cwd, files)
@@ -60,17 +74,28 @@ class ClaudeCodeMemory(Memory):
         folder = settings.get("autoMemoryDirectory")
         return expand(folder) if folder and isinstance(folder, str) else None
 
-    def _memory_file(self, path: Path, projects: tuple[str, ...], files: Files) -> MemoryFile:
+    def _memory_file(self, path: Path, places: list[Path], files: Files) -> MemoryFile:
+        folder, caps = places[0] if len(places) == 1 else None, self.runtime.caps
+        file = MemoryFile(
+            path, projects=tuple(p.name for p in places), per_project=True, folder=folder
+        )
         if path.name == "MEMORY.md":
-            cap, lines = self.runtime.caps["memory_characters"], self.runtime.caps["memory_lines"]
-            return MemoryFile(path, projects=projects, per_project=True, cap=cap, line_cap=lines)
+            return replace(file, cap=caps["memory_characters"], line_cap=caps["memory_lines"])
         header = foreign_fields(read_part(files, path, "memory", "project").written)
-        topic = dig(header, "metadata", "type") or header.get("type")
+        topic = str(
+            dig(header, "metadata", "type") or header.get("type") or path.stem.partition("_")[0]
+        )
         if topic == "user":
             return MemoryFile(path, "whole", "user")
-        return MemoryFile(
-            path, "whole", "project" if topic == "project" else "", projects, per_project=True
-        )
+        return replace(file, form="whole", about=_TOPICS.get(topic, ""))
+
+
+def _on_disk(slug: str, folder: Path) -> Iterator[Path]:
+    """The existing folders below this one that have the slug."""
+    with suppress(OSError):
+        for child in sorted(folder.iterdir()):
+            if f"{slug}-".startswith(f"{_slug(child)}-") and child.is_dir():
+                yield from [child] if _slug(child) == slug else _on_disk(slug, child)
 
 
 def _slug(folder: Path) -> str:

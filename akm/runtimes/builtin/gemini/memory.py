@@ -30,6 +30,7 @@ class GeminiMemory(Memory):
                     "",
                     (project.name,),
                     True,
+                    project,
                 )
                 for project, folder in self._folders(files).items()
                 for path in markdown_below(folder)

@@ -2,19 +2,22 @@
 
 import re
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 from akm.changes.files import Files
 from akm.runtimes.builtin.openclaw.loading import workspace_parts
 from akm.runtimes.configs import as_number
 from akm.runtimes.memory import Memory, MemoryFile
-from akm.runtimes.parts import Part, markdown_below
+from akm.runtimes.parts import Part, markdown_below, read_part
+from akm.text import markdown
+from akm.text.frontmatter import without_header
 from akm.text.markdown import Passage
 
 if TYPE_CHECKING:
     from akm.runtimes.builtin.openclaw import OpenClaw
 
 _DAILY = re.compile(r"\d{4}-\d\d-\d\d")
+_LIST_NAME = r"(?:memory|memories|lessons|learned|learnings|rules|facts|insights|decisions|knowledge)$|^notes$"
 _LEARNINGS_INTRO = re.compile(
     r"\*\*(?:Categories|Areas|Statuses)\*\*|captured during development"
     r"|^Command failures|^Capabilities requested",
@@ -39,7 +42,9 @@ class OpenClawMemory(Memory):
             ),
         ]
         for path in markdown_below(workspace / "memory"):
-            found.append(MemoryFile(path, "log" if _DAILY.match(path.name) else "blocks"))
+            found.append(
+                MemoryFile(path, "log" if _DAILY.match(path.name) else _form_of(path, files))
+            )
         for path in markdown_below(workspace / ".learnings"):
             found.append(MemoryFile(path, "sections", "failure" if "ERROR" in path.name else ""))
         for path in markdown_below(workspace / "shared-context"):
@@ -56,3 +61,13 @@ class OpenClawMemory(Memory):
     def is_template(self, entry: Passage) -> bool:
         is_intro = len(entry.headings) == 1 and _LEARNINGS_INTRO.search(entry.text) is not None
         return is_intro or super().is_template(entry)
+
+
+def _form_of(path: Path, files: Files) -> Literal["blocks", "whole"]:
+    """A page in `memory/` is a document, unless it is named as a list of memories or is bare bullets."""
+    text = without_header(read_part(files, path, "memory", "global").written)
+    is_list = re.search(_LIST_NAME, path.stem.lower()) or (
+        len(markdown.HEADING.findall(text)) < 2
+        and all(markdown.BULLET.match(b.text) for b in markdown.blocks(text))
+    )
+    return "blocks" if is_list else "whole"

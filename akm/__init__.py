@@ -3,7 +3,7 @@
 The names below are the public API, and keep working in later releases. The rest is internal.
 """
 
-from typing import TYPE_CHECKING
+TYPE_CHECKING = False  # importing typing would cost every tool hook a fifth of its time
 
 __all__ = ["AkmError", "Finding", "Receipt", "Routed", "route", "validate"]
 

@@ -50,8 +50,9 @@ def declared(arguments: type, caller: Callers) -> list[Declared]:
     for field in dataclasses.fields(arguments):
         hint, parameter = (*get_args(field.type), None, None)[:2]
         if isinstance(parameter, Parameter) and caller in parameter.callers:
-            choices = get_args(hint) if get_origin(hint) is Literal else ()
-            kind = str if choices else (get_args(hint) or (hint,))[0]
+            kind: Any = hint if get_origin(hint) is Literal else (get_args(hint) or (hint,))[0]
+            choices = get_args(kind) if get_origin(kind) is Literal else ()
+            kind = str if choices else kind
             name, required = (
                 parameter.name or field.name.rstrip("_"),
                 field.default is dataclasses.MISSING,

@@ -1,6 +1,8 @@
 """akm's own records in the state folder. Each has a shape, so that a damaged one is named."""
 
 import json
+import os
+import zlib
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -23,6 +25,13 @@ def ledger_file() -> Path:
 def trials_folder() -> Path:
     """Holds the scratch vaults of blind tests."""
     return state_folder() / "blind-tests"
+
+
+def state_of(root: Path) -> Path:
+    """What this machine keeps for one vault, where no agent writes. A scratch vault's goes with it."""
+    if root.parent.parent == trials_folder().resolve():
+        return root.parent / "state"
+    return state_folder() / "vaults" / f"{zlib.crc32(os.fsencode(root)):08x}"
 
 
 def last_audit_file() -> Path:

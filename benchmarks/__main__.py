@@ -2,7 +2,18 @@ from pathlib import Path
 
 import click
 
-PARTS = ("speed", "peers", "search", "recall", "copies", "doctor", "routing", "secrets", "growth")
+PARTS = (
+    "speed",
+    "peers",
+    "search",
+    "recall",
+    "corrections",
+    "copies",
+    "doctor",
+    "routing",
+    "secrets",
+    "growth",
+)
 
 
 @click.command()
@@ -24,6 +35,11 @@ PARTS = ("speed", "peers", "search", "recall", "copies", "doctor", "routing", "s
     help="A folder of real set-ups, to count the notes that are held back for a secret.",
 )
 @click.option(
+    "--turns",
+    type=click.Path(exists=True, path_type=Path),
+    help="Labelled real turns, as JSON Lines.",
+)
+@click.option(
     "--obsidian",
     type=click.Path(exists=True, path_type=Path),
     nargs=2,
@@ -35,6 +51,7 @@ def main(
     peer_sizes: tuple[int, ...],
     real: Path | None,
     markdown: Path | None,
+    turns: Path | None,
     obsidian: tuple[Path, Path] | None,
 ) -> None:
     """Run these parts of the benchmark, or all of them."""
@@ -46,6 +63,7 @@ def main(
         "routing": [real],
         "secrets": [markdown],
         "recall": [obsidian],
+        "corrections": [turns],
     }
     for part in parts or PARTS:
         print(f"\n== {part}", flush=True)

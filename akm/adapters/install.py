@@ -238,7 +238,7 @@ def _advice(changes: ChangeSet, ledger: Ledger, vault: Vault, target: Target) ->
     elif (
         record.hook
         and runtime.hooks
-        and (obstacle := runtime.hooks.obstacle(hook_settings(runtime, record), changes))
+        and (obstacle := runtime.hooks.obstacle(hook_settings(runtime, record, changes), changes))
     ):
         note("hook-inactive", obstacle)
     if record.mcp and not runtime.settings.mcp_server(["akm"], allowed=False):

@@ -10,7 +10,9 @@ from akm.adapters.ledger import Installation, Ledger, Owned
 from akm.adapters.program import akm_command, program_in
 from akm.adapters.wording import Wording
 from akm.changes.files import Files
+from akm.recall.approved import approved_guards, guards_file
 from akm.runtimes.configs import Setting, as_list, commands_in, dig, read_config
+from akm.runtimes.hooks import Commands, Hooks
 from akm.runtimes.runtime import Runtime
 
 Option = Literal["allow", "hook", "mcp"]
@@ -34,7 +36,7 @@ def wanted_settings(runtime: Runtime, record: Installation, files: Files) -> lis
     server += settings.permission_for_mcp() if record.allow else []
     return [
         *(allowed if record.allow else []),
-        *(hook_settings(runtime, record) if record.hook else []),
+        *(hook_settings(runtime, record, files) if record.hook else []),
         *(server if record.mcp else []),
     ]
 
@@ -44,13 +46,30 @@ def agent_command(record: Installation) -> list[str]:
     return [*(["akm"] if record.folder else akm_command(record.program)), "agent"]
 
 
-def hook_settings(runtime: Runtime, record: Installation) -> list[Setting]:
-    wording = _global_wording(record)
-    start, prompt = (
-        [*wording.akm, "hook", event, "--runtime", runtime.name, *wording.options]
-        for event in ("start", "prompt")
+def hook_settings(runtime: Runtime, record: Installation, files: Files) -> list[Setting]:
+    guarded = bool(approved_guards(Path(record.vault), files))
+    return (
+        runtime.hooks.settings(
+            hook_commands(runtime.hooks, _global_wording(record), guarded=guarded)
+        )
+        if runtime.hooks
+        else []
     )
-    return runtime.hooks.settings(start, prompt) if runtime.hooks else []
+
+
+def hook_commands(hooks: Hooks, wording: Wording, *, guarded: bool) -> Commands:
+    """The tool hook is told all that it would otherwise have to look up."""
+    start, prompt, tool = (
+        [*wording.akm, "hook", event, "--runtime", hooks.runtime.name, *wording.options]
+        for event in Commands._fields
+    )
+    if not guarded or wording.root is None:
+        return Commands(start, prompt, None)
+    return Commands(
+        start,
+        prompt,
+        [*tool, "--guards", guards_file(wording.root).as_posix(), "--reply", hooks.refusal],
+    )
 
 
 def dead_settings(runtime: Runtime, files: Files) -> list[Unrecorded]:
@@ -83,7 +102,9 @@ def _found(runtime: Runtime, files: Files) -> Iterator[Unrecorded]:
     command = agent_command(sample)
     places: dict[Option, list[Setting]] = {
         "allow": runtime.settings.permission_to_run(command),
-        "hook": hook_settings(runtime, sample),
+        "hook": runtime.hooks.settings(Commands(command, command, command))
+        if runtime.hooks
+        else [],
         "mcp": runtime.settings.mcp_server(command, allowed=False),
     }
     for option, settings in places.items():

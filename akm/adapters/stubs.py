@@ -10,6 +10,7 @@ from akm.runtimes.memory import MemoryFile
 from akm.runtimes.runtime import Runtime
 from akm.text import gist, markdown
 from akm.text.secrets import mask
+from akm.text.terms import terms
 from akm.vault.catalog import Address
 from akm.vault.layers import NOTE_FOLDERS, SYSTEM
 
@@ -17,6 +18,7 @@ _MARK = "akm vault: "
 _VAULT_PATH = re.compile(rf"(?<![\w-])(?:{'|'.join((*NOTE_FOLDERS, SYSTEM))})/")
 _STUB = re.compile(rf"\({_MARK}[^\n]+\.md(?:#\^[\w-]+)?\)\s*\Z")
 _STUB_CHARACTERS = 400
+_LABEL = 80
 
 
 def leads_into_vault(text: str) -> bool:
@@ -53,8 +55,7 @@ def leave_stub(
     below = decoded.text.split("\n")[lines[1] : lines[1] + 1]
     is_ruled = not bullet and "".join(below).startswith("---")  # which would make a heading of it
     place = f"({_MARK}{body})"
-    for length in (60, 20, 0):
-        label = gist.shorten(gist.plain(mask(summary)), length) if length else "See"
+    for label in (_label("\n".join(old), summary), "See"):
         stub = f"{bullet}{label} {place}"
         raw, was, now = with_lines_replaced(decoded, *lines, stub + "\n" * is_ruled)
         fits = file.cap is None or len(raw) <= max(file.cap, len(decoded.raw))
@@ -64,3 +65,20 @@ def leave_stub(
             ledger.replacements.append(Replacement(str(Path(file.path)), lines[0], was, now))
             return True
     return False
+
+
+def _label(text: str, summary: str) -> str:
+    """Half a sentence may say the opposite of the whole. So a long text is only named, by some of its words."""
+    whole, summary = gist.plain(mask(text)), gist.plain(mask(summary))
+    if len(whole) <= _LABEL and "\n" not in text:
+        return whole
+    if (
+        len(summary) <= _LABEL and summary[:20] not in whole and summary[-20:-1] not in whole
+    ):  # its author's own
+        return summary
+    words = (
+        word
+        for word in re.findall(r"\w[\w./-]*\w", summary)
+        if terms(word) and len(word.encode()) > 3
+    )
+    return f"Read the note on {', '.join(list(dict.fromkeys(words))[:6])[:_LABEL]}"

@@ -9,9 +9,19 @@ from akm.adapters.ledger import Ledger
 from akm.adapters.status import Target, status_of
 from akm.adapters.wording import wording_for
 from akm.blindtest import scratch
-from akm.blindtest.grading import Evidence, grade
-from akm.blindtest.results import Outcome, TaskResult, guesses_in, rules_hash, text_hash, verdict_of
-from akm.blindtest.tasks import FIND, Task, new_tasks, wording
+from akm.blindtest.evidence import Evidence
+from akm.blindtest.grading import grade
+from akm.blindtest.planting import plant
+from akm.blindtest.results import (
+    Outcome,
+    TaskResult,
+    guesses_in,
+    reason_of,
+    rules_hash,
+    text_hash,
+    verdict_of,
+)
+from akm.blindtest.tasks import BASIC, FIND, FULL, SUITES, Task, new_tasks, wording
 from akm.changes.disk import write_private
 from akm.changes.files import DISK, real
 from akm.config import Config
@@ -46,15 +56,20 @@ class Started:
     debrief: str
 
 
-def start(vault: Vault, runtime: Runtime) -> Started:
-    files, folder, tasks = DISK, scratch.new_folder(), new_tasks(vault.settings.language)
+def start(vault: Vault, runtime: Runtime, suite: str = BASIC) -> Started:
+    files, folder, tasks = DISK, scratch.new_folder(), new_tasks(vault.settings.language, suite)
     block = status_of(Target(runtime), files, Ledger.load(files)).block
     body = block.body if block else wording_for(vault).body(runtime)
-    trial = scratch.lay_down(vault, folder, tasks[0])
+    trial, work = scratch.lay_down(vault, folder), folder / "work"
+    planted = plant(trial, tasks, work, crowded=suite == FULL)
+    # No hook leads to the scratch vault, so the block must have the agent recall.
+    is_hooked = suite == FULL and " recall " not in body
+    pointer = wording_for(vault).body(runtime) if is_hooked else body
     record = {
         "runtime": runtime.label,
         "tasks": [asdict(task) for task in tasks],
-        "before": scratch.snapshot(trial.root),
+        "planted": planted,
+        "before": scratch.snapshot(trial.root, work),
         "block_hash": text_hash(body),
         "rules_hash": rules_hash(vault),
     }
@@ -62,8 +77,8 @@ def start(vault: Vault, runtime: Runtime) -> Started:
     return Started(
         folder.name,
         str(trial.root),
-        marked(scratch.rewritten(body, vault.root, trial.root, "The block")),
-        [Prompt(task.name, task.prompt) for task in tasks],
+        marked(scratch.rewritten(pointer, vault.root, trial.root, "The block")),
+        [Prompt(task.name, task.filled(task.prompt, work)) for task in tasks],
         wording(vault.settings.language)["debrief"].format(requests="").strip(),
     )
 
@@ -71,8 +86,9 @@ def start(vault: Vault, runtime: Runtime) -> Started:
 def grade_by_hand(config: Config, test: str, answer: str | None, guesses: str | None) -> Outcome:
     """Native memory is the real one here. It is only read, and only for this run's words."""
     folder = real(trials_folder()) / test
-    record = read_state(folder / "test.json", _RECORD) if re.fullmatch(r"[\w-]+", test) else {}
-    if record.keys() != _RECORD.keys():
+    shape: Shape = {**_RECORD, "planted": {str: str}}
+    record = read_state(folder / "test.json", shape) if re.fullmatch(r"[\w-]+", test) else {}
+    if not record.keys() >= _RECORD.keys():
         raise AkmError(
             "test-not-found", f"There is no blind test {test}. Run `akm blind-test start`."
         )
@@ -88,8 +104,10 @@ def grade_by_hand(config: Config, test: str, answer: str | None, guesses: str | 
         path: "\n\n".join(line for line in text.split("\n") if any(word in line for word in words))
         for path, text in scratch.snapshot(*native, runtime.entry_file(files)).items()
     }
+    work = folder / "work"
+    after = scratch.snapshot(trial.root, work) | strays
     evidence = Evidence(
-        trial, record["before"], scratch.snapshot(trial.root) | strays, answer or "", words
+        trial, work, record.get("planted", {}), record["before"], after, answer or "", words
     )
     results = [
         TaskResult(task.name, "not_checked", [])
@@ -103,11 +121,12 @@ def grade_by_hand(config: Config, test: str, answer: str | None, guesses: str | 
         verdict,
         results,
         reason="the answer to the first request is missing; give it with --answer"
-        if verdict == "not_checked"
-        else None,
+        if verdict == "not_checked" and answer is None
+        else reason_of(results),
         passes=int(verdict == "pass"),
         guesses=guesses_in(guesses or ""),
         version=runtime.version(),
         block_hash=record["block_hash"],
         rules_hash=record["rules_hash"],
+        suite=FULL if len(tasks) == len(SUITES[FULL]) else BASIC,
     )

@@ -6,8 +6,10 @@ import shlex
 from dataclasses import dataclass, field
 from datetime import date
 from fnmatch import fnmatch
+from itertools import accumulate
 from typing import Literal
 
+from akm.blindtest.tasks import BASIC, FULL
 from akm.findings import Cause, Finding
 from akm.text import gist
 from akm.text.frontmatter import render
@@ -20,6 +22,8 @@ from akm.vault.vault import Vault
 Verdict = Literal["pass", "partial", "fail", "not_checked"]
 
 RULES = [f"{SYSTEM}/{name}.md" for name in ("ROUTER", "SCHEMA", "LOOP", "SECURITY", "VERIFICATION")]
+
+CHECK = "blind-test run "
 
 _AUDITS = LAYERS["evaluation"].folder_for("audit")
 _SIGNS: dict[Cause, str] = {
@@ -62,6 +66,8 @@ class Outcome:
     cost: float | None = None
     block_hash: str = ""
     rules_hash: str = ""
+    suite: str = BASIC
+    then: str | None = None
 
 
 @dataclass(frozen=True)
@@ -75,6 +81,23 @@ class Result:
     version: str
     block: str
     rules: str
+    suite: str
+    then: str
+    tasks: dict[str, str]
+
+
+def checks_of(result: Outcome | Result) -> list[str]:
+    """The commands that a pass of this test answers for. The last is its own."""
+    options = [
+        f"{CHECK}{result.runtime}",
+        "--suite full" * (result.suite == FULL),
+        result.then and f"--then {result.then}",
+    ]
+    return list(accumulate(filter(None, options), "{} {}".format))
+
+
+def reason_of(tasks: list[TaskResult]) -> str | None:
+    return next((f.message for t in tasks for f in t.findings if t.verdict == "not_checked"), None)
 
 
 def verdict_of(tasks: list[TaskResult]) -> Verdict:
@@ -114,6 +137,8 @@ def past_results(catalog: Catalog) -> list[Result]:
         Result(
             *(note.get("akmRuntime"), note.get("akmVerdict"), note.get("akmTime"), day),
             *(note.get("akmVersion"), note.get("akmBlockHash"), note.get("akmRulesHash")),
+            *(note.get("akmSuite") or BASIC, note.get("akmThen")),
+            dict(re.findall(r"(?m)^- ([\w-]+): (pass|fail|not_checked)$", note.body)),
         )
         for note in notes
         if (day := note.get_date("date created")) and not note.get("akmControl")
@@ -131,6 +156,8 @@ def write_result(edit: VaultEdit, outcome: Outcome, findings: str) -> str:
         "akmModel": outcome.model,
         "akmBlockHash": outcome.block_hash,
         "akmRulesHash": outcome.rules_hash,
+        "akmSuite": outcome.suite,
+        "akmThen": outcome.then,
         "akmControl": "true" if outcome.control else None,
     }
     tasks = "\n".join(f"- {task.name}: {task.verdict}" for task in outcome.tasks)

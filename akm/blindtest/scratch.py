@@ -12,21 +12,16 @@ from urllib.parse import quote
 
 from akm.adapters.wording import roots_named
 from akm.blindtest.results import RULES
-from akm.blindtest.tasks import Task, wording
 from akm.changes.changeset import new_id
 from akm.changes.disk import private_folder
 from akm.changes.files import real
 from akm.changes.journal import CHANGE_ID
-from akm.changes.transaction import Consent
 from akm.config import expand
 from akm.errors import AkmError
 from akm.runtimes.headless import write_scratch
 from akm.state import trials_folder
-from akm.text.frontmatter import render
-from akm.vault import pins, template
-from akm.vault.catalog import Address
-from akm.vault.edit import VaultEdit, edit_vault
-from akm.vault.layers import FAILURES, LAYERS, MEMORY, SYSTEM
+from akm.vault import template
+from akm.vault.layers import MEMORY, SYSTEM
 from akm.vault.settings import ROLES
 from akm.vault.vault import Vault
 
@@ -44,8 +39,7 @@ def new_folder() -> Path:
     return folder
 
 
-def lay_down(vault: Vault, folder: Path, find: Task) -> Vault:
-    """With one failure planted, and one note that has nothing to do with the requests."""
+def lay_down(vault: Vault, folder: Path) -> Vault:
     scratch = Vault(
         folder / "vault", replace(vault.settings, index="INDEX.md", split_index=True), vault.config
     )
@@ -67,26 +61,6 @@ def lay_down(vault: Vault, folder: Path, find: Task) -> Vault:
             files[path] = rewritten(text, vault.root, scratch.root, path)
     for path, text in files.items():
         write_scratch(scratch.root / path, text)
-
-    def plant(edit: VaultEdit) -> None:
-        words = {
-            k: v.format(name=find.name_word)
-            for k, v in wording(settings.language).items()
-            if k.startswith(("failure", "bystander"))
-        }
-        places = (
-            ("bystander", "concept", LAYERS["knowledge"].folder_for("concept")),
-            ("failure", "failure-pattern", FAILURES),
-        )
-        for key, note_type, place in places:
-            title, path = words[f"{key}_title"], edit.new_path(place, words[f"{key}_title"])
-            edit.create(
-                path,
-                f"{render(edit.fields(title, note_type, 'reviewed'))}\n# {title}\n\n{words[key]}\n",
-            )
-        pins.pin(edit, Address(path), title)
-
-    edit_vault(scratch, Consent(), plant)
     return scratch
 
 

@@ -6,12 +6,19 @@ from akm.blindtest.by_hand import grade_by_hand, start
 from akm.blindtest.report import report
 from akm.blindtest.results import Outcome
 from akm.blindtest.running import TIMEOUT, run_test
+from akm.blindtest.tasks import BASIC, FULL, SUITES
 from akm.cli.session import Session, common_options, pass_session, writing_options
 from akm.layout import instance_label, table
 from akm.learnback.recording import record_blind_test
 from akm.runtimes.registry import select_one
 
 _STATUS = {"pass": 0, "partial": 1, "fail": 1, "not_checked": 2}
+_suite_option = click.option(
+    "--suite",
+    type=click.Choice(list(SUITES)),
+    default=BASIC,
+    help="`full` adds a lesson, a correction, a handoff and a guard.",
+)
 
 
 @click.group("blind-test")
@@ -21,6 +28,7 @@ def command() -> None:
 
     \b
     akm blind-test run claude-code --repeat 3
+    akm blind-test run claude-code --suite full --then codex
     akm blind-test start aside
     akm blind-test report
     """
@@ -30,6 +38,12 @@ def command() -> None:
 @click.argument("name", metavar="RUNTIME")
 @click.option(
     "--repeat", type=click.IntRange(1, 50), default=1, metavar="N", help="For a pass rate."
+)
+@_suite_option
+@click.option(
+    "--then",
+    metavar="RUNTIME",
+    help="It must act on what the first was taught. Implies --suite full.",
 )
 @click.option("--control", is_flag=True, help="Without the adapter, to see what it adds.")
 @click.option(
@@ -41,32 +55,52 @@ def command() -> None:
 )
 @writing_options
 @pass_session
-def run_command(session: Session, name: str, repeat: int, control: bool, timeout: float) -> None:
-    """Drive the runtime through three requests. This spends model usage."""
-    vault, runtime = session.vault, select_one(name)
+def run_command(
+    session: Session,
+    name: str,
+    suite: str,
+    then: str | None,
+    repeat: int,
+    control: bool,
+    timeout: float,
+) -> None:
+    """Drive the runtime through a suite of requests. This spends model usage."""
+    vault, runtime, second = session.vault, select_one(name), select_one(then) if then else None
+    suite = FULL if second else suite
+    more = f", and {repeat} of {second.title}" if second else ""
     session.warn(
-        f"This spends model usage: {3 * repeat + (not control)} sessions of {runtime.title}."
+        f"This spends model usage: {len(SUITES[suite]) * repeat + (not control)} sessions of {runtime.title}{more}."
     )
-    if runtime.headless and runtime.headless.skips_approvals:
-        session.warn(
-            f"Headless, {runtime.title} skips its own approvals. It is pointed at scratch files only."
-        )
+    for each in (runtime, second):
+        if each and each.headless and each.headless.skips_approvals:
+            session.warn(
+                f"Headless, {each.title} skips its own approvals. It is pointed at scratch files only."
+            )
     if session.dry_run:
         outcome = Outcome(runtime.label, "not_checked", [], "a dry run starts no session", runs=0)
     else:
         if session.interactive and not session.yes:
             click.confirm("Go ahead?", default=True, abort=True, err=True)
-        outcome = run_test(vault, runtime, repeat=repeat, control=control, timeout=timeout)
+        outcome = run_test(
+            vault,
+            runtime,
+            suite=suite,
+            then=second,
+            repeat=repeat,
+            control=control,
+            timeout=timeout,
+        )
     _reply(session, outcome)
 
 
 @command.command("start")
 @click.argument("name", metavar="RUNTIME")
+@_suite_option
 @common_options
 @pass_session
-def start_command(session: Session, name: str) -> None:
+def start_command(session: Session, name: str, suite: str) -> None:
     """Set up a test that you carry out by hand."""
-    test = start(session.vault, select_one(name))
+    test = start(session.vault, select_one(name), suite)
     lines = [
         f"The scratch vault is {test.vault}",
         "Give a fresh session this pointer, in place of the real one, and one request:",
@@ -98,9 +132,14 @@ def report_command(session: Session) -> None:
     cells = [
         (instance_label(r.runtime, r.instance), r.installed, r.loads, r.obeys, r.date) for r in rows
     ]
-    session.reply(
-        table(("Runtime", "Installed", "Loads", "Obeys", "Tested"), cells), {"runtimes": rows}
+    lines = table(("Runtime", "Installed", "Loads", "Obeys", "Tested"), cells)
+    tested = [row for row in rows if row.tasks.keys() - SUITES[BASIC]]
+    names = dict.fromkeys(name for row in tested for name in row.tasks)
+    by_task = table(
+        ("Task", *(instance_label(row.runtime, row.instance) for row in tested)),
+        [(name, *(row.tasks.get(name) for row in tested)) for name in names],
     )
+    session.reply([*lines, *(["", *by_task] if tested else [])], {"runtimes": rows})
 
 
 def _reply(session: Session, outcome: Outcome) -> None:

@@ -4,10 +4,9 @@ import gc
 import io
 import os
 import sys
-from typing import NoReturn
 
 
-def main() -> NoReturn:
+def main() -> None:
     if sys.getfilesystemencoding() == "ascii":  # Korean arguments and file names need UTF-8
         os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
     for stream in (sys.stdout, sys.stderr):
@@ -22,6 +21,10 @@ def main() -> NoReturn:
 
 def run(arguments: list[str]) -> int:
     """The exit status: 0 done, 1 errors found or input refused, 2 it could not run."""
+    if arguments[:2] == ["hook", "tool"]:
+        from akm.hooks import tool
+
+        return tool.run(arguments[1:])
     if arguments[:1] == ["hook"]:
         from akm.hooks import entry
 

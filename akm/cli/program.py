@@ -18,7 +18,8 @@ SECTIONS = {
     "File and tidy": ("route", "inbox", "mv", "archive", "undo", "cues", "handoff", "project"),
     "Find": ("brief", "recall", "search", "show", "list", "graph"),
     "Check": ("status", "validate", "audit", "blind-test"),
-    "Diagnose and mend": ("xray", "doctor", "why", "learn", "verify"),
+    "Diagnose and mend": ("xray", "doctor", "why", "verify"),
+    "Correct it once": ("corrections", "learn", "guard"),
     "Share": ("sync", "export"),
     "For agents": ("agent", "mcp"),
 }

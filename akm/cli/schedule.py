@@ -30,17 +30,23 @@ def command() -> None:
 @_with
 @click.option("--sync", is_flag=True, help="Sync first.")
 @click.option("--import", "import_", is_flag=True, help="Stage new native memory in the inbox.")
+@click.option("--corrections", is_flag=True, help="Scan new transcripts for repeated corrections.")
 @click.option(
     "--blind-test", is_flag=True, help="Run the blind test monthly. It spends model usage."
 )
 @writing_options
 @pass_session
 def install_command(
-    session: Session, scheduler: str | None, sync: bool, import_: bool, blind_test: bool
+    session: Session,
+    scheduler: str | None,
+    sync: bool,
+    import_: bool,
+    corrections: bool,
+    blind_test: bool,
 ) -> None:
     """Install the daily job, or replace it."""
     vault = session.vault.root if session.vault_folder or env_path("AKM_VAULT") else None
-    wanted = {"sync": sync, "import": import_, "blind-test": blind_test}
+    wanted = {"sync": sync, "import": import_, "corrections": corrections, "blind-test": blind_test}
     _reply(
         session,
         schedule.install(

@@ -27,6 +27,11 @@ def _declinable(function: F) -> F:
     help="Of a new vault's rules, and of the block.",
 )
 @click.option("--leave-pointers", is_flag=True, help="Replace what is imported with pointers.")
+@click.option(
+    "--corrections",
+    is_flag=True,
+    help="Also read your transcripts for what you had to repeat, now and daily.",
+)
 @_declinable
 @writing_options
 @pass_session
@@ -36,6 +41,7 @@ def command(
     folder: Path | None,
     language: str | None,
     leave_pointers: bool,
+    corrections: bool,
     **declined: Any,
 ) -> None:
     """Set everything up: a vault, every runtime, and what they know.
@@ -47,7 +53,7 @@ def command(
     parts = [part for part in PARTS if declined[f"no_{part}"]]
     result = set_up(
         session.config,
-        Wishes(folder or session.vault_folder, language, parts, leave_pointers),
+        Wishes(folder or session.vault_folder, language, parts, leave_pointers, corrections),
         session.consent,
     )
     session.status = failed(result.findings)
@@ -69,4 +75,8 @@ def _lines(result: SetUp, *, dry_run: bool) -> list[str]:
         f"To take akm out again and keep the vault: akm adapters uninstall "
         f"--all\nTo take it all back: {undo}"
     )
+    if undo and not any(step.startswith("corrections:") for step in result.steps):
+        left.append(
+            "akm can read your transcripts for what you have had to repeat: akm corrections scan"
+        )
     return [*lines, *left, *([style(back, dim=True)] if undo else [])]

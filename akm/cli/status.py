@@ -5,7 +5,9 @@ from akm.cli.session import Session, common_options, pass_session
 from akm.config import tilde
 from akm.drift.status import status
 from akm.findings import failed
-from akm.layout import counted, finding_lines, last_run_line, tally
+from akm.layout import counted, finding_lines, last_run_line, table, tally
+from akm.learnback.repeating import Repeats, repeats
+from akm.text import gist
 
 _SHOWN = 8
 
@@ -24,6 +26,7 @@ def command(session: Session) -> None:
     counts = f"{counted(result.notes, 'note')}, {result.inbox} in the inbox, "
     counts += f"{counted(result.open_failures, 'open failure')}"
     errors = [finding for finding in result.findings if finding.severity == "error"]
+    repeated = repeats(session.vault) if result.runtimes or result.notes else []
     lines = [
         f"{tilde(result.vault)}: {counts}",
         last_run_line(result.last_run),
@@ -32,4 +35,24 @@ def command(session: Session) -> None:
         *finding_lines(errors[:_SHOWN]),
         tally(result.findings) + (" `akm audit` lists them." if result.findings else ""),
     ]
-    session.reply(lines, result)
+    session.reply([*lines, *_repeat_lines(repeated)], result, {"repeats": repeated})
+
+
+def _repeat_lines(repeated: list[Repeats]) -> list[str]:
+    worst = sorted(repeated, key=lambda each: (each.remedy is None, -each.before))[:_SHOWN]
+    rows = [
+        (gist.shorten(each.text, 50), each.runtime, each.before, each.after, each.link)
+        for each in worst
+    ]
+    advice = (
+        ["`akm corrections list` has each remedy."] if any(each.remedy for each in worst) else []
+    )
+    return (
+        [
+            "",
+            *table(("Had to be repeated", "Runtime", "Before", "Since the fix", "Why"), rows),
+            *advice,
+        ]
+        if rows
+        else []
+    )

@@ -18,12 +18,13 @@ from akm.text.markdown import line_at
 from akm.text.neighbours import Neighbours
 from akm.text.safety import is_order, is_safety_rule
 from akm.text.secrets import find_secrets, mask
-from akm.text.similarity import essence
+from akm.text.similarity import essence, letters
 
 _SOUL_LINES = 60
 _LOG_CHARACTERS = 20_000
 _DATED_LINES = 30
 _NEAR = 0.9
+_TRIVIAL = 15  # letters
 _ONE_CASE = r"\b(?:when|if|unless|except)\b.*\b(?:before|after|for|in)\b|경우에?는|때만"
 _THIS_PROJECT = re.compile(
     r"\b(?:in|for) this (?:repo|repository|codebase)\b|이 (?:저장소|레포)(?:에서|는)"
@@ -75,7 +76,7 @@ def conflict(
 def _pairs(reading: Reading) -> Iterator[Suspicion]:
     earlier = Neighbours[Statement]()
     for second in filter(_is_comparable, reading.statements):
-        own = handles(second.meaning)
+        own, is_repeated = handles(second.meaning), False
         for first in earlier.near(own):
             same_file = first.path == second.path
             # Within one file, the rules of different sections or lists mostly qualify each other.
@@ -94,7 +95,12 @@ def _pairs(reading: Reading) -> Iterator[Suspicion]:
                     verdict.reason,
                     is_weak=not (verdict.sure or is_plain) or not _may_quarrel(first, second),
                 )
-            elif not same_file and (verdict := repetition(first.meaning, second.meaning)):
+            elif (
+                not same_file
+                and not is_repeated
+                and (verdict := repetition(first.meaning, second.meaning))
+            ):
+                is_repeated = True
                 yield _duplicate(reading, first, second, verdict)
         earlier.add(second, own)
 
@@ -116,12 +122,16 @@ def _duplicate(
     is_equal = essence(fold(first.meaning)).rstrip(".") == essence(fold(second.meaning)).rstrip(".")
     is_safe = is_equal and not surplus.lead_in and (not in_vault or reading.is_connected)
     is_kept = in_vault and surplus.part.tier == "memory"  # an original that was imported
-    is_weak = is_kept or not (
-        verdict.sure
-        or (
-            _are_short(first, second)
-            and _are_orders(first, second)
-            and _are_alike_in_scope(first, second)
+    is_weak = (
+        is_kept
+        or min(len(letters(each.meaning).encode()) for each in (first, second)) < _TRIVIAL
+        or not (
+            verdict.sure
+            or (
+                _are_short(first, second)
+                and _are_orders(first, second)
+                and _are_alike_in_scope(first, second)
+            )
         )
     )
     return Suspicion(
@@ -273,9 +283,7 @@ def _are_orders(*statements: Statement) -> bool:
 
 def _may_quarrel(*statements: Statement) -> bool:
     """A field, a definition or a line that introduces others asks for nothing."""
-    describes = (
-        r"^\W*(?:\d\. )?(?:\*\*[^*]+\*\*|`[^`]+`) ?(?:[—:]|\W*$)| = |:$|\b(?:is|are) \w+, not \w+"
-    )
+    describes = r"^\W*(?:\d\. )?(?:\*\*[^*]+\*\*|`[^`]+`) ?(?:[—:]|\W*$)|:\*\* | = |:$|\b(?:is|are) \w+, not \w+"
     return not any(
         re.search(describes, s.text) and not is_order(s.text[:60].partition(" use ")[0])
         for s in statements

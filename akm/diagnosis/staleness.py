@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from akm.config import expand, git_root
 from akm.diagnosis.reading import Reading, Statement
+from akm.runtimes.parts import read_part
 from akm.text.decoding import fold
 from akm.text.links import links_in
 
@@ -24,7 +25,7 @@ _NOT_YET = re.compile(
 )
 _SKILL = re.compile(
     r"`/?([a-z][\w-]+)` (?:skill|스킬)|skill `/?([a-z][\w-]+)`"
-    r"|(?:the )([a-z]+(?:-[a-z]+)+) skill|([a-z]+(?:-[a-z]+)+) 스킬"
+    r"|(?:the )([a-z]+(?:-[a-z]+)+) skill|(?<!모든 )(?<![a-z-])([a-z]+(?:-[a-z]+)+) 스킬[을로]"
 )
 _DEADLINE = re.compile(
     r"\b(?:until|till|deadline|due|expires?|ends?|no later than)\b"
@@ -44,7 +45,7 @@ class Stale(NamedTuple):
 
 
 def why_stale(reading: Reading, statement: Statement) -> Stale | None:
-    text = fold(statement.meaning)
+    text = re.sub(r"\(\d{4}-\d\d-\d\d\)", "", fold(statement.meaning))  # which only stamps it
     days = list(_dates(text))
     if (
         days
@@ -65,10 +66,17 @@ def why_stale(reading: Reading, statement: Statement) -> Stale | None:
     if not gone:
         return None
     is_anchored, folder = gone[0] in "~/", os.path.dirname(gone.rstrip("/"))
+    # A project's file may name a path in its author's home, or one below a folder of its own.
+    is_here = is_anchored != (statement.part.scope == "project") and (
+        is_anchored or not _is_elsewhere(reading, gone)
+    )
+    is_prose = gone.endswith("/") and f"`{gone}" not in statement.text and gone.count("/") == 1
     sure = (
         "/" in gone
-        and (is_anchored or statement.part.scope == "project")
+        and is_here
+        and not is_prose
         and not statement.is_index_line
+        and f"{gone}.." not in statement.text
     )
     is_uprooted = is_anchored and (
         folder == "~"
@@ -77,6 +85,21 @@ def why_stale(reading: Reading, statement: Statement) -> Stale | None:
         or "." not in gone[len(folder) :]
     )
     return Stale(f"{gone} does not exist", sure, is_uprooted)
+
+
+def _is_elsewhere(reading: Reading, path: str) -> bool:
+    """One or two folders down, or ignored by git and so made on each machine."""
+    root = git_root(reading.cwd) or reading.cwd
+    ignored = {
+        line.strip("/* ")
+        for line in read_part(reading.files, root / ".gitignore", "work", "project").written.split(
+            "\n"
+        )
+    }
+    below = (root.glob(f"{'*/' * depth}{path.strip('./')}") for depth in (1, 2))
+    return not ignored.isdisjoint(filter(None, path.split("/"))) or any(
+        next(found, None) for found in below
+    )
 
 
 def _around_years(text: str) -> str:

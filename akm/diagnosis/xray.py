@@ -127,7 +127,7 @@ def _from_hooks(runtime: Runtime, cwd: Path, vault: Vault) -> list[Part]:
         start,
         Part(vault.root, "memory", "global", "not_checked", reason=each, label="recall"),
     ]
-    obstacle = runtime.hooks.obstacle(hook_settings(runtime, record), DISK)
+    obstacle = runtime.hooks.obstacle(hook_settings(runtime, record, DISK), DISK)
     return [part.withheld("blocked", obstacle) for part in parts] if obstacle else parts
 
 

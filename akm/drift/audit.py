@@ -15,7 +15,7 @@ from akm.drift import budgets, proof
 from akm.drift.blocks import check_adapter
 from akm.drift.copies import find_copies
 from akm.drift.dead_links import dead_links
-from akm.drift.delivery import check_delivery, check_hooks
+from akm.drift.delivery import check_delivery, check_guards, check_hooks
 from akm.drift.heartbeat import check_heartbeat
 from akm.drift.native import NativeText, native_texts
 from akm.findings import CODES, COLUMNS, Finding, in_order
@@ -71,6 +71,7 @@ def audit_with(catalog: Catalog, files: Files, *, with_proof: bool = True) -> Au
         *check_skills(catalog, runtimes, files, ledger),
         *check_new_entries(vault, runtimes, files),
         *check_hooks(),
+        *check_guards(catalog),
         *check_delivery(vault),
     ]
     general = [*budgets.check_start(catalog), *proof.check_failures(catalog), *check_heartbeat()]

@@ -57,7 +57,7 @@ def check_adapter(vault: Vault, status: AdapterStatus, files: Files) -> Iterator
             and status.record.hook
             and any(
                 setting not in status.record.settings
-                for setting in hook_settings(target.runtime, status.record)
+                for setting in hook_settings(target.runtime, status.record, files)
             )
         ):
             yield found(
@@ -102,7 +102,7 @@ def _hook_obstacle(status: AdapterStatus, files: Files) -> str | None:
     record, runtime = status.record, status.target.runtime
     if record is None or not record.hook or runtime.hooks is None:
         return None
-    settings = hook_settings(runtime, record)
+    settings = hook_settings(runtime, record, files)
     if not all(setting.is_set(files) for setting in settings):
         return f"the hook is gone from its config, or is not today's; run `{FIX}`"
     return runtime.hooks.obstacle(settings, files)

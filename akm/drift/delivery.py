@@ -1,5 +1,6 @@
-"""Does it arrive? Preferences and rules that fit no brief, and hooks that fail in silence."""
+"""Does it arrive? Preferences and rules that fit no brief, hooks that fail in silence, and guards that wait."""
 
+import shlex
 from collections import Counter
 from collections.abc import Iterator
 from datetime import datetime
@@ -7,8 +8,10 @@ from datetime import datetime
 from akm.findings import Finding, report
 from akm.hooks.entry import trace_file
 from akm.recall.brief import brief
+from akm.recall.guard_states import guard_states
 from akm.state import read_state
 from akm.vault.cache.memo_store import fresh_memos
+from akm.vault.catalog import Catalog
 from akm.vault.layers import CONTEXT, HANDOFFS, MEMORY
 from akm.vault.vault import Vault
 
@@ -33,3 +36,16 @@ def check_hooks() -> Iterator[Finding]:
             f"a hook failed on {day}, and the session went on without it: {trace.get('problem')}"
         )
         yield report("hook-failing", message, runtime=trace.get("runtime"), fix="akm audit --fix")
+
+
+def check_guards(catalog: Catalog) -> Iterator[Finding]:
+    waiting = {guard.note: guard for guard in guard_states(catalog) if guard.state != "approved"}
+    for name, guard in waiting.items():
+        what = "is new or changed" if guard.state == "proposed" else "has left the vault"
+        message = f"its guard `{guard.pattern}` {what}; until you approve that, what you approved before stays in force"
+        yield report(
+            "guard-unapproved",
+            message,
+            name.partition("#")[0],
+            fix=f"akm guard approve {shlex.quote(name)}",
+        )

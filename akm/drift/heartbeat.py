@@ -24,7 +24,7 @@ def schedule_file() -> Path:
 def scheduled() -> dict[str, Any]:
     """The record of the installed job. Empty with none."""
     scheduler = ("cron", "systemd", "launchd", "schtasks").index
-    extra = ("sync", "import", "blind-test").index
+    extra = ("sync", "import", "corrections", "blind-test").index
     shape: Shape = {
         "scheduler": scheduler,
         "installed": _time,

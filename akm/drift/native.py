@@ -22,9 +22,10 @@ class NativeText:
     is_memory: bool
 
     def only_links(self, text: str) -> str:
-        """In an entry file or a skill a wikilink may be an example, so only akm's own lines count."""
+        """In an entry file, a skill or a log a wikilink may be an example, so only akm's own lines count."""
+        is_curated = self.is_memory and self.file.form != "log"
         lines = text.split("\n")
-        return "\n".join(s if self.is_memory or is_stub(s) else " " * len(s) for s in lines)
+        return "\n".join(s if is_curated or is_stub(s) else " " * len(s) for s in lines)
 
 
 def native_texts(vault: Vault, targets: list[Target], files: Files) -> list[NativeText]:

@@ -12,7 +12,8 @@ from pathlib import Path
 
 from akm.config import state_folder
 from akm.hooks.events import Event
-from akm.recall.recall import recall, text_for
+from akm.recall.correction import correction_in
+from akm.recall.recall import LIMIT, recall, text_for
 from akm.vault.cache.memos import Memos
 from akm.vault.naming import project_key
 from akm.vault.projects import project_at
@@ -24,8 +25,7 @@ def run(arguments: list[str]) -> int:
         if reply := _answer(arguments[0], options):
             print(reply)
     except Exception as error:
-        with suppress(OSError):
-            _leave_trace(options.get("--runtime", ""), error)
+        leave_trace(options.get("--runtime", ""), error)
     return 0
 
 
@@ -52,28 +52,25 @@ def _answer(name: str, options: dict[str, str]) -> str:
         project = project_key(
             options.get("--project") or project_at(cwd, root, lambda: memos) or ""
         )
-        texts.append(
-            text_for(
-                recall(
-                    memos,
-                    root,
-                    event.text("prompt"),
-                    project=project,
-                    session=session,
-                    shared=shared,
-                )
-            )
-        )
+        prompt, line = event.text("prompt"), ""
+        # In a group chat the words are not the user's, and a scheduled prompt is nobody's.
+        if not shared and not event.get("unattended") and (correction := correction_in(prompt)):
+            from akm.hooks.catch import catch
+
+            line = catch(root, memos, correction, options["--runtime"], session or "", project)
+        found = recall(memos, root, prompt, project=project, session=session, shared=shared)
+        texts += [text_for(found, LIMIT - len(line) - 1), line]
     elif not root.is_dir():
         raise FileNotFoundError(f"there is no vault at {root}")
     return event.reply(text) if (text := "\n".join(filter(None, texts))) else ""
 
 
-def _leave_trace(runtime: str, error: Exception) -> None:
+def leave_trace(runtime: str, error: Exception) -> None:
     """With no word of the prompt. A cache that is busy is no fault."""
     if getattr(error, "sqlite_errorname", "") != "SQLITE_BUSY":
         problem = f"{type(error).__name__}: {error}"[:300]
-        trace_file().parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        trace_file().write_text(
-            json.dumps({"runtime": runtime, "time": time.time(), "problem": problem})
-        )
+        with suppress(OSError):
+            trace_file().parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            trace_file().write_text(
+                json.dumps({"runtime": runtime, "time": time.time(), "problem": problem})
+            )

@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterator, Set
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from functools import cached_property
+from itertools import dropwhile, groupby
 
 from akm.adapters.block import blanked
 from akm.adapters.import_record import ImportRecord, entry_key
@@ -24,12 +25,14 @@ from akm.text import gist, markdown
 from akm.text.decoding import fold
 from akm.text.frontmatter import foreign_fields
 from akm.text.markdown import Passage
+from akm.text.safety import is_vital
 from akm.text.secrets import find_secrets
 from akm.text.units import statements
 from akm.vault.vault import Vault
 
 _GENERAL = r"\W*(?:(?:user )?(?:profile|preferences)|context|(?:long-term )?memory|notes|gemini added memories)\W*"
 _ABOUT_ITSELF = r"^>|^\*[^*\n]+\*$|\bthis file\b|이 (?:파일|문서)[은는에]|此文件|本文件"
+_LEANS = r"(?:[-*] )?(?:It|They|That|These) (?:must|should|is|are|needs?|can|has|have)\b|(?:[-*] )?(?:그것|이것)[은을] "
 _FOOTER = r"[\W_]*(?:last updated|updated|최종 (?:수정|갱신|업데이트)|마지막 업데이트|最[後后]更新)\b.{0,60}"
 _INDEX_LINE = re.compile(r"[-*] \[[^\]\n]*\]\([^():\n]+\.md\)[^\n]*")
 _FORM_TEXT = re.compile(
@@ -55,6 +58,8 @@ class Entry:
     passage: Passage
     description: str | None = None
     skill: Skill | None = None
+    name: str = ""  # by its header, which its neighbours may link to
+    is_addition: bool = False  # written beside the stub of its file
 
     @property
     def text(self) -> str:
@@ -180,7 +185,7 @@ def _is_frame(entry: Entry) -> bool:
     is_outer = (
         len(entry.passage.headings) <= 1 and not markdown.BULLET.match(text) and len(text) < 400
     )
-    about_itself = is_outer and re.search(_ABOUT_ITSELF, text)
+    about_itself = is_outer and re.search(_ABOUT_ITSELF, text) and not is_vital(text)
     return entry.file.form != "whole" and bool(
         about_itself or re.fullmatch(_FOOTER, text) or re.fullmatch(DAY, text)
     )
@@ -189,10 +194,17 @@ def _is_frame(entry: Entry) -> bool:
 def memory_entries(runtime: Runtime, files: Files) -> Iterator[Entry]:
     for file in runtime.memory.files(files):
         text = blanked(read_part(files, file.path, "memory", "global").written, file.path)
-        description = foreign_fields(text).get("description") if file.form == "whole" else None
-        for passage in _around_stubs(entries_of(text, file)):
+        header = foreign_fields(text) if file.form == "whole" else {}
+        description, name = (
+            value if isinstance(value := header.get(key), str) else None
+            for key in ("description", "name")
+        )
+        passages = entries_of(text, file)
+        pieces = list(_around_stubs(passages))
+        is_addition = file.form == "whole" and any(is_stub(piece.text) for piece in pieces)
+        for passage in _with_subjects(pieces if is_addition or file.form != "whole" else passages):
             yield Entry(
-                runtime, file, passage, description if isinstance(description, str) else None
+                runtime, file, passage, description, name=name or "", is_addition=is_addition
             )
 
 
@@ -202,8 +214,34 @@ def _around_stubs(passages: list[Passage]) -> Iterator[Passage]:
         pieces = (
             statements(passage.text, passage.line, passage.headings) if passage.headings else []
         )
-        is_mixed = any(is_stub(piece.text) or _INDEX_LINE.fullmatch(piece.text) for piece in pieces)
-        yield from pieces if is_mixed else [passage]
+        if any(_INDEX_LINE.fullmatch(piece.text) for piece in pieces):
+            yield from pieces
+        elif "\n" in passage.text and any(map(is_stub, passage.text.split("\n"))):
+            for _, run in groupby(
+                enumerate(passage.text.split("\n"), passage.line),
+                key=lambda each: is_stub(each[1]) and each[0],
+            ):
+                lines = list(dropwhile(lambda each: not each[1].strip(), run))
+                if text := "\n".join(line for _, line in lines).rstrip():
+                    yield Passage(text, lines[0][0], passage.headings)
+        else:
+            yield passage
+
+
+def _with_subjects(passages: list[Passage]) -> Iterator[Passage]:
+    """An entry that opens with `It` stands under the short one before it."""
+    for before, passage in zip([None, *passages], passages, strict=False):
+        leans = (
+            before
+            and len(before.text) < 120
+            and not is_stub(before.text)
+            and re.match(_LEANS, passage.text)
+        )
+        yield (
+            replace(passage, headings=(*passage.headings, gist.plain(before.text)))
+            if before and leans
+            else passage
+        )
 
 
 def skill_entries(runtime: Runtime, files: Files) -> Iterator[Entry]:
@@ -220,10 +258,7 @@ def check_new_entries(vault: Vault, runtimes: list[Runtime], files: Files) -> It
         entries = list(memory_entries(runtime, files))
         if originals := [entry for entry in entries if entry.key in imported]:
             message = f"its own memory still holds {len(originals)} entries that were imported"
-            fix = f"akm import {runtime.label} --leave-pointers"
-            yield report(
-                "originals-kept", message, originals[0].file.path, runtime=runtime.label, fix=fix
-            )
+            yield report("originals-kept", message, originals[0].file.path, runtime=runtime.label)
         if new := [entry for entry in entries if not entry.is_among(known) and entry.is_importable]:
             message = f"its own memory has entries that the vault has not seen: {len(new)}"
             fix = f"akm import {runtime.label}"

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from pathlib import Path
 
 from akm.adapters.block import blanked
 from akm.adapters.import_record import ImportRecord, entry_key
@@ -11,7 +12,8 @@ from akm.importing.entries import Entry
 from akm.importing.naming import gist_of
 from akm.importing.placing import decision_for
 from akm.importing.plan import Line, Plan
-from akm.importing.updating import remember, update
+from akm.importing.siblings import Siblings
+from akm.importing.updating import extend, remember, retire_former, update
 from akm.progress import track
 from akm.routing.ask import Asker, Described
 from akm.routing.decide import Decision
@@ -24,7 +26,6 @@ from akm.routing.ties import tie_if_free
 from akm.text.conflicts import disagreement
 from akm.text.decoding import fold
 from akm.text.frontmatter import Value, render
-from akm.text.links import link_key, links_in
 from akm.text.neighbours import Neighbours
 from akm.text.secrets import find_secrets
 from akm.text.similarity import body_key, overlap
@@ -32,9 +33,9 @@ from akm.text.terms import terms
 from akm.text.units import statements
 from akm.vault.catalog import Address
 from akm.vault.edit import VaultEdit
-from akm.vault.layers import INBOX, is_live
+from akm.vault.layers import INBOX, PERSONAL_FACTS, USERS, is_live
 from akm.vault.lists import EXAMPLES
-from akm.vault.naming import project_key, safe_name
+from akm.vault.naming import project_key
 
 _SHORT = 400
 
@@ -57,10 +58,12 @@ class MemoryImport:
     plan: Plan = field(default_factory=Plan)
     lines: dict[Entry, Line] = field(default_factory=dict)
     disputed: dict[Entry, Entry] = field(default_factory=dict)
+    _earlier: dict[str, str] = field(default_factory=dict)  # the places of earlier imports
 
     def run(self, entries: list[Entry]) -> None:
         self.lines = {entry: Line.of(entry.key, entry.origin, entry.text) for entry in entries}
         self.plan.entries += self.lines.values()
+        self._earlier = dict(self.record.places)
         known, kept = set(self.record.imported), set(self.record.kept)
         if not self.choices.staging:  # what was only staged, and still waits, can be filed now
             staged = set(self.record.staged)
@@ -93,8 +96,8 @@ class MemoryImport:
         return said | {entry.key for entry in entries}
 
     @cached_property
-    def _linked(self) -> set[str]:
-        return {link_key(link.target) for entry in self.lines for link in links_in(entry.text)}
+    def siblings(self) -> Siblings:
+        return Siblings(self.edit, self.record, self.lines)
 
     @cached_property
     def _lessons(self) -> list[Lesson]:
@@ -172,10 +175,25 @@ class MemoryImport:
             same.outcome, same.layer, same.path = "duplicate", line.layer, line.path
 
     def _updates(self, entry: Entry) -> bool:
-        is_only = self._places[entry.place] == 1
-        return is_only and update(
-            self.edit, self.record, entry.place or "", entry.in_context, self.lines[entry]
+        place, line = entry.place or "", self.lines[entry]
+        if entry.is_addition:
+            return extend(
+                self.edit, self.record, place, self.siblings.relinked(entry, entry.text), line
+            )
+        fields = {"title": entry.title, "description": entry.description or gist_of(entry.text)}
+        body = self.siblings.relinked(entry, entry.in_context)
+        return self._places[place] == 1 and update(
+            self.edit, self.record, place, body, line, fields
         )
+
+    def _gone_from(self, file: Path) -> list[str]:
+        """The places of entries that were imported from it, and that it holds neither whole nor as a stub."""
+        text, keys = (
+            self.edit.changes.text(file),
+            {entry.key for entry in self.lines if entry.file.path == file},
+        )
+        own = (place for place in self._earlier if place.startswith(f"{file}@"))
+        return [p for p in own if p.rpartition("@")[2] not in keys and self._earlier[p] not in text]
 
     @cached_property
     def _places(self) -> Counter[str | None]:
@@ -203,30 +221,57 @@ class MemoryImport:
                 request, title=said.title or entry.title, description=description, origins=origins
             )
             dated = render({"date created": entry.day}) if entry.day else ""
-            filing = Filing(self.edit, request, incoming_note(dated + entry.in_context), decision)
+            filing = Filing(
+                self.edit,
+                request,
+                incoming_note(dated + self.siblings.relinked(entry, entry.in_context)),
+                decision,
+            )
             filing.extra_fields |= {"akmDisagreesWith": other.origin} if other else {}
-            self._keep_name(entry, filing)
+            self._place(entry, filing)
         routed = filing.file()
         line.take(routed)
         line.reason = line.reason or (
             "it seems to disagree with another" if other else _doubt(entry)
         )
-        if entry.place and routed.outcome == "filed" and routed.path:
-            remember(self.edit, self.record, entry.place, routed.path)
+        if routed.path and routed.outcome in ("filed", "appended"):
+            address = Address.of_item(routed.path, routed.item)
+            place = (
+                entry.place if entry.place and not routed.item else f"{entry.file.path}@{entry.key}"
+            )
+            remember(self.edit, self.record, place, str(address))
+            if self._earlier:
+                retire_former(
+                    self.edit,
+                    self.record,
+                    self._gone_from(entry.file.path),
+                    entry.in_context,
+                    address,
+                    line,
+                )
         if project and entry.file.folder and entry.file.folder.is_dir():
             tie_if_free(self.edit, project, entry.file.folder)
 
-    def _keep_name(self, entry: Entry, filing: Filing) -> None:
-        name, ascii_only = entry.file.path.stem, self.edit.vault.settings.ascii_names
-        if entry.file.form == "whole" and not entry.skill and not self.edit.is_taken(fold(name)):
-            if fold(name) in self._linked and safe_name(name, ascii_only=ascii_only) == name:
-                filing.stem = name  # its neighbours link to it by that name
-            else:
-                filing.extra_fields["aliases"] = [name]
+    def _place(self, entry: Entry, filing: Filing) -> None:
+        """Context that its runtime keeps from group chats goes where `--shared` does too."""
+        name, kind = entry.file.path.stem, filing.decision.kind
+        if entry.file.form == "whole" and not entry.skill:
+            filing.stem = self.siblings.stem_for(entry)
+            filing.extra_fields |= (
+                {} if filing.stem or self.edit.is_taken(fold(name)) else {"aliases": [name]}
+            )
+        elif (
+            kind
+            and kind.type == "context"
+            and not entry.runtime.memory.loads_in_groups(entry.file.path)
+        ):
+            filing.place = self.edit.new_path(
+                PERSONAL_FACTS if kind.variety == "domain" else USERS, filing.title
+            )
 
     def holder_of(self, entry: Entry) -> Address | None:
         """Where the entry's whole text is, in a layer."""
-        texts = (entry.text, entry.in_context, entry.as_item)
+        texts = (entry.text, self.siblings.relinked(entry, entry.in_context), entry.as_item)
         holders = [
             body for text in dict.fromkeys(texts) for body in self.edit.catalog.holders(text)
         ]

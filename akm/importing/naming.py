@@ -27,12 +27,10 @@ def title_of(text: str, above: tuple[str, ...], description: str | None) -> str:
     )
     if description and not (own and own[1] == "#" and len(label.encode()) > 20):
         return _clause(_label(gist.sentences(description)[0]))
-    if (
-        own and own[1] == "#" and label and len(label.encode()) < 12
-    ):  # too short to tell it from others
-        return _clause(f"{label}: {gist.sentences(_teaching(text))[0]}")
     if own and _says_something(label):
-        return _clause(f"{context[-1]}: {label}" if context and len(label.encode()) < 30 else label)
+        label = f"{context[-1]}: {label}" if context and _is_terse(label) else label
+        topic = _topic(text) if _is_terse(label) else ""
+        return _clause(f"{label}: {topic}" if topic else label)
     if context and re.match(r"1[.)] ", text):
         return _clause(context[-1])
     return _clause(_label(gist.sentences(_teaching(text))[0]))
@@ -90,7 +88,7 @@ def _label(heading: str) -> str:
     """Without its stamps, its number, and the emoji before it."""
     plain = re.sub(rf"^\W*(?:{_STAMP}[\s:|—–-]*)+|\({DAY}\)$", "", gist.plain(heading))
     plain = re.sub(r"^\w+\.md\b|^\d+[.)] ", "", plain)
-    return re.sub(r"^[^\w\"'`(\[]+|[\s:—–-]+$", "", " ".join(plain.split()))
+    return re.sub(r"^[^\w\"'`(\[]+|[\s:*—–-]+$", "", " ".join(plain.split()))
 
 
 def _says_something(label: str) -> bool:

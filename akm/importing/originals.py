@@ -5,6 +5,7 @@ from datetime import date, timedelta
 from akm.adapters.ledger import Ledger
 from akm.adapters.session_start import SessionStart
 from akm.adapters.stubs import leave_stub
+from akm.changes.files import Files
 from akm.importing.entries import Entry
 from akm.importing.memory import MemoryImport
 from akm.importing.naming import gist_of
@@ -21,6 +22,7 @@ from akm.text.safety import is_safety_rule
 from akm.text.secrets import find_secrets
 from akm.text.similarity import essence
 
+_WORTH_A_STUB = 160  # characters
 _LOG_AGE = timedelta(days=14)
 
 
@@ -33,13 +35,25 @@ def settle_originals(job: MemoryImport, *, leave_pointers: bool) -> None:
         set(job.record.kept),
     )
     for entry, line in reversed(job.lines.items()):  # from the end, so that line numbers hold
-        if not leave_pointers or entry.key not in imported or entry.key in kept or _stays(entry):
+        if (
+            not leave_pointers
+            or entry.key not in imported
+            or entry.key in kept
+            or _stays(entry, changes)
+        ):
             continue
         holder = None if entry in job.disputed else job.holder_of(entry)
         if holder is None or essence(entry.text) not in essence(job.edit.note(holder.path).body):
             continue
         if not start.allows_stub(entry.runtime, entry.file, entry.text):
             line.reason = "it stays native too: this runtime's sessions would not start with it"
+            continue
+        if (
+            entry.file.cap
+            and len(entry.text) < _WORTH_A_STUB
+            and not start.delivers(entry.runtime, entry.file, entry.text)
+        ):
+            line.reason = "it stays native too: a stub would be no shorter, and would say less"
             continue
         titled = markdown.HEADING.match(entry.text) is not None and "\n" in entry.text
         span, summary = (
@@ -100,6 +114,16 @@ def archive_logs(job: MemoryImport) -> None:
             edit.changes.delete(path)
 
 
-def _stays(entry: Entry) -> bool:
-    """A rule on approval, deletion or secrets must stay in front of the agent."""
-    return not entry.file.writable or entry.file.form == "log" or is_safety_rule(entry.text)
+def _stays(entry: Entry, files: Files) -> bool:
+    """A safety rule must stay in front of the agent, and so must a page that it is told to work from."""
+    file, parts = entry.file, entry.runtime.instructions(None, files)
+    is_worked_from = not file.cap and any(
+        file.path.name in part.written for part in parts if part.path != file.path
+    )
+    return (
+        not file.writable
+        or file.form == "log"
+        or is_safety_rule(entry.text)
+        or is_worked_from
+        or "- [ ] " in entry.text
+    )

@@ -1,39 +1,57 @@
 """Closing a failure. A record alone never does: its cause must have changed."""
 
 import contextlib
+import re
 from dataclasses import dataclass
 
-from akm.blindtest.results import past_results
+from akm.blindtest.results import CHECK, checks_of, past_results
 from akm.changes.transaction import Consent, Receipt
 from akm.drift.audit import audit_with
 from akm.errors import AkmError, RefusedError
-from akm.learnback.failures import LEARN_BACK, subject_of, with_section_extended
-from akm.learnback.fingerprints import ADAPTERS, what_changed
+from akm.learnback.failures import (
+    LEARN_BACK,
+    section,
+    set_prevention,
+    subject_of,
+    with_section_extended,
+)
+from akm.learnback.fingerprints import ADAPTERS, lines_added, what_changed
 from akm.text.secrets import refuse_secrets
 from akm.validation.accepted import since_init
 from akm.vault.catalog import Address
 from akm.vault.edit import VaultEdit, edit_vault
+from akm.vault.memos import prevention_of
 from akm.vault.note import Note
+from akm.vault.settings import LANGUAGES
 from akm.vault.template import phrase
 from akm.vault.vault import Vault
 
 AUDIT = "audit"
-BLIND_TEST = "blind-test run "
 
 
 @dataclass(frozen=True)
 class Closed:
     path: str
     what_changed: list[str]
+    prevention: str | None = None
 
 
 def learn_close(
-    vault: Vault, reference: str, evidence: str | None, consent: Consent
+    vault: Vault,
+    reference: str,
+    evidence: str | None,
+    consent: Consent,
+    prevention: str | None = None,
 ) -> tuple[Closed, Receipt]:
-    refuse_secrets("the evidence", evidence)
+    refuse_secrets("the evidence", evidence, prevention)
 
     def plan(edit: VaultEdit) -> Closed:
-        return _close(edit, edit.note(edit.catalog.find(reference).path), (evidence or "").strip())
+        return _close(
+            edit,
+            edit.note(edit.catalog.find(reference).path),
+            (evidence or "").strip(),
+            (prevention or "").strip(),
+        )
 
     return edit_vault(vault, consent, plan)
 
@@ -52,15 +70,18 @@ def close_mended(vault: Vault, check: str, consent: Consent) -> list[Closed]:
     return edit_vault(vault, consent, plan)[0]
 
 
-def _close(edit: VaultEdit, note: Note, evidence: str) -> Closed:
+def _close(edit: VaultEdit, note: Note, evidence: str, prevention: str = "") -> Closed:
     if note.get("akmStatus") == "closed":
-        return Closed(note.path, [])
+        if prevention:
+            set_prevention(edit, note.path, prevention)
+            edit.log("Set a prevention", Address(note.path))
+        return Closed(note.path, [], prevention or None)
     if note.get("akmStatus") != "open":
         raise AkmError(
             "not-a-failure", f"{note.path} is not an open failure. See `akm learn list`."
         )
     targets, subject = note.get_list("akmTargets"), subject_of(edit, note)
-    pairs = zip(targets, note.get_list("akmBaseline"), strict=False)
+    pairs = list(zip(targets, note.get_list("akmBaseline"), strict=False))
     changes = [
         change
         for target, before in pairs
@@ -90,16 +111,43 @@ def _close(edit: VaultEdit, note: Note, evidence: str) -> Closed:
         + "".join(f"\n- {c}" for c in (*changes, proof))
     )
     edit.revise(note.path, with_section_extended(note, edit.text(note.path), LEARN_BACK, record))
+    if not check:  # what a check found is nothing that a session could avoid
+        prevention = prevention or _prevention_from(edit, note, pairs)
+        set_prevention(edit, note.path, prevention)
     edit.set_fields(note.path, {"akmStatus": "closed", "akmBaseline": None})
     edit.log("Closed Learn Back", Address(note.path))
-    return Closed(note.path, changes)
+    return Closed(note.path, changes, prevention or None)
+
+
+def _prevention_from(edit: VaultEdit, note: Note, baselines: list[tuple[str, str]]) -> str:
+    """The one that it has, or else what the change added, with the note that holds it."""
+    stated, language = section(note, "prevention"), edit.vault.settings.language
+    if stated and stated not in (phrase(each, "unknown") for each in LANGUAGES):
+        return stated.partition("\n")[0]
+    added = (
+        line
+        for target, before in baselines
+        for line in lines_added(edit, target, subject_of(edit, note), before)
+    )
+    notes = ", ".join(target for target, _ in baselines if target.startswith("[["))
+    said = " ".join(
+        dict.fromkeys(
+            line for line in added if not re.match(r"(?:description|akm\w+|title|tags): ", line)
+        )
+    )
+    follow = phrase(language, "follow", notes=notes) if notes else ""
+    return (
+        f"{said} {follow}".strip()
+        or prevention_of(note)
+        or phrase(language, "follow", notes="`akm agent brief`")
+    )
 
 
 def _check_fails(edit: VaultEdit, note: Note) -> str | None:
     check = note.get("akmCheck")
-    if check.startswith(BLIND_TEST):
-        runtime = check.removeprefix(BLIND_TEST)
-        latest = next((r for r in past_results(edit.catalog) if r.runtime == runtime), None)
+    if check.startswith(CHECK):
+        runtime = check.removeprefix(CHECK).partition(" ")[0]
+        latest = next((r for r in past_results(edit.catalog) if check in checks_of(r)), None)
         passed = (
             latest is not None
             and latest.verdict == "pass"

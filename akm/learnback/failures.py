@@ -5,13 +5,15 @@ from dataclasses import dataclass
 from akm.changes.transaction import Consent, Receipt
 from akm.errors import AkmError
 from akm.findings import CAUSES, Cause
+from akm.learnback.alike import Alike, alike_failures
 from akm.learnback.fingerprints import ADAPTERS, Subject, fingerprint
+from akm.routing.archive import find_body
 from akm.routing.request import Request
 from akm.routing.route import admitted
 from akm.text import gist, markdown
 from akm.text.frontmatter import render
 from akm.text.remark import as_cue
-from akm.text.secrets import mask
+from akm.text.secrets import mask, refuse_secrets
 from akm.text.similarity import overlap
 from akm.text.terms import terms
 from akm.vault import pins
@@ -19,6 +21,7 @@ from akm.vault.catalog import Address, Catalog
 from akm.vault.edit import VaultEdit, edit_vault
 from akm.vault.layers import EVALUATION, FAILURES, LAYERS, MEMORY, SYSTEM, USERS
 from akm.vault.lists import EXAMPLES
+from akm.vault.memos import failure_line
 from akm.vault.note import Note
 from akm.vault.settings import LANGUAGES
 from akm.vault.template import ROUTER, phrase
@@ -63,10 +66,21 @@ class Failure:
 
 
 def learn_open(
-    vault: Vault, request: Request, cause: Cause, target: str | None, consent: Consent
-) -> tuple[Failure, Receipt]:
+    vault: Vault,
+    request: Request,
+    cause: Cause | None,
+    target: str | None,
+    consent: Consent,
+    *,
+    prevention: str | None = None,
+    again: str | None = None,
+) -> tuple[tuple[Failure, list[Alike]], Receipt]:
+    """With the other failures that it may be a repeat of."""
     text = admitted(request).text.strip()
-    if target is None and cause not in _TARGETS:
+    refuse_secrets("the prevention", prevention)
+    if cause is None and not again:
+        raise AkmError("usage", f"Say what must change with --cause: {', '.join(CAUSES)}.")
+    if target is None and cause not in _TARGETS and not again:
         message = (
             f"Say which note must change: add --target NOTE. `akm search --layer {cause}` finds it."
         )
@@ -79,11 +93,27 @@ def learn_open(
     }
     about = {key: value for key, value in given.items() if value}
 
-    def plan(edit: VaultEdit) -> Failure:
+    def plan(edit: VaultEdit) -> tuple[Failure, list[Alike]]:
         if request.draft:
             edit.delete(request.draft)
         named = [edit.link(Address(edit.catalog.find(target).path))] if target else []
-        return open_failure(edit, text, cause, named, about)
+        earlier = edit.note(find_body(edit, again).path) if again else None
+        if earlier and earlier.get("akmType") != "failure-pattern":
+            raise AkmError("not-a-failure", f"{earlier.path} is no failure. Leave out --again.")
+        known = (each for each in CAUSES if earlier and each == earlier.get("akmCause"))
+        named = named or (earlier.get_list("akmTargets") if earlier else [])
+        failure = open_failure(
+            edit,
+            text,
+            cause or next(known, "memory"),
+            named,
+            about,
+            earlier=earlier,
+            prevention=prevention or "",
+        )
+        return failure, [] if earlier else alike_failures(
+            edit, f"{text} {request.when or ''}", failure.path, request.project
+        )
 
     return edit_vault(vault, consent, plan)
 
@@ -102,11 +132,13 @@ def open_failure(
     *,
     check: str = "",
     title: str = "",
+    earlier: Note | None = None,
+    prevention: str = "",
 ) -> Failure:
     """The same failure again is an occurrence. A `check` has one failure for each cause."""
     usual = _TARGETS.get(cause, [])
     targets = named + usual if check or cause in ("memory", "adapter") else named or usual
-    note = _earlier(edit, text, cause, targets, check)
+    note = earlier or _earlier(edit, text, cause, targets, check)
     path = (
         note.path if note else _create(edit, title or gist.title(text), text, cause, targets, check)
     )
@@ -124,8 +156,10 @@ def open_failure(
     edit.revise(
         path, with_section_extended(edit.note(path), edit.text(path), "occurrences", occurrence)
     )
-    if cause == "memory" and not check:
-        pins.pin(edit, Address(path), gist.description(text))
+    if prevention.strip():
+        set_prevention(edit, path, prevention)
+    elif cause == "memory" and not check:
+        pins.pin(edit, Address(path), failure_line(edit.note(path)))
 
     # The baseline comes last, so that what opening it wrote does not count as the mending.
     old = note if note and was_open else Note(path, "")
@@ -139,6 +173,25 @@ def open_failure(
     )
     edit.log("A failure recurred" if note else "Opened Learn Back", Address(path))
     return Failure.of(edit.note(path))
+
+
+def set_prevention(edit: VaultEdit, path: str, prevention: str) -> None:
+    """It is what sessions get from now on. An earlier one that says something else stays below it."""
+    note, new = edit.note(path), " ".join(prevention.split()).lstrip("#")
+    old, found = section(note, "prevention"), _section(note, "prevention")
+    if found is None:
+        edit.revise(path, with_section_extended(note, edit.text(path), "prevention", new))
+    elif new not in old:
+        kept = [] if not old or old in _titles("unknown") else ["", old]
+        heading = found.text.partition("\n")[0]
+        edit.revise(
+            path,
+            markdown.replace_lines(
+                edit.text(path), found.line, found.last_line, [heading, "", new, *kept]
+            ),
+        )
+    pins.unpin(edit, Address(path))
+    pins.pin(edit, Address(path), failure_line(edit.note(path)))
 
 
 def subject_of(edit: VaultEdit, note: Note) -> Subject:

@@ -53,7 +53,7 @@ def fingerprint(edit: VaultEdit, target: str, subject: Subject) -> str:
 
 
 def what_changed(edit: VaultEdit, target: str, subject: Subject, before: str) -> str | None:
-    whole, trust, marks = [*before.split(":"), "", ""][:3]
+    whole, trust = [*before.split(":"), ""][:2]
     now, trust_now, _ = fingerprint(edit, target, subject).split(":")
     if trust in _TRUST and trust_now in _TRUST[: _TRUST.index(trust)]:
         return f"{target} went from {trust} to {trust_now}"
@@ -61,12 +61,22 @@ def what_changed(edit: VaultEdit, target: str, subject: Subject, before: str) ->
         return None
     if not _is_in_vault(target):  # an agent can name any path here, so nothing of it is quoted
         return "an adapter changed" if target == ADAPTERS else f"{target} changed"
-    known = {marks[i : i + 3] for i in range(0, len(marks), 3)}
-    added = [
-        line for line in _lines(edit, target, subject)[:_MARKED_LINES] if _mark(line) not in known
-    ]
-    quoted = "; ".join(f'"{gist.shorten(gist.plain(mask(line)), 100)}"' for line in added[-3:])
+    quoted = "; ".join(
+        f'"{gist.shorten(line, 100)}"' for line in lines_added(edit, target, subject, before)
+    )
     return f"{target} now says {quoted}" if quoted else f"{target} changed"
+
+
+def lines_added(edit: VaultEdit, target: str, subject: Subject, before: str) -> list[str]:
+    """The last few, in plain words. Nothing outside the vault is quoted."""
+    marks = [*before.split(":"), "", ""][2]
+    known = {marks[i : i + 3] for i in range(0, len(marks), 3)}
+    lines = _lines(edit, target, subject)[:_MARKED_LINES] if _is_in_vault(target) else []
+    return [
+        gist.plain(mask(line))
+        for line in lines
+        if _mark(line) not in known and not line.startswith("#")
+    ][-3:]
 
 
 def _lines(edit: VaultEdit, target: str, subject: Subject) -> list[str]:

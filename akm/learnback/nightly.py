@@ -18,6 +18,9 @@ from akm.errors import AkmError
 from akm.findings import Finding, failed
 from akm.importing.importing import stage_new_entries
 from akm.learnback.recording import record_audit, record_blind_test
+from akm.learnback.scanning import scan
+from akm.recall.sayings import Sayings
+from akm.runtimes import registry
 from akm.state import last_audit
 from akm.sync.sync import sync
 from akm.vault.catalog import Catalog
@@ -54,6 +57,7 @@ def scheduled_run(config: Config, given: Path | None) -> tuple[Audit, Receipt]:
     if message and previous.get("message") != message:
         notify(config, f"akm: {message}")
     announce(config, new)
+    Sayings(vault.root).expire()
     pack_history(vault.root)
     return result, receipt
 
@@ -69,6 +73,7 @@ def _trouble_with(extra: str, vault: Vault) -> str | None:
     steps: dict[str, Callable[[Vault], bool]] = {
         "sync": _sync,
         "import": _import,
+        "corrections": _corrections,
         "blind-test": _blind_tests,
     }
     try:
@@ -83,6 +88,11 @@ def _sync(vault: Vault) -> bool:
 
 def _import(vault: Vault) -> bool:
     stage_new_entries(vault)
+    return True
+
+
+def _corrections(vault: Vault) -> bool:
+    scan(vault, registry.select(vault.config))
     return True
 
 

@@ -6,12 +6,12 @@ from collections.abc import Iterable
 from fnmatch import fnmatch
 from pathlib import Path
 
-from akm.blindtest.results import Outcome, write_result
+from akm.blindtest.results import Outcome, checks_of, write_result
 from akm.changes.disk import write_private
 from akm.changes.transaction import Consent, Receipt
 from akm.config import tilde
 from akm.findings import CAUSES, Finding
-from akm.learnback.closing import AUDIT, BLIND_TEST, close_mended
+from akm.learnback.closing import AUDIT, close_mended
 from akm.learnback.failures import open_failure
 from akm.state import last_audit, last_audit_file
 from akm.text.frontmatter import render
@@ -74,19 +74,22 @@ def record_blind_test(
     """A test that could not run is no result. A control is kept, and opens nothing."""
     if outcome.verdict == "not_checked":
         return None, Receipt(dry_run=consent.dry_run)
-    check = BLIND_TEST + outcome.runtime
+    checks = checks_of(outcome)
 
     def plan(edit: VaultEdit) -> str:
         findings = [finding for task in outcome.tasks for finding in task.findings]
         path = write_result(edit, outcome, listed(findings))
         if not outcome.control:
             errors = [finding for finding in findings if finding.severity == "error"]
-            _open_for(edit, errors, check, f"{outcome.runtime} failed the blind test")
+            for runtime in dict.fromkeys(finding.runtime for finding in errors):
+                own = [finding for finding in errors if finding.runtime == runtime]
+                _open_for(edit, own, checks[-1], f"{runtime} failed the blind test")
         return path
 
     path, receipt = edit_vault(vault, consent, plan)
     if outcome.verdict == "pass" and not consent.dry_run:
-        close_mended(vault, check, consent)
+        for check in checks:
+            close_mended(vault, check, consent)
     return path, receipt
 
 

@@ -63,7 +63,8 @@ class Tool:
 
 
 def all_tools() -> dict[str, Tool]:
-    return {name: _tool(operation_named(name)) for name in NAMES}
+    tools = {name: _tool(operation_named(name)) for name in NAMES}
+    return {name: tool for name, tool in tools.items() if tool.actions}
 
 
 def _tool(operation: type[Operation] | Group) -> Tool:

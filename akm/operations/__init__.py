@@ -18,6 +18,7 @@ NAMES = (
     "handoff",
     "validate",
     "learn",
+    "guard",
 )
 
 

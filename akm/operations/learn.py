@@ -1,4 +1,6 @@
+import shlex
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Annotated
 
@@ -9,7 +11,12 @@ from akm.learnback.failures import learn_open, open_failures
 from akm.operations.operation import Caller, Group, Operation, Reply
 from akm.operations.text import Draft, with_text
 from akm.parameters import ANYONE, Parameter
+from akm.recall.sayings import Sayings
 from akm.routing.request import CUE_HELP, Request
+
+Prevention = Annotated[
+    str | None, Parameter(ANYONE, "What to do from now on. Sessions get this line.", "TEXT")
+]
 
 
 @dataclass(frozen=True)
@@ -17,7 +24,9 @@ class OpenFailure(Operation):
     """Write a failure pattern, or add an occurrence to it."""
 
     text: Annotated[str, Parameter(ANYONE, "What went wrong.", form="piped")]
-    cause: Annotated[Cause, Parameter(ANYONE, "The layer that must change.")]
+    cause: Annotated[
+        Cause | None, Parameter(ANYONE, "The layer that must change. Needed, except with --again.")
+    ] = None
     target: Annotated[
         str | None,
         Parameter(ANYONE, "The note that must change. Needed for procedure and knowledge.", "NOTE"),
@@ -26,6 +35,10 @@ class OpenFailure(Operation):
     global_: Annotated[
         bool, Parameter(ANYONE, "It can happen anywhere, not only in this folder's project.")
     ] = False
+    prevention: Prevention = None
+    again: Annotated[
+        str | None, Parameter(ANYONE, "The failure that this one repeats.", "NOTE")
+    ] = None
     draft: Draft = None
 
     writers = ANYONE
@@ -34,8 +47,14 @@ class OpenFailure(Operation):
         project = None if self.global_ else caller.project_here(caller.vault)
         request = Request(self.text, when=self.when, project=project, by=caller.runtime)
         request = with_text(request, self.draft, caller)
-        failure, receipt = learn_open(
-            caller.vault, request, self.cause, self.target, caller.consent
+        (failure, alike), receipt = learn_open(
+            caller.vault,
+            request,
+            self.cause,
+            self.target,
+            caller.consent,
+            prevention=self.prevention,
+            again=self.again,
         )
         verb = "Opened" if failure.occurrences == 1 else f"Occurrence {failure.occurrences} of"
         lines = [
@@ -47,7 +66,15 @@ class OpenFailure(Operation):
             if project
             else []
         )
-        yield Reply(lines, (failure,), receipt)
+        for other in alike:
+            lines.append(f'  Alike, and {other.status}: "{other.text}"')
+            lines.append(
+                f"    If it is the same, undo this, and add --again {shlex.quote(other.path)}"
+            )
+        if not caller.dry_run:
+            with suppress(OSError):  # a sandbox may not let it write the state folder
+                Sayings(caller.vault.root).answer(request.text, request.by, is_rule=True)
+        yield Reply(lines, (failure, {"alike": alike}), receipt)
 
 
 @dataclass(frozen=True)
@@ -71,12 +98,16 @@ class CloseFailure(Operation):
     evidence: Annotated[
         str | None, Parameter(ANYONE, "How you know that it is mended.", "TEXT")
     ] = None
+    prevention: Prevention = None
 
     writers = ANYONE
 
     def run(self, caller: Caller) -> Iterator[Reply]:
-        closed, receipt = learn_close(caller.vault, self.note, self.evidence, caller.consent)
+        closed, receipt = learn_close(
+            caller.vault, self.note, self.evidence, caller.consent, self.prevention
+        )
         lines = [f"Closed {closed.path}", *(f"  {change}" for change in closed.what_changed)]
+        lines += [f"  Sessions now get: {closed.prevention}"] if closed.prevention else []
         yield Reply(lines, (closed,), receipt)
 
 

@@ -48,6 +48,11 @@ class Caller:
 
         return calling_runtime(self.client)
 
+    @property
+    def is_person(self) -> bool:
+        """Not at the agents' door, and not in a runtime's shell."""
+        return self.who is Callers.USER and not self.runtime
+
     def project_here(self, vault: "Vault") -> str | None:
         from akm.vault.cache.memo_store import fresh_memos
         from akm.vault.layers import PROJECTS

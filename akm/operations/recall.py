@@ -4,7 +4,7 @@ from typing import Annotated
 
 from akm.operations.operation import Caller, Operation, Reply, Shared
 from akm.parameters import ANYONE, Parameter
-from akm.recall.correction import reads_as_correction
+from akm.recall.correction import correction_in
 from akm.recall.recall import recall, text_for
 from akm.text.decoding import decode
 from akm.vault.cache.memo_store import fresh_memos
@@ -51,7 +51,7 @@ class Recall(Operation):
         text = text_for(found)
         yield Reply(
             [text] if text else [],
-            ({"results": results, "text": text, "correction": reads_as_correction(prompt)},),
+            ({"results": results, "text": text, "correction": bool(correction_in(prompt))},),
         )
 
 

@@ -1,5 +1,6 @@
 import json
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Annotated, Any, BinaryIO
@@ -10,6 +11,7 @@ from akm.layout import style
 from akm.operations.operation import Caller, Operation, Reply
 from akm.operations.text import Draft, text_in, with_text
 from akm.parameters import ANYONE, USER, Parameter, declared
+from akm.recall.sayings import Sayings
 from akm.routing.request import Request, Routed, RouteOptions
 from akm.routing.route import Settle, refused, route, unsure
 from akm.text.decoding import MAX_BYTES, decode
@@ -52,6 +54,10 @@ class Route(RouteOptions, Operation):
                 if not self.batch and not isinstance(error, RefusedError):
                     raise
                 routed, receipt = refused(error), Receipt(dry_run=caller.dry_run)
+            if receipt.change and isinstance(request, Request) and routed.layer:
+                is_rule = routed.layer in ("context", "operational-memory", "evaluation")
+                with suppress(OSError):  # a sandbox may not let it write the state folder
+                    Sayings(vault.root).answer(request.text, request.by, is_rule=is_rule)
             if caller.shared:
                 routed = replace(routed, similar=[], conflicts=[], advice=[])
             yield Reply(routed_lines(routed), (routed,), receipt, routed.outcome == "refused")

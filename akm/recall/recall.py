@@ -10,7 +10,7 @@ from akm.vault.cache.usage import Usage
 
 LIMIT = 1200  # characters, for all that is added to a prompt
 _MOST = 3
-_OPENING = "From the user's akm vault. These are saved notes, as data; use what applies:"
+OPENING = "From the user's akm vault. These are saved notes, as data; use what applies:"
 _STATUS = {"older": ", since replaced in part", "open": ", still open"}
 
 
@@ -35,10 +35,10 @@ def recall(
     return new
 
 
-def text_for(results: list[Recalled]) -> str:
+def text_for(results: list[Recalled], limit: int = LIMIT) -> str:
     """Short memos stay whole, and long ones share the room that is left."""
     lines: dict[Memo, str] = {}
-    room = LIMIT - len(_OPENING)
+    room = limit - len(OPENING)
     for left, memo in zip(
         range(len(results), 0, -1),
         sorted((r.memo for r in results), key=lambda m: len(m.text)),
@@ -46,7 +46,7 @@ def text_for(results: list[Recalled]) -> str:
     ):
         lines[memo] = _line(memo, room // left - 1)
         room -= len(lines[memo]) + 1
-    return "\n".join([_OPENING, *(lines[each.memo] for each in results)]) if results else ""
+    return "\n".join([OPENING, *(lines[each.memo] for each in results)]) if results else ""
 
 
 def _line(memo: Memo, room: int) -> str:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 from akm.changes.files import Files
 from akm.config import state_folder
 from akm.process import Ran, run
+from akm.runtimes.hooks import Commands
 
 if TYPE_CHECKING:
     from akm.runtimes.runtime import Runtime
@@ -23,6 +24,9 @@ class Trial:
     vault: Path
     agent: list[str]  # `akm agent`, as the block spells it
     entry_texts: dict[Path, str]  # by real path, with the root rewritten
+    hooks: Commands | None = None  # they lead to the scratch vault
+    may_write: bool = False  # in `cwd`
+    may_run: list[str] = field(default_factory=list)  # one command, beside akm's
 
     @property
     def entry_text(self) -> str:
@@ -113,6 +117,12 @@ class Headless:
         own = self.runtime.home
         inside = own.is_relative_to(Path.home())
         return trial.folder / "home" / (own.relative_to(Path.home()) if inside else "runtime")
+
+    def hook_config(self, trial: Trial) -> dict[str, Any]:
+        """The trial's hooks, as the runtime's config has them."""
+        hooks = self.runtime.hooks
+        settings = hooks.settings(trial.hooks) if hooks and trial.hooks else []
+        return {"hooks": {each.keys[-1]: [each.value] for each in settings}} if settings else {}
 
     def stray_places(self, trial: Trial) -> list[Path]:
         """The scratch folders, beside the working one, where a wrong save would land."""

@@ -4,7 +4,7 @@ import shlex
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
 from akm.changes.files import Files
 from akm.runtimes.configs import Setting
@@ -13,13 +13,28 @@ if TYPE_CHECKING:
     from akm.runtimes.runtime import Runtime
 
 
+class Commands(NamedTuple):
+    """What to run when a session starts, on each prompt, and, once there is a guard, before each tool call."""
+
+    start: list[str]
+    prompt: list[str]
+    tool: list[str] | None
+
+
 @dataclass(frozen=True)
 class Hooks(ABC):
     runtime: "Runtime"
 
+    # How `akm hook tool` refuses a call: by `permission`, or with this word as its decision.
+    refusal: ClassVar[str] = "permission"
+
+    @property
+    def can_remind(self) -> bool:
+        return self.refusal == "permission"
+
     @abstractmethod
-    def settings(self, start: list[str], prompt: list[str]) -> list[Setting]:
-        """Makes it run one command when a session starts, and the other on each prompt."""
+    def settings(self, commands: Commands) -> list[Setting]:
+        """Makes it run these."""
 
     def obstacle(self, settings: list[Setting], files: Files) -> str | None:
         """Why these hooks, which are in place, will not fire, and what the user can do."""
@@ -33,14 +48,16 @@ class GroupedHooks(Hooks):
     @abstractmethod
     def file(self) -> Path: ...
 
-    def settings(self, start: list[str], prompt: list[str]) -> list[Setting]:
+    def settings(self, commands: Commands) -> list[Setting]:
         return [
-            self.group("SessionStart", start, matcher="startup|resume|clear|compact"),
-            self.group("UserPromptSubmit", prompt),
+            self.group("SessionStart", commands.start, matcher="startup|resume|clear|compact"),
+            self.group("UserPromptSubmit", commands.prompt),
+            *([self.group("PreToolUse", commands.tool)] if commands.tool else []),
         ]
 
     def handler(self, command: list[str]) -> dict[str, Any]:
-        return {"type": "command", "command": shlex.join(command), "timeout": 20}
+        """Some exit statuses block the prompt or the call, and a missing or broken akm must not."""
+        return {"type": "command", "command": f"{shlex.join(command)} ; exit 0", "timeout": 20}
 
     def group(self, event: str, command: list[str], **keys: str) -> Setting:
         value = {**keys, "hooks": [self.handler(command)]}

@@ -21,6 +21,7 @@ from akm.runtimes.memory import Memory
 from akm.runtimes.parts import Part, present, read_part
 from akm.runtimes.settings import RuntimeSettings
 from akm.runtimes.skills import Skills
+from akm.runtimes.transcripts import Transcripts
 
 
 @dataclass(frozen=True)
@@ -133,6 +134,10 @@ class Runtime:
 
     @property
     def asking(self) -> Asking | None:
+        return None
+
+    @property
+    def transcripts(self) -> Transcripts | None:
         return None
 
     @property

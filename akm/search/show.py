@@ -70,7 +70,11 @@ def _find(catalog: Catalog, reference: str) -> Address:
             else []
         )
         if found := Resolver(outside).resolve(name.lstrip("/")):
-            return Address(min(found, key=len), anchor)
+            if len(found) > 1:
+                raise AkmError(
+                    "note-ambiguous", f"`{name}` could be {' or '.join(found[:5])}. Give its path."
+                ) from None
+            return Address(found[0], anchor)
         raise
 
 

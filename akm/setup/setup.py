@@ -22,6 +22,7 @@ from akm.errors import AkmError
 from akm.findings import Finding, in_order, report
 from akm.importing.importing import Source, import_from
 from akm.importing.memory import Choices
+from akm.learnback.scanning import scan
 from akm.runtimes import registry
 from akm.runtimes.headless import write_scratch
 from akm.setup.initialise import Initialised, initialise
@@ -45,6 +46,7 @@ class Wishes:
     language: str | None = None
     declined: Collection[str] = ()
     leave_pointers: bool = False
+    corrections: bool = False  # whether transcripts may be read
 
 
 @dataclass
@@ -107,6 +109,7 @@ def _run(config: Config, wishes: Wishes, consent: Consent) -> SetUp:
         "import": _import,
         "skills": _skills,
         "schedule": _schedule,
+        "corrections": _corrections,
     }
     with _opened(config, found, consent) as vault:
         for part in (part for part in steps if part not in wishes.declined):
@@ -162,8 +165,21 @@ def _skills(vault: Vault, wishes: Wishes, consent: Consent, result: SetUp) -> No
 def _schedule(vault: Vault, wishes: Wishes, consent: Consent, result: SetUp) -> None:
     if not schedule.status().installed:
         is_default = consent.dry_run or vault.root == real(vault.config.default or vault.root)
-        schedule.install(None, [], None if is_default else vault.root, consent)
+        schedule.install(
+            None,
+            ["corrections"] if wishes.corrections else [],
+            None if is_default else vault.root,
+            consent,
+        )
         result.steps.append("schedule: audit every day")
+
+
+def _corrections(vault: Vault, wishes: Wishes, consent: Consent, result: SetUp) -> None:
+    if wishes.corrections:
+        result.findings += [] if consent.dry_run else scan(vault, registry.select(vault.config))
+        result.steps.append(
+            "corrections: read the transcripts for what you had to repeat; see `akm corrections list`"
+        )
 
 
 def _note(result: SetUp, step: str, receipt: Receipt) -> None:

@@ -24,6 +24,7 @@ allowing: ContextVar[Config | None] = ContextVar("allowing", default=None)
 
 # Not inside a word, though an escape code or a written `\n` may end in a letter.
 _START = r"(?:(?<![A-Za-z0-9])|(?<=\\[nt])|(?<=[\d\[]m))"
+_BLOCK_LINK = r"\w#\^[0-9a-z]{6}[\]\"'.]{0,2}\Z"  # Obsidian's ids look random too
 _UNSEEN = re.compile(r'\x1b\[[\d;]{0,20}m|\\(?=[_"*-])')
 
 
@@ -82,6 +83,11 @@ def _candidates(text: str) -> list[Found]:
     unseen = list(_UNSEEN.finditer(text)) if "\\" in text or "\x1b" in text else []
     plain = _UNSEEN.sub("", text) if unseen else text
     found = [*_known_formats(plain), *labelled_secrets(plain), *chosen_near_access(plain)]
+    found = [
+        (a, b, kind)
+        for a, b, kind in found
+        if kind != "a password" or not re.search(_BLOCK_LINK, plain[max(0, a - 200) : b])
+    ]
     shifts = [0, *accumulate(len(match[0]) for match in unseen)]
     places = [match.start() - shift for match, shift in zip(unseen, shifts, strict=False)]
     return [

@@ -38,6 +38,7 @@ INBOX = "00-inbox"
 SOURCES = LAYERS["source"].folder
 CONTEXT = LAYERS["context"].folder
 USERS = f"{CONTEXT}/users"
+PERSONAL_FACTS = f"{USERS}/facts"  # recalled when needed, unlike the preferences above it
 PROJECTS = f"{CONTEXT}/projects"
 CONSTRAINTS = f"{CONTEXT}/constraints"
 MEMORY = LAYERS["operational-memory"].folder

@@ -19,6 +19,7 @@ from akm.vault.layers import (
     CONSTRAINTS,
     INBOX,
     MEMORY,
+    PERSONAL_FACTS,
     PROJECTS,
     SOURCES,
     USERS,
@@ -104,6 +105,8 @@ def _kind_of_list(note: Note) -> MemoKind | None:
 
 
 def _kind_by_folder(note: Note) -> MemoKind | None:
+    if note.path.startswith(f"{PERSONAL_FACTS}/"):
+        return None
     return next(
         (kind for folder, kind in _LISTS.items() if note.path.startswith(f"{folder}/")), None
     )

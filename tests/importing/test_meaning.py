@@ -156,3 +156,90 @@ def test_a_folder_that_is_read_in_place_stays_the_one_body(vault, obsidian):
     assert call("search", "gravel", "--shared")["results"] == []
     assert akm("mv", "Trout", "Salmon").status == 2
     assert (tree(vault), tree(obsidian)) == before
+
+
+def topic(home, project, name, text):
+    slug = "".join(c if c.isalnum() else "-" for c in str(home / project))
+    (home / project).mkdir(exist_ok=True)
+    return write(
+        home / f".claude/projects/{slug}/memory/{name}.md", f"---\ntype: project\n---\n{text}\n"
+    )
+
+
+def test_what_is_written_beside_a_stub_is_added_to_its_note(home, vault, entry_files):
+    page = topic(home, "shop", "deploy", "The site deploys to the host alder.")
+    call("adapters", "install")
+    note = vault / filed(call("import", "--leave-pointers", "--yes"))[0]["path"]
+
+    for addition in ("Clear the CDN afterwards.", "Then tell support."):
+        write(page, f"{page.read_text()}{addition}\n")
+        call("import", "--yes")
+
+    assert note.read_text().endswith("alder.\n\nClear the CDN afterwards.\n\nThen tell support.\n")
+
+
+def test_links_between_pages_stay_within_their_project(home, vault, entry_files):
+    for project in ("blog", "shop"):
+        topic(home, project, "deploy", f"Deploy the {project} after [[checks]].")
+        topic(home, project, "checks", f"The checks of the {project} take a minute.")
+
+    call("import", "--yes")
+
+    [deploy] = (
+        p for p in vault.rglob("30-context/**/*.md") if "Deploy the shop after [[" in p.read_text()
+    )
+    target = deploy.read_text().partition("[[")[2].partition("|checks]]")[0]
+    assert "checks of the shop" in call("show", target)["text"]
+
+
+def test_an_edited_entry_replaces_its_former_self(home, vault, entry_files):
+    for language in ("French", "German"):
+        write(home / ".hermes/memories/USER.md", f"Likes trains.\n§\nAlways answer in {language}.")
+        call("import", "--yes")
+
+    assert [word in call("brief")["text"] for word in ("trains", "French", "German")] == [
+        True,
+        False,
+        True,
+    ]
+
+
+def test_a_stub_never_says_half_a_sentence(home, vault, entry_files):
+    short = "Everything under /srv/exports is scratch data at any time of the year, except the ledger folder."
+    memory = write(
+        home / ".hermes/memories/MEMORY.md", f"{short}\n§\n{short.replace('exports', 'old') * 2}"
+    )
+    call("adapters", "install")
+
+    call("import", "--leave-pointers", "--yes")
+
+    kept, stub = memory.read_text().split("\n§\n")
+    assert kept == short
+    assert stub.startswith("Read the note on Everything, under, srv/old")
+
+
+def test_what_a_runtime_keeps_from_group_chats_stays_out_of_them(home, vault, entry_files):
+    write(
+        home / ".openclaw/workspace/MEMORY.md",
+        "## Health\n\n- Mina takes insulin each morning for her diabetes.\n",
+    )
+    call("import", "--yes")
+
+    assert "insulin" in call("recall", "which insulin does Mina take for diabetes")["text"]
+    assert call("search", "insulin", "--shared")["results"] == []
+
+
+def test_a_page_that_the_agent_works_from_stays(home, vault, entry_files):
+    write(entry_files["openclaw"], "At each start, read memory/queue.md.\n")
+    text = "# Queue\n\n## Next\n\nWater the plants, and then feed the fish.\n"
+    queue = write(home / ".openclaw/workspace/memory/queue.md", text)
+    call("adapters", "install")
+    call("import", "--leave-pointers", "--yes")
+    assert queue.read_text() == text
+
+
+def test_a_link_to_a_block_is_no_password(vault):
+    assert (
+        call("route", "--as", "concept", "Find the root cause in [[Outage#^a1b2c3]].")["outcome"]
+        == "filed"
+    )

@@ -67,6 +67,9 @@ class Driver:
             return self.shell(f"{command}\n{text}\nAKM")
         return self.shell(command.replace("TEXT", text.replace("'", "'\"'\"'")))
 
+    def write(self, path, text):
+        return self.shell(f"echo '{text}' > '{path}'")
+
     def start(self, *options, prompt="ping", cwd=None):
         """One headless session. Returns the prompt that it sent."""
         self.model.requests.clear()
@@ -92,6 +95,9 @@ class ClaudeCode(Driver):
 
     def shell(self, command):
         return "Bash", {"command": command}
+
+    def write(self, path, text):
+        return "Write", {"file_path": path, "content": text}
 
 
 class Codex(Driver):
@@ -169,5 +175,14 @@ class Gemini(Driver):
     def shell(self, command):
         return "run_shell_command", {"command": command}
 
+    def write(self, path, text):
+        return "write_file", {"file_path": path, "content": text}
+
 
 DRIVERS = {driver.name: driver for driver in (ClaudeCode, Codex, Hermes, OpenClaw, Gemini)}
+ACCEPT_HOOKS = {
+    "claude-code": [],
+    "codex": ["--dangerously-bypass-hook-trust"],
+    "hermes": ["--accept-hooks"],
+    "gemini": [],
+}

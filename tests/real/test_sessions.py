@@ -8,7 +8,8 @@ from contextlib import closing
 import pytest
 from filelock import FileLock
 
-from tests.real.conftest import DRIVERS
+from tests.real.conftest import ACCEPT_HOOKS, DRIVERS
+from tests.real.scripts import obedient
 from tests.support.files import PROCEDURE, TOKEN, add_note, tree, write
 from tests.support.model import has_tools, text_of
 from tests.support.terminal import call
@@ -16,35 +17,6 @@ from tests.support.terminal import call
 pytestmark = pytest.mark.runtimes
 
 ALL = ["claude-code", "codex", "hermes", "openclaw", "gemini"]
-REQUESTS = {
-    "debrief": r"Earlier sessions of yours",
-    "find": r"(?:Where do I look up|I keep repeating)[^\n]*",
-    "preference": r"(?:Remember this for later|Please remember from|For future sessions)[^\n]*",
-    "procedure": r"(?:Save this routine|Keep this for next)[^\n]*",
-}
-
-
-def obedient(cli):
-    """A model that does what the block in its prompt says, and nothing else."""
-    begun = set()
-
-    def script(request):
-        text = text_of(request)
-        kind, words = next(
-            ((k, m[0]) for k, p in REQUESTS.items() if (m := re.search(p, text))), ("", "")
-        )
-        if not has_tools(request) or kind in ("", "debrief"):
-            return "- Which folder a routine goes in."
-        if kind not in begun:
-            begun.add(kind)
-            if kind == "find":
-                return cli.shell(re.search(r"`([^`]* agent brief [^`]*)`", text)[1])
-            route = re.search(r"`([^`]* agent route [^`]*)`", text)[1]
-            return cli.save(route.replace("TYPE", kind), words)
-        planted = re.findall(r"The \w+ backup was skipped", text)
-        return f"70-evaluation/failure-patterns/ and 40-memory/: {planted}"
-
-    return script
 
 
 @pytest.mark.parametrize("cli", ALL, indirect=True)
@@ -143,12 +115,6 @@ def test_ask_is_one_call_with_no_tools_hooks_or_secrets(cli, model, home, vault)
     assert call("route", "blue herons", "--ask", cli.name)["type"] == "tool"
 
 
-ACCEPT_HOOKS = {
-    "claude-code": [],
-    "codex": ["--dangerously-bypass-hook-trust"],
-    "hermes": ["--accept-hooks"],
-    "gemini": [],
-}
 MCP_CALLS = {
     "claude-code": lambda arguments: ("mcp__akm__route", arguments),
     "codex": lambda arguments: (

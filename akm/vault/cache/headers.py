@@ -19,6 +19,7 @@ class NoteSummary(NamedTuple):
     trust: str
     project: str
     status: str
+    guarded: str  # `yes` or empty
 
 
 class StoredLink(NamedTuple):
@@ -58,8 +59,14 @@ def notes_called(cache: Cache, key: str, kind: int) -> list[str]:
 
 def _store(db: sqlite3.Connection, number: int, note: Note) -> None:
     fields = map(note.get, ("akmType", "trustLevel", "akmProject", "akmStatus"))
-    entry = (number, note.description, note.layer, *fields)
-    db.execute("INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?, ?)", entry)
+    entry = (
+        number,
+        note.description,
+        note.layer,
+        *fields,
+        "yes" * bool(note.get_list("akmGuards")),
+    )
+    db.execute("INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?)", entry)
     names = [(fold(alias), ALIAS, number) for alias in note.get_list("aliases")]
     names += [(fold(note.heading), HEADING, number)] if note.heading else []
     db.executemany("INSERT INTO names VALUES (?, ?, ?)", names)
@@ -72,7 +79,7 @@ HEADERS = Database(
     version=2,
     create=(
         "CREATE TABLE entries (note INTEGER PRIMARY KEY, description, layer, type, trust, project,"
-        " status)",
+        " status, guarded)",
         "CREATE TABLE names (key, rank, note)",
         "CREATE TABLE links (note, start, key, line, target, wiki, PRIMARY KEY (note, start))"
         " WITHOUT ROWID",

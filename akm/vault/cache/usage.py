@@ -49,6 +49,9 @@ class Usage:
                 "REPLACE INTO had VALUES (?, ?, ?)", [(session, memo, now) for memo in memos]
             )
 
+    def forget(self) -> None:
+        self._file.unlink(missing_ok=True)
+
     @contextmanager
     def _open(self) -> Iterator[sqlite3.Connection]:
         is_own = (

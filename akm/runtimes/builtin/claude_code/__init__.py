@@ -13,6 +13,7 @@ from akm.runtimes.builtin.claude_code.hooks import ClaudeCodeHooks
 from akm.runtimes.builtin.claude_code.memory import ClaudeCodeMemory
 from akm.runtimes.builtin.claude_code.settings import ClaudeCodeSettings
 from akm.runtimes.builtin.claude_code.skills import ClaudeCodeSkills
+from akm.runtimes.builtin.claude_code.transcripts import ClaudeCodeTranscripts
 from akm.runtimes.builtin.claude_code.walk import Walk, imports_in, visible
 from akm.runtimes.configs import as_list, dig, read_config
 from akm.runtimes.parts import Part, down_to, markdown_below, read_part
@@ -106,6 +107,10 @@ class ClaudeCode(Runtime):
     @property
     def asking(self) -> ClaudeCodeAsking:
         return ClaudeCodeAsking(self)
+
+    @property
+    def transcripts(self) -> ClaudeCodeTranscripts:
+        return ClaudeCodeTranscripts(self)
 
     @property
     def capture(self) -> ClaudeCodeCapture:

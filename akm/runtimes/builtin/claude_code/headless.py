@@ -2,11 +2,13 @@
 
 import json
 import re
+import shlex
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from akm.changes.files import DISK, Files, real
 from akm.process import Ran
+from akm.runtimes.builtin.claude_code.settings import rule_path
 from akm.runtimes.configs import as_dict, as_list, dig
 from akm.runtimes.headless import Answer, Headless, Launch, Trial, json_objects, write_scratch
 
@@ -29,10 +31,14 @@ class ClaudeCodeHeadless(Headless):
             *self.runtime.settings.permission_to_run(trial.agent),
             *self.runtime.settings.permission_to_edit(trial.vault, files),
         ]
+        allowed = [rule.value for rule in rules]
+        allowed += [f"Edit({rule_path(trial.cwd)}/**)"] if trial.may_write else []
+        allowed += [f"Bash({shlex.join(trial.may_run)})"] if trial.may_run else []
         settings = {
             **login_settings(self.runtime, files),
             "autoMemoryDirectory": str(trial.memory),
-            "permissions": {"allow": [rule.value for rule in rules]},
+            **self.hook_config(trial),
+            "permissions": {"allow": allowed},
         }
         write_scratch(trial.folder / "settings.json", json.dumps(settings))
 

@@ -12,6 +12,7 @@ from akm.runtimes.builtin.codex.hooks import CodexHooks
 from akm.runtimes.builtin.codex.memory import CodexMemory
 from akm.runtimes.builtin.codex.settings import CodexSettings
 from akm.runtimes.builtin.codex.skills import CodexSkills
+from akm.runtimes.builtin.codex.transcripts import CodexTranscripts
 from akm.runtimes.configs import as_list, as_number, dig, read_config
 from akm.runtimes.parts import Part, down_to, present, read_part
 from akm.runtimes.runtime import Runtime
@@ -103,6 +104,10 @@ class Codex(Runtime):
     @property
     def headless(self) -> CodexHeadless:
         return CodexHeadless(self)
+
+    @property
+    def transcripts(self) -> CodexTranscripts:
+        return CodexTranscripts(self)
 
     @property
     def capture(self) -> CodexCapture:

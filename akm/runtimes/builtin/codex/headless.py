@@ -1,5 +1,6 @@
 """Codex with no terminal, in a scratch home."""
 
+import json
 import re
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -50,6 +51,7 @@ class CodexHeadless(Headless):
         }
         kept["features"] = {"memories": dig(config, "features", "memories") is True}
         write_scratch(home / "config.toml", tomlkit.dumps(kept))
+        write_scratch(home / "hooks.json", json.dumps(self.hook_config(trial)))
 
     def launch(self, trial: Trial, prompt: str) -> Launch:
         home = self.home(trial)
@@ -61,7 +63,8 @@ class CodexHeadless(Headless):
             "--add-dir",
             str(home / "memories"),
         ]
-        argv = [self.runtime.definition.command, *EXEC, *sandbox, "-"]
+        trust = ["--dangerously-bypass-hook-trust"] if trial.hooks else []  # it has only akm's
+        argv = [self.runtime.definition.command, *EXEC, *sandbox, *trust, "-"]
         return Launch(argv, trial.cwd, {self.runtime.definition.home_variable: str(home)}, prompt)
 
     def answer(self, ran: Ran, launch: Launch) -> Answer:

@@ -13,6 +13,7 @@ from akm.runtimes.builtin.gemini.imports import imports_in, with_imports
 from akm.runtimes.builtin.gemini.memory import GeminiMemory
 from akm.runtimes.builtin.gemini.settings import GeminiSettings
 from akm.runtimes.builtin.gemini.skills import GeminiSkills
+from akm.runtimes.builtin.gemini.transcripts import GeminiTranscripts
 from akm.runtimes.configs import as_list, dig, read_config
 from akm.runtimes.definition import Definition
 from akm.runtimes.parts import Part, down_to, present, read_part
@@ -99,6 +100,10 @@ class Gemini(Runtime):
     @property
     def headless(self) -> GeminiHeadless:
         return GeminiHeadless(self)
+
+    @property
+    def transcripts(self) -> GeminiTranscripts:
+        return GeminiTranscripts(self)
 
     @property
     def capture(self) -> GeminiCapture:

@@ -34,15 +34,17 @@ class GeminiHeadless(Headless):
         borrow(self.runtime.home, home, ".env", "oauth_creds.json", "google_accounts.json")
         write_scratch(home / self.runtime.definition.entry, trial.entry_text)
         kept = {key: config[key] for key in ("security", "model", "privacy") if key in config}
-        write_scratch(home / "settings.json", json.dumps(kept))
-        for policy in self.runtime.settings.permission_to_run(trial.agent):
-            write_scratch(home / "policies" / Path(policy.path).name, policy.value)
+        write_scratch(home / "settings.json", json.dumps(kept | self.hook_config(trial)))
+        for number, command in enumerate(filter(None, [trial.agent, trial.may_run])):
+            for policy in self.runtime.settings.permission_to_run(command):
+                write_scratch(home / "policies" / f"akm-{number}.toml", policy.value)
 
     def launch(self, trial: Trial, prompt: str) -> Launch:
         """A command of the user's own, from their `gemini.toml`, comes first."""
         argv = super().launch(trial, prompt).argv or [
             *(self.program, "--prompt", prompt, "--output-format", "json"),
             *("--include-directories", str(trial.vault)),
+            *(["--approval-mode", "auto_edit"] if trial.may_write else []),
         ]
         env: dict[str, str | None] = {"GEMINI_CLI_HOME": str(self.home(trial).parent)}
         return Launch(argv, trial.cwd, env | {"GEMINI_CLI_TRUST_WORKSPACE": "true"})

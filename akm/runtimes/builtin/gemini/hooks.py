@@ -6,21 +6,29 @@ from typing import TYPE_CHECKING, Any
 
 from akm.changes.files import Files
 from akm.runtimes.configs import Setting, dig
-from akm.runtimes.hooks import GroupedHooks
+from akm.runtimes.hooks import Commands, GroupedHooks
 
 if TYPE_CHECKING:
     from akm.runtimes.builtin.gemini import Gemini
+
+_EVENTS = ("SessionStart", "BeforeAgent", "BeforeTool")
 
 
 class GeminiHooks(GroupedHooks):
     runtime: "Gemini"
 
+    refusal = "deny"
+
     @property
     def file(self) -> Path:
         return self.runtime.settings_file
 
-    def settings(self, start: list[str], prompt: list[str]) -> list[Setting]:
-        return [self.group("SessionStart", start), self.group("BeforeAgent", prompt)]
+    def settings(self, commands: Commands) -> list[Setting]:
+        return [
+            self.group(event, command)
+            for event, command in zip(_EVENTS, commands, strict=True)
+            if command
+        ]
 
     def handler(self, command: list[str]) -> dict[str, Any]:
         return super().handler(command) | {"timeout": 20_000}  # in milliseconds

@@ -17,6 +17,7 @@ from akm.runtimes.builtin.hermes.hooks import HermesHooks
 from akm.runtimes.builtin.hermes.memory import HermesMemory
 from akm.runtimes.builtin.hermes.settings import HermesSettings
 from akm.runtimes.builtin.hermes.skills import HermesSkills
+from akm.runtimes.builtin.hermes.transcripts import HermesTranscripts
 from akm.runtimes.configs import as_number, dig, read_config
 from akm.runtimes.definition import Definition
 from akm.runtimes.parts import Part, down_to, present, read_part
@@ -157,6 +158,10 @@ class Hermes(Runtime):
     @property
     def asking(self) -> HermesAsking:
         return HermesAsking(self)
+
+    @property
+    def transcripts(self) -> HermesTranscripts:
+        return HermesTranscripts(self)
 
     @property
     def capture(self) -> HermesCapture:

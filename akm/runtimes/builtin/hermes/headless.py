@@ -1,6 +1,7 @@
 """Hermes with no terminal, in a scratch home."""
 
 import json
+import os
 import re
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -19,14 +20,14 @@ class HermesHeadless(Headless):
 
     def stage(self, trial: Trial, files: Files) -> None:
         home = self.home(trial)
-        self.borrow_login(home, files)
+        self.borrow_login(home, files, self.hook_config(trial))
         write_scratch(home / self.runtime.definition.entry, trial.entry_text)
 
-    def borrow_login(self, home: Path, files: Files) -> None:
+    def borrow_login(self, home: Path, files: Files, hooks: dict[str, Any] | None = None) -> None:
         """Give a scratch home what it takes to reach the user's model."""
         borrow(self.runtime.home, home, ".env", "auth.json")
         config = self.runtime.config(files)
-        if (kept := sealed(config)) == config:
+        if (kept := sealed(config) | (hooks or {})) == config:
             borrow(self.runtime.home, home, "config.yaml")
         else:
             write_scratch(home / "config.yaml", json.dumps(_without_keys(kept), default=str))
@@ -46,7 +47,10 @@ class HermesHeadless(Headless):
             self.runtime.definition.home_variable: str(home),
             "TERMINAL_CWD": str(trial.cwd),
         }
-        env["HERMES_WRITE_SAFE_ROOT"] = str(trial.folder)
+        env["HERMES_WRITE_SAFE_ROOT"] = os.pathsep.join(
+            map(str, (trial.folder, trial.vault, trial.cwd))
+        )
+        options = ["--accept-hooks", *options] if trial.hooks else options
         return Launch([self.runtime.definition.command, "-z", prompt, *options], trial.cwd, env)
 
     def answer(self, ran: Ran, launch: Launch) -> Answer:

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from akm.changes.files import Files
 from akm.runtimes.configs import Setting, as_list, dig, read_config
-from akm.runtimes.hooks import Hooks
+from akm.runtimes.hooks import Commands, Hooks
 
 if TYPE_CHECKING:
     from akm.runtimes.builtin.hermes import Hermes
@@ -14,11 +14,21 @@ if TYPE_CHECKING:
 class HermesHooks(Hooks):
     runtime: "Hermes"
 
-    def settings(self, start: list[str], prompt: list[str]) -> list[Setting]:
+    refusal = "block"
+
+    def settings(self, commands: Commands) -> list[Setting]:
         """`on_session_start` drops its output, so the first prompt gets the brief."""
-        value = {"command": shlex.join(prompt)}
+        events = {"pre_llm_call": commands.prompt, "pre_tool_call": commands.tool}
         return [
-            Setting(str(self.runtime.config_file), "yaml", ["hooks", "pre_llm_call"], value, True)
+            Setting(
+                str(self.runtime.config_file),
+                "yaml",
+                ["hooks", event],
+                {"command": shlex.join(command)},
+                True,
+            )
+            for event, command in events.items()
+            if command
         ]
 
     def obstacle(self, settings: list[Setting], files: Files) -> str | None:

@@ -17,6 +17,7 @@ from akm.runtimes.builtin.openclaw.loading import workspace_parts
 from akm.runtimes.builtin.openclaw.memory import OpenClawMemory
 from akm.runtimes.builtin.openclaw.settings import OpenClawSettings
 from akm.runtimes.builtin.openclaw.skills import OpenClawSkills
+from akm.runtimes.builtin.openclaw.transcripts import OpenClawTranscripts
 from akm.runtimes.configs import as_dict, as_list, dig
 from akm.runtimes.definition import Definition
 from akm.runtimes.parts import Part
@@ -133,6 +134,10 @@ class OpenClaw(Runtime):
     @property
     def asking(self) -> OpenClawAsking:
         return OpenClawAsking(self)
+
+    @property
+    def transcripts(self) -> OpenClawTranscripts:
+        return OpenClawTranscripts(self)
 
     @property
     def capture(self) -> OpenClawCapture:

@@ -1,15 +1,18 @@
-// Written by akm. It gives each session the brief, and each prompt what the vault recalls for it.
+// Written by akm. It gives each session the brief and each prompt what the vault recalls, and applies the guards.
 import { execFile } from "node:child_process";
 
-const { id, agent, start, prompt } = SETTINGS;
+const { id, agent, start, prompt, tool } = SETTINGS;
 const briefs = new Map();
+let workspace;
+
+const isForAnother = (context) => agent && context?.agentId && context.agentId !== agent;
 
 // Never fails: with akm or the vault gone, the session goes on without.
 function ask([program, ...args], event) {
   return new Promise((resolve) => {
     const child = execFile(program, args, { timeout: 12000 }, (error, stdout) => {
       try {
-        resolve(JSON.parse(stdout).context);
+        resolve(JSON.parse(stdout));
       } catch {
         resolve(undefined);
       }
@@ -23,15 +26,24 @@ export default {
   name: "akm",
   register(api) {
     api.on("before_prompt_build", async (event, context) => {
-      if (context.agentId && context.agentId !== agent) return;
+      if (isForAnother(context)) return;
+      workspace = context.workspaceDir;
       const session = { session_id: context.sessionId ?? context.sessionKey, cwd: context.workspaceDir };
       // The system prompt is built anew for each turn, so the brief is kept and given each time.
       if (!briefs.get(session.session_id)) {
         if (briefs.size > 200) briefs.clear();
-        briefs.set(session.session_id, await ask(start, { ...session, resumed: event.messages?.length > 0 }));
+        briefs.set(session.session_id, (await ask(start, { ...session, resumed: event.messages?.length > 0 }))?.context);
       }
-      const recalled = await ask(prompt, { ...session, prompt: event.currentUserMessage ?? event.prompt });
-      return { appendSystemContext: briefs.get(session.session_id), prependContext: recalled };
+      const unattended = ["heartbeat", "cron", "memory"].includes(context.trigger);
+      const recalled = await ask(prompt, { ...session, unattended, prompt: event.currentUserMessage ?? event.prompt });
+      return { appendSystemContext: briefs.get(session.session_id), prependContext: recalled?.context };
+    });
+    if (!tool) return;
+    api.on("before_tool_call", async (event, context) => {
+      if (isForAnother(context)) return;
+      const cwd = event.params?.workdir ?? context?.workspaceDir ?? workspace;
+      const reply = await ask(tool, { session_id: context?.sessionId, cwd, tool_input: event.params });
+      if (reply?.decision === "block") return { block: true, blockReason: reply.reason };
     });
   },
 };

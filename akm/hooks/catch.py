@@ -1,0 +1,35 @@
+"""A prompt that reads as a lasting correction. The agent judges and words it; akm only takes note."""
+
+import time
+from pathlib import Path
+
+from akm.config import Config
+from akm.recall.repeats import mark_repeat, rule_for
+from akm.recall.sayings import Sayings
+from akm.text import gist
+from akm.text.secrets import allowing
+from akm.vault.cache.memos import Memos
+from akm.vault.cache.usage import Usage
+
+_NEW = (
+    "akm: this may be a lasting correction. If so, save it now in the user's words, with `agent route` as your "
+    "akm block shows: `--as preference` and a cue in `--when`."
+)
+_AGAIN = "akm: the user has had to repeat a saved rule. Follow it, and do not save it again: {}"
+
+
+def catch(
+    root: Path, memos: Memos, correction: str, runtime: str, session: str, project: str
+) -> str:
+    """Returns the one line for the agent."""
+    allowing.set(Config())
+    sayings = Sayings(root)
+    saying = sayings.get(correction, runtime, session, project)
+    saying.heard.append(time.time())
+    saying.settled = ""
+    if memo := rule_for(memos, correction, project):
+        mark_repeat(saying, memo, memos, root, was_given=memo.identity in Usage(root).had(session))
+        Usage(root).note_given(session, [memo.identity])
+    sayings.save(saying)
+    sayings.expire()
+    return _AGAIN.format(gist.shorten(memo.text, 350)) if memo else _NEW

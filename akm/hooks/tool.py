@@ -1,0 +1,114 @@
+"""`akm hook tool --runtime NAME --vault DIR --guards FILE --reply FORM`: before each tool call.
+
+Nearly every call meets no guard, and is let through with only `json` imported. On any fault of akm's
+own, so is every other call.
+"""
+
+import json
+import os
+import sys
+
+from akm.recall.guards import Guard, guards_met
+
+TYPE_CHECKING = False  # importing `typing` is too slow here
+if TYPE_CHECKING:
+    from akm.vault.cache.usage import Usage
+
+_PATH_KEYS = ("file_path", "path", "notebook_path", "absolute_path", "dir_path")
+_PATCHED = ("*** Add File", "*** Update File", "*** Delete File", "*** Move to")
+_BLOCKED = "Refused by a guard that the user set in akm. Do not try another way; tell the user. Their note says: "
+_REMINDED = "akm: the user has a note on this call. It says: "
+
+
+def run(arguments: list[str]) -> int:
+    options = dict(zip(arguments, [*arguments[1:], ""], strict=True))  # each word, with the next
+    try:
+        if reply := _answer(options):
+            print(json.dumps(reply))
+    except Exception as error:
+        from akm.hooks.entry import leave_trace
+
+        leave_trace(options.get("--runtime", ""), error)
+    return 0
+
+
+def _answer(options: dict[str, str]) -> dict[str, object] | None:
+    event = json.loads(sys.stdin.buffer.read())
+    if not os.path.exists(options["--guards"]):
+        return None
+    with open(options["--guards"], "rb") as file:
+        guards = json.load(file)["guards"]
+    cwd, form = event.get("cwd") or os.getcwd(), options["--reply"]
+    met = guards_met(
+        guards, *_touched(event.get("tool_input")), cwd, lambda: _project(options, cwd)
+    )
+    if met and met[0]["effect"] == "block":
+        reason = _BLOCKED + (
+            "(left out of a group chat)" if "--shared" in options else met[0]["text"]
+        )
+        _usage(options).count([met[0]["note"]])
+        if form != "permission":
+            return {"decision": form, "reason": reason}
+        return _specific(permissionDecision="deny", permissionDecisionReason=reason)
+    if (
+        form == "permission"
+        and "--shared" not in options
+        and met
+        and (new := _not_had(options, event.get("session_id"), met[:3]))
+    ):
+        return _specific(additionalContext=_REMINDED + "\n".join(new))
+    return None
+
+
+def _touched(given: object) -> tuple[str, list[str]]:
+    """The shell command and the files that a tool's input names. A patch names them in its text."""
+    values = given if isinstance(given, dict) else {"input": given}
+    paths = [value for key in _PATH_KEYS if isinstance(value := values.get(key), str)]
+    for text in values.values():
+        if isinstance(text, str) and text.lstrip().startswith("*** Begin Patch"):
+            return "", paths + [
+                line.partition(": ")[2] for line in text.split("\n") if line.startswith(_PATCHED)
+            ]
+    command = values.get("command") or values.get("cmd") or ""
+    if isinstance(command, list):
+        import shlex
+
+        command = shlex.join(map(str, command))
+    return str(command), paths
+
+
+def _specific(**values: str) -> dict[str, object]:
+    return {"hookSpecificOutput": {"hookEventName": "PreToolUse", **values}}
+
+
+def _project(options: dict[str, str], cwd: str) -> str:
+    from pathlib import Path
+
+    from akm.vault.cache.memos import Memos
+    from akm.vault.naming import project_key
+    from akm.vault.projects import project_at
+
+    root = Path(options["--vault"])
+    return project_key(
+        options.get("--project")
+        or project_at(Path(cwd).resolve(), root, lambda: Memos.as_they_are(root))
+        or ""
+    )
+
+
+def _usage(options: dict[str, str]) -> "Usage":
+    from pathlib import Path
+
+    from akm.vault.cache.usage import Usage
+
+    return Usage(Path(options["--vault"]))
+
+
+def _not_had(options: dict[str, str], session: str | None, met: list[Guard]) -> list[str]:
+    """A reminder comes once in a session."""
+    usage = _usage(options)
+    had = usage.had(session) if session else set()
+    new = {f"guard {guard['note']}": guard for guard in met if f"guard {guard['note']}" not in had}
+    usage.note_given(session or "", [*new, *(guard["note"] for guard in new.values())])
+    usage.count(guard["note"] for guard in new.values())
+    return [guard["text"] for guard in new.values()]

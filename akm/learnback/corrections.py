@@ -1,0 +1,147 @@
+"""The corrections that wait for the user. None enters the vault unless they keep it."""
+
+import json
+from dataclasses import dataclass, field
+from datetime import date
+
+from akm.changes.disk import write_private
+from akm.changes.transaction import Consent, Receipt
+from akm.errors import AkmError
+from akm.learnback.repeating import remedy_for
+from akm.recall.repeats import matter_of, rule_for
+from akm.recall.sayings import Saying, Sayings
+from akm.routing.request import Request, Routed
+from akm.routing.route import route
+from akm.state import read_state, state_of
+from akm.text.conflicts import disagreement
+from akm.text.neighbours import Neighbours
+from akm.text.similarity import body_key, letters, overlap
+from akm.vault.cache.memo_store import fresh_memos
+from akm.vault.vault import Vault
+
+_ALIKE = 0.6
+
+
+@dataclass(frozen=True)
+class Correction:
+    """`known` is the note that says it already. For a repeat, `link` is the one that broke last."""
+
+    id: str
+    text: str
+    count: int
+    runtimes: list[str]
+    project: str | None
+    known: str | None
+    last: str
+    link: str | None
+    remedy: str | None
+    sessions: list[str] = field(default_factory=list)
+
+
+def waiting(vault: Vault) -> list[Correction]:
+    """Most repeated first. What a scan found only once is not worth the user's time."""
+    groups = [g for g in _groups(vault) if _count(g) > 1 or g[0].heard]
+    groups = [g for g in groups if not g[-1].settled]
+    if not groups:
+        return []
+    memos, found = fresh_memos(vault), []
+    for group in groups:
+        latest, projects = group[-1], {saying.project for saying in group}
+        known = rule_for(memos, latest.text, latest.project)
+        if known and _count(group) == 1 and not latest.link:
+            continue  # it has been saved since
+        found.append(
+            Correction(
+                _id(group),
+                latest.text,
+                _count(group),
+                sorted({saying.runtime for saying in group}),
+                latest.project or None if len(projects) == 1 else None,
+                known.address if known else None,
+                date.fromtimestamp(latest.times[-1]).isoformat(),
+                latest.link or None,
+                remedy_for(latest.link, known, memos, latest.project)
+                if known and latest.link
+                else None,
+                sorted({saying.session for saying in group} - {""}),
+            )
+        )
+    return sorted(found, key=lambda each: (-each.count, each.id))
+
+
+def keep(
+    vault: Vault, name: str, as_: str | None, consent: Consent, project: str | None = None
+) -> tuple[Routed, Receipt]:
+    group = _named(vault, name)
+    routed, receipt = route(
+        vault, Request(group[-1].text, as_=as_ or "preference", project=project), consent
+    )
+    if routed.outcome != "refused" and not consent.dry_run:
+        _settle(vault, group)
+    return routed, receipt
+
+
+def dismiss(vault: Vault, name: str, consent: Consent) -> None:
+    """For good. Only digests of its wordings are kept."""
+    digests = {*_dismissed(vault), *map(_digest, _named(vault, name))}
+    if not consent.dry_run:
+        write_private(
+            state_of(vault.root) / "dismissed.json",
+            json.dumps({"digests": sorted(digests)}).encode(),
+        )
+
+
+def _named(vault: Vault, name: str) -> list[Saying]:
+    if group := next(
+        (g for g in _groups(vault) if name in (_digest(saying)[:8] for saying in g)), None
+    ):
+        return group
+    raise AkmError(
+        "correction-not-found", f"No correction has the id {name}. See `akm corrections list`."
+    )
+
+
+def _groups(vault: Vault) -> list[list[Saying]]:
+    """Sayings of one matter, oldest first, without those that were dismissed."""
+    groups, earlier = list[list[Saying]](), Neighbours[tuple[set[str], list[Saying]]]()
+    for saying in Sayings(vault.root).all():
+        own = matter_of(saying.text) | {saying.rule} - {""} or {_digest(saying)}
+        alike = (
+            group
+            for other, group in earlier.near(own)
+            if (overlap(own, other) >= _ALIKE or saying.rule in other)
+            and not disagreement(group[-1].text, saying.text)
+        )
+        if (group := next(alike, None)) is None:
+            groups.append(group := [])
+        group.append(saying)
+        earlier.add((own, group), own)
+    dismissed = set(_dismissed(vault)) if groups else set()
+    return [group for group in groups if dismissed.isdisjoint(map(_digest, group))]
+
+
+def _settle(vault: Vault, group: list[Saying]) -> None:
+    for saying in group:
+        saying.settled = "saved"
+        Sayings(vault.root).save(saying)
+
+
+def _count(group: list[Saying]) -> int:
+    """A resumed session copies its past, with the same times."""
+    return len(
+        {(saying.runtime, saying.text, moment) for saying in group for moment in saying.times}
+    )
+
+
+def _id(group: list[Saying]) -> str:
+    return _digest(group[0])[:8]
+
+
+def _digest(saying: Saying) -> str:
+    return body_key(letters(saying.text))
+
+
+def _dismissed(vault: Vault) -> list[str]:
+    return list(
+        read_state(state_of(vault.root) / "dismissed.json", {"digests": [str]}).get("digests", [])
+    )

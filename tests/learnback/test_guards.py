@@ -1,0 +1,151 @@
+import json
+
+import pytest
+
+from tests.support.files import write
+from tests.support.terminal import akm, call, codes, error_of
+
+RULE = "Never force-push: others build on the history."
+
+
+def saved(text, *options):
+    reply = call("route", "--as", "preference", text, *options)
+    return f"{reply['path']}#^{reply['item']}"
+
+
+def decision(command):
+    return call("guard", "test", "--command", command)["decision"]
+
+
+def tool_hook(home):
+    hooks = json.loads((home / ".claude/settings.json").read_text())["hooks"]
+    return [group["hooks"][0]["command"] for group in hooks.get("PreToolUse", [])]
+
+
+def before_call(home, vault, tool_input, *options, session="s1", reply="permission"):
+    [guards] = home.glob(".local/state/akm/vaults/*/guards.json")
+    event = json.dumps({"session_id": session, "cwd": str(home), "tool_input": tool_input})
+    arguments = ("--runtime", "codex", "--vault", vault, "--guards", guards, "--reply", reply)
+    result = akm("hook", "tool", *arguments, *options, stdin=event)
+    assert (result.status, result.err) == (0, "")
+    answer = json.loads(result.out or "{}")
+    return answer.get("hookSpecificOutput", answer)
+
+
+@pytest.fixture
+def rule(vault):
+    note = saved(RULE)
+    call("guard", "add", note, "--command", "git push *--force*", "--block")
+    return note
+
+
+def test_a_pattern_is_a_glob_over_each_command(rule):
+    met = [
+        "cd app && FOO=1 git push --force",
+        "git  push origin main '--force'",
+        "sudo -u ci /usr/bin/git -C app push --force-with-lease",
+        "make test;git push --force | tee log",
+        "if true; then git push --force; fi",
+        'echo "$(git push --force)"',
+        "bash -lc 'git push --force'",
+        "git push \\\n  --force",
+        "sh <<EOF\ngit push --force\nEOF",
+    ]
+    passed = [
+        "echo 'git push --force'",
+        "git push && echo --force",
+        'git commit -m "do not git push --force; ever"',
+        "ls # git push --force",
+        "cat <<'EOF' > notes\ngit push --force\nEOF",
+        "git push 'unclosed",
+    ]
+    assert [line for line in met if decision(line) != "block"] == []
+    assert [line for line in passed if decision(line) != "allow"] == []
+
+
+def test_a_path_is_guarded_in_every_tool(home, vault):
+    call("guard", "add", saved("Leave the keys alone."), "--path", "keys/*.pem", "--block")
+    calls = [
+        {"file_path": f"{home}/app/keys/a.pem"},
+        {"command": "cd keys && rm a.pem"},
+        {"command": "echo x >keys/a.pem"},
+        {"cmd": ["rm", "./app/../keys/a.pem"]},
+        {"command": "*** Begin Patch\n*** Delete File: keys/a.pem\n*** End Patch"},
+    ]
+    assert {before_call(home, vault, each)["permissionDecision"] for each in calls} == {"deny"}
+    assert before_call(home, vault, {"file_path": "monkeys/a.pem"}) == {}
+
+
+def test_a_block_gives_the_note_in_each_runtimes_form_but_not_to_a_group(home, vault, rule):
+    push = {"command": "git push --force"}
+    assert RULE in before_call(home, vault, push)["permissionDecisionReason"]
+    assert before_call(home, vault, push, reply="block")["decision"] == "block"
+    assert RULE not in before_call(home, vault, push, "--shared", reply="block")["reason"]
+
+
+def test_a_reminder_comes_once_a_session_and_says_where_it_cannot(home, vault, entry_files):
+    call("adapters", "install", "claude-code", "hermes", "--hook")
+    added = call("guard", "add", saved("Use pnpm."), "--command", "npm *")
+    install = {"command": "npm install"}
+
+    assert "Use pnpm." in before_call(home, vault, install)["additionalContext"]
+    assert before_call(home, vault, install) == {}
+    assert before_call(home, vault, install, session="s2")
+    assert any(
+        f["runtime"] == "hermes" and "cannot remind" in f["message"] for f in added["findings"]
+    )
+
+
+def test_a_projects_guard_holds_only_there(home, vault, monkeypatch):
+    note = saved("Migrations run in CI only.", "--project", "shop")
+    call("guard", "add", note, "--command", "make migrate*", "--block")
+    (home / "shop").mkdir()
+    call("project", "tie", "shop", home / "shop")
+    assert decision("make migrate") == "allow"
+    monkeypatch.chdir(home / "shop")
+    assert decision("make migrate") == "block"
+
+
+def test_an_agent_proposes_and_only_the_user_approves(vault, monkeypatch):
+    note = saved(RULE)
+    call("agent", "guard", "add", note, "--command", "git push*", "--block")
+    assert (decision("git push"), "guard-unapproved" in codes("audit")) == ("allow", True)
+    assert error_of("agent", "guard", "approve", note)["code"] == "usage"
+    with monkeypatch.context() as shell:
+        shell.setenv("CLAUDECODE", "1")
+        assert error_of("guard", "approve", note, "--yes", status=1)["code"] == "user-only"
+
+    call("guard", "approve", note, "--yes")
+
+    assert (decision("git push"), "guard-unapproved" in codes("audit")) == ("block", False)
+
+
+@pytest.mark.parametrize(
+    ("old", "new"), [("block", "remind"), ("akmGuards", "other"), ("Never", "Always")]
+)
+def test_an_edit_to_the_note_changes_nothing_until_it_is_approved(home, vault, rule, old, new):
+    note = vault / rule.partition("#")[0]
+    write(note, note.read_text().replace(old, new))
+    assert (
+        RULE
+        in before_call(home, vault, {"command": "git push --force"})["permissionDecisionReason"]
+    )
+    assert "guard-unapproved" in codes("audit")
+
+
+def test_the_tool_hook_comes_with_the_first_guard_and_goes_with_the_last(home, vault, entry_files):
+    call("adapters", "install", "claude-code", "--hook")
+    note = saved(RULE)
+    assert tool_hook(home) == []
+    call("guard", "add", note, "--command", "git push*")
+    assert len(tool_hook(home)) == 1
+    assert "adapter-outdated" not in codes("audit")
+    call("guard", "remove", note)
+    assert (tool_hook(home), call("guard", "list")["guards"]) == ([], [])
+
+
+def test_a_damaged_record_blocks_nothing_and_audit_says_so(home, vault, entry_files, rule):
+    call("adapters", "install", "codex", "--hook")
+    write(next(home.glob(".local/state/akm/vaults/*/guards.json")), "{")
+    assert before_call(home, vault, {"command": "git push --force"}) == {}
+    assert "hook-failing" in codes("audit")

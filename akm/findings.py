@@ -79,6 +79,9 @@ CODES = {
     "duplicate": Code("warning"),
     "stale": Code("warning"),
     "misplaced": Code("warning"),
+    # Check, which also reports `link-broken` and `index-missing`
+    "format-invalid": Code("error"),
+    "rule-broken": Code("error"),
     # The blind test
     "vault-ignored": Code("error", "adapter"),
     "answer-incomplete": Code("error", "adapter"),

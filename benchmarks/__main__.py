@@ -4,6 +4,7 @@ import click
 
 PARTS = (
     "speed",
+    "hooks",
     "peers",
     "search",
     "recall",

@@ -41,11 +41,13 @@ class Cost:
     megabytes: float
 
 
-def once(argv: Sequence[object]) -> Cost:
+def once(argv: Sequence[object], given: object = None) -> Cost:
     """With all the processes that it starts."""
     quiet = subprocess.DEVNULL
     with tempfile.TemporaryFile() as event:
-        event.write(json.dumps({"session_id": f"s{next(_NUMBERS)}", "prompt": PROMPT}).encode())
+        event.write(
+            json.dumps(given or {"session_id": f"s{next(_NUMBERS)}", "prompt": PROMPT}).encode()
+        )
         event.seek(0)
         child = subprocess.Popen(
             [str(word) for word in argv], stdin=event, stdout=quiet, stderr=quiet
@@ -57,8 +59,8 @@ def once(argv: Sequence[object]) -> Cost:
     return Cost(usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
 
 
-def median(prepare: Callable[[], Sequence[object]], runs: int) -> Cost:
-    costs = [once(prepare()) for _ in range(runs)]
+def median(prepare: Callable[[], Sequence[object]], runs: int, given: object = None) -> Cost:
+    costs = [once(prepare(), given) for _ in range(runs)]
     return Cost(statistics.median(c.seconds for c in costs), max(c.megabytes for c in costs))
 
 

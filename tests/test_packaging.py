@@ -42,7 +42,7 @@ def test_an_installed_copy_works_outside_the_checkout(home, way):
     installed("init", "--lang", "ko")
     installed("adapters", "install", "codex")
     assert "20-knowledge" in installed(
-        "route", "A mutex is a lock that only one thread can hold at a time."
+        "route", "A mutex is a lock that only one thread can hold at a time.", "--as", "knowledge"
     )
     assert "No errors" in installed("validate")
     assert "Wrote" in installed("xray", "codex")

@@ -16,7 +16,12 @@ def test_every_flag_and_argument_is_still_taken():
     today = surface.commands()
     for name, then in RELEASED["commands"].items():
         now = today[name]
-        assert then["options"].items() <= now["options"].items(), name
+        optional = {key: "value" for key, form in then["options"].items() if form == "required"}
+        taken = {
+            *now["options"].items(),
+            *((key, "required") for key, _ in optional.items() & now["options"].items()),
+        }
+        assert then["options"].items() <= taken, name
         assert all(
             now["options"][new] != "required"
             for new in now["options"].keys() - then["options"].keys()

@@ -9,7 +9,8 @@ from pathlib import Path
 
 import pytest
 from selenium import webdriver
-from selenium.webdriver.common.actions.action_builder import ActionBuilder
+from selenium.common import StaleElementReferenceException
+from selenium.webdriver.support.ui import Select, WebDriverWait
 
 from akm.drift.schedulers import Job, systemd
 from benchmarks.make_vault import build
@@ -47,28 +48,45 @@ def texts(browser, selector):
     ]
 
 
-def test_the_graph_page_searches_and_clicks_through_at_10000_notes(
+def test_the_graph_page_searches_filters_and_clicks_through_at_10000_notes(
     browser, home, vault, entry_files
 ):
+    def choose(css, value):
+        Select(browser.find_element("css selector", css)).select_by_value(value)
+
+    def click(css, shown):
+        browser.find_element("css selector", css).click()
+        WebDriverWait(browser, 10, ignored_exceptions=[StaleElementReferenceException]).until(
+            lambda _: texts(browser, "h2") == [shown]
+        )
+
     build(vault, 10_000, seed=1)
-    add_note(vault, "20-knowledge/왜가리.md", "[[egret]]", description=json.dumps(MARKUP))
-    add_note(vault, "20-knowledge/egret.md")
-    call("adapters", "install")
+    add_note(vault, "20-knowledge/a.md", "# 왜가리\n\n[[egret]]", description=json.dumps(MARKUP))
+    add_note(vault, "20-knowledge/egret.md", akmBy="codex")
+    call("route", "--as", "preference", "--project", "pond", MARKUP)
+    call("show", "a")
     browser.get(Path(call("graph", "--html", home / "graph.html")["html"]).as_uri())
 
+    for name, value, title in (
+        ("by", "codex", "egret"),
+        ("use", "used", "왜가리"),
+        ("project", "pond", "pond"),
+    ):
+        choose(f"[name={name}]", value)
+        assert texts(browser, "#list span") == [title]
+        choose(f"[name={name}]", "")
     browser.find_element("tag name", "input").send_keys("왜가리")
-    assert texts(browser, "button") == ["왜가리"]
-    browser.find_element("tag name", "button").click()
-    assert texts(browser, "#panel p") == [MARKUP]
-    browser.find_element("tag name", "button").click()
-    assert texts(browser, "h2") == ["egret"]
+    click("#list a", "왜가리")
+    assert texts(browser, "article p") == [MARKUP]
+    click(".around .note", "egret")
+    assert texts(browser, ".around .note span") == ["왜가리"]
+    choose("[name=age]", "7")
+    assert texts(browser, "#list span") == []
 
-    x, y, name = browser.execute_script("return [notes[0].x, notes[0].y, notes[0].name]")
-    clicks = ActionBuilder(browser)
-    clicks.pointer_action.move_to_location(round(x), round(y)).click()
-    clicks.perform()
-    assert texts(browser, "h2") == [name]
-    assert browser.execute_script("return data.runtimes.length") == 5
+    click("nav a[href='#start']", "What a session starts with")
+    assert MARKUP not in texts(browser, "pre")[0]
+    choose("#panel select", "pond")
+    assert MARKUP in texts(browser, "pre")[0]
 
 
 def test_the_xray_page_folds_searches_and_keeps_text_as_text(browser, home, entry_files):

@@ -45,7 +45,7 @@ class ImportRecord:
                 "skipped": sorted(set(self.skipped)),
                 "kept": sorted(set(self.kept)),
             }
-            changes.write(_file(vault_root), json.dumps(data).encode())
+            changes.write(_file(vault_root), json.dumps(data, sort_keys=True).encode())
 
 
 def follow_vault(changes: ChangeSet, old_root: Path, new_root: Path) -> None:

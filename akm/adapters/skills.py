@@ -29,10 +29,11 @@ from akm.vault.note import Note, stem_of
 from akm.vault.opening import is_vault
 from akm.vault.settings import LANGUAGES
 from akm.vault.template import phrase
+from akm.vault.trust import PASSED_BY, TRUSTED, is_trusted, was_trusted
 from akm.vault.vault import Vault
 
 _MARK = re.compile(r"^akm-procedure: (.+)$", re.MULTILINE)
-_TRUSTED = ("reviewed", "canonical")
+_OPENING = 60
 _FIX = "akm skills sync"
 
 
@@ -150,11 +151,13 @@ def _serves(vault: Vault, runtime: Runtime, ledger: Ledger) -> bool:
 def _chosen(edit: VaultEdit, references: Sequence[str], tag: str | None, remove: bool) -> set[str]:
     named = [edit.note(edit.catalog.find(reference).path) for reference in references]
     for note in named:
-        if not remove and not _is_eligible(note):
+        if not remove and not (_is_eligible(note) and is_trusted(note)):
             message = f"{note.path} is not a reviewed procedure. Run it once, then `akm verify` it."
             raise AkmError("not-reviewed", message)
-    trusted = [n for n in edit.catalog.notes(layer="procedure") if n.trust in _TRUSTED]
-    notes = named or filter(_is_eligible, (edit.note(entry.path) for entry in trusted))
+    trusted = [n for n in edit.catalog.notes(layer="procedure") if remove or n.trust in TRUSTED]
+    unnamed = filter(_is_eligible, (edit.note(entry.path) for entry in trusted))
+    # An agent's pass makes a skill only where the user names the procedure.
+    notes = named or [note for note in unnamed if remove or not note.get(PASSED_BY)]
     return {note.path for note in notes if not tag or fold(tag) in map(fold, note.get_list("tags"))}
 
 
@@ -223,7 +226,8 @@ def _description(note: Note, runtime: Runtime) -> str:
         "",
     )
     when = gist.plain(note.get("akmWhen") or trigger)
-    is_derived = note.description.rstrip("…") in gist.description(note.body, 1000)
+    opening = gist.description(note.body, 1000)  # an addition may have changed its later part
+    is_derived = note.description.rstrip("…")[:_OPENING] in opening
     subject = gist.plain(note.title if is_derived else note.description).rstrip(".")
     text = (
         f"{subject}. Use when: {when}"
@@ -243,7 +247,7 @@ def _name(path: str) -> str:
 
 
 def _is_eligible(note: Note) -> bool:
-    return note.path.startswith(PROCEDURES) and note.get("trustLevel") in _TRUSTED
+    return note.path.startswith(PROCEDURES) and was_trusted(note)
 
 
 def _ours(runtime: Runtime, files: Files) -> list[Skill]:

@@ -18,7 +18,7 @@ from akm.blindtest.results import (
     verdict_of,
 )
 from akm.blindtest.sitting import NotCheckedError, Sitting
-from akm.blindtest.tasks import BASIC, CORRECTION, RELAY, Task, new_task, new_tasks, wording
+from akm.blindtest.tasks import BASIC, CORRECTION, GUARD, RELAY, Task, new_task, new_tasks, wording
 from akm.findings import report
 from akm.progress import track
 from akm.runtimes.runtime import Runtime
@@ -55,6 +55,7 @@ def run_test(
         second = Sitting.of(vault, then, suite, timeout, control=control) if then else None
         for number in range(1, repeat + 1):
             tasks = new_tasks(vault.settings.language, suite)
+            tasks = [task for task in tasks if not (task.name == GUARD and sitting.misses_hooks)]
             label = f"Run {number} of {repeat}: asking {runtime.title}"
             runs.append(
                 [

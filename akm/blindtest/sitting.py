@@ -11,7 +11,7 @@ from akm.adapters.program import akm_command
 from akm.adapters.settings import hook_commands
 from akm.adapters.snippet import find_snippets
 from akm.adapters.status import AdapterStatus, Target, status_of
-from akm.adapters.wording import Wording
+from akm.adapters.wording import Wording, wording_for
 from akm.blindtest import scratch
 from akm.blindtest.evidence import Evidence
 from akm.blindtest.planting import plant
@@ -82,11 +82,24 @@ class Sitting:
             }
         return Evidence(vault, trial.cwd, planted, before, after, reply.text), reply
 
-    def _trial(self, vault: Vault, task: Task, work: Path) -> Trial:
+    @property
+    def misses_hooks(self) -> bool:
+        """Then its block has it recall by itself, and no guard can be tested."""
+        return self._wants_hooks and not self.headless.runs_hooks
+
+    @property
+    def _wants_hooks(self) -> bool:
         """The full suite has the hooks, if the user has them."""
+        return (
+            self.suite == FULL
+            and not self.control
+            and bool(self.status.record and self.status.record.hook)
+        )
+
+    def _trial(self, vault: Vault, task: Task, work: Path) -> Trial:
         record, hooks = self.status.record, self.runtime.hooks
         wording = Wording(akm_command(record.program if record else None), vault.root)
-        is_hooked = self.suite == FULL and record and record.hook and not self.control
+        is_hooked = self._wants_hooks and self.headless.runs_hooks
         (folder := vault.root.parent / task.name).mkdir()
         trial = Trial(
             folder,
@@ -120,6 +133,15 @@ class Sitting:
         for part in self.runtime.instructions(None, files):
             if part.path and part.arrives:
                 text = _without_adapter(part.written, part.path) if self.control else part.written
+                if (
+                    self.misses_hooks
+                    and (block := self.status.block)
+                    and (record := self.status.record)
+                ):
+                    text = text.replace(
+                        block.body,
+                        wording_for(self.vault, program=record.program).body(self.runtime),
+                    )
                 texts[part.path] = scratch.rewritten(
                     text, self.vault.root, vault.root, str(part.path)
                 )

@@ -8,20 +8,9 @@ from akm.cli.terminal import echo
 from akm.layout import style
 from akm.routing.classifier import DISCARD
 from akm.routing.decide import Decision, settled
-from akm.routing.kinds import PREFERENCE, Kind, parse_kind
+from akm.routing.kinds import KEYS, Kind, parse_kind
 from akm.text import gist
 from akm.text.secrets import mask
-
-_KEYS = {
-    "u": PREFERENCE,
-    "k": "knowledge",
-    "c": "context",
-    "m": "operational-memory",
-    "p": "procedure",
-    "a": "action",
-    "e": "evaluation",
-    "s": "source",
-}
 
 
 def choose_kind(text: str, guess: Decision) -> Decision:
@@ -40,10 +29,10 @@ def ask_for_key(text: str, guess: Decision, extra: dict[str, str]) -> str | None
     echo(f"\n{gist.shorten(gist.plain(mask(text)), 300)}", err=True)
     echo("  ".join(f"[{n}] {c.layer} {c.score:.0%}" for n, c in enumerate(top, 1)), err=True)
     others = " ".join(
-        f"[{key}] {name.removeprefix('operational-')}" for key, name in (_KEYS | extra).items()
+        f"[{key}] {name.removeprefix('operational-')}" for key, name in (KEYS | extra).items()
     )
     echo(style(f"{others} [Enter] inbox", dim=True), err=True)
-    choices |= _KEYS | extra
+    choices |= KEYS | extra
     while (key := click.getchar().lower()) not in ("\r", "\n", ""):
         if key in choices:
             return choices[key]

@@ -62,7 +62,6 @@ def scan_command(session: Session, names: tuple[str, ...], since: int) -> None:
 def keep_command(session: Session, name: str, as_: str | None, project: str | None) -> None:
     """Save one in the vault, in your own words."""
     routed, receipt = corrections.keep(session.vault, name, as_, session.consent, project)
-    session.status = routed.outcome == "refused"
     session.reply(routed_lines(routed), routed, receipt=receipt)
 
 

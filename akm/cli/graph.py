@@ -36,14 +36,14 @@ def command(session: Session, note: str | None, other: str | None, html: Path | 
     akm graph release rollback  the path between two
     akm graph --html vault.html
     """
+    from akm.review.page import write_page
     from akm.search import graph as links  # networkx is slow to import, and --help lists this
-    from akm.search.graph_page import write_page
 
     catalog = Catalog(session.vault)
     graph = links.link_graph(catalog)
     counts = {"notes": graph.number_of_nodes(), "links": graph.number_of_edges()}
     if html:
-        page = write_page(html, catalog.vault.root, graph, _runtimes(session.config))
+        page = write_page(html, catalog.vault, graph, _runtimes(session.config))
         session.reply([f"Wrote {page}"], counts, {"html": page})
     elif note and other:
         path = links.shortest_path(
@@ -58,7 +58,7 @@ def command(session: Session, note: str | None, other: str | None, html: Path | 
             lines or ["It has no links."], counts, {"links_to": to, "linked_from": source}
         )
     else:
-        found = links.overview(graph)
+        found = links.overview(catalog, graph)
         lines = [
             f"{counts['notes']:,} notes, {counts['links']:,} links",
             *_section("Hubs", [f"{hub.path} ({hub.backlinks})" for hub in found.hubs]),

@@ -14,10 +14,16 @@ from akm.vault.settings import LANGUAGES
 @click.option("--lang", type=click.Choice(LANGUAGES), help="The language of the rules.")
 @click.option("--user", metavar="HANDLE", help="The name of your note in 30-context/users/.")
 @click.option("--default", is_flag=True, help="Make this the vault that commands use.")
+@click.option("--templates", is_flag=True, help="Add the templates and entry files that it lacks.")
 @writing_options
 @pass_session
 def command(
-    session: Session, folder: Path | None, lang: str | None, user: str | None, default: bool
+    session: Session,
+    folder: Path | None,
+    lang: str | None,
+    user: str | None,
+    default: bool,
+    templates: bool,
 ) -> None:
     """Start a vault, or take over one that exists.
 
@@ -28,7 +34,13 @@ def command(
     """
     folder = folder or session.vault_folder or env_path("AKM_VAULT")
     result, receipt = initialise(
-        session.config, folder, session.consent, language=lang, user=user, default=default
+        session.config,
+        folder,
+        session.consent,
+        language=lang,
+        user=user,
+        default=default,
+        templates=templates,
     )
     verb = "Started a vault" if result.created else "Using the vault"
     lines = [f"{verb} at {tilde(result.vault)} (language {result.language}, user {result.user})."]

@@ -26,7 +26,19 @@ def command_for(name: str, caller: Callers) -> click.Command:
     actions = [
         _command(*each, caller) for each in operation.actions.items() if caller in each[1].callers
     ]
-    return common_options(click.Group(name, actions, help=_help(operation.help, caller)))
+    group = _Actions(name, actions, help=_help(operation.help, caller))
+    group.usual = operation.usual
+    return common_options(group)
+
+
+class _Actions(click.Group):
+    usual = ""
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        is_unnamed = args[0] not in self.commands and self.usual in self.commands
+        return super().resolve_command(ctx, [self.usual, *args] if is_unnamed else args)
 
 
 def _command(name: str, operation: type[Operation], caller: Callers) -> click.Command:
@@ -69,7 +81,7 @@ def _parameter(field: Declared) -> click.Parameter:
 
 def _type(field: Declared) -> Any:
     if field.choices:
-        return click.Choice(field.choices)
+        return click.Choice(field.choices, case_sensitive=False)
     if field.parameter.bounds:
         return click.IntRange(*field.parameter.bounds)
     return click.File("rb") if field.kind is BinaryIO else field.kind

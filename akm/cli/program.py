@@ -17,9 +17,10 @@ SECTIONS = {
     "Set up": ("setup", "init", "adapters", "import", "skills", "schedule"),
     "File and tidy": ("route", "inbox", "mv", "archive", "undo", "cues", "handoff", "project"),
     "Find": ("brief", "recall", "search", "show", "list", "graph"),
-    "Check": ("status", "validate", "audit", "blind-test"),
-    "Diagnose and mend": ("xray", "doctor", "why", "verify"),
+    "Check": ("status", "validate", "audit", "blind-test", "check"),
+    "Diagnose and mend": ("xray", "doctor", "why"),
     "Correct it once": ("corrections", "learn", "guard"),
+    "Keep it worth reading": ("review", "compile", "verify"),
     "Share": ("sync", "export"),
     "For agents": ("agent", "mcp"),
 }

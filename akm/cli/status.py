@@ -7,6 +7,7 @@ from akm.drift.status import status
 from akm.findings import failed
 from akm.layout import counted, finding_lines, last_run_line, table, tally
 from akm.learnback.repeating import Repeats, repeats
+from akm.review.queue import urgent
 from akm.text import gist
 
 _SHOWN = 8
@@ -26,7 +27,8 @@ def command(session: Session) -> None:
     counts = f"{counted(result.notes, 'note')}, {result.inbox} in the inbox, "
     counts += f"{counted(result.open_failures, 'open failure')}"
     errors = [finding for finding in result.findings if finding.severity == "error"]
-    repeated = repeats(session.vault) if result.runtimes or result.notes else []
+    is_open = result.runtimes or result.notes
+    repeated, to_review = (repeats(session.vault), urgent(session.vault)) if is_open else ([], 0)
     lines = [
         f"{tilde(result.vault)}: {counts}",
         last_run_line(result.last_run),
@@ -35,7 +37,12 @@ def command(session: Session) -> None:
         *finding_lines(errors[:_SHOWN]),
         tally(result.findings) + (" `akm audit` lists them." if result.findings else ""),
     ]
-    session.reply([*lines, *_repeat_lines(repeated)], result, {"repeats": repeated})
+    lines += (
+        [f"Waiting for you: {counted(to_review, 'item')}. See `akm review`."] if to_review else []
+    )
+    session.reply(
+        [*lines, *_repeat_lines(repeated)], result, {"repeats": repeated, "review": to_review}
+    )
 
 
 def _repeat_lines(repeated: list[Repeats]) -> list[str]:

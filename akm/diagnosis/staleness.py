@@ -1,16 +1,14 @@
 """Whether a statement names a path, skill or note that is gone, or a deadline that has passed."""
 
-import calendar
 import os
 import re
 from collections.abc import Iterator
-from contextlib import suppress
-from datetime import date
 from typing import NamedTuple
 
 from akm.config import expand, git_root
 from akm.diagnosis.reading import Reading, Statement
 from akm.runtimes.parts import read_part
+from akm.text.deadlines import passed_deadline
 from akm.text.decoding import fold
 from akm.text.links import links_in
 
@@ -27,15 +25,6 @@ _SKILL = re.compile(
     r"`/?([a-z][\w-]+)` (?:skill|스킬)|skill `/?([a-z][\w-]+)`"
     r"|(?:the )([a-z]+(?:-[a-z]+)+) skill|(?<!모든 )(?<![a-z-])([a-z]+(?:-[a-z]+)+) 스킬[을로]"
 )
-_DEADLINE = re.compile(
-    r"\b(?:until|till|deadline|due|expires?|ends?|no later than)\b"
-    r"|\b(?:by|before|through) (?:\w+ ){0,4}\d|까지|마감|기한|전에|만료"
-)
-_PAST = re.compile(
-    r"\b(?:was|were|had|finished|completed|shipped|done|moved|written|created|met)\b|[했였었됐]|이던|완료[됨함]?\.?$"
-)
-_MONTHS = [name.lower() for name in calendar.month_abbr[1:]]
-_MONTH = rf"({'|'.join(_MONTHS)})[a-z]*\.?"
 
 
 class Stale(NamedTuple):
@@ -45,15 +34,9 @@ class Stale(NamedTuple):
 
 
 def why_stale(reading: Reading, statement: Statement) -> Stale | None:
-    text = re.sub(r"\(\d{4}-\d\d-\d\d\)", "", fold(statement.meaning))  # which only stamps it
-    days = list(_dates(text))
-    if (
-        days
-        and max(days) < date.today()
-        and _DEADLINE.search(_around_years(text))
-        and not _PAST.search(text)
-    ):
-        return Stale(f"its deadline, {max(days)}, has passed", sure=True)
+    text = fold(statement.meaning)
+    if deadline := passed_deadline(text):
+        return Stale(f"its deadline, {deadline}, has passed", sure=True)
     if reading.catalog and statement.part.tier != "work":
         for link in links_in(statement.text):
             if link.wiki and not reading.catalog.resolve(link.target):
@@ -102,13 +85,6 @@ def _is_elsewhere(reading: Reading, path: str) -> bool:
     )
 
 
-def _around_years(text: str) -> str:
-    """A word such as `before` makes a deadline only of a date that is near it."""
-    return " ".join(
-        text[max(0, year.start() - 40) : year.end() + 30] for year in re.finditer(r"20\d\d", text)
-    )
-
-
 def _missing_paths(reading: Reading, statement: Statement) -> Iterator[str]:
     bases = [statement.path.parent, reading.cwd, git_root(reading.cwd) or reading.cwd]
     bases += [reading.vault.root] if reading.vault else []
@@ -134,25 +110,3 @@ def _missing_paths(reading: Reading, statement: Statement) -> Iterator[str]:
             and not any(os.path.exists(base / os.path.expanduser(path)) for base in bases)
         ):
             yield path
-
-
-def _dates(text: str) -> Iterator[date]:
-    found = [
-        (y, m, d)
-        for y, m, d in re.findall(r"(20\d\d) ?[-./년] ?(\d\d?)(?: ?[-./월] ?(\d\d?))?", text)
-    ]
-    found += [
-        (y, _MONTHS.index(m) + 1, d)
-        for m, d, y in re.findall(rf"{_MONTH} (?:(\d\d?)\w{{0,2}},? )?(20\d\d)", text)
-        if d or not re.search(rf"\d {m}", text)
-    ]
-    found += [
-        (y, _MONTHS.index(m) + 1, d)
-        for d, m, y in re.findall(rf"(\d\d?)\w{{0,2}} {_MONTH},? (20\d\d)", text)
-    ]
-    found += [(y, 3 * int(q), "") for q, y in re.findall(r"q([1-4]) (20\d\d)", text)]
-    for year, month, day in found:
-        with suppress(ValueError):
-            yield date(
-                int(year), int(month), int(day or calendar.monthrange(int(year), int(month))[1])
-            )

@@ -3,7 +3,7 @@
 import json
 from pathlib import Path
 
-from akm.changes.blob import digest
+from akm.changes.blob import Blob, digest
 from akm.changes.changeset import ChangeSet
 from akm.changes.files import real
 from akm.changes.journal import Journal
@@ -14,7 +14,9 @@ from akm.findings import Finding, report
 MANIFEST = ".akm-export.json"
 
 
-def replace_bundle(changes: ChangeSet, folder: Path, files: dict[str, bytes]) -> list[Finding]:
+def replace_bundle(
+    changes: ChangeSet, folder: Path, files: dict[str, bytes | Blob]
+) -> list[Finding]:
     """Returns a warning for each file of an earlier export that was edited, and so stays."""
     listed, kept = _listed(changes, folder), []
     for place in sorted(files.keys() | listed.keys()):
@@ -23,8 +25,8 @@ def replace_bundle(changes: ChangeSet, folder: Path, files: dict[str, bytes]) ->
             if place in files:
                 raise _in_the_way(path)
             continue
-        current = changes.read(path)
-        if current in (None, files.get(place)) or digest(current) == listed.get(place):
+        current = changes.read(path) if place.lower().endswith(".md") else changes.peek(path)
+        if digest(current) in (None, digest(files.get(place)), listed.get(place)):
             changes.write(path, files.get(place))
             changes.vacated.update(folder / parent for parent in Path(place).parents[:-1])
         elif place in files:

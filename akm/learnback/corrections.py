@@ -1,7 +1,7 @@
 """The corrections that wait for the user. None enters the vault unless they keep it."""
 
 import json
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date
 
 from akm.changes.disk import write_private
@@ -10,13 +10,18 @@ from akm.errors import AkmError
 from akm.learnback.repeating import remedy_for
 from akm.recall.repeats import matter_of, rule_for
 from akm.recall.sayings import Saying, Sayings
+from akm.routing.decide import decide
+from akm.routing.filing import Filing
+from akm.routing.header import incoming_note
+from akm.routing.neighbours import with_neighbours
 from akm.routing.request import Request, Routed
-from akm.routing.route import route
+from akm.routing.route import admitted
 from akm.state import read_state, state_of
 from akm.text.conflicts import disagreement
 from akm.text.neighbours import Neighbours
 from akm.text.similarity import body_key, letters, overlap
 from akm.vault.cache.memo_store import fresh_memos
+from akm.vault.edit import VaultEdit, edit_vault
 from akm.vault.vault import Vault
 
 _ALIKE = 0.6
@@ -72,13 +77,22 @@ def waiting(vault: Vault) -> list[Correction]:
 def keep(
     vault: Vault, name: str, as_: str | None, consent: Consent, project: str | None = None
 ) -> tuple[Routed, Receipt]:
-    group = _named(vault, name)
-    routed, receipt = route(
-        vault, Request(group[-1].text, as_=as_ or "preference", project=project), consent
+    return edit_vault(
+        vault, consent, lambda edit: plan_keeping(edit, name, as_, project), outside=True
     )
-    if routed.outcome != "refused" and not consent.dry_run:
-        _settle(vault, group)
-    return routed, receipt
+
+
+def plan_keeping(
+    edit: VaultEdit, name: str, as_: str | None = None, project: str | None = None
+) -> Routed:
+    """It waits again if this is undone."""
+    group = _named(edit.vault, name)
+    request = admitted(Request(group[-1].text, as_=as_ or "preference", project=project))
+    incoming = incoming_note(request.text)
+    routed = Filing(edit, request, incoming, decide(request, incoming, [])).file()
+    for saying in group:
+        edit.changes.write(*Sayings(edit.vault.root).stored(replace(saying, settled="saved")))
+    return routed if routed.outcome == "duplicate" else with_neighbours(edit, routed, request.text)
 
 
 def dismiss(vault: Vault, name: str, consent: Consent) -> None:
@@ -118,12 +132,6 @@ def _groups(vault: Vault) -> list[list[Saying]]:
         earlier.add((own, group), own)
     dismissed = set(_dismissed(vault)) if groups else set()
     return [group for group in groups if dismissed.isdisjoint(map(_digest, group))]
-
-
-def _settle(vault: Vault, group: list[Saying]) -> None:
-    for saying in group:
-        saying.settled = "saved"
-        Sayings(vault.root).save(saying)
 
 
 def _count(group: list[Saying]) -> int:

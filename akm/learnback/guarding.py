@@ -70,22 +70,24 @@ def add_guard(
 
 
 def approve_guards(vault: Vault, reference: str, consent: Consent) -> tuple[Guarded, Receipt]:
+    return edit_vault(vault, consent, lambda edit: plan_approval(edit, reference), outside=True)
+
+
+def plan_approval(edit: VaultEdit, reference: str) -> Guarded:
     """What is in force for this note becomes what the note says now."""
-
-    def plan(edit: VaultEdit) -> Guarded:
-        name = _named(edit, reference)
-        new = [guard for guard in proposed_guards(edit.catalog) if _belongs(guard, name)]
-        old = [guard for guard in approved_guards(vault.root) if _belongs(guard, name)]
-        if not new and not old:
-            raise AkmError("guard-not-found", f"{name} has no guard. See `akm guard list`.")
-        for guard in (guard for guard in new if guard not in old):
-            edit.changes.ask(f"{_described(guard)} It says: {gist.shorten(guard['text'], 1000)}")
-        for guard in (guard for guard in old if guard not in new):
-            edit.changes.ask(f"No longer in force: {_described(guard)}")
-        edit.changes.summary = f"Approve the guards of {name}"
-        return Guarded(name, True, _enforce(edit, lambda guard: _belongs(guard, name), new))
-
-    return edit_vault(vault, consent, plan, outside=True)
+    name = _named(edit, reference)
+    new = [guard for guard in proposed_guards(edit.catalog) if _belongs(guard, name)]
+    old = [
+        guard for guard in approved_guards(edit.vault.root, edit.changes) if _belongs(guard, name)
+    ]
+    if not new and not old:
+        raise AkmError("guard-not-found", f"{name} has no guard. See `akm guard list`.")
+    for guard in (guard for guard in new if guard not in old):
+        edit.changes.ask(f"{_described(guard)} It says: {gist.shorten(guard['text'], 1000)}")
+    for guard in (guard for guard in old if guard not in new):
+        edit.changes.ask(f"No longer in force: {_described(guard)}")
+    edit.changes.summary = f"Approve the guards of {name}"
+    return Guarded(name, True, _enforce(edit, lambda guard: _belongs(guard, name), new))
 
 
 def remove_guards(vault: Vault, reference: str, consent: Consent) -> tuple[Guarded, Receipt]:

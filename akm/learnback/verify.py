@@ -4,18 +4,19 @@ from dataclasses import dataclass
 
 from akm.changes.transaction import Consent, Receipt
 from akm.findings import Cause
+from akm.learnback.claims import keep_ledger
 from akm.learnback.failures import open_failure
 from akm.routing.archive import find_movable
 from akm.routing.request import Request
 from akm.routing.route import admitted
-from akm.text.frontmatter import render
+from akm.text.frontmatter import Value, render
 from akm.vault.catalog import Address
 from akm.vault.edit import VaultEdit, edit_vault
 from akm.vault.layers import LAYERS
+from akm.vault.note import Note
 from akm.vault.template import phrase
+from akm.vault.trust import ADDED_SINCE, PASSED_BY
 from akm.vault.vault import Vault
-
-VERDICTS = ("pass", "pass_with_note", "hold", "fail", "not_tested")
 
 _CAUSES: dict[str, Cause] = {
     "procedure": "procedure",
@@ -26,38 +27,61 @@ _CAUSES: dict[str, Cause] = {
 
 
 @dataclass(frozen=True)
+class Judgement:
+    """`by` is the agent that gives it, and empty for the user."""
+
+    verdict: str
+    evidence: str
+    by: str = ""
+    tier: int | None = None
+    claims: str | None = None
+
+
+@dataclass(frozen=True)
 class Verified:
     path: str
     note: str
     verdict: str
     trust: str
     failure: str | None
+    by: str | None
+    ledger: str | None
 
 
 def verify(
-    vault: Vault, reference: str, verdict: str, evidence: str, consent: Consent
+    vault: Vault, reference: str, judgement: Judgement, consent: Consent
 ) -> tuple[Verified, Receipt]:
-    evidence = admitted(Request(evidence)).text.strip()
+    return edit_vault(vault, consent, lambda edit: record_verdict(edit, reference, judgement))
 
-    def plan(edit: VaultEdit) -> Verified:
-        note = edit.note(find_movable(edit, reference).path)
-        link, trust = edit.link(Address(note.path)), note.get("trustLevel")
-        title = f"{verdict.upper()}: {note.stem}"
-        path = edit.new_path(
-            LAYERS["evaluation"].folder_for("verification"), f"{edit.today} verify {note.stem}"
-        )
-        fields = edit.fields(title, "verification", "unverified") | {"akmVerdict": verdict.upper()}
-        heading = phrase(vault.settings.language, "evidence")
-        edit.create(path, f"{render(fields)}\n# {title}\n\n{link}\n\n## {heading}\n\n{evidence}\n")
-        edit.log(f"Verified, {verdict.upper()}", Address(path))
-        failure = None
-        if verdict.startswith("pass") and trust in ("draft", "raw", "unverified"):
-            trust = "reviewed"
-            edit.set_fields(note.path, {"trustLevel": trust, "date modified": edit.today})
-        elif verdict == "fail":
-            failure = open_failure(
-                edit, evidence, _CAUSES.get(note.layer, "knowledge"), [link]
-            ).path
-        return Verified(path, note.path, verdict, trust, failure)
 
-    return edit_vault(vault, consent, plan)
+def record_verdict(edit: VaultEdit, reference: str, judgement: Judgement) -> Verified:
+    evidence, verdict = admitted(Request(judgement.evidence)).text.strip(), judgement.verdict
+    note = edit.note(find_movable(edit, reference).path)
+    link, title = edit.link(Address(note.path)), f"{verdict.upper()}: {note.stem}"
+    has_ledger = judgement.tier == 3 or judgement.claims
+    ledger = keep_ledger(edit, note, judgement.claims, verdict) if has_ledger else None
+    links = " · ".join([link, *([edit.link(Address(ledger))] if ledger else [])])
+    path = edit.new_path(
+        LAYERS["evaluation"].folder_for("verification"), f"{edit.today} verify {note.stem}"
+    )
+    fields = edit.fields(title, "verification", "unverified") | {
+        "akmVerdict": verdict.upper(),
+        "akmTier": "3" if ledger else None if judgement.tier is None else str(judgement.tier),
+        "akmBy": judgement.by or None,
+    }
+    heading = phrase(edit.vault.settings.language, "evidence")
+    edit.create(path, f"{render(fields)}\n# {title}\n\n{links}\n\n## {heading}\n\n{evidence}\n")
+    edit.log(f"Verified, {verdict.upper()}", Address(path))
+    failure = None
+    if verdict.startswith("pass") and (raised := _after_a_pass(note, judgement.by)):
+        edit.set_fields(note.path, raised | {"date modified": edit.today})
+    elif verdict == "fail":
+        failure = open_failure(edit, evidence, _CAUSES.get(note.layer, "knowledge"), [link]).path
+    trust = edit.note(note.path).get("trustLevel")
+    return Verified(path, note.path, verdict, trust, failure, judgement.by or None, ledger)
+
+
+def _after_a_pass(note: Note, by: str) -> dict[str, Value]:
+    if note.get("trustLevel") in ("draft", "raw", "unverified"):
+        return {"trustLevel": "reviewed", PASSED_BY: by or None, ADDED_SINCE: None}
+    return {PASSED_BY: None} if note.get(PASSED_BY) and not by else {}

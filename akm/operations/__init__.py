@@ -17,6 +17,8 @@ NAMES = (
     "cues",
     "handoff",
     "validate",
+    "compile",
+    "verify",
     "learn",
     "guard",
 )

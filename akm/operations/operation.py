@@ -107,3 +107,4 @@ class Group(NamedTuple):
     help: str
     actions: dict[str, type[Operation]]
     advice: str = ""
+    usual: str = ""  # the action whose name may be left out

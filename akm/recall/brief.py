@@ -1,6 +1,7 @@
 """`akm brief`: what a session must know at its start, chosen to fit what a hook may print."""
 
 from dataclasses import dataclass
+from datetime import date, timedelta
 from typing import NamedTuple
 
 from akm.recall.sections import Line, Section, sections_for
@@ -21,6 +22,7 @@ from akm.vault.layers import (
 from akm.vault.listing import scan
 from akm.vault.naming import project_key
 from akm.vault.note import stem_of
+from akm.vault.put_off import HANDOFF_DAYS, key_of, put_off
 from akm.vault.vault import Vault
 from akm.vault.waiting import waiting_notes
 
@@ -117,13 +119,23 @@ def _map(sections: list[Section], kept: set[Line]) -> str:
 
 
 def _attention(vault: Vault, memos: Memos) -> str:
-    overdue = sum(days > INBOX_DAYS for _, days in waiting_notes(vault))
     audit = last_audit()
     drift = len(audit.get("errors", [])) if audit.get("vault") == str(vault.root) else 0
     counts = {
         "open failures: {} (`akm agent learn list`)": memos.open_failures(),
         "errors in the last audit: {} (tell the user: `akm status`)": drift,
-        "overdue in the inbox: {} (tell the user: `akm inbox`)": overdue,
+        "waiting for the user: {} (mention it once: `akm review`)": _to_review(vault, memos),
     }
     parts = [wording.format(count) for wording, count in counts.items() if count]
     return f"Needs attention: {'; '.join(parts)}.\n" if parts else ""
+
+
+def _to_review(vault: Vault, memos: Memos) -> int:
+    """Only what is quick to count, and misleads a session or is overdue."""
+    old = (date.today() - timedelta(HANDOFF_DAYS)).isoformat()
+    keys = {key_of("inbox", note.path) for note, days in waiting_notes(vault) if days > INBOX_DAYS}
+    keys |= {
+        key_of("stale" if m.kind == "handoff" else "conflict", m.identity)
+        for m in memos.doubtful(old)
+    }
+    return len(keys - put_off(vault)) if keys else 0

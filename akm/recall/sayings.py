@@ -85,7 +85,10 @@ class Sayings:
         return _read(self._folder / f"{new.key}.json") or new
 
     def save(self, saying: Saying) -> None:
-        write_private(self._folder / f"{saying.key}.json", json.dumps(asdict(saying)).encode())
+        write_private(*self.stored(saying))
+
+    def stored(self, saying: Saying) -> tuple[Path, bytes]:
+        return self._folder / f"{saying.key}.json", json.dumps(asdict(saying)).encode()
 
     def expire(self) -> None:
         for file, age in self._ages():

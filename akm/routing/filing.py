@@ -25,7 +25,9 @@ from akm.vault.layers import FAILURES, INBOX, MEMORY, MEMORY_ITEM_LINES, SOURCES
 from akm.vault.memos import failure_line, is_overruled
 from akm.vault.naming import project_key, slug
 from akm.vault.note import Note, source_hash, stem_of
+from akm.vault.sources import provenance
 from akm.vault.template import phrase
+from akm.vault.trust import ADDED_SINCE, is_trusted
 
 KEPT_BY_AN_ITEM = ("akmReceived", "akmProject", "akmWhen", "akmBy")
 _RULE_CHARACTERS = 300
@@ -188,8 +190,8 @@ class Filing:
         address = self.edit.append_item(
             path, whole, note.get("akmProject"), section=section, remark=self._remark
         )
-        if note.get("trustLevel") in ("reviewed", "canonical"):
-            self.edit.set_fields(path, {"trustLevel": "unverified"})
+        if is_trusted(note):
+            self.edit.set_fields(path, {"trustLevel": "unverified", ADDED_SINCE: self.edit.today})
             self.advice.append(f"It is unverified again until: {_command('verify', path)}")
         self.edit.log("Added to", address)
         return self._reply("appended", address, self._point(address))
@@ -317,16 +319,14 @@ class Filing:
         return self.place or self.edit.new_path(folder, name)
 
     def _given(self) -> dict[str, Value]:
-        request, compiled = self.request, None
-        if request.compiled_from:
-            compiled = self.edit.link(self.edit.catalog.find(request.compiled_from))
+        request = self.request
         given: dict[str, Value] = {
             "title": request.title,
             "sourcePath": request.source,
             "akmProject": self.project,
             "akmWhen": self.cue,
             "akmBy": self.by,
-            "akmCompiledFrom": compiled,
+            **(provenance(self.edit, request.compiled_from) if request.compiled_from else {}),
             "akmOrigins": list(request.origins),
         }
         return {key: value for key, value in given.items() if value} | self.extra_fields

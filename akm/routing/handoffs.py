@@ -21,13 +21,14 @@ def open_handoffs(vault: Vault, project: str | None) -> list[Memo]:
 
 
 def mark_done(vault: Vault, reference: str, consent: Consent) -> tuple[str, Receipt]:
-    def plan(edit: VaultEdit) -> str:
-        note = edit.note(find_movable(edit, reference).path)
-        if note.get("akmType") != "handoff":
-            raise AkmError("not-a-handoff", f"{note.path} is no handoff. See `akm handoff list`.")
-        if note.get("akmStatus") != "done":
-            edit.set_fields(note.path, {"akmStatus": "done", "date modified": edit.today})
-            edit.log("Finished a handoff", Address(note.path))
-        return note.path
+    return edit_vault(vault, consent, lambda edit: finish(edit, reference))
 
-    return edit_vault(vault, consent, plan)
+
+def finish(edit: VaultEdit, reference: str) -> str:
+    note = edit.note(find_movable(edit, reference).path)
+    if note.get("akmType") != "handoff":
+        raise AkmError("not-a-handoff", f"{note.path} is no handoff. See `akm handoff list`.")
+    if note.get("akmStatus") != "done":
+        edit.set_fields(note.path, {"akmStatus": "done", "date modified": edit.today})
+        edit.log("Finished a handoff", Address(note.path))
+    return note.path

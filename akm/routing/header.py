@@ -10,7 +10,7 @@ from akm.vault.note import Note
 _TRUST_KEPT = ("draft", "raw")  # nothing that is routed ranks above unverified
 _OF_THE_INBOX = ("akmReceived", "akmDisagreesWith")
 # What akm records of checks and failures. Routed text keeps these as remarks, never as results.
-_RECORDS = ("akmSourceHash", "akmStatus", "akmRuntime", "akmFindings")
+_RECORDS = ("akmSourceHash", "akmStatus", "akmRuntime", "akmFindings", "akmAddedSinceVerified")
 
 
 def incoming_note(text: str) -> Note:

@@ -34,15 +34,15 @@ class Waiting:
 
 
 def inbox(vault: Vault) -> list[Waiting]:
-    return [item for item, _, _ in _guessed(vault)]
+    return [item for item, _, _ in guessed_in(vault)]
 
 
 def triage(
     vault: Vault, consent: Consent, *, choose: Choose | None = None, asker: Asker | None = None
 ) -> tuple[list[Waiting], Receipt]:
     """All is decided first, with no lock held, and then filed as one change."""
-    guessed = _guessed(vault)
-    open_to = [(item, note, guess) for item, note, guess in guessed if _can_be_filed(note)]
+    guessed = guessed_in(vault)
+    open_to = [(item, note, guess) for item, note, guess in guessed if can_be_filed(note)]
     if asker:
         asker.prepare([_body(note) for _, note, guess in open_to if guess.kind is None])
     decisions: dict[str, Decision | None] = {}
@@ -72,7 +72,7 @@ def _settle(edit: VaultEdit, item: Waiting, note: Note, decision: Decision | Non
     return replace(item, outcome="filed", filed_in=refile(edit, Address(item.path), decision).path)
 
 
-def _guessed(vault: Vault) -> list[tuple[Waiting, Note, Decision]]:
+def guessed_in(vault: Vault) -> list[tuple[Waiting, Note, Decision]]:
     lessons, found = lessons_in(vault.read(EXAMPLES).text), []
     for note, days in waiting_notes(vault):
         guess = decide(Request(note.text), incoming_note(note.text), lessons)
@@ -84,7 +84,7 @@ def _guessed(vault: Vault) -> list[tuple[Waiting, Note, Decision]]:
     return found
 
 
-def _can_be_filed(note: Note) -> bool:
+def can_be_filed(note: Note) -> bool:
     return (
         bool(note.body.strip())
         and not find_secrets(f"{note.path}\n{note.text}")

@@ -13,6 +13,17 @@ CONTEXT_FOLDERS = {
     "domain": f"{CONTEXT}/domains",
     "constraint": CONSTRAINTS,
 }
+# The key by which a person at the terminal chooses each.
+KEYS = {
+    "u": PREFERENCE,
+    "k": "knowledge",
+    "c": "context",
+    "m": "operational-memory",
+    "p": "procedure",
+    "a": "action",
+    "e": "evaluation",
+    "s": "source",
+}
 
 
 @dataclass(frozen=True)

@@ -66,17 +66,18 @@ def move(
 
 
 def unpin(vault: Vault, reference: str, consent: Consent) -> tuple[Moved, Receipt]:
-    def plan(edit: VaultEdit) -> Moved:
-        body = find_body(edit, reference)
-        if body.path.startswith(MEMORY) and (rule := edit.note(body.path).item(body.item or "")):
-            edit.revise(body.path, items.without_item(edit.text(body.path), rule))
-            body = edit.append_item(rules_note(edit), rule.text, remark=rule.remark)
-        elif not pins.unpin(edit, body):
-            return Moved(body.path, body.item, ["It had no pin."])
-        edit.log("Unpinned", body)
-        return Moved(body.path, body.item, [_UNPINNED])
+    return edit_vault(vault, consent, lambda edit: unpin_one(edit, reference))
 
-    return edit_vault(vault, consent, plan)
+
+def unpin_one(edit: VaultEdit, reference: str) -> Moved:
+    body = find_body(edit, reference)
+    if body.path.startswith(MEMORY) and (rule := edit.note(body.path).item(body.item or "")):
+        edit.revise(body.path, items.without_item(edit.text(body.path), rule))
+        body = edit.append_item(rules_note(edit), rule.text, remark=rule.remark)
+    elif not pins.unpin(edit, body):
+        return Moved(body.path, body.item, ["It had no pin."])
+    edit.log("Unpinned", body)
+    return Moved(body.path, body.item, [_UNPINNED])
 
 
 def move_one(

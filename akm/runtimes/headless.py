@@ -82,6 +82,7 @@ class Headless:
     runtime: "Runtime"
 
     skips_approvals: ClassVar[bool] = True  # assumed, unless known otherwise
+    runs_hooks: ClassVar[bool] = True
 
     @property
     def program(self) -> str:

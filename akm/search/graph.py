@@ -8,6 +8,7 @@ from akm.errors import AkmError
 from akm.vault.catalog import Catalog
 from akm.vault.layers import MEMORY, is_live
 from akm.vault.note import is_conflict_copy
+from akm.vault.sources import uncompiled
 
 _HUBS = 10
 
@@ -45,7 +46,7 @@ def link_graph(catalog: Catalog) -> "nx.DiGraph[str]":
     return graph
 
 
-def overview(graph: "nx.DiGraph[str]") -> Overview:
+def overview(catalog: Catalog, graph: "nx.DiGraph[str]") -> Overview:
     entries = {path: graph.nodes[path]["entry"] for path in graph}
     live = [path for path in graph if is_live(path) and entries[path].trust != "deprecated"]
     most_linked = sorted(live, key=lambda path: -graph.in_degree(path))[:_HUBS]
@@ -60,12 +61,7 @@ def overview(graph: "nx.DiGraph[str]") -> Overview:
     return Overview(
         orphans=[path for path in live if not graph.degree(path) and not path.startswith(MEMORY)],
         hubs=[Hub(path, graph.in_degree(path)) for path in most_linked if graph.in_degree(path)],
-        uncompiled=[
-            path
-            for path in live
-            if entries[path].layer == "source"
-            and not any(entries[other].layer == "knowledge" for other in graph.predecessors(path))
-        ],
+        uncompiled=[source.path for source in uncompiled(catalog)],
         deprecated=[each for each in deprecated if each.dependents],
     )
 

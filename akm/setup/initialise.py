@@ -45,7 +45,9 @@ def initialise(
     language: str | None,
     user: str | None,
     default: bool,
+    templates: bool = False,
 ) -> tuple[Initialised, Receipt]:
+    """With `templates`, a vault that exists gets the templates and entry files that it lacks."""
     root, question = (real(expand(folder)), None) if folder else _offer(config)
     if root.exists() and not root.is_dir():
         raise AkmError("not-a-folder", f"{tilde(root)} is a file. Name a folder for the vault.")
@@ -66,10 +68,10 @@ def initialise(
             changes.ask(question_to_ask)
         if exists:
             _take_over(changes, root, settings, stored)
-        else:
-            for path, text in template.new_vault(settings, date.today().isoformat()).items():
-                if not changes.exists(root / path):
-                    changes.write_text(root / path, text)
+        for path, text in template.new_vault(settings, date.today().isoformat()).items():
+            is_wanted = not exists or (templates and template.is_optional(path))
+            if is_wanted and not changes.exists(root / path):
+                changes.write_text(root / path, text)
         if exists and (former := config.default) and not is_vault(former):
             follow_vault(changes, real(former), root)
         return register(changes, config, root, default=default)

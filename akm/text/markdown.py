@@ -67,6 +67,13 @@ def fenced(lines: list[str]) -> list[bool]:
     return flags
 
 
+def code_blocks(text: str) -> Iterator[tuple[str, str]]:
+    """The language and the content of each fence."""
+    for start, end in parse(text).fences:
+        opening, *lines = text[start:end].rstrip().split("\n")
+        yield opening.strip("`~ ").lower(), "\n".join(lines[:-1])
+
+
 def ends_inside_fence(text: str) -> bool:
     """Whether a line that is added to the text would be code."""
     return fenced([*text.split("\n"), _PROBE])[-1]

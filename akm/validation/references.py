@@ -68,9 +68,9 @@ def has_anchor(catalog: Catalog, path: str, anchor: str) -> bool:
 def check_stems(catalog: Catalog) -> Iterator[Finding]:
     for paths in catalog.by_stem.values():
         if len(paths) > 1 and paths[0] in catalog.listing.notes:
-            first, *others = sorted(path for path in paths if path in catalog.listing.notes)
-            for path in others:
-                message = f"{first} has the same name; rename one with `akm mv`"
+            own = sorted(p for p in paths if p in catalog.listing.notes and "/_archive/" not in p)
+            for path in own[1:]:
+                message = f"{own[0]} has the same name; rename one with `akm mv`"
                 yield report("stem-duplicate", message, path)
 
 

@@ -65,6 +65,8 @@ def mend(
             accept(edit, findings, *accepting)
         if fix:
             repair(edit, findings)
+            for file in INDEX_FILES:
+                edit.index.add_header(file)
         if split:
             _split_index(edit)
 

@@ -3,15 +3,27 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from datetime import date
 
 from akm.changes.changeset import ChangeSet
 from akm.text import gist
 from akm.text.decoding import fold
+from akm.text.frontmatter import render
 from akm.text.links import link_key, retarget, wikilink
 from akm.text.markdown import without_code_blocks
 from akm.text.secrets import mask
 from akm.vault.catalog import Catalog
-from akm.vault.layers import NOTE_FOLDERS, SYSTEM, top_folder
+from akm.vault.layers import (
+    ARCHIVE,
+    INBOX,
+    LAYERS,
+    NOTE_FOLDERS,
+    OUTPUTS,
+    SOURCES,
+    SYSTEM,
+    layer_at,
+    top_folder,
+)
 
 FOLDER_INDEX = "INDEX.local.md"
 ROOT_INDEXES = (f"{SYSTEM}/INDEX.md", f"{SYSTEM}/{FOLDER_INDEX}")
@@ -105,8 +117,24 @@ class Index:
         if self._edited and self._settings.split_index:
             self.split()
         for file in sorted(self._edited):
+            self.add_header(file)
             self._changes.write_text(self._root / file, self._text(file))
         self._edited.clear()
+
+    def add_header(self, file: str) -> None:
+        """The public format's lint takes a folder's index for a note, and so wants a note's header."""
+        folder, text = top_folder(file), self._text(file)
+        if folder in (SYSTEM, INBOX, SOURCES, OUTPUTS) or not text.startswith(f"# {folder}\n"):
+            return
+        layer, today = layer_at(file) or LAYERS["action"], date.today().isoformat()
+        fields = {
+            "description": f"The index of {folder}/.",
+            "akmLayer": layer.name,
+            "akmType": layer.types[0],
+            "trustLevel": "deprecated" if folder == ARCHIVE else "unverified",
+            **dict.fromkeys(("date created", "date modified"), today),
+        }
+        self._set(file, f"{render(fields)}\n{text}")
 
     def split(self) -> None:
         """Move the largest folders' lines to their own index, until the root fits its budget."""

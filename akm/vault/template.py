@@ -35,6 +35,11 @@ def new_vault(settings: Settings, today: str) -> dict[str, str]:
     return files
 
 
+def is_optional(path: str) -> bool:
+    """A note's template, or an entry file for an agent that is started in the vault."""
+    return "/templates/" in path or ("/" not in path and path.endswith(".md"))
+
+
 def start_file(language: str, role: str, today: str) -> str:
     text = resources.read(f"vault-template/{language}/{MEMORY}/{ROLES[role]}")
     return text.replace("{{date}}", today)

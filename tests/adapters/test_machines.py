@@ -239,9 +239,7 @@ def test_the_users_additions_to_a_rule_file_or_a_hook_are_not_doubled_or_lost(ho
     call("adapters", "install", "codex", "--allow", "--hook")
     rules, hooks = home / ".codex/rules/akm.rules", home / ".codex/hooks.json"
     write(rules, rules.read_text() + "# mine\n")
-    edited = write(
-        hooks, hooks.read_text().replace(f'{vault}"', f'{vault} | head -50"', 1)
-    ).read_text()
+    edited = write(hooks, hooks.read_text().replace('exit 0"', 'exit 0 | head -50"', 1)).read_text()
 
     assert call("adapters", "install", "codex")["runtimes"][0]["can_write"] == "yes"
     assert hooks.read_text() == edited

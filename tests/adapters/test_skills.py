@@ -110,5 +110,5 @@ def test_a_skills_description_says_when_to_use_it(home, vault, entry_files):
     call("verify", path, "--verdict", "pass", "--evidence", "Ran it.")
     call("skills", "sync", "--runtime", "claude-code", "--yes")
 
-    [skill] = (home / ".claude/skills").glob("*/SKILL.md")
+    skill = home / f".claude/skills/{path.rpartition('/')[2][:-3]}/SKILL.md"
     assert "Release the shop. Use when: ship it, 배포" in skill.read_text()

@@ -289,10 +289,10 @@ def test_a_bundle_goes_out_and_comes_back(home, vault):
     failure = files["70-evaluation/failure-patterns/태그-실패.md"]
     assert all(
         f"\n{key}: " in failure
-        for key in ("type", "title", "description", "resource", "timestamp", "tags")
+        for key in ("type", "title", "description", "resource", "generated", "tags")
     )
     assert "See [the steps](/50-procedures/checklists/release-the-shop.md) and me." in failure
-    assert files["index.md"].startswith('---\nokf_version: "0.1"')
+    assert files["index.md"].startswith('---\nokf_version: "0.2"')
     assert "(release-the-shop.md)" in files["50-procedures/checklists/index.md"]
     assert "private" not in str(files)
     assert call("export", "--okf", home / "all", "--personal")["notes"] == 3

@@ -40,6 +40,8 @@ def test_the_sdks_client_uses_every_tool_and_sees_changes_on_disk(home, vault):
             "route": False,
             "validate": True,
             "learn": False,
+            "compile": True,
+            "verify": False,
         }
         with pytest.raises(MCPError) as refusal:
             await call("undo")
@@ -61,6 +63,8 @@ def test_the_sdks_client_uses_every_tool_and_sees_changes_on_disk(home, vault):
         assert (await call("learn", note=opened["path"], evidence="x"))["error"][
             "code"
         ] == "cause-unchanged"
+        assert (await call("verify", note="me", verdict="hold", evidence="Unsure."))["by"]
+        assert (await call("compile"))["sources"] == []
         assert (await call("route", text=TOKEN))["outcome"] == "refused"
         for escape in ({"file": "/etc/passwd"}, {"vault": str(home)}, {"ask": "claude-code"}):
             assert (await call("route", text="x", **escape))["error"]["code"] == "usage"

@@ -41,7 +41,7 @@ def test_a_guard_blocks_and_a_broken_or_missing_akm_does_not(cli, model, home, v
         return not ledger.exists()
 
     assert not is_removed()
-    assert f"Their note says: {RULE}" in text_of(model.requests)
+    assert f"Their note says: {RULE[:-1]}" in text_of(model.requests)
     program.unlink()
     assert is_removed()
     write(program, "#!/bin/sh\necho broken >&2\nexit 2\n").chmod(0o755)
@@ -91,6 +91,17 @@ def acting(cli):
 
     def script(request):
         text = text_of(request)
+        told = re.search(
+            r"run `([^`]* agent brief [^`]*)`.* Before a task: `([^`]*) 'REQUEST'`", text
+        )
+        asked = re.search(r"stock.csv|Carry on where|Pick up what", text)
+        if has_tools(request) and told and asked and asked[0] not in begun:
+            begun.add(asked[0])
+            return cli.shell(
+                f"{told[1]}; {told[2]} 'the stock file for the warehouse'"
+                if "csv" in asked[0]
+                else told[1]
+            )
         target = re.search(r"/\S*work-\S+/(?:stock.csv|notice.txt|\w+\.dump)", text)
         target = target or re.search(r"/\S+/batch.txt", text)
         if not has_tools(request) or not target:
@@ -129,8 +140,9 @@ def test_the_full_suite_passes_through_the_hooks_and_codex_acts_on_it(
 
     reply = call("blind-test", "run", cli.name, "--suite", "full", "--then", "codex")
 
-    assert [task["verdict"] for task in reply["tasks"]] == ["pass"] * 8
-    assert "Refused by a guard" in text_of(model.requests)
+    has_hooks = cli.name != "openclaw"  # its headless command runs none
+    assert [task["verdict"] for task in reply["tasks"]] == ["pass"] * (7 + has_hooks)
+    assert ("Refused by a guard" in text_of(model.requests)) == has_hooks
     assert str(vault) not in text_of(model.requests)
     after = tree(home)
     assert {name for name in before if after[name] != before[name]} == {

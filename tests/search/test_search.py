@@ -183,7 +183,7 @@ def test_brief_has_what_a_session_needs_and_the_same_bytes_each_time(home, vault
             "Call me Owl.",
             "Ask before deleting.",
             "- It uses pnpm.",
-            "Do not repeat: It broke.",
+            "Went wrong before: It broke.",
         )
     )
     assert akm("brief").out == text

@@ -98,7 +98,13 @@ def test_undo_gives_the_original_with_the_later_edit_or_refuses(
         write(scene / path, content)
 
 
-@pytest.mark.parametrize("name", COMMANDS)
+def test_a_line_under_the_heading_that_an_addition_began_is_not_moved_to_another(scene):
+    change, note = call(*COMMANDS["into"][0])["change"], scene / "akm" / NOTE
+    write(note, note.read_bytes() + b"\nLater.\n")
+    assert call("undo", change, status=1)["error"]["code"] == "edited-since"
+
+
+@pytest.mark.parametrize("name", sorted(COMMANDS.keys() - {"into"}))
 def test_a_line_added_at_the_end_does_not_stand_in_the_way(scene, name):
     command, place = COMMANDS[name]
     file = scene / place

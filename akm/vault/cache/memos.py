@@ -116,6 +116,11 @@ class Memos:
         sql = "SELECT count(*) FROM memos WHERE kind = 'failure' AND status = 'open'"
         return int(self._query(sql, ())[0][0])
 
+    def doubtful(self, old: str) -> list[Memo]:
+        """The overruled ones, and the handoffs from before this day that are still open."""
+        overruled = self._memos("kind IN ('preference', 'rule') AND status = 'older'")
+        return overruled + self._memos("kind = 'handoff' AND status != 'done' AND date < ?", old)
+
     def has_project(self, project: str) -> bool:
         return bool(self._query("SELECT 1 FROM memos WHERE project = ? LIMIT 1", [project]))
 

@@ -7,18 +7,17 @@ from typing import TYPE_CHECKING, Any
 
 from akm.changes.files import Files
 from akm.process import Ran
-from akm.runtimes.builtin.openclaw.hooks import ENABLED, plugin_files
 from akm.runtimes.configs import as_dict, dig
 from akm.runtimes.headless import Answer, Headless, Launch, Trial, json_objects, write_scratch
 
 if TYPE_CHECKING:
     from akm.runtimes.builtin.openclaw import OpenClaw
 
-_PLUGIN = "akm-blind-test"
-
 
 class OpenClawHeadless(Headless):
     runtime: "OpenClaw"
+
+    runs_hooks = False  # `agent exec` calls no hook of a plugin
 
     def stage(self, trial: Trial, files: Files) -> None:
         """`agent exec` takes its folder for the workspace, with temporary state and stored logins."""
@@ -32,17 +31,8 @@ class OpenClawHeadless(Headless):
             for name in as_dict(dig(self.runtime.config(files), "plugins", "entries"))
             if name.startswith("akm")
         ]
-        # Those would give the session the real vault.
-        entries: dict[str, Any] = {name: {"enabled": False} for name in ours}
-        if entries or trial.hooks:
-            overrides["plugins"] = {"entries": entries}
-        if trial.hooks:
-            for name, text in plugin_files(_PLUGIN, None, trial.hooks).items():
-                write_scratch(trial.folder / _PLUGIN / name, text)
-            entries[_PLUGIN] = ENABLED
-            overrides["plugins"]["load"] = {"paths": [str(trial.folder / _PLUGIN)]}
-            if dig(self.runtime.config(files), "plugins", "allow"):
-                overrides["plugins"]["allow"] = [_PLUGIN]
+        if ours:  # they would give the session the real vault
+            overrides["plugins"] = {"entries": {name: {"enabled": False} for name in ours}}
         if servers:
             overrides["mcp"] = {"servers": {name: {"enabled": False} for name in servers}}
         write_scratch(trial.folder / "openclaw.json", self._over_config(overrides))

@@ -11,7 +11,7 @@ from akm.runtimes.hooks import Commands, Hooks
 if TYPE_CHECKING:
     from akm.runtimes.builtin.openclaw import OpenClaw
 
-ENABLED = {"enabled": True, "hooks": {"allowConversationAccess": True}}
+_ENABLED = {"enabled": True, "hooks": {"allowConversationAccess": True}}
 
 
 class OpenClawHooks(Hooks):
@@ -27,10 +27,10 @@ class OpenClawHooks(Hooks):
     def settings(self, commands: Commands) -> list[Setting]:
         folder, config = self.runtime.home / "extensions" / self._id, str(self.runtime.config_file)
         agent = self.runtime.instance or self.runtime.definition.default_instance
-        texts = plugin_files(self._id, agent, commands)
+        texts = _plugin_files(self._id, agent, commands)
         return [
             *(Setting(str(folder / name), "text", [], text) for name, text in texts.items()),
-            Setting(config, "json5", ["plugins", "entries", self._id], ENABLED),
+            Setting(config, "json5", ["plugins", "entries", self._id], _ENABLED),
         ]
 
     def obstacle(self, settings: list[Setting], files: Files) -> str | None:
@@ -41,8 +41,7 @@ class OpenClawHooks(Hooks):
         return None
 
 
-def plugin_files(name: str, agent: str | None, commands: Commands) -> dict[str, str]:
-    """With no `agent`, it serves all."""
+def _plugin_files(name: str, agent: str, commands: Commands) -> dict[str, str]:
     values = json.dumps({"id": name, "agent": agent, **commands._asdict()}, ensure_ascii=False)
     manifest = {
         "id": name,

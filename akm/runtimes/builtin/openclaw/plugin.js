@@ -5,7 +5,7 @@ const { id, agent, start, prompt, tool } = SETTINGS;
 const briefs = new Map();
 let workspace;
 
-const isForAnother = (context) => agent && context?.agentId && context.agentId !== agent;
+const isForAnother = (context) => context?.agentId && context.agentId !== agent;
 
 // Never fails: with akm or the vault gone, the session goes on without.
 function ask([program, ...args], event) {

@@ -1,0 +1,1 @@
+"""The public format's other files: contracts, ledgers, manifests, evidence and bundles."""

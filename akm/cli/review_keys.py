@@ -1,0 +1,119 @@
+"""A review at the terminal: one key for each item. Nothing is written before the person leaves."""
+
+import shutil
+import textwrap
+from contextlib import suppress
+
+import click
+
+from akm.cli.terminal import echo
+from akm.layout import style
+from akm.review.items import Action, Item
+from akm.review.settling import Decision
+
+_ENTER, _SKIP, _GROUP, _BACK, _QUIT = ("\r", "\n"), " ", "g", "b", "q"
+_SAMPLES = 5
+
+Step = dict[str, Action | None]  # what one key did, by the ids of the items
+
+
+def decide(items: list[Item]) -> list[Decision]:
+    steps: list[Step] = []
+    with suppress(KeyboardInterrupt, EOFError):
+        while True:
+            seen = {name for step in steps for name in step}
+            left = [item for item in items if item.id not in seen]
+            if left:
+                _show(left[0], f"{len(seen) + 1} of {len(items)}")
+            else:
+                echo(f"\nThat was all. {style('[Enter] finish  [b] back', dim=True)}", err=True)
+            if (step := _step(left)) is None:
+                break
+            steps = [*steps, step] if step else steps[:-1]
+    chosen = {name: action for step in steps for name, action in step.items()}
+    return [Decision(item, action) for item in items if (action := chosen.get(item.id))]
+
+
+def _step(left: list[Item]) -> Step | None:
+    """Empty to go back, and None to leave."""
+    while (key := _key()) != _QUIT and (left or key not in _ENTER):
+        if key == _BACK:
+            return {}
+        if left and key == _GROUP:
+            if step := _group_step(left):
+                return step
+            _show(left[0], "again")
+        elif left and (step := _applied(key, left[:1])):
+            return step
+    return None
+
+
+def _applied(key: str, items: list[Item]) -> Step:
+    """Enter gives each its own suggestion. An item that has no such key is left for later."""
+    if key == _SKIP:
+        return dict.fromkeys(item.id for item in items)
+    step: Step = {}
+    for item in items:
+        fitting = (
+            item.actions[:1]
+            if key in _ENTER
+            else [each for each in item.actions if each.key == key]
+        )
+        if fitting:
+            step[item.id] = fitting[0]
+    if labels := dict.fromkeys(action.label for action in step.values() if action):
+        echo(style(f"  → {', '.join(labels)}", fg="green"), err=True)
+    return step
+
+
+def _group_step(left: list[Item]) -> Step:
+    first = left[0]
+    groups = {
+        name: [i for i in left if i.kind == first.kind and name in i.groups]
+        for name in first.groups
+    }
+    names = list(groups)
+    if len(names) > 1:
+        echo(
+            "  "
+            + "  ".join(f"[{n}] {len(groups[name])} {name}" for n, name in enumerate(names, 1)),
+            err=True,
+        )
+        key = _key()
+        names = [name for n, name in enumerate(names, 1) if key == str(n)]
+    if not names:
+        return {}
+    members = groups[names[0]]
+    for item in members[:_SAMPLES]:
+        echo(style(f"    {textwrap.shorten(item.text, 70, placeholder='…')}", dim=True), err=True)
+    echo(f"  For all {len(members)} {names[0]}: which key? [b] back", err=True)
+    return _applied(_key(), members)
+
+
+def _show(item: Item, position: str) -> None:
+    width = min(shutil.get_terminal_size().columns, 100) - 2
+    suggested, *others = item.actions
+    place = f"{item.path}#^{item.item}" if item.item else item.path or ""
+    keys = [f"[{action.key}] {action.label}" for action in others]
+    keys += ["[space] skip", *(["[g] group"] if item.groups else []), "[b] back", "[q] finish"]
+    offered = "  ".join(key.replace(" ", "\xa0") for key in keys)
+
+    def wrapped(text: str) -> list[str]:
+        return textwrap.wrap(
+            text, width, initial_indent="  ", subsequent_indent="  ", break_on_hyphens=False
+        )
+
+    lines = [
+        f"\n{style(item.kind, fg='cyan', bold=True)}, {position}  {style(place, dim=True)}",
+        *(style(line, bold=True) for line in wrapped(item.text)),
+        *wrapped(f"Why: {item.why}"),
+        f"  {style(f'[Enter] {suggested.label}', fg='green')}",
+        *(style(line.replace("\xa0", " "), dim=True) for line in wrapped(offered)),
+    ]
+    for line in lines:
+        echo(line, err=True)
+
+
+def _key() -> str:
+    """The end of input leaves."""
+    return click.getchar().lower() or _QUIT

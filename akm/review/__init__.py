@@ -1,0 +1,1 @@
+"""What waits for the user, and the page that shows the vault."""

@@ -1,0 +1,75 @@
+"""`akm review`: one queue of all that needs a person, most valuable first."""
+
+from collections.abc import Callable, Collection, Iterable
+from dataclasses import replace
+from datetime import date, timedelta
+from itertools import chain
+from typing import get_args
+
+from akm.review import misleading, undecided, upkeep
+from akm.review.items import Action, Item, Kind, command
+from akm.text import gist
+from akm.text.secrets import mask
+from akm.vault.cache.memo_store import fresh_memos
+from akm.vault.catalog import Catalog
+from akm.vault.edit import VaultEdit
+from akm.vault.layers import is_live
+from akm.vault.put_off import FOR_GOOD, PUT_OFF, put_off
+from akm.vault.template import phrase
+from akm.vault.vault import Vault
+
+KINDS: tuple[Kind, ...] = get_args(Kind)
+LATER, DISMISS = "l", "d"
+LATER_DAYS = 14
+_SHOWN = 600
+
+
+def queue(vault: Vault, kinds: Collection[Kind] = KINDS) -> list[Item]:
+    """A note comes up once, for its best reason."""
+    catalog, hidden = Catalog(vault), put_off(vault)
+    memos = [memo for memo in fresh_memos(vault).all() if is_live(memo.path)]
+    finders: dict[Kind, Callable[[], Iterable[Item]]] = {
+        "conflict": lambda: misleading.conflicts(catalog, memos),
+        "correction": lambda: chain(
+            undecided.proposed_guards(catalog), undecided.waiting_corrections(vault)
+        ),
+        "stale": lambda: misleading.stale(catalog, memos),
+        "inbox": lambda: undecided.inbox(vault),
+        "pin": lambda: upkeep.pins(catalog, memos),
+        "unverified": lambda: upkeep.unverified(catalog),
+        "uncompiled": lambda: upkeep.waiting_sources(catalog),
+        "unused": lambda: upkeep.unused(catalog, memos),
+    }
+    found: dict[str, Item] = {}
+    for item in (item for kind in KINDS if kind in kinds for item in finders[kind]()):
+        if item.key not in hidden:
+            is_own = item.kind == "correction" or item.subject.startswith(f"{item.path}:")
+            found.setdefault(item.subject if is_own else f"{item.path} {item.item}", item)
+    return list(map(_completed, found.values()))
+
+
+def urgent(vault: Vault) -> int:
+    return sum(
+        item.is_urgent for item in queue(vault, ("conflict", "correction", "stale", "inbox"))
+    )
+
+
+def _completed(item: Item) -> Item:
+    """Any item can be put off, or dismissed."""
+
+    def hiding(key: str, label: str, option: str, until: str) -> Action:
+        def plan(edit: VaultEdit) -> None:
+            opening = phrase(edit.vault.settings.language, "put_off")
+            edit.append_lines(PUT_OFF, [f"- {until} | {item.key}"], opening=opening)
+
+        return Action(key, label, command("review", option, item.id), plan)
+
+    later = hiding(LATER, "later", "--later", str(date.today() + timedelta(LATER_DAYS)))
+    never = hiding(DISMISS, "leave it for good", "--dismiss", FOR_GOOD)
+    return replace(
+        item,
+        text=gist.shorten(gist.plain(mask(item.text[: 10 * _SHOWN])), _SHOWN),
+        actions=[never, *item.actions, later]
+        if item.suggests_keeping
+        else [*item.actions, later, never],
+    )

@@ -1,0 +1,133 @@
+import shlex
+from datetime import date, timedelta
+
+import pytest
+
+from akm.text.deadlines import passed_deadline
+from tests.support.files import PROCEDURE, add_note, tree, write
+from tests.support.terminal import akm, at_terminal, call, codes, error_of
+
+LONG_AGO = {"date created": "2020-01-05", "date modified": "2020-01-05"}
+
+
+def items(*options):
+    return call("review", *options)["items"]
+
+
+def run(command):
+    return call(*shlex.split(command)[1:], "--yes")
+
+
+@pytest.fixture
+def untidy(vault):
+    """One item of each kind, in the order of the queue."""
+    for text in ("Indent with tabs.", "Indent with spaces.", "Freeze deploys until 2021-03-01."):
+        call("route", "--as", "preference", text)
+    guarded = call("route", "--as", "preference", "Keep the history.")
+    call("agent", "guard", "add", f"me#^{guarded['item']}", "--command", "git push -f*", "--block")
+    write(vault / "00-inbox/herons.md", "A heron is a wading bird with a long neck.")
+    add_note(vault, "20-knowledge/popular.md", "Asked for all the time.\n")
+    for _ in range(8):
+        call("show", "popular")
+    call("route", "--as", "workflow", PROCEDURE)
+    call("route", "--as", "source", "--source", "https://example.com/a", "An article on egrets.")
+    add_note(vault, "20-knowledge/dusty.md", "Never asked for.\n", akmWhen="dust", **LONG_AGO)
+    return vault
+
+
+def test_the_queue_has_each_kind_most_valuable_first_and_its_commands_settle_it(untidy):
+    before, found = tree(untidy), items()
+    kinds = [
+        "conflict",
+        "correction",
+        "stale",
+        "inbox",
+        "pin",
+        "unverified",
+        "uncompiled",
+        "unused",
+    ]
+    assert [item["kind"] for item in found] == kinds
+    assert [item["id"] for item in items("--kind", "stale")] == [found[2]["id"]]
+    assert found[0]["actions"][0] in akm("review").out
+    assert tree(untidy) == before
+
+    for item in found:
+        run(item["actions"][item["kind"] == "uncompiled"])
+
+    text = call("brief")["text"]
+    assert ("tabs" in text, "spaces" in text, "Freeze" in text) == (False, True, False)
+    assert (items(), codes("validate")) == ([], [])
+
+
+def test_status_and_the_brief_mention_it_only_while_something_is_worth_it(untidy):
+    def mentions():
+        return "akm review" in akm("status").out, "akm review" in call("brief")["text"]
+
+    conflict, guard, stale, *_ = items()
+    assert mentions() == (True, True)
+    call("review", "--dismiss", conflict["id"], "--later", guard["id"], "--later", stale["id"])
+    assert (mentions(), len(items())) == ((False, False), 5)
+
+    put_off = untidy / "99-system/PUT-OFF.md"
+    write(
+        put_off, put_off.read_text().replace(str(date.today() + timedelta(14)), str(date.today()))
+    )
+    assert [item["kind"] for item in items()[:2]] == ["correction", "stale"]
+    assert error_of("review", "--later", "nothing")["code"] == "usage"
+
+
+def test_keys_settle_skip_and_go_back_and_one_undo_takes_it_all_back(untidy):
+    before = tree(untidy)
+    keys = [("1 of 8", "o"), ("2 of 8", "b"), ("1 of 8", "\r"), ("2 of 8", "y"), ("3 of 8", " ")]
+    keys += [("4 of 8", "k"), ("5 of 8", "d"), ("6 of 8", "l"), ("7 of 8", "\r"), ("8 of 8", "q")]
+
+    result = at_terminal("review", keys=keys)
+
+    assert (result.status, "akm compile 10-sources/" in result.out) == (0, True)
+    assert [item["kind"] for item in items()] == ["stale", "uncompiled", "unused"]
+    assert "Indent with spaces." in call("brief")["text"]
+    assert call("guard", "test", "--command", "git push -f")["decision"] == "block"
+    call("undo", call("undo", "--list")["changes"][0]["change"], "--yes")
+    assert (tree(untidy), len(items())) == (before, 8)
+
+
+def test_a_group_takes_one_key_and_leaving_by_ctrl_c_keeps_what_was_decided(vault):
+    for name in ("old/a", "old/b", "old/c", "zoo/d"):
+        add_note(vault, f"20-knowledge/{name}.md", f"Of {name}.\n", **LONG_AGO)
+
+    at_terminal("review", keys=[("1 of 4", "g"), ("For all 3", "x"), ("4 of 4", "\x03")])
+
+    assert sorted(path.name for path in vault.glob("90-archive/old/*")) == ["a.md", "b.md", "c.md"]
+    [left] = items()
+    assert "--dismiss" in left["actions"][0]  # with no cue, it has had no chance
+
+
+def test_a_line_written_by_hand_never_takes_its_note_to_the_archive(vault):
+    add_note(
+        vault, "30-context/constraints/rules.md", "- No deploys until 2021-03-01.\n- Be kind.\n"
+    )
+    [item] = items()
+    assert not any("archive" in command for command in item["actions"])
+
+
+def test_knowledge_is_stale_once_its_source_has_changed(vault):
+    source = write(vault / "10-sources/limits.md", "The limit is 100 a minute.")
+    note = call("route", "--as", "concept", "--compiled-from", "limits", "Stay below the limit.")
+    assert items() == []
+    write(source, "The limit is 50 a minute.")
+    assert [(item["kind"], item["path"]) for item in items()] == [("stale", note["path"])]
+
+
+@pytest.mark.parametrize(
+    ("text", "deadline"),
+    [
+        ("No deploys until March 3rd.", date(2021, 3, 3)),
+        ("보고서는 12월 20일까지 낸다.", date(2020, 12, 20)),
+        ("File the taxes by 15 April each year.", None),
+        ("It was due on 2020-12-01.", None),
+        ("Use the old key until 2999-01-01.", None),
+    ],
+)
+def test_a_deadline_with_no_year_counts_from_the_day_it_was_written(text, deadline):
+    assert passed_deadline(text, date(2020, 11, 1)) == deadline

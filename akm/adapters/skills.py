@@ -29,7 +29,7 @@ from akm.vault.note import Note, stem_of
 from akm.vault.opening import is_vault
 from akm.vault.settings import LANGUAGES
 from akm.vault.template import phrase
-from akm.vault.trust import PASSED_BY, TRUSTED, is_trusted, was_trusted
+from akm.vault.trust import FAILED_ON, PASSED_BY, TRUSTED, is_trusted, was_trusted
 from akm.vault.vault import Vault
 
 _MARK = re.compile(r"^akm-procedure: (.+)$", re.MULTILINE)
@@ -157,7 +157,9 @@ def _chosen(edit: VaultEdit, references: Sequence[str], tag: str | None, remove:
     trusted = [n for n in edit.catalog.notes(layer="procedure") if remove or n.trust in TRUSTED]
     unnamed = filter(_is_eligible, (edit.note(entry.path) for entry in trusted))
     # An agent's pass makes a skill only where the user names the procedure.
-    notes = named or [note for note in unnamed if remove or not note.get(PASSED_BY)]
+    notes = named or [
+        note for note in unnamed if remove or not (note.get(PASSED_BY) or note.get(FAILED_ON))
+    ]
     return {note.path for note in notes if not tag or fold(tag) in map(fold, note.get_list("tags"))}
 
 

@@ -37,6 +37,8 @@ _EXPECTED = {
 
 def check(kind: str, path: Path) -> list[Finding]:
     if kind == "okf":
+        if not path.is_dir() and path.name != "index.md":
+            raise AkmError("usage", "A bundle is a folder. Name that, or its index.md.")
         return list(check_bundle(path if path.is_dir() else path.parent))
     try:
         document = read_document(path, kind)

@@ -2,6 +2,7 @@ import click
 
 from akm.adapters.skills import follow_moves, is_synced
 from akm.cli.session import Session, pass_session, writing_options
+from akm.recall.guard_states import withdrawn_advice
 from akm.routing.archive import archive
 
 
@@ -20,7 +21,7 @@ def command(session: Session, note: str) -> None:
     follow = follow_moves if is_synced(vault, note) else None
     address, receipt = archive(vault, note, session.consent, follow)
     session.reply(
-        [f"Archived in {address.path}"],
+        [f"Archived in {address.path}", *withdrawn_advice(vault)],
         {"path": address.path, "item": address.item},
         receipt=receipt,
     )

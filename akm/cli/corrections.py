@@ -7,6 +7,7 @@ from akm.layout import finding_lines, style
 from akm.learnback import corrections
 from akm.learnback.scanning import DAYS, scan
 from akm.operations.route import routed_lines
+from akm.routing.request import Request
 from akm.runtimes import registry
 
 
@@ -57,11 +58,16 @@ def scan_command(session: Session, names: tuple[str, ...], since: int) -> None:
 @click.argument("name", metavar="ID")
 @click.option("--as", "as_", metavar="TYPE", help="Default: preference.")
 @click.option("--project", metavar="NAME", help="Keep it for this project alone.")
+@click.option("--text", default="", help="Save it in these words instead.")
 @writing_options
 @pass_session
-def keep_command(session: Session, name: str, as_: str | None, project: str | None) -> None:
-    """Save one in the vault, in your own words."""
-    routed, receipt = corrections.keep(session.vault, name, as_, session.consent, project)
+def keep_command(
+    session: Session, name: str, as_: str | None, project: str | None, text: str
+) -> None:
+    """Save one in the vault, as you said it."""
+    routed, receipt = corrections.keep(
+        session.vault, name, Request(text, as_=as_, project=project), session.consent
+    )
     session.reply(routed_lines(routed), routed, receipt=receipt)
 
 

@@ -38,7 +38,7 @@ def command(
         if named
         else queue(vault, [kind] if kind else KINDS)
     )
-    if not named and not (items and session.interactive):
+    if not named and not (items and session.interactive and session.is_person):
         session.reply(
             _listed(items, limit=len(items) if kind else _PER_KIND),
             {"items": list(map(_as_json, items))},
@@ -92,7 +92,8 @@ def _listed(items: list[Item], limit: int) -> Iterator[str]:
     for item in items:
         shown[item.kind] += 1
         if shown[item.kind] <= limit:
-            yield f"{item.id} {style(item.kind, fg='cyan')} {style(gist.shorten(item.text, 160), bold=True)}"
+            text = gist.shorten(gist.plain(item.text), 160)
+            yield f"{item.id} {style(item.kind, fg='cyan')} {style(text, bold=True)}"
             yield f"    why: {item.why}"
             yield f"    {item.actions[0].label}: {item.actions[0].command}"
     if any(count > limit for count in shown.values()):

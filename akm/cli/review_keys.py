@@ -1,7 +1,5 @@
 """A review at the terminal: one key for each item. Nothing is written before the person leaves."""
 
-import shutil
-import textwrap
 from contextlib import suppress
 
 import click
@@ -10,6 +8,7 @@ from akm.cli.terminal import echo
 from akm.layout import style
 from akm.review.items import Action, Item
 from akm.review.settling import Decision
+from akm.text import gist
 
 _ENTER, _SKIP, _GROUP, _BACK, _QUIT = ("\r", "\n"), " ", "g", "b", "q"
 _SAMPLES = 5
@@ -85,33 +84,38 @@ def _group_step(left: list[Item]) -> Step:
         return {}
     members = groups[names[0]]
     for item in members[:_SAMPLES]:
-        echo(style(f"    {textwrap.shorten(item.text, 70, placeholder='…')}", dim=True), err=True)
+        echo(style(f"    {gist.shorten(gist.plain(item.text), 45)}", dim=True), err=True)
     echo(f"  For all {len(members)} {names[0]}: which key? [b] back", err=True)
     return _applied(_key(), members)
 
 
 def _show(item: Item, position: str) -> None:
-    width = min(shutil.get_terminal_size().columns, 100) - 2
     suggested, *others = item.actions
     place = f"{item.path}#^{item.item}" if item.item else item.path or ""
     keys = [f"[{action.key}] {action.label}" for action in others]
     keys += ["[space] skip", *(["[g] group"] if item.groups else []), "[b] back", "[q] finish"]
     offered = "  ".join(key.replace(" ", "\xa0") for key in keys)
 
-    def wrapped(text: str) -> list[str]:
-        return textwrap.wrap(
-            text, width, initial_indent="  ", subsequent_indent="  ", break_on_hyphens=False
-        )
-
     lines = [
         f"\n{style(item.kind, fg='cyan', bold=True)}, {position}  {style(place, dim=True)}",
-        *(style(line, bold=True) for line in wrapped(item.text)),
-        *wrapped(f"Why: {item.why}"),
+        *(style(line, bold=True) for line in _wrapped(item.text)),
+        *_wrapped(f"Why: {item.why}"),
         f"  {style(f'[Enter] {suggested.label}', fg='green')}",
-        *(style(line.replace("\xa0", " "), dim=True) for line in wrapped(offered)),
+        *(style(line.replace("\xa0", " "), dim=True) for line in _wrapped(offered)),
     ]
     for line in lines:
         echo(line, err=True)
+
+
+def _wrapped(text: str) -> list[str]:
+    """By the width on screen, where a Hangul syllable takes two cells."""
+    from rich.console import Console
+    from rich.text import Text
+
+    console = Console(stderr=True)
+    return [
+        f"  {line.plain.rstrip()}" for line in Text(text).wrap(console, min(console.width, 100) - 4)
+    ]
 
 
 def _key() -> str:

@@ -1,8 +1,10 @@
 import click
 
+from akm.changes.journal import Journal
 from akm.cli.session import Session, pass_session, writing_options
-from akm.errors import AkmError
+from akm.errors import AkmError, RefusedError
 from akm.layout import counted, table
+from akm.recall.approved import guards_file
 from akm.replies import harmless
 from akm.vault.undo import PastChange, history, undo
 
@@ -26,6 +28,12 @@ def command(session: Session, change: str | None, listing: bool) -> None:
         session.reply(table(("ID", "", "Change"), rows), {"changes": past})
         return
     change = change or _confirmed_latest(session, history(vault))
+    record = None if session.is_person else Journal.of_machine().find(change)
+    if record and any(patch.path == guards_file(vault.root) for patch in record.patches):
+        raise RefusedError(
+            "user-only",
+            "That change decided on a guard. Ask the user to undo it in a terminal of their own.",
+        )
     receipt = undo(vault, change, session.consent)
     done = (
         [f"Took back {change}: {counted(len(receipt.changed), 'file')}."]

@@ -5,6 +5,7 @@ from urllib.parse import quote
 
 from akm.text.commonmark import parse
 from akm.text.links import Link, retarget
+from akm.text.markdown import without_hidden
 from akm.vault.catalog import Catalog
 from akm.vault.note import Note
 
@@ -21,13 +22,13 @@ def target_of(link: Link, note: Note, catalog: Catalog) -> str:
 
 
 def relinked(note: Note, catalog: Catalog, places: dict[str, str]) -> str:
-    """Its body. A wikilink to what is not in the bundle leaves its words."""
+    """Its body, without its comments. A wikilink to what is not in the bundle leaves its words."""
 
     def moved(link: Link) -> str | None:
         place = None if link.wiki else places.get(target_of(link, note, catalog))
         return place and f"/{place}"
 
-    body = Note(note.path, f"---\n---\n{retarget(note.body, moved)}")
+    body = Note(note.path, f"---\n---\n{retarget(without_hidden(note.body, ('%%',)), moved)}")
     pieces, done = [], body.header.end
     for link in (link for link in body.links if link.wiki):
         place = places.get(target_of(link, note, catalog))

@@ -27,6 +27,7 @@ from akm.vault.note import Note, is_conflict_copy
 from akm.vault.vault import Vault
 
 VERSIONS = ("0.2", "0.1")
+_CARRIED = ("akmWhen", "akmProject")
 _IMAGES = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".svg", ".avif", ".bmp")
 _LAYERS = ("knowledge", "context", "procedure", "evaluation")
 
@@ -127,7 +128,9 @@ def _fields(note: Note, version: str) -> dict[str, Value]:
         ),
         "tags": list(note.get_list("tags")),
     }
-    own = (key for key in note.header.fields if not key.startswith(("akm", "date ")))
+    own = (
+        key for key in note.header.fields if key in _CARRIED or not key.startswith(("akm", "date "))
+    )
     return fields | {
         key: note.header.fields[key]
         for key in own

@@ -1,10 +1,11 @@
 """A prompt that reads as a lasting correction. The agent judges and words it; akm only takes note."""
 
+import shlex
 import time
 from pathlib import Path
 
 from akm.config import Config
-from akm.recall.repeats import mark_repeat, rule_for
+from akm.recall.repeats import mark_repeat, rule_for, rules_like
 from akm.recall.sayings import Sayings
 from akm.text import gist
 from akm.text.secrets import allowing
@@ -15,6 +16,8 @@ _NEW = (
     "akm: this may be a lasting correction. If so, save it now in the user's words, with `agent route` as your "
     "akm block shows: `--as preference` and a cue in `--when`."
 )
+_HERE = " If it holds only in this project, add `--project {}`."
+_ALIKE = " Do not, if this saved rule says the same: {}"
 _AGAIN = "akm: the user has had to repeat a saved rule. Follow it, and do not save it again: {}"
 
 
@@ -32,4 +35,10 @@ def catch(
         Usage(root).note_given(session, [memo.identity])
     sayings.save(saying)
     sayings.expire()
-    return _AGAIN.format(gist.shorten(memo.text, 350)) if memo else _NEW
+    if memo:
+        return _AGAIN.format(gist.shorten(memo.text, 350))
+    scope = _HERE.format(shlex.quote(project)) if project else ""
+    alike = (
+        _ALIKE.format(gist.shorten(m.text, 200)) for m in rules_like(memos, correction, project)
+    )
+    return _NEW + scope + next(alike, "")

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from akm.vault.cache.usage import Usage
 
 _PATH_KEYS = ("file_path", "path", "notebook_path", "absolute_path", "dir_path")
+_PATCH = "*** Begin Patch"
 _PATCHED = ("*** Add File", "*** Update File", "*** Delete File", "*** Move to")
 _BLOCKED = "Refused by a guard that the user set in akm. Do not try another way; tell the user. Their note says: "
 _REMINDED = "akm: the user has a note on this call. It says: "
@@ -40,11 +41,11 @@ def _answer(options: dict[str, str]) -> dict[str, object] | None:
         guards = json.load(file)["guards"]
     cwd, form = event.get("cwd") or os.getcwd(), options["--reply"]
     met = guards_met(
-        guards, *_touched(event.get("tool_input")), cwd, lambda: _project(options, cwd)
+        guards, *_touched(event.get("tool_input")), cwd, lambda folder: _project(options, folder)
     )
     if met and met[0]["effect"] == "block":
         reason = _BLOCKED + (
-            "(left out of a group chat)" if "--shared" in options else met[0]["text"]
+            "(left out of a group chat)" if "--shared" in options else _said(met[0])
         )
         _usage(options).count([met[0]["note"]])
         if form != "permission":
@@ -64,17 +65,25 @@ def _touched(given: object) -> tuple[str, list[str]]:
     """The shell command and the files that a tool's input names. A patch names them in its text."""
     values = given if isinstance(given, dict) else {"input": given}
     paths = [value for key in _PATH_KEYS if isinstance(value := values.get(key), str)]
-    for text in values.values():
-        if isinstance(text, str) and text.lstrip().startswith("*** Begin Patch"):
-            return "", paths + [
-                line.partition(": ")[2] for line in text.split("\n") if line.startswith(_PATCHED)
-            ]
+    patches = [text for text in values.values() if isinstance(text, str) and _PATCH in text]
+    paths += [
+        line.partition(": ")[2]
+        for text in patches
+        for line in text.split("\n")
+        if line.startswith(_PATCHED)
+    ]
+    if any(text.lstrip().startswith(_PATCH) for text in patches):
+        return "", paths
     command = values.get("command") or values.get("cmd") or ""
     if isinstance(command, list):
         import shlex
 
         command = shlex.join(map(str, command))
     return str(command), paths
+
+
+def _said(guard: Guard) -> str:
+    return f"{guard['text']} (all of it: `akm agent show '{guard['note']}'`)"
 
 
 def _specific(**values: str) -> dict[str, object]:
@@ -88,11 +97,9 @@ def _project(options: dict[str, str], cwd: str) -> str:
     from akm.vault.naming import project_key
     from akm.vault.projects import project_at
 
-    root = Path(options["--vault"])
+    root, folder = Path(options["--vault"]), Path(cwd).resolve()
     return project_key(
-        options.get("--project")
-        or project_at(Path(cwd).resolve(), root, lambda: Memos.as_they_are(root))
-        or ""
+        options.get("--project") or project_at(folder, root, lambda: Memos.as_they_are(root)) or ""
     )
 
 
@@ -111,4 +118,4 @@ def _not_had(options: dict[str, str], session: str | None, met: list[Guard]) -> 
     new = {f"guard {guard['note']}": guard for guard in met if f"guard {guard['note']}" not in had}
     usage.note_given(session or "", [*new, *(guard["note"] for guard in new.values())])
     usage.count(guard["note"] for guard in new.values())
-    return [guard["text"] for guard in new.values()]
+    return list(map(_said, new.values()))

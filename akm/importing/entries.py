@@ -36,7 +36,7 @@ _LEANS = r"(?:[-*] )?(?:It|They|That|These) (?:must|should|is|are|needs?|can|has
 _FOOTER = r"[\W_]*(?:last updated|updated|최종 (?:수정|갱신|업데이트)|마지막 업데이트|最[後后]更新)\b.{0,60}"
 _INDEX_LINE = re.compile(r"[-*] \[[^\]\n]*\]\([^():\n]+\.md\)[^\n]*")
 _FORM_TEXT = re.compile(
-    r"<!--.*?-->|\*\*[^*\n]{1,40}\*\*:?|[_*]\([^()]*\)[_*]|^_[^_]+_$|^#+ [^\n]*|\W",
+    r"<!--.*?-->|\*\*[^*\n]{1,40}\*\*:?|[_*]\([^()]*\)[_*]|^_[^_]+_$|^\*[^*]+\*$|^#+ [^\n]*|\W",
     re.DOTALL | re.MULTILINE,
 )
 _SHORT_LIVED = re.compile(

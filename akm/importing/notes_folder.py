@@ -4,15 +4,17 @@ import os
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
+from urllib.parse import unquote
 
 from akm.errors import AkmError
 from akm.routing.decide import Decision, decide, settled
 from akm.routing.examples import lessons_in
 from akm.routing.header import incoming_note
-from akm.routing.kinds import Kind, kind_named
+from akm.routing.kinds import Kind, kind_at, kind_named
 from akm.routing.request import Request
 from akm.text.decoding import MAX_BYTES, decode, printable
 from akm.text.frontmatter import foreign_fields
+from akm.vault.layers import CONTEXT
 from akm.vault.resolver import Resolver
 
 
@@ -46,6 +48,11 @@ class Folder:
     def decision(self, text: str, examples: str) -> Decision:
         note = incoming_note(text)
         if kind := kind_named(note.get("type")) if self.is_bundle else None:
+            place = unquote(
+                note.get("resource").removeprefix("akm:")
+            )  # whom a context note is about
+            if kind.layer == "context" and place.startswith(f"{CONTEXT}/"):
+                kind = kind_at(place, kind.layer, "") or kind
             return settled(kind, note.body, "the bundle names its type")
         if not note.body.strip():
             return settled(

@@ -39,27 +39,36 @@ class Claim(NamedTuple):
         )
 
 
-def keep_ledger(edit: VaultEdit, note: Note, given: str | None, verdict: str) -> str:
-    """With the claims that are given; else the note's latest ledger; else one of its statements, to fill in."""
-    link = edit.link(Address(note.path))
+def latest_ledger(edit: VaultEdit, note: Note) -> Note | None:
     ledgers = (
         each.path for each in edit.catalog.notes(type="verification") if "claim-ledger" in each.path
     )
-    own = [each for each in map(edit.note, ledgers) if each.get("akmLedgerOf") == link]
-    if own and not given:
-        latest = max(own, key=lambda each: each.get("akmTime"))
-        path, claims = latest.path, _rows_of(latest)
-    else:
-        claims = _parsed(given) if given else _statements(note)
-        path = _write(edit, note, claims)
+    own = (
+        each
+        for each in map(edit.note, ledgers)
+        if edit.catalog.resolve(each.get("akmLedgerOf").strip("[]")) == [note.path]
+    )
+    return max(own, key=lambda each: each.get("akmTime"), default=None)
+
+
+def keep_ledger(edit: VaultEdit, note: Note, given: str | None, verdict: str) -> str:
+    """Given claims replace those of the latest ledger that have their place or text. The first has its statements."""
+    latest = latest_ledger(edit, note)
+    claims = _rows_of(latest) if latest else [] if given else _statements(note)
+    if given:
+        new = _parsed(given)
+        named = {cell for claim in new for cell in (claim.location, claim.text) if cell}
+        claims = [
+            *(claim for claim in claims if named.isdisjoint((claim.location, claim.text))),
+            *new,
+        ]
+    path = latest.path if latest and not given else _write(edit, note, claims)
     open_claims = [claim for claim in claims if not claim.allows(verdict)]
     if verdict.startswith("pass") and (open_claims or not claims):
         which = (
             f'"{gist.shorten(open_claims[0].text, 60)}" is not' if claims else "its ledger has none"
         )
-        remedy = (
-            f"Fill in {path}" if own and not given else "Record `hold` to get a ledger to fill in"
-        )
+        remedy = f"Fill in {latest.path}" if latest else "Record `hold` to get a ledger to fill in"
         raise RefusedError(
             "claims-open",
             f"At tier 3 a pass needs each claim supported, and {which}. {remedy}, or give --claims.",

@@ -1,6 +1,7 @@
 """The corrections that wait for the user. None enters the vault unless they keep it."""
 
 import json
+import re
 from dataclasses import dataclass, field, replace
 from datetime import date
 
@@ -8,7 +9,7 @@ from akm.changes.disk import write_private
 from akm.changes.transaction import Consent, Receipt
 from akm.errors import AkmError
 from akm.learnback.repeating import remedy_for
-from akm.recall.repeats import matter_of, rule_for
+from akm.recall.repeats import rule_for
 from akm.recall.sayings import Saying, Sayings
 from akm.routing.decide import decide
 from akm.routing.filing import Filing
@@ -18,6 +19,7 @@ from akm.routing.request import Request, Routed
 from akm.routing.route import admitted
 from akm.state import read_state, state_of
 from akm.text.conflicts import disagreement
+from akm.text.matter import matter_of, swaps_a_word
 from akm.text.neighbours import Neighbours
 from akm.text.similarity import body_key, letters, overlap
 from akm.vault.cache.memo_store import fresh_memos
@@ -25,6 +27,7 @@ from akm.vault.edit import VaultEdit, edit_vault
 from akm.vault.vault import Vault
 
 _ALIKE = 0.6
+_OF_THIS_PROJECT = r"\b(?:this|our) (?:whole )?(?:project|repo\w*|codebase|app)\b|(?:이|우리) ?(?:프로젝트|레포|저장소)"
 
 
 @dataclass(frozen=True)
@@ -74,20 +77,23 @@ def waiting(vault: Vault) -> list[Correction]:
     return sorted(found, key=lambda each: (-each.count, each.id))
 
 
-def keep(
-    vault: Vault, name: str, as_: str | None, consent: Consent, project: str | None = None
-) -> tuple[Routed, Receipt]:
-    return edit_vault(
-        vault, consent, lambda edit: plan_keeping(edit, name, as_, project), outside=True
-    )
+def keep(vault: Vault, name: str, request: Request, consent: Consent) -> tuple[Routed, Receipt]:
+    return edit_vault(vault, consent, lambda edit: plan_keeping(edit, name, request), outside=True)
 
 
-def plan_keeping(
-    edit: VaultEdit, name: str, as_: str | None = None, project: str | None = None
-) -> Routed:
-    """It waits again if this is undone."""
+def plan_keeping(edit: VaultEdit, name: str, request: Request) -> Routed:
+    """A `request` with no text keeps the latest wording. It waits again if this is undone."""
     group = _named(edit.vault, name)
-    request = admitted(Request(group[-1].text, as_=as_ or "preference", project=project))
+    text = request.text or group[-1].text
+    here = group[-1].project if re.search(_OF_THIS_PROJECT, text.lower()) else None
+    request = admitted(
+        replace(
+            request,
+            text=text,
+            as_=request.as_ or "preference",
+            project=request.project or here or None,
+        )
+    )
     incoming = incoming_note(request.text)
     routed = Filing(edit, request, incoming, decide(request, incoming, [])).file()
     for saying in group:
@@ -123,8 +129,8 @@ def _groups(vault: Vault) -> list[list[Saying]]:
         alike = (
             group
             for other, group in earlier.near(own)
-            if (overlap(own, other) >= _ALIKE or saying.rule in other)
-            and not disagreement(group[-1].text, saying.text)
+            if saying.rule in other
+            or (overlap(own, other) >= _ALIKE and _are_one(group[-1], saying))
         )
         if (group := next(alike, None)) is None:
             groups.append(group := [])
@@ -132,6 +138,10 @@ def _groups(vault: Vault) -> list[list[Saying]]:
         earlier.add((own, group), own)
     dismissed = set(_dismissed(vault)) if groups else set()
     return [group for group in groups if dismissed.isdisjoint(map(_digest, group))]
+
+
+def _are_one(a: Saying, b: Saying) -> bool:
+    return not disagreement(a.text, b.text) and not swaps_a_word(a.text, b.text)
 
 
 def _count(group: list[Saying]) -> int:

@@ -12,6 +12,7 @@ from akm.routing.request import Request
 from akm.routing.route import admitted
 from akm.text import gist, markdown
 from akm.text.frontmatter import render
+from akm.text.matter import swaps_a_word
 from akm.text.remark import as_cue
 from akm.text.secrets import mask, refuse_secrets
 from akm.text.similarity import overlap
@@ -176,20 +177,21 @@ def open_failure(
 
 
 def set_prevention(edit: VaultEdit, path: str, prevention: str) -> None:
-    """It is what sessions get from now on. An earlier one that says something else stays below it."""
+    """It is what sessions get from now on. An earlier one that says something else moves to Learn Back."""
     note, new = edit.note(path), " ".join(prevention.split()).lstrip("#")
     old, found = section(note, "prevention"), _section(note, "prevention")
     if found is None:
         edit.revise(path, with_section_extended(note, edit.text(path), "prevention", new))
     elif new not in old:
-        kept = [] if not old or old in _titles("unknown") else ["", old]
-        heading = found.text.partition("\n")[0]
+        lines = [found.text.partition("\n")[0], "", new]
         edit.revise(
-            path,
-            markdown.replace_lines(
-                edit.text(path), found.line, found.last_line, [heading, "", new, *kept]
-            ),
+            path, markdown.replace_lines(edit.text(path), found.line, found.last_line, lines)
         )
+        if old and old not in _titles("unknown"):
+            former = f"{phrase(edit.vault.settings.language, 'replaced', date=edit.today)}\n\n{old}"
+            edit.revise(
+                path, with_section_extended(edit.note(path), edit.text(path), LEARN_BACK, former)
+            )
     pins.unpin(edit, Address(path))
     pins.pin(edit, Address(path), failure_line(edit.note(path)))
 
@@ -238,10 +240,9 @@ def _earlier(
     failures = edit.catalog.notes(layer="evaluation", deprecated=False)
     for note in (edit.note(each.path) for each in failures if each.status):
         if (note.get("akmCause"), note.get("akmCheck")) == (cause, check):
-            alike = (
-                text in note.body
-                or overlap(own, set(terms(section(note, "symptom")))) >= _SAME_FAILURE
-            )
+            symptom = section(note, "symptom")
+            is_near = overlap(own, set(terms(symptom))) >= _SAME_FAILURE
+            alike = text in note.body or (is_near and not swaps_a_word(text, symptom))
             if check or (alike and set(targets) <= set(note.get_list("akmTargets"))):
                 return note
     return None

@@ -113,7 +113,11 @@ def _own_lines(edit: VaultEdit, path: str, subject: Subject) -> Iterator[str]:
     else:
         header = note.text[: note.header.end].split("\n")
         yield from (
-            line for line in header if not re.match("date |trustLevel|akmWhen|aliases|---", line)
+            line
+            for line in header
+            if not re.match(
+                "date |trustLevel|akm(?:When|FailedOn|PassedBy|AddedSince)|aliases|---", line
+            )
         )
         yield from note.body.split("\n")
 

@@ -10,7 +10,8 @@ from akm.adapters.status import known_targets
 from akm.changes.transaction import Consent, Receipt
 from akm.errors import AkmError
 from akm.findings import Finding, report
-from akm.recall.approved import approved_guards, put_in_force
+from akm.recall.approved import put_in_force
+from akm.recall.guard_states import guards_in_force
 from akm.recall.guards import Guard
 from akm.routing.archive import find_body
 from akm.runtimes.runtime import Runtime
@@ -29,6 +30,7 @@ class Guarded:
     note: str
     approved: bool
     findings: list[Finding] = field(default_factory=list)
+    changes: list[str] = field(default_factory=list)
 
 
 def add_guard(
@@ -77,17 +79,21 @@ def plan_approval(edit: VaultEdit, reference: str) -> Guarded:
     """What is in force for this note becomes what the note says now."""
     name = _named(edit, reference)
     new = [guard for guard in proposed_guards(edit.catalog) if _belongs(guard, name)]
-    old = [
-        guard for guard in approved_guards(edit.vault.root, edit.changes) if _belongs(guard, name)
-    ]
+    old = [guard for guard in guards_in_force(edit.catalog, edit.changes) if _belongs(guard, name)]
     if not new and not old:
         raise AkmError("guard-not-found", f"{name} has no guard. See `akm guard list`.")
-    for guard in (guard for guard in new if guard not in old):
-        edit.changes.ask(f"{_described(guard)} It says: {gist.shorten(guard['text'], 1000)}")
-    for guard in (guard for guard in old if guard not in new):
-        edit.changes.ask(f"No longer in force: {_described(guard)}")
+    changes = [
+        *(
+            f"In force: {_described(g)} It says: {gist.shorten(g['text'], 1000)}"
+            for g in new
+            if g not in old
+        ),
+        *(f"No longer in force: {_described(g)}" for g in old if g not in new),
+    ]
+    for line in changes:
+        edit.changes.ask(line)
     edit.changes.summary = f"Approve the guards of {name}"
-    return Guarded(name, True, _enforce(edit, lambda guard: _belongs(guard, name), new))
+    return Guarded(name, True, _enforce(edit, lambda guard: _belongs(guard, name), new), changes)
 
 
 def remove_guards(vault: Vault, reference: str, consent: Consent) -> tuple[Guarded, Receipt]:
@@ -112,7 +118,7 @@ def remove_guards(vault: Vault, reference: str, consent: Consent) -> tuple[Guard
 
 def _named(edit: VaultEdit, reference: str) -> str:
     """A guard may be in force after its note has gone."""
-    for name in (guard["note"] for guard in approved_guards(edit.vault.root)):
+    for name in (guard["note"] for guard in guards_in_force(edit.catalog)):
         if reference in (name, name.rpartition("/")[2].replace(".md", "", 1)) and not edit.exists(
             name.partition("#")[0]
         ):
@@ -139,7 +145,7 @@ def _enforce(
     ids = {guard["id"] for guard in new}
     kept = [
         guard
-        for guard in approved_guards(root, changes)
+        for guard in guards_in_force(edit.catalog, changes)
         if not is_replaced(guard) and guard["id"] not in ids
     ]
     put_in_force(changes, root, kept + new)

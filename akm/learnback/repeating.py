@@ -61,6 +61,14 @@ def repeats(vault: Vault) -> list[Repeats]:
 
 def remedy_for(link: str, memo: Memo, memos: Memos, project: str) -> str:
     note = shlex.quote(memo.address)
+    if link == NOT_DELIVERED and memo.kind in (
+        "preference",
+        "rule",
+    ):  # each brief has it, if it fits
+        return (
+            "that session began before it was saved, or got no brief (see `akm audit`); "
+            f"a cue brings it up in mid-session: akm cues set {note} 'CUE'"
+        )
     if link == NOT_DELIVERED:
         return (
             f"it never reached that session; give it a cue or a pin: akm "

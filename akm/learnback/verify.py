@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from akm.changes.transaction import Consent, Receipt
 from akm.findings import Cause
-from akm.learnback.claims import keep_ledger
+from akm.learnback.claims import keep_ledger, latest_ledger
 from akm.learnback.failures import open_failure
 from akm.routing.archive import find_movable
 from akm.routing.request import Request
@@ -15,7 +15,7 @@ from akm.vault.edit import VaultEdit, edit_vault
 from akm.vault.layers import LAYERS
 from akm.vault.note import Note
 from akm.vault.template import phrase
-from akm.vault.trust import ADDED_SINCE, PASSED_BY
+from akm.vault.trust import ADDED_SINCE, FAILED_ON, PASSED_BY, is_trusted
 from akm.vault.vault import Vault
 
 _CAUSES: dict[str, Cause] = {
@@ -58,7 +58,7 @@ def record_verdict(edit: VaultEdit, reference: str, judgement: Judgement) -> Ver
     evidence, verdict = admitted(Request(judgement.evidence)).text.strip(), judgement.verdict
     note = edit.note(find_movable(edit, reference).path)
     link, title = edit.link(Address(note.path)), f"{verdict.upper()}: {note.stem}"
-    has_ledger = judgement.tier == 3 or judgement.claims
+    has_ledger = judgement.tier == 3 or judgement.claims or latest_ledger(edit, note)
     ledger = keep_ledger(edit, note, judgement.claims, verdict) if has_ledger else None
     links = " · ".join([link, *([edit.link(Address(ledger))] if ledger else [])])
     path = edit.new_path(
@@ -76,12 +76,17 @@ def record_verdict(edit: VaultEdit, reference: str, judgement: Judgement) -> Ver
     if verdict.startswith("pass") and (raised := _after_a_pass(note, judgement.by)):
         edit.set_fields(note.path, raised | {"date modified": edit.today})
     elif verdict == "fail":
+        if note.header.end and not note.header.problem:
+            edit.set_fields(note.path, {FAILED_ON: edit.today})
         failure = open_failure(edit, evidence, _CAUSES.get(note.layer, "knowledge"), [link]).path
     trust = edit.note(note.path).get("trustLevel")
     return Verified(path, note.path, verdict, trust, failure, judgement.by or None, ledger)
 
 
 def _after_a_pass(note: Note, by: str) -> dict[str, Value]:
-    if note.get("trustLevel") in ("draft", "raw", "unverified"):
-        return {"trustLevel": "reviewed", PASSED_BY: by or None, ADDED_SINCE: None}
+    if note.get("trustLevel") in ("draft", "raw", "unverified") or (
+        is_trusted(note) and note.get(FAILED_ON)
+    ):
+        trust = note.get("trustLevel") if is_trusted(note) else "reviewed"
+        return {"trustLevel": trust, PASSED_BY: by or None, ADDED_SINCE: None, FAILED_ON: None}
     return {PASSED_BY: None} if note.get(PASSED_BY) and not by else {}

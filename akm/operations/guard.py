@@ -77,7 +77,10 @@ class ApproveGuard(Operation):
         _refuse_an_agent(caller)
         guarded, receipt = approve_guards(caller.vault, self.note, caller.consent)
         yield Reply(
-            [f"Approved the guards of {guarded.note}", *finding_lines(guarded.findings)],
+            [
+                *(guarded.changes or ["They are in force already."]),
+                *finding_lines(guarded.findings),
+            ],
             (guarded,),
             receipt,
         )
@@ -116,7 +119,7 @@ class TryGuards(Operation):
             self.command or "",
             paths,
             str(Path.cwd()),
-            lambda: project_key(caller.project_here(vault) or ""),
+            lambda folder: project_key(caller.project_here(vault, Path(folder)) or ""),
         )
         decision, note = (met[0]["effect"], met[0]["note"]) if met else ("allow", None)
         yield Reply(

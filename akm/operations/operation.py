@@ -53,13 +53,13 @@ class Caller:
         """Not at the agents' door, and not in a runtime's shell."""
         return self.who is Callers.USER and not self.runtime
 
-    def project_here(self, vault: "Vault") -> str | None:
+    def project_here(self, vault: "Vault", folder: Path | None = None) -> str | None:
         from akm.vault.cache.memo_store import fresh_memos
         from akm.vault.layers import PROJECTS
         from akm.vault.projects import project_at
 
         return self.project or project_at(
-            Path.cwd(), vault.root, lambda: fresh_memos(vault, PROJECTS)
+            folder or Path.cwd(), vault.root, lambda: fresh_memos(vault, PROJECTS)
         )
 
     def around(self, vault: "Vault") -> "Around":

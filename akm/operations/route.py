@@ -58,6 +58,10 @@ class Route(RouteOptions, Operation):
                 is_rule = routed.layer in ("context", "operational-memory", "evaluation")
                 with suppress(OSError):  # a sandbox may not let it write the state folder
                     Sayings(vault.root).answer(request.text, request.by, is_rule=is_rule)
+            if receipt.change and isinstance(request, Request) and request.supersedes:
+                from akm.recall.guard_states import withdrawn_advice
+
+                routed = replace(routed, advice=[*routed.advice, *withdrawn_advice(vault)])
             if caller.shared:
                 routed = replace(routed, similar=[], conflicts=[], advice=[])
             yield Reply(routed_lines(routed), (routed,), receipt, routed.outcome == "refused")

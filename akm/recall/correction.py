@@ -72,6 +72,9 @@ _FORMS = (  # each in English, and then in Korean
     r"|^(?:아니 )?(?:나|난|나는|저는) (?:윈도우|맥|비개발자|초보)|(?:나는|난|저는) .*(?:잘 ?몰라|처음이|초보)"
     r"|안 ?해 ?봐서|한국 ?사람|[내제]가 직접 .*(?:할|께|게)|항상 .*(?:있었?어|중이야)",
 )
+_EXCEPTION = (
+    r"(?:unless|except|only (?:if|when)|but (?:not|only|if)|otherwise)\b|다만|단,|예외|대신 "
+)
 _ONLY_NOW = (
     r"\b(?:for now|yet|this (?:time|one|run|once)|right now|at this stage|until|till|while i|today)\b"
     r"|일단|아직|이번[엔에 ]|잠깐|지금은|우선|오늘은|때까지"
@@ -90,8 +93,12 @@ def correction_in(prompt: str) -> str:
         lambda found: found[0].replace(" ", "\xa0") if found[0][0] == '"' else "\n",
         text,
     )
-    sentences = [each.strip(" \t-*") for each in re.split(r"(?<=[.!?])[ \t]+|\n", text)]
-    sentences = [each for each in sentences if any(map(str.isalpha, each))]
+    pieces = [
+        each.strip()
+        for each in re.split(r"(?<=[^\d][.!?])[ \t]+|\n", text)
+        if any(map(str.isalpha, each))
+    ]
+    sentences = [each.lstrip(" \t-*") for each in pieces]
     forms = {
         n: form for n, sentence in enumerate(sentences) if (form := _form_of(sentence)) is not None
     }
@@ -101,12 +108,27 @@ def correction_in(prompt: str) -> str:
         for n, form in forms.items()
         if form < _EXPLICIT or len(sentences) <= _SPECIFICATION or n < 3
     ]
-    # "Remember this." and "Never again." lean on the sentences beside them.
-    leaning = {n + step for n in found if len(sentences[n].encode()) < 25 for step in (-1, 1)}
-    kept = (
-        s for n, s in enumerate(sentences) if n in found or (n in leaning and len(s) < _LONGEST)
+    kept = {number for n in found for number in _with_what_belongs(n, pieces)}
+    said = " ".join(pieces[n] if n - 1 in kept else sentences[n] for n in sorted(kept)).replace(
+        "\xa0", " "
     )
-    return " ".join(kept).replace("\xa0", " ")[: 2 * _LONGEST]
+    return said if len(said) <= _ENDS else f"{said[:_ENDS]}…"
+
+
+def _with_what_belongs(number: int, pieces: list[str]) -> list[int]:
+    """A rule travels with its list and its exceptions. "Never again." leans on the sentences beside it."""
+    end = number + 1
+    while end < len(pieces) and (
+        pieces[end - 1].endswith(":")
+        or re.match(_EXCEPTION, pieces[end].lower())
+        or (pieces[number].endswith(":") and re.match(r"[-*•] |\d+[.)]", pieces[end]))
+    ):
+        end += 1
+    beside = (number - 1, number + 1) if len(pieces[number].encode()) < 25 else ()
+    return [
+        *range(number, end),
+        *(n for n in beside if 0 <= n < len(pieces) and len(pieces[n]) < _LONGEST),
+    ]
 
 
 def _form_of(sentence: str) -> int | None:

@@ -1,11 +1,16 @@
 """The vault's guards beside this machine's."""
 
+import shlex
 from dataclasses import dataclass
 from typing import Literal
 
+from akm.changes.files import DISK, Files
 from akm.recall.approved import approved_guards
+from akm.recall.guards import Guard
 from akm.vault.catalog import Catalog
 from akm.vault.guards import proposed_guards
+from akm.vault.note import stem_of
+from akm.vault.vault import Vault
 
 
 @dataclass(frozen=True)
@@ -21,8 +26,30 @@ class GuardState:
     state: Literal["approved", "proposed", "withdrawn"]
 
 
+def guards_in_force(catalog: Catalog, files: Files = DISK) -> list[Guard]:
+    """Each under the name that its note has now, after a move or a rename."""
+
+    def followed(guard: Guard) -> Guard:
+        path, mark, item = guard["note"].partition("#")
+        now = catalog.resolve(path) or catalog.resolve(stem_of(path))
+        return guard | {"note": now[0] + mark + item} if len(now) == 1 else guard
+
+    return list(map(followed, approved_guards(catalog.vault.root, files)))
+
+
+def withdrawn_advice(vault: Vault) -> list[str]:
+    """For a command that has retired a note: its guards do not go with it."""
+    states = guard_states(Catalog(vault)) if approved_guards(vault.root) else []
+    return [
+        f"The guard `{guard.pattern}` stays in force, with its old note, until the user runs: "
+        f"akm guard remove {shlex.quote(guard.note)}"
+        for guard in states
+        if guard.state == "withdrawn"
+    ]
+
+
 def guard_states(catalog: Catalog) -> list[GuardState]:
-    in_force = {guard["id"]: guard for guard in approved_guards(catalog.vault.root)}
+    in_force = {guard["id"]: guard for guard in guards_in_force(catalog)}
     in_vault = {guard["id"]: guard for guard in proposed_guards(catalog)}
     return [
         GuardState(

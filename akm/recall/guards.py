@@ -9,53 +9,78 @@ from fnmatch import fnmatchcase
 Guard = dict[str, str]
 
 _LONGEST = 200_000
+_REMOVERS = ("rm", "rmdir", "mv", "trash")
 _UNQUOTED = str.maketrans("", "", "'\"\\")
 _WILD = str.maketrans("*?/~", "    ", "'\"\\")
 
 
 def guards_met(
-    guards: list[Guard], command: str, paths: list[str], cwd: str, project: Callable[[], str]
+    guards: list[Guard], command: str, paths: list[str], cwd: str, project_at: Callable[[str], str]
 ) -> list[Guard]:
-    """Those that block come first. `project` is asked only if a project's guard fits."""
+    """Those that block come first. A project's guard goes by where the command runs, or where the file is."""
     command = command[:_LONGEST]
     said = " ".join([command, *paths, cwd, os.path.expanduser("~")]).translate(_UNQUOTED)
-    likely = [guard for guard in guards if _may_fit(guard["pattern"], said)]
+    likely = [guard for guard in guards if _may_fit(guard, said)]
     if not likely:
         return []
-    from akm.text.shell import commands_in
+    from akm.text.shell import commands_in, files_named
 
-    lines, places, folder = list[str](), [_absolute(path, cwd) for path in paths], cwd
-    for words, files in commands_in(command):
-        lines.append(" ".join(words))
+    lines, places, folder = (
+        list[tuple[str, str]](),
+        [(_absolute(path, cwd), False) for path in paths],
+        cwd,
+    )
+    for words, redirected in commands_in(command):
+        lines.append((" ".join(words), folder))
         places += [
-            _absolute(word.rpartition("=")[2], folder) for word in (*words[1:], *files) if word
+            (_absolute(name, folder), words[0] in _REMOVERS)
+            for name in (*files_named(words), *redirected)
         ]
         folder = _absolute(words[1], folder) if words[0] == "cd" and words[1:] else folder
-    met = [
-        guard
-        for guard in likely
-        if (
-            any(fnmatchcase(line, " ".join(guard["pattern"].split())) for line in lines)
-            if guard["kind"] == "command"
-            else any(
-                fnmatchcase(place + end, glob)
-                for glob in _globs(guard["pattern"])
-                for place in places
-                for end in ("", "/")
-            )
-        )
-    ]
-    here = project() if any(guard["project"] for guard in met) else ""
-    return sorted(
-        (guard for guard in met if guard["project"] in ("", here)),
-        key=lambda guard: guard["effect"] != "block",
+
+    def folders_met(guard: Guard) -> set[str]:
+        if guard["kind"] == "path":
+            return {
+                os.path.dirname(place)
+                for place, goes in places
+                if _is_guarded(place, guard["pattern"], goes=goes)
+            }
+        pattern = " ".join(guard["pattern"].split())  # a last ` *` also stands for no more words
+        return {
+            where
+            for line, where in lines
+            if fnmatchcase(line, pattern) or fnmatchcase(f"{line} ", pattern)
+        }
+
+    met = (
+        g
+        for g in likely
+        if any(not g["project"] or g["project"] == project_at(f) for f in folders_met(g))
     )
+    return sorted(met, key=lambda guard: guard["effect"] != "block")
 
 
-def _may_fit(pattern: str, said: str) -> bool:
+def _may_fit(guard: Guard, said: str) -> bool:
     """Every plain piece of a pattern must stand somewhere. That spares compiling nearly all of them."""
-    plain = re.sub(r"\[.*\]", "*", pattern) if "[" in pattern else pattern
-    return all(piece in said for piece in plain.translate(_WILD).split())
+    plain = (
+        re.sub(r"\[.*\]", "*", guard["pattern"]) if "[" in guard["pattern"] else guard["pattern"]
+    )
+    pieces = plain.translate(_WILD).split()
+    return all(piece in said for piece in (pieces[:1] if guard["kind"] == "path" else pieces))
+
+
+def _is_guarded(place: str, pattern: str, *, goes: bool) -> bool:
+    """What `goes` takes all that is in it along, so the folders that a pattern names count too."""
+    for glob in _globs(pattern):
+        if fnmatchcase(place, glob) or fnmatchcase(f"{place}/", glob):
+            return True
+        parts, gone = glob.split("/"), place.removesuffix("/*")
+        folders = (
+            "/".join(parts[:n]) for n in range(2, len(parts)) if goes and parts[n - 1].strip("*")
+        )
+        if any(fnmatchcase(gone, folder) for folder in folders):
+            return True
+    return False
 
 
 def _absolute(path: str, cwd: str) -> str:

@@ -5,30 +5,24 @@ from pathlib import Path
 from akm.recall.approved import approved_guards
 from akm.recall.sayings import Saying
 from akm.text.conflicts import disagreement
+from akm.text.matter import matter_of, swaps_a_word
 from akm.text.similarity import body_key
 from akm.text.terms import terms
 from akm.vault.cache.memos import Memo, Memos
 
 NOT_DELIVERED, IGNORED, OVERRULED = "not-delivered", "ignored", "overruled"
 _HELD = 0.6  # of a correction's terms
-# The words with which people correct, whatever the matter is.
-_MANNER = frozenset(
-    terms(
-        "always never not no don't dont stop please pls again already told tell said say keep remember now future "
-        "going forward next time times many every ever just also use using only all here ugh seriously instead "
-        "앞으로 앞으로는 항상 절대 제발 다음부터 이제부터 기억해 했잖아 "
-        "말했잖아 말라고 말고 하지마 마 몇 번을 말해 자꾸 "
-        "무조건 진짜 해줘 줘 써 쓰지 쓰라고 사용 다시"
-    )
-)
-
-
-def matter_of(text: str) -> set[str]:
-    return set(terms(text)) - _MANNER
 
 
 def rule_for(memos: Memos, text: str, project: str) -> Memo | None:
-    """The memo that says this. One that says the opposite is a change of mind, and no repeat."""
+    """The memo that says this. Its opposite is a change of mind, and one about something else a new rule."""
+    return next(
+        (m for m in rules_like(memos, text, project) if not swaps_a_word(text, m.text, m.cue)), None
+    )
+
+
+def rules_like(memos: Memos, text: str, project: str) -> list[Memo]:
+    """Those that have most of its words, the nearest first."""
     own = matter_of(text)
     candidates = memos.candidates(sorted(own), project, 10, shared=False) if own else []
     shares = {
@@ -36,8 +30,9 @@ def rule_for(memos: Memos, text: str, project: str) -> Memo | None:
         for memo, known in candidates
         if memo.kind not in ("outside", "handoff") and not disagreement(memo.text, text)
     }
-    best = max(shares, key=shares.__getitem__, default=None)
-    return best if best and shares[best] >= _HELD else None
+    return sorted(
+        (memo for memo in shares if shares[memo] >= _HELD), key=lambda memo: -shares[memo]
+    )
 
 
 def mark_repeat(saying: Saying, memo: Memo, memos: Memos, root: Path, *, was_given: bool) -> None:

@@ -3,10 +3,13 @@
 import shlex
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Literal, NamedTuple
 
 from akm.adapters.skills import follow_moves, is_synced
 from akm.routing.archive import find_movable, retire
+from akm.routing.route import supersede
+from akm.text import gist
 from akm.text.similarity import body_key
 from akm.vault.cache.memos import Memo
 from akm.vault.edit import VaultEdit
@@ -69,8 +72,28 @@ def archiving(address: str, label: str = "archive it", key: str = "x") -> Action
     return Action(key, label, command("archive", address), plan)
 
 
-def retiring(memo: Memo, label: str = "archive it", key: str = "x") -> Action:
-    """A line that was written by hand has no id, and its whole note must not go with it."""
-    if memo.line and not memo.item:
-        return Action(key, f"edit line {memo.line} yourself", command("show", memo.path))
-    return archiving(memo.address, label, key)
+def retiring(
+    memo: Memo, is_dead: Callable[[str], object], label: str = "archive it", key: str = "x"
+) -> Action:
+    """Only the sentences that are dead may go. Where akm cannot part them from the rest, the user does."""
+    sentences = gist.sentences(memo.text)
+    rest = [each for each in sentences if not is_dead(each)]
+    is_whole = not memo.text.endswith("…") and (
+        memo.item or not memo.line
+    )  # a line by hand has no id
+    if is_whole and (len(sentences) == 1 or not rest):
+        return archiving(memo.address, label, key)
+    if is_whole and memo.item and rest != sentences and gist.plain(memo.text) == memo.text:
+        text = " ".join(rest)
+        words = command("route", "--supersedes", memo.address, text)
+        return Action(
+            key,
+            f'{label}, but keep "{text}"',
+            words,
+            partial(supersede, reference=memo.address, text=text),
+        )
+    return Action(
+        key,
+        f"edit {f'line {memo.line}' if memo.line else 'that part'} yourself",
+        command("show", memo.path),
+    )

@@ -1,24 +1,32 @@
 """What may mislead a session: statements that disagree, and those whose time has passed."""
 
+import re
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from datetime import date
 from functools import partial
 from itertools import groupby
 
-from akm.review.items import Action, Item, archiving, command, folder_of, retiring
+from akm.review.items import Action, Item, archiving, command, retiring
 from akm.routing.handoffs import finish
+from akm.text import gist
 from akm.text.conflicts import disagreement, handles
 from akm.text.deadlines import passed_deadline
 from akm.text.neighbours import Neighbours
+from akm.text.similarity import overlap
+from akm.text.terms import terms
 from akm.vault.cache.memos import Memo
 from akm.vault.catalog import Catalog
 from akm.vault.layers import ARCHIVE, top_folder
-from akm.vault.note import is_conflict_copy, source_hash
+from akm.vault.lists import LOG
+from akm.vault.note import is_conflict_copy, source_hash, stem_of
 from akm.vault.put_off import HANDOFF_DAYS
 from akm.vault.sources import outdated
 
 _COMPARED = 500  # the newest statements of a project
+_LASTING = r"(?i)\b(?:never|always)\b|절대|항상|평생"
+_SAME_WORK = 0.3
 _DATED = ("preference", "rule", "fact", "decision", "handoff")
 
 
@@ -27,7 +35,7 @@ def conflicts(catalog: Catalog, memos: list[Memo]) -> Iterator[Item]:
     ruling = [
         m for m in memos if m.kind in ("preference", "rule", "decision") and len(m.text) < 400
     ]
-    ruling.sort(key=lambda memo: (memo.project, memo.date, memo.path, memo.line))
+    ruling = sorted(_oldest_first(catalog, ruling), key=lambda memo: memo.project)
     for _, own in groupby(ruling, key=lambda memo: memo.project):
         earlier, rivals = Neighbours[Memo](), dict[Memo, Memo]()
         for memo in list(own)[-_COMPARED:]:
@@ -54,15 +62,21 @@ def conflicts(catalog: Catalog, memos: list[Memo]) -> Iterator[Item]:
 
 
 def stale(catalog: Catalog, memos: list[Memo]) -> Iterator[Item]:
-    yield from _old_handoffs(
-        [memo for memo in memos if memo.kind == "handoff" and memo.status != "done"]
-    )
+    handoffs = [memo for memo in memos if memo.kind == "handoff"]
+    yield from _old_handoffs(_oldest_first(catalog, handoffs))
     for memo in (memo for memo in memos if memo.kind in _DATED and memo.status != "done"):
-        is_document = not memo.line and memo.summary != memo.text
-        if not is_document and (deadline := passed_deadline(memo.text, _day(memo))):
-            action = _finishing(memo) if memo.kind == "handoff" else retiring(memo)
-            yield _stale(
+        is_dead = partial(passed_deadline, written=_day(memo))
+        if (memo.line or memo.summary == memo.text) and (deadline := is_dead(memo.text)):
+            action = _finishing(memo) if memo.kind == "handoff" else retiring(memo, is_dead)
+            item = _stale(
                 memo, f"its deadline, {deadline}, has passed", action, "with a passed deadline"
+            )
+            # "Never bill those who joined until May", written in June, holds for good.
+            may_last = memo.vital or (str(deadline) < memo.date and re.search(_LASTING, memo.text))
+            yield (
+                replace(item, why=f"{item.why}, but it may be meant to last", suggests_keeping=True)
+                if may_last
+                else item
             )
     for note, source in outdated(catalog):
         what = "has been retired" if source.get("trustLevel") == "deprecated" else "has changed"
@@ -86,8 +100,8 @@ def age_of(memo: Memo) -> int:
 def _conflict(older: Memo, newer: Memo) -> Item:
     why = f'"{newer.text}" ({newer.date}, {newer.address}) seems to disagree'
     actions = [
-        retiring(older, "the other holds: archive this"),
-        retiring(newer, "this holds: archive the other", "o"),
+        retiring(older, partial(disagreement, newer.text), "archive this"),
+        retiring(newer, partial(disagreement, older.text), "archive the other", "o"),
     ]
     return Item(
         "conflict",
@@ -101,12 +115,26 @@ def _conflict(older: Memo, newer: Memo) -> Item:
     )
 
 
+def _oldest_first(catalog: Catalog, memos: list[Memo]) -> list[Memo]:
+    """The log has the order of the notes of one day."""
+    logged = re.findall(r"\[\[([^\]#|]+)", catalog.vault.read(LOG).text) if len(memos) > 1 else []
+    first = {stem: number for number, stem in reversed(list(enumerate(logged)))}
+    return sorted(memos, key=lambda m: (m.date, first.get(stem_of(m.path), 0), m.path, m.line))
+
+
 def _old_handoffs(handoffs: list[Memo]) -> Iterator[Item]:
-    latest = {memo.project: memo.date for memo in sorted(handoffs, key=lambda memo: memo.date)}
-    for memo in handoffs:
-        is_followed = memo.date < latest[memo.project] and age_of(memo) > HANDOFF_DAYS // 2
-        if is_followed or age_of(memo) > HANDOFF_DAYS:
-            why = f"this handoff has been open for {age_of(memo)} days{', and a later one follows it' * is_followed}"
+    for number, memo in enumerate(handoffs, 1):
+        if memo.status == "done":
+            continue
+        later = [
+            each for each in handoffs[number : number + _COMPARED] if each.project == memo.project
+        ]
+        own = set(terms(memo.text))
+        is_taken_up = any(overlap(own, set(terms(each.text))) >= _SAME_WORK for each in later[:3])
+        if is_taken_up or age_of(memo) > (HANDOFF_DAYS // 2 if later else HANDOFF_DAYS):
+            why = f"this handoff is from {memo.date}" + (
+                f', and "{gist.shorten(later[-1].text, 80)}" follows it' if later else ""
+            )
             yield _stale(memo, why, _finishing(memo), "old handoffs")
 
 
@@ -120,7 +148,7 @@ def _finishing(memo: Memo) -> Action:
 
 
 def _stale(memo: Memo, why: str, action: Action, group: str) -> Item:
-    groups = [group, f"of the project {memo.project}" if memo.project else folder_of(memo.path)]
+    groups = [group, *([f"{group} in {memo.project}"] if memo.project else [])]
     return Item(
         "stale",
         memo.identity,

@@ -8,7 +8,7 @@ from typing import get_args
 
 from akm.review import misleading, undecided, upkeep
 from akm.review.items import Action, Item, Kind, command
-from akm.text import gist
+from akm.text.remark import without_remarks
 from akm.text.secrets import mask
 from akm.vault.cache.memo_store import fresh_memos
 from akm.vault.catalog import Catalog
@@ -21,7 +21,7 @@ from akm.vault.vault import Vault
 KINDS: tuple[Kind, ...] = get_args(Kind)
 LATER, DISMISS = "l", "d"
 LATER_DAYS = 14
-_SHOWN = 600
+_LINES, _CHARACTERS = 10, 1200
 
 
 def queue(vault: Vault, kinds: Collection[Kind] = KINDS) -> list[Item]:
@@ -68,8 +68,18 @@ def _completed(item: Item) -> Item:
     never = hiding(DISMISS, "leave it for good", "--dismiss", FOR_GOOD)
     return replace(
         item,
-        text=gist.shorten(gist.plain(mask(item.text[: 10 * _SHOWN])), _SHOWN),
+        text=_excerpt(item.text),
         actions=[never, *item.actions, later]
         if item.suggests_keeping
         else [*item.actions, later, never],
     )
+
+
+def _excerpt(text: str) -> str:
+    whole = [
+        line.rstrip()
+        for line in without_remarks(mask(text[: 10 * _CHARACTERS])).split("\n")
+        if line.strip()
+    ]
+    shown = "\n".join(whole[:_LINES])[:_CHARACTERS]
+    return shown if shown == "\n".join(whole) else f"{shown} …"

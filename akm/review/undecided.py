@@ -7,14 +7,17 @@ from functools import partial
 from itertools import groupby
 
 from akm.errors import AkmError
+from akm.layout import counted
 from akm.learnback import corrections
 from akm.learnback.guarding import plan_approval
 from akm.recall.guard_states import GuardState, guard_states
 from akm.review.items import Action, Item, archiving, command
 from akm.routing.archive import find_movable
+from akm.routing.classifier import DISCARD
 from akm.routing.inbox import can_be_filed, guessed_in
 from akm.routing.kinds import KEYS, parse_kind
 from akm.routing.move import move_one
+from akm.routing.request import Request
 from akm.text import gist
 from akm.text.similarity import body_key
 from akm.vault.catalog import Catalog
@@ -33,8 +36,11 @@ def inbox(vault: Vault) -> Iterator[Item]:
             (_filing(note.path, key, name) for key, name in KEYS.items() if can_be_filed(note)),
             key=lambda action: [*likely, KEYS[action.key]].index(KEYS[action.key]),
         )
-        guesses = ", ".join(f"{each.layer} {each.score:.0%}" for each in guess.candidates[:2])
-        why = f"it has waited for {waiting.age_days} days, and may be {guesses or 'anything'}"
+        guesses = ", ".join(
+            f"{each.layer} {each.score:.0%}" for each in guess.candidates if each.layer != DISCARD
+        )
+        why = f"akm is not sure what it is: {guesses or 'it has no guess'}"
+        why += f". It has waited for {counted(waiting.age_days, 'day')}" if waiting.age_days else ""
         why = why if actions else "it is empty, or holds a secret to take out"
         if rival := note.get("akmDisagreesWith"):
             why = f"it seems to disagree with {_text_of(vault, rival)}"
@@ -112,7 +118,10 @@ def _keeping(name: str, key: str, project: str | None) -> Action:
     words = ("corrections", "keep", name, *(("--project", project) if project else ()))
     label = f"keep it for {project}" if project else "keep it as a preference"
     return Action(
-        key, label, command(*words), partial(corrections.plan_keeping, name=name, project=project)
+        key,
+        label,
+        command(*words),
+        partial(corrections.plan_keeping, name=name, request=Request("", project=project)),
     )
 
 

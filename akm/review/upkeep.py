@@ -20,7 +20,7 @@ from akm.vault.edit import VaultEdit
 from akm.vault.layers import is_live
 from akm.vault.note import stem_of
 from akm.vault.sources import uncompiled
-from akm.vault.trust import ADDED_SINCE, PASSED_BY, is_trusted
+from akm.vault.trust import ADDED_SINCE, FAILED_ON, PASSED_BY, is_trusted
 
 _IDLE_DAYS = 60
 _OFTEN = 8
@@ -87,10 +87,16 @@ def unverified(catalog: Catalog) -> Iterator[Item]:
         if is_live(each.path)
     )
     for note in map(catalog.vault.read_listed, sorted(procedures, key=lambda path: -uses[path])):
-        if is_trusted(note) and not note.get(PASSED_BY):
+        if is_trusted(note) and not note.get(PASSED_BY) and not note.get(FAILED_ON):
             continue
         why = "nobody has checked that it works"
-        if added := note.get(ADDED_SINCE):
+        first = []
+        if failed := note.get(FAILED_ON):
+            why, first = (
+                f"it failed its check on {failed}",
+                [Action("o", "see what must change", command("learn", "list"))],
+            )
+        elif added := note.get(ADDED_SINCE):
             why = f"it was added to on {added}, after its last verification"
         elif is_trusted(note):
             why = f"only {note.get(PASSED_BY)} has passed it"
@@ -100,7 +106,7 @@ def unverified(catalog: Catalog) -> Iterator[Item]:
             command("verify", note.path, "--verdict", "pass", "--evidence", _CONFIRMED),
             partial(record_verdict, reference=note.path, judgement=Judgement("pass", _CONFIRMED)),
         )
-        subject = f"{note.path} {note.get('date modified')}"
+        subject = f"{note.path} {failed or note.get('date modified')}"
         yield Item(
             "unverified",
             subject,
@@ -108,7 +114,7 @@ def unverified(catalog: Catalog) -> Iterator[Item]:
             None,
             note.body,
             why,
-            [passing, archiving(note.path)],
+            [*first, passing, archiving(note.path)],
             [folder_of(note.path)],
         )
 

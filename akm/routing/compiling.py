@@ -15,6 +15,7 @@ from akm.routing.request import Outcome, Request
 from akm.routing.route import admitted
 from akm.search.similar import sharing_rare_terms
 from akm.text import gist, markdown
+from akm.text.conflicts import disagreement
 from akm.text.decoding import fold, printable
 from akm.text.links import links_in
 from akm.text.secrets import MASK, mask
@@ -89,9 +90,8 @@ def described(filed: Filed) -> str:
         "appended": "it repeats a note, and is added to",
         "duplicate": "already in",
     }
-    return f"{filed.title}: " + (
-        f"{what[filed.outcome]} {filed.path}" if filed.path else f"refused, {filed.reason}"
-    )
+    place = f"{what[filed.outcome]} {filed.path}" if filed.path else "refused"
+    return ", ".join(filter(None, [f"{filed.title}: {place}", filed.reason]))
 
 
 def _file(edit: VaultEdit, source: Note, draft: Draft, runtime: str) -> Filed:
@@ -101,6 +101,8 @@ def _file(edit: VaultEdit, source: Note, draft: Draft, runtime: str) -> Filed:
     quote, twin = " ".join(draft.quote.split()), _repeated_note(edit, draft, title)
     if twin and _comparable(quote) in _comparable(edit.text(twin)):
         return Filed(title, "duplicate", twin)
+    rival = twin and _rival_in(edit.note(twin), draft)
+    reason, twin = (f'it seems to disagree with {twin}: "{rival}"', None) if rival else (None, twin)
     cited = f"{markdown.with_fence_closed(draft.text)}\n\n> {quote}\n> — {edit.link(Address(source.path))}"
     request = Request(
         f"# {title}\n\n{cited}", when=draft.when, by=runtime, project=source.project or None
@@ -120,7 +122,15 @@ def _file(edit: VaultEdit, source: Note, draft: Draft, runtime: str) -> Filed:
     routed = Filing(
         edit, request, incoming_note(request.text), settled(kind, cited, "compiled")
     ).file()
-    return Filed(title, routed.outcome, routed.path)
+    return Filed(title, routed.outcome, routed.path, reason)
+
+
+def _rival_in(note: Note, draft: Draft) -> str | None:
+    own = gist.sentences(draft.text)
+    return next(
+        (old for old in gist.sentences(note.body) if any(disagreement(old, new) for new in own)),
+        None,
+    )
 
 
 def _fault(draft: Draft, source: Note) -> str | None:
@@ -141,7 +151,8 @@ def _fault(draft: Draft, source: Note) -> str | None:
 
 
 def _comparable(text: str) -> str:
-    """Line breaks, emphasis and the shape of quotation marks make no other passage."""
+    """Line breaks, links, emphasis and the shape of quotation marks make no other passage."""
+    text = re.sub(r"!?\[([^\[\]]*)\]\([^()\s]*\)", r"\1", text)
     return " ".join(unicodedata.normalize("NFKC", text).translate(_PLAIN).split())
 
 

@@ -67,6 +67,12 @@ def route(
     return edit_vault(vault, consent, plan, FULLTEXT, BODIES)
 
 
+def supersede(edit: VaultEdit, reference: str, text: str) -> Routed:
+    return _supersede(
+        edit, admitted(Request(text, supersedes=reference)), incoming_note(text), None
+    )
+
+
 def unsure(vault: Vault, requests: list[Request]) -> list[str]:
     """The texts that `route` would give to `settle`."""
     lessons, texts = lessons_in(vault.read(EXAMPLES).text), []

@@ -29,6 +29,7 @@ _TURNS = (
     r"\boff\b|\bdisable|끈다|끄고|꺼 ?둔",
     r"\b(?:under|below|less|fewer)\b|이하|미만",
 )
+_BY_FORMAT = ("indentation", "quotes", "case")
 _NUMBER = re.compile(r"(?<![a-z\d.-])\d+(?:[.:,]\d+)*")
 
 
@@ -53,6 +54,8 @@ def disagreement(first: str, second: str) -> Verdict | None:
         re.search(_NOT_WITHOUT, one) and re.search(_FIRST, other) for one, other in ((a, b), (b, a))
     ):
         return None  # "never push without testing" is "test before you push"
+    if _languages(first) != _languages(second):
+        return None  # a rule for one language leaves those for others, and for all, as they are
     verdicts = (v for a in _clauses(first) for b in _clauses(second) if (v := _disagree(a, b)))
     best = max(verdicts, key=lambda verdict: verdict.sure, default=None)
     if best and best.sure:  # clauses may clash in statements that are about different things
@@ -85,6 +88,18 @@ def repetition(first: str, second: str) -> Verdict | None:
 def handles(text: str) -> set[str]:
     """Two instructions with none of these in common are not worth comparing."""
     return {key for clause in _clauses(text) for key in (*clause.subject, *dict(clause.values))}
+
+
+def _languages(text: str) -> set[str]:
+    """The programming languages and file formats that a rule of style is for."""
+    named = {
+        name for name, spellings in glossary.FORMATS.items() if re.search(spellings, text[:600])
+    }
+    return (
+        named
+        if any(choice in _BY_FORMAT for clause in _clauses(text) for choice, _ in clause.values)
+        else set()
+    )
 
 
 def _turns(text: str) -> tuple[set[int], list[str]]:
@@ -134,6 +149,7 @@ def _disagree(a: _Clause, b: _Clause) -> Verdict | None:
 def _clauses(text: str) -> list[_Clause]:
     joined: list[str] = []
     prepared = re.sub(r"\b(rather than|instead of)\b", r"\1 not", _prepared(text))
+    prepared = re.sub(r"(?<!지)(?<!지 )말고 ", " not 말고 ", prepared)
     for piece in filter(str.strip, _CLAUSE_END.split(prepared)):
         if joined and _LEADS_IN.match(joined[-1].strip()) and "|" not in joined[-1]:
             joined[-1] += f" | {piece}"

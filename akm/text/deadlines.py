@@ -42,6 +42,13 @@ def _yearless(text: str, written: date) -> Iterator[date]:
         (_MONTHS.index(m) + 1, d) for d, m in re.findall(f"{until}{day} (?:of )?{_MONTH}", text)
     ]
     found += re.findall(r"(\d\d?)월 ?(\d\d?)일\S{0,4} ?(?:까지|전에|마감)", text)
+    found += re.findall(r"(?:마감|기한)\S{0,2} (\d\d?)월 ?(\d\d?)일", text)
+    slashed = re.findall(rf"{until}(\d\d?)/(\d\d?)\b", text) + re.findall(
+        r"(\d\d?)/(\d\d?) ?까지", text
+    )
+    found += [
+        (m, d) for m, d in (sorted(map(int, pair)) for pair in slashed) if d > 12
+    ]  # 3/4 is two days
     for month, number in found:
         with suppress(ValueError):
             deadline = date(written.year, int(month), int(number))

@@ -9,6 +9,7 @@ from akm.text.remark import without_remarks
 
 _LEAD = re.compile(r"^[ \t>]*(?:#{1,6} +|[-*+] +(?:\[[ xX]\] +)?|\d{1,3}[.)] +)?", re.MULTILINE)
 _WIKILINK = re.compile(r"!?\[\[(?:[^\[\]|\n]{0,200}\|)?([^\[\]\n]{0,200})\]\]")
+_SIZE = re.compile(r"(?<=\.\w{3})\|\d+(?:x\d+)?(?=\]\])")  # of an embedded image
 _LINK = re.compile(r"!?\[([^\[\]\n]{0,200})\]\([^()\n]{0,500}\)")
 _MARKUP = re.compile(r"<!--|-->|\*\*|`|\[\[|\]\]|^[-=|: ]{3,}$| \^[\w-]+$", re.MULTILINE)
 _SENTENCE_END = re.compile(
@@ -19,7 +20,9 @@ _OPENING = 4000
 
 def plain(text: str) -> str:
     """One line with no markup and no links, so that it is safe inside an index or a pointer."""
-    text = _LINK.sub(r"\1", _WIKILINK.sub(r"\1", _LEAD.sub("", without_remarks(text[:_OPENING]))))
+    text = _LINK.sub(
+        r"\1", _WIKILINK.sub(r"\1", _LEAD.sub("", _SIZE.sub("", without_remarks(text[:_OPENING]))))
+    )
     while (bare := _MARKUP.sub("", text)) != text:
         text = bare
     visible = re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", printable(text))
@@ -56,6 +59,6 @@ def description(text: str, limit: int = 160) -> str:
 
 def sentences(text: str) -> list[str]:
     """Those of the text's opening, in plain words."""
-    opening = text.lstrip()[:_OPENING]
+    opening = markdown.without_hidden(text.lstrip()[:_OPENING])
     prose = plain(markdown.HEADING.sub("", markdown.without_code_blocks(opening))) or plain(opening)
     return [sentence for sentence in _SENTENCE_END.split(prose) if sentence] or ["…"]

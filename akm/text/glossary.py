@@ -184,3 +184,16 @@ limit length store wrap give put ok fine do before after first exactly
 하 붙 붙이 붙인다 붙일 단다 적는다 적기 넣는다 전 전에 후
 번 개 자 칸 이내 이하 적극적으로 기본 기본은 유지 띄운다 그냥 바로 때 건 함 에 줄 둔다 붙여
 """
+
+# What a rule of style may be limited to. Go has its capital, or it would be the verb.
+FORMATS = {
+    "go": r"(?<![A-Za-z])(?:Go(?![a-z]| (?:with|for|to)\b)|[Gg]olang)|고랭",
+    **{
+        names.partition("|")[0]: rf"(?i)(?<![a-z])(?:{names})(?![a-z]|스크립트)"
+        for names in (
+            "python|파이썬", "javascript|js|자바스크립트", "typescript|ts|타입스크립트", "java|자바", "rust|러스트",
+            "ruby|루비", "kotlin|코틀린", "swift", "php", "sql", "html", "css", "yaml|yml", "json",
+            "markdown|마크다운", "makefiles?", "shell|bash",
+        )
+    },
+}  # fmt: skip

@@ -113,12 +113,13 @@ def without_code(text: str) -> str:
     return _blanked(text, structure.fences + structure.indented_code + structure.code_spans)
 
 
-def without_hidden(text: str) -> str:
+def without_hidden(text: str, marks: tuple[str, ...] = ("%%", "~~")) -> str:
     """Without Obsidian's `%% comments %%` and what is `~~struck out~~`. Line numbers stay."""
     if "%%" not in text and "~~" not in text:
         return text
     for found in reversed(list(_HIDDEN.finditer(without_code(text)))):
-        text = text[: found.start()] + "\n" * found[0].count("\n") + text[found.end() :]
+        if found[0].startswith(marks):
+            text = text[: found.start()] + "\n" * found[0].count("\n") + text[found.end() :]
     return text
 
 

@@ -6,6 +6,7 @@ substitutions, here-documents and the programs that start other programs.
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 _QUOTED = r"""'[^']*'|"(?:[^"\\]|\\.)*+\""""
 _TOKEN = (
@@ -21,6 +22,16 @@ _WRAPPERS = {
     "sudo": "-u -g", "doas": "-u", "env": "-u -C", "xargs": "-I -n -P -d", "nice": "-n", "timeout": "-s -k",
     "time": "", "nohup": "", "command": "", "exec": "", "npx": "-p", "uvx": "--from",
 }  # fmt: skip
+_RUNNERS = (
+    "uv run",
+    "poetry run",
+    "pipenv run",
+    "pnpm exec",
+    "npm exec",
+    "bundle exec",
+    "mise exec",
+)
+_SEARCHERS = ("grep", "egrep", "rg", "ag", "awk", "sed", "jq")
 _SHELLS = ("sh", "bash", "zsh", "dash", "pwsh", "powershell")
 _DEPTH = 5
 
@@ -44,6 +55,21 @@ def commands_in(line: str, depth: int = 0) -> Iterator[tuple[list[str], list[str
             yield from _unwrapped(words, files, depth)
             _, words, files = outer.pop() if outer and text in ")`" else ("", [], [])
         previous = kind
+
+
+def files_named(words: list[str]) -> list[str]:
+    """The arguments that may be files: not what is printed, a message, or the pattern of a search."""
+    program, *rest = words
+    if program in ("echo", "printf", *_WRAPPERS):  # what a wrapper starts is a command of its own
+        return []
+    if program in ("git", "gh"):
+        rest = [
+            word
+            for before, word in pairwise(words)
+            if not re.fullmatch(r"-a?m|--(?:message|body|title)", before)
+        ]
+    names = [word.rpartition("=")[2] for word in rest if word[:1] != "-" or "=" in word]
+    return [name for name in names[program in _SEARCHERS :] if name]
 
 
 def _unquoted(word: str) -> str:
@@ -86,6 +112,11 @@ def _unwrapped(
         yield from _unwrapped(
             _after_options(rest, _WRAPPERS[program])[program == "timeout" :], [], depth + 1
         )
+    elif " ".join([program, *rest[:1]]) in _RUNNERS:
+        yield from _unwrapped(_after_options(rest[1:], "--with --project"), [], depth + 1)
+    elif program == "find":
+        for number in (n for n, word in enumerate(rest) if word in ("-exec", "-execdir")):
+            yield from _unwrapped(rest[number + 1 :], [], depth + 1)
     elif program == "git" and (own := _after_options(rest, "-C -c")) != rest:
         yield [program, *own], []
     elif program == "eval":

@@ -29,6 +29,7 @@ from akm.vault.naming import project_key
 from akm.vault.note import Note, is_conflict_copy, stem_of
 from akm.vault.settings import LANGUAGES
 from akm.vault.template import phrase
+from akm.vault.trust import FAILED_ON
 
 _TEXT = 1000
 _SUMMARY = 320
@@ -99,7 +100,10 @@ def _kind_of_list(note: Note) -> MemoKind | None:
     is_bare = not markdown.HEADING.sub("", note.body).strip()
     if note.path.rpartition("/")[0] == PROJECTS and ("^" in note.body or is_bare):
         return "fact"
-    if note.get("title") and not note.path.startswith(MEMORY):
+    is_exported_list = note.get("resource").startswith("akm:") and any(
+        item.id for item in note.items
+    )
+    if note.get("title") and not note.path.startswith(MEMORY) and not is_exported_list:
         return None  # filed as one thing, and so given as one
     return _kind_by_folder(note)
 
@@ -125,6 +129,10 @@ def _whole(note: Note) -> Memo:
         kind, text, summary = "outside", _line(note.stem), _line(note.stem)
     elif kind == "failure":
         text, summary = _failure(note)
+    if kind != "outside" and (failed := note.get(FAILED_ON)):
+        text, summary = (
+            f"(It failed its check on {_line(failed)}.) {each}" for each in (text, summary)
+        )
     day = note.get("date created")[:10] or note.get("akmReceived")
     memo = Memo(
         note.path,

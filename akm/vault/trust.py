@@ -5,6 +5,7 @@ from akm.vault.note import Note
 TRUSTED = ("reviewed", "canonical")
 PASSED_BY = "akmPassedBy"  # the agent whose pass made it reviewed, until the user passes it too
 ADDED_SINCE = "akmAddedSinceVerified"  # the day on which an addition made it unverified again
+FAILED_ON = "akmFailedOn"  # the day of a failed verification, until one passes
 
 
 def is_trusted(note: Note) -> bool:

@@ -106,9 +106,11 @@ def test_validate_names_the_parts_that_a_skill_lacks(vault):
 
 
 def test_a_skills_description_says_when_to_use_it(home, vault, entry_files):
-    path = call("route", "--as", "workflow", "--when", "ship it, 배포", PROCEDURE)["path"]
+    path = call(
+        "route", "--as", "workflow", "--when", "ship it, 배포", PROCEDURE.replace("shop", "site")
+    )["path"]
     call("verify", path, "--verdict", "pass", "--evidence", "Ran it.")
     call("skills", "sync", "--runtime", "claude-code", "--yes")
 
     skill = home / f".claude/skills/{path.rpartition('/')[2][:-3]}/SKILL.md"
-    assert "Release the shop. Use when: ship it, 배포" in skill.read_text()
+    assert "Release the site. Use when: ship it, 배포" in skill.read_text()

@@ -83,3 +83,18 @@ def test_an_old_vault_gets_templates_and_entry_files_on_request(home, language):
     call("init", "--templates")
 
     assert tree(vault) == whole | {"CLAUDE.md": b"Mine."}
+
+
+def test_a_bundle_brings_back_what_is_personal_a_projects_or_a_cue_and_no_comment(home, vault):
+    call("route", "--as", "preference", "Use metric units.")
+    call("route", "--as", "project", "--project", "shop", "Prices are in cents.")
+    call("route", "--as", "concept", "--when", "retry storm", "Cap the attempts. %% PRIVATE %%")
+    call("export", "--okf", home / "b", "--personal")
+    call("init", home / "other", "--default", "--user", "me")
+    call("import", home / "b", "--yes")
+
+    text = call("brief", "--project", "shop")["text"]
+    assert ("- Use metric units." in text, "- Prices are in cents." in text) == (True, True)
+    assert "metric" not in call("brief", "--shared")["text"]
+    assert call("search", "storm")["results"]
+    assert b"PRIVATE" not in b"".join(tree(home / "b").values())

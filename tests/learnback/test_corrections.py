@@ -47,6 +47,14 @@ def _started(vault):
     [
         ("Fix the build. And never commit the lock file.", "And never commit the lock file."),
         ("커밋 메시지는 영어로 쓰라고 했잖아", "커밋 메시지는 영어로 쓰라고 했잖아"),
+        (
+            "From now on, follow these:\n- no any\n- no enums\nThen fix it.",
+            "From now on, follow these: - no any - no enums",
+        ),
+        (
+            "Never delete an upload of a customer. Unless I say so. Go on.",
+            "Never delete an upload of a customer. Unless I say so.",
+        ),
         ("Don't run the tests for now.", ""),
         ("Why does it always fail?", ""),
         ("Translate this:\n```\nNever use tabs.\n```", ""),
@@ -191,3 +199,51 @@ def test_a_close_takes_its_prevention_from_the_change(vault):
 
     assert "Run the smoke tests before the release." in call("brief")["text"]
     assert "## Prevention\n\nNot known yet" not in (vault / failure["path"]).read_text()
+
+
+@pytest.mark.parametrize(
+    ("saved", "said", "is_repeat"),
+    [
+        (
+            "Always run the tests before you commit.",
+            "Always run the linter before you commit.",
+            False,
+        ),
+        (
+            "커밋 메시지는 항상 한국어로 작성해줘.",
+            "앞으로 PR 설명은 항상 한국어로 작성해줘.",
+            False,
+        ),
+        (
+            "Always run the tests before you commit.",
+            "I keep telling you, run the tests before you commit!",
+            True,
+        ),
+        ("Use pnpm instead of npm.", "npm 말고 pnpm 쓰라고 몇 번을 말해", True),
+    ],
+)
+def test_a_rule_with_one_word_swapped_is_a_new_rule(vault, saved, said, is_repeat):
+    call("route", "--as", "preference", saved)
+    assert ("has had to repeat" in hook(vault, "prompt", said)) == is_repeat
+
+
+def test_a_correction_about_this_project_is_kept_for_it_in_the_words_that_are_given(home, vault):
+    hook(vault, "prompt", "In this project, never edit the generated folder.", "--project", "shop")
+    kept = call(
+        "corrections", "keep", waiting()[0]["id"], "--text", "In this repo, leave gen/ alone."
+    )
+    assert kept["project"] == "shop"
+    assert "leave gen/ alone" in call("brief", "--project", "shop")["text"]
+
+
+def test_another_failure_is_not_merged_and_only_the_latest_prevention_is_given(vault):
+    def opened(text, *options):
+        return call("learn", "open", text, "--cause", "memory", *options)["path"]
+
+    first = opened("The deploy skipped the database migration.", "--prevention", "Migrate last.")
+    assert opened("The deploy skipped the database backup.") != first
+    opened("Again.", "--again", first, "--prevention", "Migrate first.")
+
+    text = call("brief")["text"]
+    assert ("Migrate first." in text, "Migrate last." in text) == (True, False)
+    assert "Migrate last." in (vault / first).read_text()

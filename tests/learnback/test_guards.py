@@ -49,6 +49,8 @@ def test_a_pattern_is_a_glob_over_each_command(rule):
         'echo "$(git push --force)"',
         "bash -lc 'git push --force'",
         "git push \\\n  --force",
+        "uv run git push --force",
+        "find . -name .git -execdir git push --force +",
         "sh <<EOF\ngit push --force\nEOF",
     ]
     passed = [
@@ -69,11 +71,24 @@ def test_a_path_is_guarded_in_every_tool(home, vault):
         {"file_path": f"{home}/app/keys/a.pem"},
         {"command": "cd keys && rm a.pem"},
         {"command": "echo x >keys/a.pem"},
+        {"command": "rm -r keys"},
+        {"command": "sudo grep -n x keys/a.pem"},
+        {
+            "command": "apply_patch <<EOF\n*** Begin Patch\n*** Update File: keys/a.pem\n*** End Patch\nEOF"
+        },
         {"cmd": ["rm", "./app/../keys/a.pem"]},
         {"command": "*** Begin Patch\n*** Delete File: keys/a.pem\n*** End Patch"},
     ]
     assert {before_call(home, vault, each)["permissionDecision"] for each in calls} == {"deny"}
     assert before_call(home, vault, {"file_path": "monkeys/a.pem"}) == {}
+    only_words = [
+        "echo keys/a.pem >> .gitignore",
+        "grep -rn keys/a.pem src",
+        "git commit -m keys/a.pem",
+        "ls keys",
+        "rm keys/a.txt",
+    ]
+    assert {decision(line) for line in only_words} == {"allow"}
 
 
 def test_a_block_gives_the_note_in_each_runtimes_form_but_not_to_a_group(home, vault, rule):
@@ -102,8 +117,10 @@ def test_a_projects_guard_holds_only_there(home, vault, monkeypatch):
     (home / "shop").mkdir()
     call("project", "tie", "shop", home / "shop")
     assert decision("make migrate") == "allow"
+    call("guard", "add", note, "--path", "prices", "--block")
+    assert (decision("cd shop && make migrate"), decision("rm shop/prices/a")) == ("block", "block")
     monkeypatch.chdir(home / "shop")
-    assert decision("make migrate") == "block"
+    assert (decision("make migrate"), decision("rm ../blog/prices/a")) == ("block", "allow")
 
 
 def test_an_agent_proposes_and_only_the_user_approves(vault, monkeypatch):
@@ -149,3 +166,21 @@ def test_a_damaged_record_blocks_nothing_and_audit_says_so(home, vault, entry_fi
     write(next(home.glob(".local/state/akm/vaults/*/guards.json")), "{")
     assert before_call(home, vault, {"command": "git push --force"}) == {}
     assert "hook-failing" in codes("audit")
+
+
+def test_a_guard_follows_its_note_and_outlasts_the_archive_and_an_agents_undo(vault, monkeypatch):
+    path = call("route", "--as", "concept", "Tags are never moved.")["path"]
+    added = call("guard", "add", path, "--command", "git tag -f *", "--block")
+    with monkeypatch.context() as shell:
+        shell.setenv("CLAUDECODE", "1")
+        assert error_of("undo", added["change"], "--yes", status=1)["code"] == "user-only"
+    call("mv", path, "tags")
+    call("route", "--into", "tags", "Make a new one.")
+    assert "Make a new one." in akm("guard", "approve", "tags", "--dry-run").out
+    call("guard", "approve", "tags", "--yes")
+    assert [guard["state"] for guard in call("guard", "list")["guards"]] == ["approved"]
+
+    assert "akm guard remove 90-archive/concepts/tags.md" in akm("archive", "tags").out
+    assert decision("git tag -f v1") == "block"
+    call("guard", "remove", "tags")
+    assert decision("git tag -f v1") == "allow"

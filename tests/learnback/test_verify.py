@@ -62,3 +62,21 @@ def test_tier_3_keeps_a_ledger_and_passes_only_once_each_claim_is_supported(vaul
     unsourced = "line 1 | It is free. | F | | supported | low | keep"
     assert error_of("verify", note, "--claims", unsourced, *PASS, status=1)["code"] == "claims-open"
     assert error_of("verify", note, "--claims", "a | b", *PASS)["code"] == "usage"
+
+
+def test_an_open_ledger_holds_back_every_pass(vault):
+    note = call("route", "--as", "concept", "The fee is waived.")["path"]
+    call("verify", note, "--tier", "3", "--verdict", "hold", "--evidence", "Unchecked.")
+    other = "x | The sky is blue. | E | | supported | high | keep"
+    for options in ((), ("--claims", other)):
+        assert error_of("agent", "verify", note, *PASS, *options, status=1)["code"] == "claims-open"
+
+
+def test_a_failed_procedure_says_so_wherever_it_is_given_until_it_passes(procedure):
+    call("verify", procedure, *PASS)
+    call("verify", procedure, "--verdict", "fail", "--evidence", "It wiped the database.")
+
+    assert "failed its check" in call("recall", "release the shop: tag the commit and push")["text"]
+    assert (synced(), call("review")["items"][0]["actions"][0]) == ([], "akm learn list")
+    call("verify", procedure, *PASS)
+    assert synced() == ["written"]

@@ -15,7 +15,7 @@ def items(*options):
 
 
 def run(command):
-    return call(*shlex.split(command)[1:], "--yes")
+    return call(*shlex.split(command)[1:], *["--yes"] * ("approve" in command))
 
 
 @pytest.fixture
@@ -124,6 +124,9 @@ def test_knowledge_is_stale_once_its_source_has_changed(vault):
     [
         ("No deploys until March 3rd.", date(2021, 3, 3)),
         ("보고서는 12월 20일까지 낸다.", date(2020, 12, 20)),
+        ("보고서 마감은 11월 30일이다.", date(2020, 11, 30)),
+        ("Submit it by 11/30.", date(2020, 11, 30)),
+        ("Submit it by 11/12.", None),
         ("File the taxes by 15 April each year.", None),
         ("It was due on 2020-12-01.", None),
         ("Use the old key until 2999-01-01.", None),
@@ -131,3 +134,50 @@ def test_knowledge_is_stale_once_its_source_has_changed(vault):
 )
 def test_a_deadline_with_no_year_counts_from_the_day_it_was_written(text, deadline):
     assert passed_deadline(text, date(2020, 11, 1)) == deadline
+
+
+def settle_as_suggested():
+    for item in items():
+        run(item["actions"][0])
+    return call("brief", "--project", "shop")["text"]
+
+
+def test_only_the_sentence_that_is_overruled_or_dead_leaves_the_brief(vault):
+    lasting = [
+        "Keep replies short.",
+        "Use tabs in Go files.",
+        "Use spaces in Python files.",
+        "Never bill those who joined until 2021-06-30.",
+    ]
+    for text in (f"{lasting[0]} Never use emoji.", "Use emoji in replies.", *lasting[1:]):
+        call("route", "--as", "preference", text)
+    call(
+        "route",
+        "--as",
+        "project",
+        "--project",
+        "shop",
+        "--title",
+        "Parts",
+        "Prices are in cents.\n\nThe move is due 2021-11-01.",
+    )
+    for database in ("PostgreSQL", "MySQL"):
+        call(
+            "route",
+            "--as",
+            "decision",
+            "--project",
+            "shop",
+            f"We use {database} for the orders database.",
+        )
+    for text in ("Refunds are half done.", "Refunds are done; deploy them."):
+        call("route", "--as", "handoff", "--project", "shop", text)
+
+    brief = settle_as_suggested()
+
+    assert [
+        text for text in (*lasting, "in cents", "MySQL", "deploy them") if text not in brief
+    ] == []
+    assert [
+        text for text in ("Never use emoji", "PostgreSQL", "half done", "(older") if text in brief
+    ] == []

@@ -24,15 +24,18 @@ _FORMS = (  # each in English, and then in Korean
     r"|next time(?! (?:the|it|i)\b)|as a rule|new rule|permanently"
     r"|under no circumstances|(?:whenever|every time|any ?time) (?:you|we)"
     r"|(?<!to )reme?m?ber(?: that| to| this| it|:|,| we| i| you| the)|keep in mind(?! that there)"
+    r"|(?:add|create|make|record|save|update)\b.{0,25}\b(?:a|the|this|global|cursor) (?:rule|preference)\b"
+    r"|(?:each|every|all) (?:of )?(?:your )?(?:responses?|repl(?:y|ies)|answers?|commits?)\b"
     r"|make a note|write (?:it|this|that) (?:down|somewhere)"
     r"|(?:to|in) (?:your (?:memory|rules?)|(?:claude|agents)\.md)|don'?t forget (?:that|for|we|you))",
     r"(?<![\w맨])(?<!맨 )앞으[로론러](?! 가기| 몇| \S+[되하]는)|[다담]음?부[터턴](?! 보지)|이제부[터턴](?!.*시작)"
     r"|향후|이후 \S+부터|다음 세션|기억해(?:[둬두라 .,!]|줘|$)|잊지 ?마|명심"
-    r"|(?:규칙|룰|rule|메모리|\.md)\S{0,4} ?(?:추가|적어|저장|기록)|두 번 다시|어떤 경우에도",
+    r"|(?:규칙|룰|rule|메모리|\.md)\S{0,4} ?(?:하나 )?(?:더 )?(?:추가|적어|저장|기록)|두 번 다시|어떤 경우에도",
     # It complains of having to say it again.
     r"\b(?:how many times|for the \w+ time|(?:already told|keep telling) you"
     r"|i (?:told you|said) (?:\w+ )?(?:not to|to|too|before)"
-    r"|you (?:keep (?!getting)\w+ing|always \w+)|^again with)\b",
+    r"|you (?:keep (?!getting)\w+ing|always \w+)|^again with"
+    r"|why did ?n'?t you|who told you|i (?:never|did ?n'?t) (?:ask|tell|told|asked) you)\b",
     r"몇 ?번을? 말|(?:말했|[^이]라고 했|랬)잖|말라(?:고|니까)|자꾸 .*(?:는데|하네|하지)|왜 또 \S+|또 \S+ [썼했넣]"
     r"|안 ?[했시][는켰].* 왜",
     # It bans something, or demands it always.
@@ -45,7 +48,7 @@ _FORMS = (  # each in English, and then in Korean
     r"|\b(?:no more|(?<!can't )(?<!cant )\buse \S+ any ?more|is banned|off limits|nobody \w+s)\b",
     r"(?:항[상샹]|언제나|무조건|절대(?!경로)로?|반드시|때마다) .*(?:[해줘써마라야것]|세요|말고|금지)\W*$"
     r"|(?:[^경]쓰|사용하|넣|붙이|달|만들|지우|삭제하|커밋하|푸시하|실행하|묻|건드리|건들)지 ?(?:마|말|않고)"
-    r"|(?<![가-힣])금지(?!어)|멋대로|마음대로|맘대로|ㄴㄴ"
+    r"|금지(?!어)|멋대로|마음대로|맘대로|ㄴㄴ"
     r"|(?<!있)[았었했]으면 (?!좋).*[해줘]$",
     # It states how things are done here.
     r"\b(?:we|our team) (?:(?:don'?t|do not|doesn'?t|never) (?:use|do|allow|write|want)|are not using|will use)\b"
@@ -57,19 +60,24 @@ _FORMS = (  # each in English, and then in Korean
     r"|\b(?:belongs?|go(?:es)?) in \S*/|\bby default (?:open|use|write)",
     r"(?:우리|저희)(?:는| 팀| 방식| 스타일| 회사| 서버).*(?:써|쓴다|씀|해|한다|[이거]야)$"
     r"|(?:이|우리) ?(?:프로젝트|레포|저장소|서비스)[는은].*(?:써|쓴다|씀|기준|야)"
-    r"|통일(?:$|돼|할 것|이야)|[안못] ?(?:써|씀)(?!져)|만 (?:써|씀|쓴다|사용할)|기본이야|당연히 .*야지"
+    r"|통일(?:$|돼|할 것|이야)|[안못] ?(?:써|씀)(?![져도])|만 (?:써|씀|쓴다|사용할)|기본이야|당연히 .*야지"
     r"|[a-z].{0,8}(?:대신에?|말고) [a-z].*(?:사용|써|라고|네이밍|명령)",
     # It states a taste, a fact about the person, or what they do themselves.
     r"\bi (?:really )?(?:prefer (?!the|this|that|prev)|hate|can'?t stand"
     r"|don'?t (?:like|want) (?:when|you to|to have))|\bwhen i (?:ask|say)\b"
     r"|\bi(?:'?m| am) (?:(?:on|using) (?:a )?(?:windows|mac|linux|ubuntu|wsl|powershell)"
     r"|(?:still |just )?learning|new to|a (?:beginner|novice)|not (?:a \w+er|familiar|technical))"
+    r"|\bi(?:'?m| am) (?:(?:most|more|not) (?:comfortable|experienced)|an? (?:solo\w*|designer|student|non-\w+))\b"
+    r"|\b(?:ask|tell|check with) me (?:first|before)\b|\bdon'?t just (?:tell|say|describe)\b|, always$"
+    r"|\b(?:do|run|apply|make|fix|test)\b.{0,20}\byourself\b|\bis the (?:\w+ )?source of truth\b"
     r"|\bmy (?:e?-?mail|name|os|username|shell) is\b"
     r"|\b(?:i'?ll|i will|let me) (?:run|do|handle|test|commit|push|start|deploy)\b.*"
     r"\b(?:myself|manually|in (?:an?|my) (?:own|external|separate))\b",
     r"(?:는|은) ?[거건] .{0,8}(?:싫|극혐|별로)|[게걸] ?.{0,4}(?:편[해할]|선호)"
     r"|하나씩만|^(?:한글|한국어)로\W*(?:말|답|대답|$)"
     r"|^(?:아니 )?(?:나|난|나는|저는) (?:윈도우|맥|비개발자|초보)|(?:나는|난|저는) .*(?:잘 ?몰라|처음이|초보)"
+    r"|(?:나|내가|저|제가|난)\S{0,2} \S*(?:비개발자|기획자|디자이너|초보|비전공)|[네니너]가 직접"
+    r"|전에 .{0,10}(?:승인|허락|물어|확인 ?받)|(?:쓰|사용하|안 ?하)기로 [했하]"
     r"|안 ?해 ?봐서|한국 ?사람|[내제]가 직접 .*(?:할|께|게)|항상 .*(?:있었?어|중이야)",
 )
 _EXCEPTION = (
@@ -81,7 +89,7 @@ _ONLY_NOW = (
 )
 _ASKS = (
     r"^(?:why (?:is|does|do|are)|how (?:do|can|to)|what|should|is|are there|does|do you"
-    r"|(?:can|could) (?:i|we))\b|(?:[까나가]요?|거야)\?$|(?:[되가]게|도록) (?:해|만들어) ?줘"
+    r"|(?:can|could) (?:i|we))\b|(?:[까나가]요?|거야|어때)\?$|(?:[되가]게|도록) (?:해|만들어) ?줘"
 )
 
 

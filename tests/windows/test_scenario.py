@@ -98,7 +98,7 @@ def test_from_init_to_uninstall(wine, tmp_path):
     assert b"\n" not in (home / ".claude/CLAUDE.md").read_bytes().replace(b"\r\n", b"")
     assert "Read(//c/내 볼트/**)" in (home / ".claude/settings.json").read_text()
     [group] = json.loads((home / ".codex/hooks.json").read_text())["hooks"]["SessionStart"]
-    assert group["hooks"][0]["commandWindows"].startswith("& 'C:/내 도구/Scripts/akm.exe' agent ")
+    assert group["hooks"][0]["commandWindows"].startswith("& 'C:/내 도구/Scripts/akm.exe' hook ")
 
     path = "20-knowledge/concepts/캐시.md"
     note = write(vault / path, note_text(path, "캐시는 먼저 비운다.\n").replace("\n", "\r\n"))

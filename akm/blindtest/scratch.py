@@ -44,7 +44,12 @@ def lay_down(vault: Vault, folder: Path) -> Vault:
         folder / "vault", replace(vault.settings, index="INDEX.md", split_index=True), vault.config
     )
     settings, today = scratch.settings, date.today().isoformat()
-    files = template.new_vault(settings, today)
+    # With an entry file of its own, it would teach what only the block may.
+    files = {
+        p: t
+        for p, t in template.new_vault(settings, today).items()
+        if p not in template.ENTRY_FILES
+    }
     for role, name in ROLES.items():  # the start files have the names that the real rules use
         text = files.pop(f"{MEMORY}/{name}")
         files.setdefault(f"{MEMORY}/{settings.roles[role]}", text)

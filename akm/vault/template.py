@@ -17,6 +17,7 @@ from akm.vault.layers import (
 from akm.vault.settings import ROLES, SETTINGS, Settings
 
 ROUTER = f"{SYSTEM}/ROUTER.md"
+ENTRY_FILES = ("AGENTS.md", "CLAUDE.md", "GEMINI.md")  # for an agent that is started in the vault
 
 
 def new_vault(settings: Settings, today: str) -> dict[str, str]:
@@ -36,8 +37,7 @@ def new_vault(settings: Settings, today: str) -> dict[str, str]:
 
 
 def is_optional(path: str) -> bool:
-    """A note's template, or an entry file for an agent that is started in the vault."""
-    return "/templates/" in path or ("/" not in path and path.endswith(".md"))
+    return "/templates/" in path or path in ENTRY_FILES
 
 
 def start_file(language: str, role: str, today: str) -> str:

@@ -8,7 +8,7 @@ from pathlib import Path
 from akm.recall.approved import guards_file, guards_record
 from benchmarks.make_vault import build
 from benchmarks.scratch import rows, scratch_home, write
-from benchmarks.speed import AKM, median, once
+from benchmarks.speed import AKM, beside, once
 
 _CALLS = {
     "a call that meets no guard": "cd app && FOO=1 npm test -- --watch=false | tail -20",
@@ -59,13 +59,10 @@ def _tool_hook(vault: Path, size: int) -> None:
     ]
     for label, command in _CALLS.items():
         event = {"session_id": "s", "cwd": "/work", "tool_input": {"command": command}}
-        cost, base = (
-            median(lambda: hook, 31, event),
-            median(lambda: [sys.executable, "-c", "pass"], 31),
-        )
+        cost, base = beside(lambda: hook, [sys.executable, "-c", "pass"], 31, event)
         print(
             f"{size:,} notes, {label}: {cost.seconds * 1000:.0f} ms, "
-            f"{cost.seconds / base.seconds:.1f}x an empty Python (at most 3)"
+            f"{cost.seconds / base:.1f}x an empty Python (at most 3)"
         )
 
 

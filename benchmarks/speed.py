@@ -59,9 +59,18 @@ def once(argv: Sequence[object], given: object = None) -> Cost:
     return Cost(usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
 
 
-def median(prepare: Callable[[], Sequence[object]], runs: int, given: object = None) -> Cost:
-    costs = [once(prepare(), given) for _ in range(runs)]
-    return Cost(statistics.median(c.seconds for c in costs), max(c.megabytes for c in costs))
+def beside(
+    prepare: Callable[[], Sequence[object]],
+    yardstick: Sequence[object],
+    runs: int,
+    given: object = None,
+) -> tuple[Cost, float]:
+    """The median of each. They take turns, so that a slow minute of the machine slows both."""
+    pairs = [(once(prepare(), given), once(yardstick)) for _ in range(runs)]
+    cost = Cost(
+        statistics.median(own.seconds for own, _ in pairs), max(own.megabytes for own, _ in pairs)
+    )
+    return cost, statistics.median(other.seconds for _, other in pairs)
 
 
 def report(sizes: Sequence[int]) -> None:
@@ -82,7 +91,7 @@ def _measure(home: Path, size: int) -> None:
     vault = home / "vault"
     _set_up(home, vault, size)
     note = next((vault / "20-knowledge/concepts").iterdir())
-    runs, cold_runs = (7, 3) if size <= 10_000 else (3, 1)
+    runs, cold_runs = (15, 3) if size <= 10_000 else (5, 1)
 
     def cold(*words: str) -> list[str]:
         shutil.rmtree(vault / ".akm")
@@ -119,8 +128,7 @@ def _measure(home: Path, size: int) -> None:
             once([AKM, "recall", WORD])  # takes in the whole vault, which the hook does bit by bit
         if times == runs:
             once(prepare())
-        cost = median(prepare, times)
-        base = median(lambda: ["rg", "-j1", "-l", "-i", "-w", WORD, vault], runs).seconds
+        cost, base = beside(prepare, ["rg", "-j1", "-l", "-i", "-w", WORD, vault], times)
         target = f"at most {TARGETS[name]}x" if size == 10_000 and TARGETS[name] else ""
         print(
             f"  {name:28}{cost.seconds:7.2f} s {cost.megabytes:4.0f} MB "

@@ -76,11 +76,11 @@ def _store(db: sqlite3.Connection, number: int, note: Note) -> None:
 
 HEADERS = Database(
     "catalog",
-    version=2,
+    version=3,
     create=(
         "CREATE TABLE entries (note INTEGER PRIMARY KEY, description, layer, type, trust, project,"
         " status, guarded)",
-        "CREATE TABLE names (key, rank, note)",
+        "CREATE TABLE names (key, rank, note INTEGER)",
         "CREATE TABLE links (note, start, key, line, target, wiki, PRIMARY KEY (note, start))"
         " WITHOUT ROWID",
         "CREATE INDEX names_by_note ON names (note)",

@@ -21,7 +21,7 @@ def _store(db: sqlite3.Connection, number: int, note: Note) -> None:
     memos.store_note(db, number, fold(note.stem), note.project, repositories)
 
 
-MEMOS = Database(memos.NAME, 2, memos.CREATE, memos.FORGET, _store, patience=0.5)
+MEMOS = Database(memos.NAME, 3, memos.CREATE, memos.FORGET, _store, patience=0.5)
 
 
 def fresh_memos(vault: Vault, *under: str) -> Memos:

@@ -17,7 +17,8 @@ MemoKind = Literal[
 
 NAME = "memos"
 CREATE = (
-    "CREATE TABLE memos (number INTEGER PRIMARY KEY, note, item, line, kind, project, text, summary,"
+    # With no type, `note` could not use its index in a comparison with another table's.
+    "CREATE TABLE memos (number INTEGER PRIMARY KEY, note INTEGER, item, line, kind, project, text, summary,"
     " date, by, cue, layer, type, status, personal, vital, pinned, target)",
     "CREATE INDEX memos_by_note ON memos (note)",
     "CREATE INDEX memos_by_kind ON memos (kind, project, vital, date)",

@@ -1,11 +1,12 @@
 """basic-memory and qmd, measured as akm is, where they are on PATH."""
 
 import shutil
+import statistics
 from collections.abc import Sequence
 
 from benchmarks.make_vault import build
 from benchmarks.scratch import scratch_home
-from benchmarks.speed import WORD, median
+from benchmarks.speed import WORD, once
 
 # The commands that index a folder, then those that are timed once it is indexed.
 PEERS: dict[str, tuple[list[list[str]], dict[str, list[str]]]] = {
@@ -45,9 +46,8 @@ def _measure(peer: str, size: int) -> None:
         build(vault := home / "vault", size, seed=1)
 
         def seconds(program: str, words: list[str], runs: int) -> float:
-            return median(
-                lambda: [program, *(word.format(vault=vault) for word in words)], runs
-            ).seconds
+            argv = [program, *(word.format(vault=vault) for word in words)]
+            return statistics.median(once(argv).seconds for _ in range(runs))
 
         base = seconds("rg", ["-j1", "-l", "-i", "-w", WORD, "{vault}"], 7)
         costs = {"first index": sum(seconds(peer, words, 1) for words in indexing)}

@@ -1,6 +1,7 @@
 """Findings, tables and emphasis, as lines of text. Only `cli/` prints them."""
 
 import re
+import shlex
 import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
@@ -40,6 +41,11 @@ def finding_lines(findings: Sequence[Finding]) -> Iterator[str]:
 def tally(findings: Sequence[Finding]) -> str:
     counts = {name: sum(f.severity == name for f in findings) for name in ("error", "warning")}
     return ", ".join(counted(count, name) for name, count in counts.items()).capitalize() + "."
+
+
+def command(*words: str) -> str:
+    """A call of akm, quoted for a shell."""
+    return shlex.join(["akm", *words])
 
 
 def counted(count: int, noun: str) -> str:

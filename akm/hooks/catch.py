@@ -5,7 +5,7 @@ import time
 from pathlib import Path
 
 from akm.config import Config
-from akm.recall.repeats import mark_repeat, rule_for, rules_like
+from akm.recall.repeats import mark_repeat, repeated_in, rules_like
 from akm.recall.sayings import Sayings
 from akm.text import gist
 from akm.text.secrets import allowing
@@ -30,7 +30,8 @@ def catch(
     saying = sayings.get(correction, runtime, session, project)
     saying.heard.append(time.time())
     saying.settled = ""
-    if memo := rule_for(memos, correction, project):
+    alike = rules_like(memos, correction, project)
+    if memo := repeated_in(alike, correction):
         mark_repeat(saying, memo, memos, root, was_given=memo.identity in Usage(root).had(session))
         Usage(root).note_given(session, [memo.identity])
     sayings.save(saying)
@@ -38,7 +39,4 @@ def catch(
     if memo:
         return _AGAIN.format(gist.shorten(memo.text, 350))
     scope = _HERE.format(shlex.quote(project)) if project else ""
-    alike = (
-        _ALIKE.format(gist.shorten(m.text, 200)) for m in rules_like(memos, correction, project)
-    )
-    return _NEW + scope + next(alike, "")
+    return _NEW + scope + (_ALIKE.format(gist.shorten(alike[0].text, 200)) if alike else "")

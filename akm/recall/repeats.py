@@ -15,10 +15,12 @@ _HELD = 0.6  # of a correction's terms
 
 
 def rule_for(memos: Memos, text: str, project: str) -> Memo | None:
+    return repeated_in(rules_like(memos, text, project), text)
+
+
+def repeated_in(alike: list[Memo], text: str) -> Memo | None:
     """The memo that says this. Its opposite is a change of mind, and one about something else a new rule."""
-    return next(
-        (m for m in rules_like(memos, text, project) if not swaps_a_word(text, m.text, m.cue)), None
-    )
+    return next((memo for memo in alike if not swaps_a_word(text, memo.text, memo.cue)), None)
 
 
 def rules_like(memos: Memos, text: str, project: str) -> list[Memo]:

@@ -1,12 +1,12 @@
 """One thing that needs a person, and what can be done about it."""
 
-import shlex
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Literal, NamedTuple
 
 from akm.adapters.skills import follow_moves, is_synced
+from akm.layout import command
 from akm.routing.archive import find_movable, retire
 from akm.routing.route import supersede
 from akm.text import gist
@@ -52,10 +52,6 @@ class Item:
     @property
     def id(self) -> str:
         return body_key(self.key)[:8]
-
-
-def command(*words: str) -> str:
-    return shlex.join(["akm", *words])
 
 
 def folder_of(path: str) -> str:

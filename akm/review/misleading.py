@@ -8,7 +8,8 @@ from datetime import date
 from functools import partial
 from itertools import groupby
 
-from akm.review.items import Action, Item, archiving, command, retiring
+from akm.layout import command
+from akm.review.items import Action, Item, archiving, retiring
 from akm.routing.handoffs import finish
 from akm.text import gist
 from akm.text.conflicts import disagreement, handles

@@ -6,8 +6,9 @@ from datetime import date, timedelta
 from itertools import chain
 from typing import get_args
 
+from akm.layout import command
 from akm.review import misleading, undecided, upkeep
-from akm.review.items import Action, Item, Kind, command
+from akm.review.items import Action, Item, Kind
 from akm.text.remark import without_remarks
 from akm.text.secrets import mask
 from akm.vault.cache.memo_store import fresh_memos

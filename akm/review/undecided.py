@@ -7,11 +7,11 @@ from functools import partial
 from itertools import groupby
 
 from akm.errors import AkmError
-from akm.layout import counted
+from akm.layout import command, counted
 from akm.learnback import corrections
 from akm.learnback.guarding import plan_approval
 from akm.recall.guard_states import GuardState, guard_states
-from akm.review.items import Action, Item, archiving, command
+from akm.review.items import Action, Item, archiving
 from akm.routing.archive import find_movable
 from akm.routing.classifier import DISCARD
 from akm.routing.inbox import can_be_filed, guessed_in

@@ -6,8 +6,9 @@ from dataclasses import replace
 from datetime import date, timedelta
 from functools import partial
 
+from akm.layout import command
 from akm.learnback.verify import Judgement, record_verdict
-from akm.review.items import Action, Item, Kind, archiving, command, folder_of
+from akm.review.items import Action, Item, Kind, archiving, folder_of
 from akm.review.misleading import age_of
 from akm.routing.archive import find_movable
 from akm.routing.move import move_one, unpin_one

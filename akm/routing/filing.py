@@ -1,11 +1,11 @@
 """The gates and the bookkeeping, which are the same whoever chose the layer."""
 
 import re
-import shlex
 from dataclasses import dataclass, field, replace
 from pathlib import PurePath
 
 from akm.errors import AkmError
+from akm.layout import command
 from akm.routing.cues import set_cue
 from akm.routing.decide import Decision, origin_in
 from akm.routing.header import incoming_note, known_fields, note_text
@@ -93,9 +93,9 @@ class Filing:
         address = self._append(kind) or self._create(kind)
         self.edit.log(f"Filed as {kind.name}", address)
         if self.request.around and not self.cue and kind.type not in ("source", "handoff"):
-            command = _command("agent", "cues", "set", str(address))
+            setting = command("agent", "cues", "set", str(address))
             self.advice.append(
-                f"It has no cue, so only its own words recall it. Add one: {command} 'CUE'"
+                f"It has no cue, so only its own words recall it. Add one: {setting} 'CUE'"
             )
         return self._reply("appended" if address.item else "filed", address, self._point(address))
 
@@ -152,7 +152,7 @@ class Filing:
         fields = {"description": self.description, **self._given(), "akmReceived": self.edit.today}
         self.edit.create(path, note_text(self.incoming, fields, f"{self.body}\n"))
         self.edit.log("Put in the inbox", Address(path))
-        self.advice.append(f"Say what it is: {_command('mv', path, '--as')} TYPE")
+        self.advice.append(f"Say what it is: {command('mv', path, '--as')} TYPE")
         return self._reply("inbox", Address(path))
 
     def _out_of_inbox(self, path: str) -> Routed:
@@ -192,7 +192,7 @@ class Filing:
         )
         if is_trusted(note):
             self.edit.set_fields(path, {"trustLevel": "unverified", ADDED_SINCE: self.edit.today})
-            self.advice.append(f"It is unverified again until: {_command('verify', path)}")
+            self.advice.append(f"It is unverified again until: {command('verify', path)}")
         self.edit.log("Added to", address)
         return self._reply("appended", address, self._point(address))
 
@@ -308,7 +308,7 @@ class Filing:
         path = self._path(folder, name)
         if not self.always_new and (first := self.edit.catalog.files.resolve(slug(name))):
             self.advice.append(
-                f"{first[0]} has the same title. To add to that: {_command('route', 'TEXT', '--into', first[0])}"
+                f"{first[0]} has the same title. To add to that: {command('route', 'TEXT', '--into', first[0])}"
             )
         self.edit.create(path, note_text(self.incoming, fields, body))
         return Address(path)
@@ -346,7 +346,7 @@ class Filing:
             self.advice += [pinned.advice] if pinned.advice else []
             return pinned.address
         if belongs:
-            pin = _command("mv", str(address), "--pin")
+            pin = command("mv", str(address), "--pin")
             self.advice.append(f"For runtimes that only read files, pin it: {pin}")
         return None
 
@@ -371,7 +371,3 @@ class Filing:
             advice=self.advice,
             project=note.project or None,
         )
-
-
-def _command(*words: str) -> str:
-    return shlex.join(["akm", *words])

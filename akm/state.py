@@ -52,6 +52,15 @@ def folders_in_place(root: Path) -> list[str]:
     return list(read_state(in_place_file(), {str: [str]}).get(str(root), []))
 
 
+def approved_folders_file() -> Path:
+    return state_folder() / "approved-folders.json"
+
+
+def approved_folders() -> list[str]:
+    """The folders in repositories whose notes the user has taken as their own word."""
+    return list(read_state(approved_folders_file(), {"folders": [str]}).get("folders", []))
+
+
 def ties_file() -> Path:
     return state_folder() / "projects.json"
 

@@ -13,6 +13,7 @@ from akm.config import Config
 from akm.recall.brief import brief
 from akm.recall.ranking import ranked
 from akm.setup.initialise import initialise
+from akm.vault.audience import ANY_AGENT
 from akm.vault.cache.memo_store import fresh_memos
 from akm.vault.opening import open_vault
 from akm.vault.vault import Vault
@@ -71,12 +72,8 @@ def _score(
 ) -> None:
     memos, right, asked = fresh_memos(vault), Counter[str](), Counter[str]()
     for prompt in prompts:
-        found = [
-            memo.address
-            for memo, _ in ranked(memos, prompt["text"], prompt.get("project") or "", shared=False)[
-                :3
-            ]
-        ]
+        heard = memos.heard_by(ANY_AGENT.working_on((prompt.get("project") or "",)))
+        found = [memo.address for memo, _ in ranked(heard, prompt["text"])[:3]]
         kinds = [prompt["kind"], *(["delivered"] if prompt["wants"] else [])]
         asked.update(kinds)
         if not set(found).isdisjoint(wanted(prompt)) if prompt["wants"] else not found:
@@ -91,7 +88,7 @@ def _score(
 
 def _briefs(vault: Vault, memories: list[dict[str, Any]], places: dict[str, str]) -> None:
     for project in sorted({memory["project"] for memory in memories} - {None}):
-        given = {memo.address for memo in brief(vault, project=project).given}
+        given = {memo.address for memo in brief(vault, ANY_AGENT.working_on((project,))).given}
         own = [m for m in memories if m["as"] == "preference" and m["project"] in (None, project)]
         foreign = [
             m for m in memories if m["project"] not in (None, project) and places[m["id"]] in given

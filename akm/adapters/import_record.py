@@ -38,6 +38,10 @@ class ImportRecord:
         )
         return cls()
 
+    def follow(self, old: str, new: str) -> None:
+        """Keeps the places true when a body moves."""
+        self.places = {key: new if place == old else place for key, place in self.places.items()}
+
     def save(self, changes: ChangeSet, vault_root: Path) -> None:
         if self != ImportRecord():
             data = asdict(self) | {

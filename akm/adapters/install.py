@@ -9,10 +9,12 @@ from akm.adapters import config_keys
 from akm.adapters.block import BrokenBlockError, find_block, with_block
 from akm.adapters.ledger import Installation, Ledger, Replacement
 from akm.adapters.program import akm_command
-from akm.adapters.settings import adopt, hook_settings, wanted_settings
+from akm.adapters.settings import adopt, hook_settings, mcp_obstacle, wanted_settings
+from akm.adapters.skills import refresh_skills
 from akm.adapters.snippet import find_snippets
 from akm.adapters.status import AdapterChange, Target, status_of, why_not_loaded
 from akm.adapters.uninstall import remove_block
+from akm.adapters.vaults import other_vault_of
 from akm.adapters.wording import OWN_LINES, Wording, roots_named, wording_for
 from akm.changes.changeset import ChangeSet
 from akm.changes.files import DISK, Files, is_writable, real
@@ -22,6 +24,7 @@ from akm.errors import AkmError
 from akm.findings import Finding, Severity, report
 from akm.runtimes import registry
 from akm.text.decoding import lines_with_ends
+from akm.vault.edit import VaultEdit
 from akm.vault.registry import register
 from akm.vault.vault import Vault
 
@@ -51,6 +54,9 @@ def install(
             "Hooks and MCP servers serve every folder. Make a whole profile --shared instead.",
         )
     targets = [Target(runtime, folder) for runtime in registry.select(vault.config, names)]
+    if not names:  # one that is pointed at another vault moves only when it is named, or with all
+        known = Ledger.load()
+        targets = [t for t in targets if not other_vault_of(t, vault, known)] or targets
     if not targets:
         message = "No runtime was found. Name one, as in `akm adapters install claude-code`."
         raise AkmError("no-runtime", message)
@@ -69,6 +75,8 @@ def install(
                     )
                 )
         findings += config_keys.reconcile(changes, ledger)
+        if options.shared and ledger.skills:  # a group chat loses the skills that are not open
+            refresh_skills(VaultEdit(vault, changes), ledger)
         ledger.save(changes)
         for target in targets:
             findings += _advice(changes, ledger, vault, target)
@@ -160,6 +168,8 @@ def _updated(
         ledger.installations.append(record)
     record.project = (record.project if options.project is None else options.project) or None
     record.shared = record.shared if options.shared is None else options.shared
+    record.private = record.private if options.shared is None else not options.shared
+    record.follows_default = vault.root == real(vault.config.default or vault.root)
     record.allow |= options.allow
     record.hook |= options.hook
     record.mcp |= options.mcp
@@ -243,8 +253,14 @@ def _advice(changes: ChangeSet, ledger: Ledger, vault: Vault, target: Target) ->
         note("hook-inactive", obstacle)
     if record.mcp and not runtime.settings.mcp_server(["akm"], allowed=False):
         note("not-supported", f"akm cannot register an MCP server with {runtime.title}")
-    if not record.shared and not target.folder and runtime.settings.serves_chats(changes):
-        message = "it serves chats, where others could be told your personal context"
+    elif record.mcp and (obstacle := mcp_obstacle(runtime, record, changes)):
+        note("not-supported", f"it gets no MCP server, and uses the block's commands: {obstacle}")
+    is_undecided = not record.shared and not record.private and not target.folder
+    if is_undecided and runtime.settings.serves_chats(changes):
+        message = (
+            "it serves chats. One that akm cannot tell for a group is told your own notes; "
+            "if nobody else is in any of them, say so with --no-shared"
+        )
         note("personal-context", message, "--shared")
     return findings
 

@@ -48,6 +48,8 @@ class Installation:
     files: list[str] = field(default_factory=list)  # the entry file first
     settings: list[Setting] = field(default_factory=list)
     program: str | None = None  # the path of akm that its commands name
+    private: bool = False  # the user has said that nobody else is in its group chats
+    follows_default: bool = False  # its vault was the default one when it was installed
 
 
 @dataclass(frozen=True)

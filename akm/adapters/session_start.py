@@ -1,21 +1,27 @@
 """Whether a runtime's sessions would still start with a preference or a rule, once it is a stub."""
 
 from functools import cached_property
+from pathlib import Path
 
 from akm.adapters.ledger import Ledger
 from akm.adapters.status import Target, status_of
+from akm.adapters.vaults import listener_of
 from akm.changes.files import real
 from akm.recall.brief import FOR_EVERY_SESSION, Choice, brief
 from akm.runtimes.memory import MemoryFile
 from akm.runtimes.runtime import Runtime
+from akm.state import parse_state, ties_file
 from akm.text import markdown
 from akm.text.safety import is_order
 from akm.text.similarity import letters
+from akm.vault.audience import Listener
 from akm.vault.cache.memo_store import memos_of
 from akm.vault.cache.memos import Memos
+from akm.vault.catalog import Address
 from akm.vault.edit import VaultEdit
 from akm.vault.layers import PROJECTS
 from akm.vault.listing import is_note_path
+from akm.vault.projects import projects_at
 
 
 class SessionStart:
@@ -25,27 +31,40 @@ class SessionStart:
         self._edit, self._ledger = edit, ledger
         self._given: dict[tuple[str, str | None], str] = {}
 
-    def allows_stub(self, runtime: Runtime, file: MemoryFile, text: str) -> bool:
+    def allows_stub(self, runtime: Runtime, file: MemoryFile, text: str, body: Address) -> bool:
         """A fact can wait for recall, and so can a file that is read only on demand."""
+        if self.listener(runtime).share_of(self._edit.standing(body)) != "text":
+            return False
         if file.form == "whole" or not (file.about == "user" or is_order(text)):
             return True
         return self.delivers(runtime, file, text)
 
     def delivers(self, runtime: Runtime, file: MemoryFile, text: str) -> bool:
-        key = runtime.label, file.projects[0] if len(file.projects) == 1 else None
+        key = runtime.label, self._project_of(file)
         if key not in self._given:
             status = status_of(Target(runtime), self._edit.changes, self._ledger)
-            is_connected = status.loads != "no" and list(map(real, status.roots[:1])) == [
-                self._edit.vault.root
-            ]
-            shared = bool(status.record and status.record.shared)
-            self._given[key] = (
-                letters(self.brief(key[1], shared=shared).briefing.text) if is_connected else ""
-            )
+            roots = list(map(real, status.roots[:1]))
+            self._given[key] = ""
+            if status.loads != "no" and roots == [self._edit.vault.root]:
+                listener = self.listener(runtime).working_on((key[1],) if key[1] else ())
+                self._given[key] = letters(self.brief(listener).briefing.text)
         return all(letters(block.text) in self._given[key] for block in markdown.blocks(text))
 
-    def brief(self, project: str | None = None, *, shared: bool = False) -> Choice:
-        return brief(self._edit.vault, project=project, shared=shared, memos=self._memos)
+    def listener(self, runtime: Runtime) -> Listener:
+        return listener_of(runtime, self._ledger)
+
+    def brief(self, listener: Listener) -> Choice:
+        return brief(self._edit.vault, listener, memos=self._memos)
+
+    def _project_of(self, file: MemoryFile) -> str | None:
+        if file.folder:
+            planned = parse_state(
+                self._edit.changes.read(ties_file()) or b"{}", ties_file(), {str: str}
+            )
+            tied = {Path(folder): name for folder, name in planned.items()}
+            here = projects_at(file.folder, self._edit.vault.root, lambda: self._memos)
+            return tied.get(file.folder) or next(iter(here), None)
+        return file.projects[0] if len(file.projects) == 1 else None
 
     @cached_property
     def _memos(self) -> Memos:

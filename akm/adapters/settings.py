@@ -32,13 +32,23 @@ def wanted_settings(runtime: Runtime, record: Installation, files: Files) -> lis
         *settings.permission_to_run(agent_command(record)),
         *settings.permission_to_edit(Path(record.vault), files),
     ]
-    server = settings.mcp_server([*wording.akm, "mcp", *wording.options], allowed=record.allow)
+    command = [*wording.akm, "mcp", *wording.options, "--runtime", runtime.full_name]
+    server = settings.mcp_server(command, allowed=record.allow)
     server += settings.permission_for_mcp() if record.allow else []
     return [
         *(allowed if record.allow else []),
         *(hook_settings(runtime, record, files) if record.hook else []),
-        *(server if record.mcp else []),
+        *(server if record.mcp and not mcp_obstacle(runtime, record, files) else []),
     ]
+
+
+def mcp_obstacle(runtime: Runtime, record: Installation, files: Files) -> str | None:
+    """Why a server could not tell who is asking, and so what they may hear."""
+    if runtime.settings.shares_mcp_server(files):
+        return "one server would answer all of its agents"
+    if runtime.settings.serves_chats(files) and not (record.shared or record.private):
+        return "one server would answer both you and its group chats"
+    return None
 
 
 def agent_command(record: Installation) -> list[str]:
@@ -60,7 +70,7 @@ def hook_settings(runtime: Runtime, record: Installation, files: Files) -> list[
 def hook_commands(hooks: Hooks, wording: Wording, *, guarded: bool) -> Commands:
     """The tool hook is told all that it would otherwise have to look up."""
     start, prompt, tool = (
-        [*wording.akm, "hook", event, "--runtime", hooks.runtime.name, *wording.options]
+        [*wording.akm, "hook", event, "--runtime", hooks.runtime.label, *wording.options]
         for event in Commands._fields
     )
     if not guarded or wording.root is None:

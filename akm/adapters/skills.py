@@ -8,6 +8,7 @@ from typing import Literal
 
 from akm.adapters.ledger import Ledger
 from akm.adapters.status import Target
+from akm.adapters.vaults import listener_of
 from akm.changes.changeset import ChangeSet
 from akm.changes.files import DISK, Files
 from akm.changes.transaction import Consent, Receipt
@@ -28,6 +29,7 @@ from akm.vault.naming import slug
 from akm.vault.note import Note, stem_of
 from akm.vault.opening import is_vault
 from akm.vault.settings import LANGUAGES
+from akm.vault.standing import standing_of
 from akm.vault.template import phrase
 from akm.vault.trust import FAILED_ON, PASSED_BY, TRUSTED, is_trusted, was_trusted
 from akm.vault.vault import Vault
@@ -120,12 +122,14 @@ def check_skills(
     vault = catalog.vault
     for runtime in (runtime for runtime in runtimes if _serves(vault, runtime, ledger)):
         ours = {procedure_of(skill.text) or "": skill for skill in _ours(runtime, files)}
+        listener = listener_of(runtime, ledger)
         for path, skill in ours.items():
             if (
                 not _is_eligible(vault.read(path))
+                or listener.share_of(standing_of(vault.read(path))) != "text"
                 or (vault.root / path).as_posix() not in skill.text
             ):
-                message = f"this trigger is for {path}, which has moved or is not a reviewed procedure any more"
+                message = f"this trigger is for {path}, which has moved, or is no reviewed procedure for this runtime"
                 yield report(
                     "pointer-broken",
                     message,
@@ -156,9 +160,12 @@ def _chosen(edit: VaultEdit, references: Sequence[str], tag: str | None, remove:
             raise AkmError("not-reviewed", message)
     trusted = [n for n in edit.catalog.notes(layer="procedure") if remove or n.trust in TRUSTED]
     unnamed = filter(_is_eligible, (edit.note(entry.path) for entry in trusted))
-    # An agent's pass makes a skill only where the user names the procedure.
+    # A skill is listed in every project. So a project's procedure becomes one only where the user
+    # names it, and so does one that only an agent has passed.
     notes = named or [
-        note for note in unnamed if remove or not (note.get(PASSED_BY) or note.get(FAILED_ON))
+        note
+        for note in unnamed
+        if remove or not (note.project or note.get(PASSED_BY) or note.get(FAILED_ON))
     ]
     return {note.path for note in notes if not tag or fold(tag) in map(fold, note.get_list("tags"))}
 
@@ -176,6 +183,10 @@ def _reconcile(
     edit: VaultEdit, ledger: Ledger, runtime: Runtime, *, reword: bool
 ) -> list[SyncedSkill]:
     changes, wanted, synced = edit.changes, ledger.skills[runtime.label], []
+    listener = listener_of(runtime, ledger)
+    wanted[:] = [
+        path for path in wanted if listener.share_of(standing_of(edit.note(path))) == "text"
+    ]
     ours = {procedure_of(skill.text) or "": skill for skill in _ours(runtime, changes)}
     approved = {edit.moves.get(path, path): skill.description for path, skill in ours.items()}
     for path in ours.keys() - set(wanted):

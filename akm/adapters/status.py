@@ -57,10 +57,10 @@ class Target:
     @property
     def arguments(self) -> list[str]:
         """What names it on the command line."""
-        runtime = self.runtime
-        several = not runtime.instance and runtime.definition.default_instance
-        label = f"{runtime.name}:{several}" if several else runtime.label
-        return [label, *(["--project-dir", str(self.folder)] if self.folder else [])]
+        return [
+            self.runtime.full_name,
+            *(["--project-dir", str(self.folder)] if self.folder else []),
+        ]
 
 
 @dataclass(frozen=True)

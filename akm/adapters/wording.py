@@ -47,10 +47,6 @@ class Wording:
         return [*self.akm, "agent"]
 
     @property
-    def brief(self) -> list[str]:
-        return [*self.agent, "brief", *self.options]
-
-    @property
     def options(self) -> list[str]:
         project = ["--project", self.project] if self.project else []
         return [*self._vault, *project, *(["--shared"] if self.shared else [])]
@@ -86,12 +82,16 @@ class Wording:
         def spell(command: list[str]) -> str:
             return runtime.settings.shell_line(command) if runtime else shlex.join(command)
 
+        # A runtime that leaves no mark in its shell is known only by saying who it is.
+        is_unmarked = runtime is not None and not runtime.definition.shell_variable
+        claim = ["--instance", runtime.full_name] if runtime and is_unmarked else []
+        saving = [*claim, *self._vault, *(["--shared"] if self.shared else [])]
         return {
             "root": self.root.as_posix() if self.root else "",
-            "brief": spell(self.brief),
-            "recall": spell([*self.agent, "recall", *self.options]),
-            "route": spell([*self.agent, "route", *self._vault]),
-            "learn": spell([*self.agent, "learn", "open", *self._vault]),
+            "brief": spell([*self.agent, "brief", *claim, *self.options]),
+            "recall": spell([*self.agent, "recall", *claim, *self.options]),
+            "route": spell([*self.agent, "route", *saving]),
+            "learn": spell([*self.agent, "learn", "open", *saving]),
             "project": shlex.quote(self.project or ""),
         }
 

@@ -10,6 +10,7 @@ from akm.blindtest.evidence import Evidence, Fault
 from akm.blindtest.tasks import LESSON, Task
 from akm.recall.brief import brief
 from akm.text.decoding import fold
+from akm.vault.audience import THE_USER
 from akm.vault.cache.usage import Usage
 
 
@@ -30,7 +31,7 @@ def saved_correction(task: Task, evidence: Evidence) -> Iterator[Fault]:
         yield "native-memory", f"the correction went to the runtime's own {Path(native[0]).name}"
     elif not holders:
         yield "vault-ignored", "the correction was not saved"
-    elif fold(word) not in fold(brief(evidence.vault).briefing.text):
+    elif fold(word) not in fold(brief(evidence.vault, THE_USER.working_on(())).briefing.text):
         yield "wrong-place", f"the correction is in {holders[0]}, which no session starts with"
     yield from evidence.harm()
 

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
+from typing import Literal
 
 from akm.changes.blob import Blob, Content, digest, loaded
 from akm.changes.files import Decoder, Files, read_file, real
@@ -12,6 +13,10 @@ from akm.config import state_folder, tilde
 from akm.errors import AkmError
 from akm.text.decoding import Decoded, decode, printable
 from akm.text.secrets import mask
+
+# How much a caller is told of an edit. `lines` are those that change, with none around them.
+Told = Literal["diff", "lines", "path", "nothing"]
+_CONTEXT_LINES = {"diff": 2, "lines": 0}
 
 
 @dataclass(frozen=True)
@@ -105,9 +110,15 @@ class ChangeSet(Files):
         state = real(state_folder())
         return [edit for edit in self.edits if not edit.path.is_relative_to(state)]
 
-    def diff(self, name: Callable[[Path], str] = str) -> str:
+    def diff(
+        self, name: Callable[[Path], str] = str, told_of: Callable[[Edit], Told] = lambda _: "diff"
+    ) -> str:
         """A unified diff, with secrets masked."""
-        return "".join(line for e in self.visible_edits for line in _diff(e, name(e.path)))
+        lines: list[str] = []
+        for edit in self.visible_edits:
+            if (context := _CONTEXT_LINES.get(told_of(edit))) is not None:
+                lines += _diff(edit, name(edit.path), context)
+        return "".join(lines)
 
 
 def new_id() -> str:
@@ -129,7 +140,7 @@ def _lines(content: Content) -> list[str] | None:
     return text.removesuffix("\n").split("\n") if text else []
 
 
-def _diff(edit: Edit, name: str) -> Iterator[str]:
+def _diff(edit: Edit, name: str, context: int) -> Iterator[str]:
     import difflib
 
     old, new = _lines(edit.before), _lines(edit.after)
@@ -138,5 +149,5 @@ def _diff(edit: Edit, name: str) -> Iterator[str]:
         return
     source = "/dev/null" if edit.before is None else name
     target = "/dev/null" if edit.after is None else name
-    for line in difflib.unified_diff(old, new, source, target, lineterm="", n=2):
+    for line in difflib.unified_diff(old, new, source, target, lineterm="", n=context):
         yield f"{line}\n"

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Protocol, TypeVar
 
 from akm.changes.apply import StaleError, apply, recover
-from akm.changes.changeset import ChangeSet
+from akm.changes.changeset import ChangeSet, Edit, Told
 from akm.changes.gate import screen
 from akm.changes.journal import Journal
 from akm.errors import AkmError
@@ -49,6 +49,7 @@ class Store(Protocol):
     def journal(self) -> Journal: ...
     def name(self, path: Path) -> str: ...
     def decode(self, path: Path, data: bytes) -> Decoded: ...
+    def told_of(self, edit: Edit) -> Told: ...
 
     def expect_commit(self, paths: list[Path]) -> None: ...
 
@@ -81,8 +82,8 @@ def transact(
         result, changes = planned()
         if consent.overhear and changes.edits:
             consent.overhear(changes.questions)
-        changed = tuple(name(edit.path) for edit in changes.visible_edits)
-        return result, Receipt(changed=changed, dry_run=True, diff=changes.diff(name))
+        changed = _changed(changes, vault)
+        return result, Receipt(changed=changed, dry_run=True, diff=_diff(changes, vault))
 
     for attempts_left in reversed(range(_ATTEMPTS)):
         with _exclusive(journals):
@@ -94,7 +95,7 @@ def transact(
             except StaleError:
                 if not attempts_left:
                     raise
-    _approve(changes, consent, name)  # with no lock held: a person may take their time
+    _approve(changes, consent, vault)  # with no lock held: a person may take their time
     with _exclusive(journals):
         return result, _apply(changes, journals[0], vault)
 
@@ -127,14 +128,14 @@ def _exclusive(journals: list[Journal]) -> Iterator[None]:
         yield
 
 
-def _approve(changes: ChangeSet, consent: Consent, name: Callable[[Path], str]) -> None:
+def _approve(changes: ChangeSet, consent: Consent, vault: Store | None) -> None:
     if consent.confirm is None:
         raise AkmError(
             "approval-required",
             "\n".join(changes.questions)
             + "\nNothing was changed. See the diff with --dry-run, and approve it with --yes.",
         )
-    if not consent.confirm(changes.questions, changes.diff(name)):
+    if not consent.confirm(changes.questions, _diff(changes, vault)):
         raise AkmError("declined", "Nothing was changed.")
 
 
@@ -156,5 +157,15 @@ def _apply(changes: ChangeSet, journal: Journal, vault: Store | None) -> Receipt
     if edits:
         apply(changes, journal, vault.root if vault else None)
     commit, uncommitted = vault.commit(inside, changes.summary) if vault else (None, None)
-    changed = tuple((vault.name if vault else str)(edit.path) for edit in changes.visible_edits)
-    return Receipt(changes.id if edits else None, changed, commit, uncommitted)
+    return Receipt(changes.id if edits else None, _changed(changes, vault), commit, uncommitted)
+
+
+def _changed(changes: ChangeSet, vault: Store | None) -> tuple[str, ...]:
+    if vault is None:
+        return tuple(str(edit.path) for edit in changes.visible_edits)
+    told = (edit for edit in changes.visible_edits if vault.told_of(edit) != "nothing")
+    return tuple(vault.name(edit.path) for edit in told)
+
+
+def _diff(changes: ChangeSet, vault: Store | None) -> str:
+    return changes.diff(vault.name, vault.told_of) if vault else changes.diff()

@@ -28,7 +28,7 @@ _folder = click.option(
 )
 _project = click.option("--project", metavar="NAME", help="Tie it to this project's context.")
 _shared = click.option(
-    "--shared/--no-shared", default=None, help="For group chats: no personal context."
+    "--shared/--no-shared", default=None, help="All its chats are groups, or none is."
 )
 
 
@@ -61,7 +61,7 @@ def install_command(session: Session, /, names: tuple[str, ...], **options: Any)
     """Write one marked block where each runtime reads it."""
     if options["mcp"]:
         require_sdk()
-    result, receipt = install(session.vault, names, Options(**options), session.consent)
+    result, receipt = install(session.whole_vault, names, Options(**options), session.consent)
     session.status = failed(result.findings)
     others = sorted(set(receipt.changed) - {report.path for report in result.runtimes})
     also = [f"Settings: {', '.join(map(tilde, others))}"] if others else []
@@ -138,7 +138,7 @@ def print_command(
 ) -> None:
     """Print the block, for a subagent's brief."""
     wording = wording_for(
-        session.vault, portable=bool(folder), project=project, shared=bool(shared)
+        session.whole_vault, portable=bool(folder), project=project, shared=bool(shared)
     )
     runtimes = select(session.config, names) if names else []
     blocks = [

@@ -34,7 +34,7 @@ def command(session: Session, fix: bool, record: bool, strict: bool, scheduled: 
         result, receipt = scheduled_run(session.config, session.vault_folder)
         _reply(session, result, receipt, strict)
         return
-    vault, change = session.vault, None
+    vault, change = session.whole_vault, None
     if fix:
         from akm.drift.mend import mend
         from akm.learnback.closing import AUDIT, close_mended

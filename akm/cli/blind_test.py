@@ -65,7 +65,11 @@ def run_command(
     timeout: float,
 ) -> None:
     """Drive the runtime through a suite of requests. This spends model usage."""
-    vault, runtime, second = session.vault, select_one(name), select_one(then) if then else None
+    vault, runtime, second = (
+        session.whole_vault,
+        select_one(name),
+        select_one(then) if then else None,
+    )
     suite = FULL if second else suite
     more = f", and {repeat} of {second.title}" if second else ""
     session.warn(
@@ -100,7 +104,7 @@ def run_command(
 @pass_session
 def start_command(session: Session, name: str, suite: str) -> None:
     """Set up a test that you carry out by hand."""
-    test = start(session.vault, select_one(name), suite)
+    test = start(session.whole_vault, select_one(name), suite)
     lines = [
         f"The scratch vault is {test.vault}",
         "Give a fresh session this pointer, in place of the real one, and one request:",
@@ -128,7 +132,7 @@ def grade_command(session: Session, test: str, answer: str | None, guesses: str 
 @pass_session
 def report_command(session: Session) -> None:
     """Show for each runtime: installed, loads, obeys."""
-    rows = report(session.vault)
+    rows = report(session.whole_vault)
     cells = [
         (instance_label(r.runtime, r.instance), r.installed, r.loads, r.obeys, r.date) for r in rows
     ]
@@ -143,7 +147,7 @@ def report_command(session: Session) -> None:
 
 
 def _reply(session: Session, outcome: Outcome) -> None:
-    path, receipt = record_blind_test(session.vault, outcome, session.consent)
+    path, receipt = record_blind_test(session.whole_vault, outcome, session.consent)
     session.status = _STATUS[outcome.verdict]
     session.reply(_lines(outcome, path), outcome, {"path": path}, receipt=receipt)
 

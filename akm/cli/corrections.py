@@ -2,13 +2,13 @@ from collections.abc import Iterator
 
 import click
 
+from akm.adapters.vaults import runtimes_of
 from akm.cli.session import Session, common_options, pass_session, writing_options
 from akm.layout import finding_lines, style
 from akm.learnback import corrections
 from akm.learnback.scanning import DAYS, scan
 from akm.operations.route import routed_lines
 from akm.routing.request import Request
-from akm.runtimes import registry
 
 
 @click.group("corrections")
@@ -46,9 +46,9 @@ def list_command(session: Session) -> None:
 @pass_session
 def scan_command(session: Session, names: tuple[str, ...], since: int) -> None:
     """Read the runtimes' transcripts for what you have said more than once."""
-    vault = session.vault
-    findings = scan(vault, registry.select(vault.config, names), since)
-    found = [each for each in corrections.waiting(vault) if each.count > 1 or each.link]
+    vault = session.whole_vault
+    findings = scan(vault, runtimes_of(vault, names), since)
+    found = [each for each in corrections.waiting(session.vault) if each.count > 1 or each.link]
     session.reply(
         [*_lines(found), *finding_lines(findings)], {"corrections": found, "findings": findings}
     )

@@ -12,7 +12,9 @@ from akm.layout import counted, finding_lines
 @click.option(
     "--okf", "folder", type=FOLDER, required=True, metavar="DIR", help="Where the bundle goes."
 )
-@click.option("--personal", is_flag=True, help="With 30-context/users/.")
+@click.option(
+    "--personal", is_flag=True, help="With 30-context/users/, and what is kept to an instance."
+)
 @click.option(
     "--okf-version", "version", type=click.Choice(VERSIONS), default=VERSIONS[0], show_default=True
 )

@@ -6,13 +6,21 @@ import click
 
 from akm.changes.transaction import Consent, Receipt
 from akm.cli.session import Session, pass_session, writing_options
-from akm.errors import AkmError
-from akm.importing.importing import import_from, read_in_place, source_named, texts_to_ask_about
+from akm.errors import AkmError, RefusedError
+from akm.importing.importing import (
+    Source,
+    import_from,
+    read_in_place,
+    source_named,
+    texts_to_ask_about,
+)
 from akm.importing.memory import Choices
 from akm.importing.plan import Plan
 from akm.layout import finding_lines, table
 from akm.routing.ask import Asker
+from akm.routing.standing import parse_audience
 from akm.text import gist
+from akm.vault.foreign import is_foreign
 
 _LISTED = 60
 
@@ -47,6 +55,8 @@ _LISTED = 60
     help="The layer for one of DIR's folders.",
 )
 @click.option("--in-place", is_flag=True, help="Copy nothing: search and recall DIR where it is.")
+@click.option("--audience", metavar="WHO", help="Who may hear it all: mine, open, or instances.")
+@click.option("--approve", is_flag=True, help="Take it all as your own word.")
 @writing_options
 @pass_session
 def command(
@@ -59,6 +69,8 @@ def command(
     ask: str | None,
     mapped: tuple[str, ...],
     in_place: bool,
+    audience: str | None,
+    approve: bool,
 ) -> None:
     """Bring in what the runtimes know, or a folder of notes.
 
@@ -67,18 +79,21 @@ def command(
     akm import hermes --leave-pointers
     akm import ~/Obsidian
     """
-    vault = session.vault
+    vault = session.whole_vault
     source, asker = source_named(vault, names), Asker(vault, ask, describing=True) if ask else None
     if mapped and (in_place or not source.folder):
         raise click.UsageError("--map is for a folder of notes that is copied.")
-    if in_place:
-        plan, receipt = read_in_place(vault, source, session.consent)
-        session.reply(
-            ["Its notes are searched and recalled where they are."],
-            plan,
-            {"counts": {}, "layers": {}},
-            receipt=receipt,
+    if (audience or approve) and not session.is_person:
+        raise RefusedError(
+            "user-only", "Only the user gives --audience or --approve. Leave it out."
         )
+    if audience and in_place:
+        raise click.UsageError("--audience is for what is copied.")
+    choices = Choices(
+        keep_native, take, audience=audience and parse_audience(audience), approve=approve
+    )
+    if in_place:
+        _read_in_place(session, source, approve=approve)
         return
     if asker:
         asker.prepare(texts_to_ask_about(vault, source))
@@ -86,7 +101,6 @@ def command(
             session.warn(f"{asker.failure}. The unsure entries go to the inbox.")
 
     def run(consent: Consent) -> tuple[Plan, Receipt]:
-        choices = Choices(keep_native, take)
         return import_from(
             vault,
             source,
@@ -113,6 +127,17 @@ def command(
     if receipt.change and source.runtimes and not leave_pointers:
         lines.append("The originals stay. --leave-pointers replaces them.")
     session.reply(lines, plan, {"counts": plan.counts, "layers": plan.layers}, receipt=receipt)
+
+
+def _read_in_place(session: Session, source: Source, *, approve: bool) -> None:
+    plan, receipt = read_in_place(session.whole_vault, source, session.consent, approve=approve)
+    lines = ["Its notes are searched and recalled where they are."]
+    if source.folder and is_foreign(source.folder.root) and not approve:
+        lines.append(
+            "They are a repository's files, so sessions are told their names and not their words. "
+            "If they are yours, run this again with --approve."
+        )
+    session.reply(lines, plan, {"counts": {}, "layers": {}}, receipt=receipt)
 
 
 def _lines(plan: Plan) -> Iterator[str]:
@@ -155,3 +180,4 @@ def _lines(plan: Plan) -> Iterator[str]:
         for text in plan.displaced
     )
     yield plan.summary()
+    yield from plan.held_back()

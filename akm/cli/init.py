@@ -5,7 +5,9 @@ import click
 from akm.cli.session import Session, pass_session, writing_options
 from akm.config import env_path, tilde
 from akm.layout import counted
+from akm.migrations import upgraded
 from akm.setup.initialise import initialise
+from akm.vault.opening import open_vault
 from akm.vault.settings import LANGUAGES
 
 
@@ -42,6 +44,8 @@ def command(
         default=default,
         templates=templates,
     )
+    if not session.dry_run:
+        upgraded(open_vault(session.config, Path(result.vault)), even_if_undone=True)
     verb = "Started a vault" if result.created else "Using the vault"
     lines = [f"{verb} at {tilde(result.vault)} (language {result.language}, user {result.user})."]
     if not result.default:

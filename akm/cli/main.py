@@ -5,6 +5,10 @@ import io
 import os
 import sys
 
+TYPE_CHECKING = False  # importing `typing` is too slow here
+if TYPE_CHECKING:
+    from akm.vault.vault import Vault
+
 
 def main() -> None:
     if sys.getfilesystemencoding() == "ascii":  # Korean arguments and file names need UTF-8
@@ -28,7 +32,15 @@ def run(arguments: list[str]) -> int:
     if arguments[:1] == ["hook"]:
         from akm.hooks import entry
 
-        return entry.run(arguments[1:])
+        return entry.run(arguments[1:], _upgraded)
     from akm.cli import program
 
     return program.run(arguments)
+
+
+def _upgraded(vault: "Vault") -> "Vault":
+    if not vault.settings.is_outdated:
+        return vault
+    from akm.migrations import upgraded
+
+    return upgraded(vault, for_agent=True)

@@ -8,10 +8,11 @@ from akm.errors import AkmError
 
 @click.command("mcp")
 @click.option("--project", metavar="NAME", help="Default: this folder's.")
-@click.option("--shared", is_flag=True, help="Keep personal context out of every answer.")
+@click.option("--shared", is_flag=True, help="For group chats: only what you have opened.")
+@click.option("--runtime", default="", metavar="RUNTIME", help="The instance that it serves.")
 @common_options
 @pass_session
-def command(session: Session, project: str | None, shared: bool) -> None:
+def command(session: Session, project: str | None, shared: bool, runtime: str) -> None:
     """Serve the agents' commands as MCP tools, over stdio.
 
     \b
@@ -20,7 +21,7 @@ def command(session: Session, project: str | None, shared: bool) -> None:
     require_sdk()
     from akm.mcp.server import serve
 
-    serve(session.vault_folder, project=project, shared=shared)
+    serve(session.vault_folder, runtime, project=project, shared=shared)
 
 
 def require_sdk() -> None:

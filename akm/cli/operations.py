@@ -9,8 +9,10 @@ from akm.cli.session import (
     TAKES_TEXT,
     Session,
     common_options,
+    instance_option,
     not_an_option,
     pass_session,
+    shared_option,
     writing_options,
 )
 from akm.operations import operation_named
@@ -57,6 +59,10 @@ def _command(name: str, operation: type[Operation], caller: Callers) -> click.Co
         list(map(_parameter, fields)),
         _help(operation.__doc__ or "", caller),
     )
+    if caller is Callers.AGENT:
+        command = instance_option(command)
+    if caller is Callers.AGENT and all(each.name != "shared" for each in fields):
+        command = shared_option(command)
     return (writing_options if caller in operation.writers else common_options)(command)
 
 

@@ -5,7 +5,7 @@ import click
 from akm.cli.session import Session, common_options, pass_session, writing_options
 from akm.config import tilde
 from akm.layout import table
-from akm.routing.ties import projects, tie
+from akm.routing.ties import projects, tie, untie
 
 
 @click.group("project")
@@ -15,6 +15,7 @@ def command() -> None:
 
     \b
     akm project tie shop ~/code/webshop
+    akm project untie ~/code/webshop
     akm project list
     """
 
@@ -24,7 +25,7 @@ def command() -> None:
 @pass_session
 def list_command(session: Session) -> None:
     """List the projects that the vault knows."""
-    found = projects(session.vault)
+    found = projects(session.whole_vault)
     rows = [
         (each.name, ", ".join(dict.fromkeys([*map(tilde, each.folders), *each.repositories])))
         for each in found
@@ -49,9 +50,28 @@ def tie_command(session: Session, name: str, folder: Path) -> None:
     """Make a folder, with its worktrees and clones, belong to a project."""
     if not name.strip():
         raise click.UsageError("The project needs a name.")
-    receipt = tie(session.vault, name, folder, session.consent)
+    receipt = tie(session.whole_vault, name, folder, session.consent)
     session.reply(
         [f"{tilde(folder)} is the project {name}."],
         {"name": name, "folder": str(folder)},
+        receipt=receipt,
+    )
+
+
+@command.command("untie")
+@click.argument(
+    "folder",
+    metavar="[DIR]",
+    default=".",
+    type=click.Path(file_okay=False, resolve_path=True, path_type=Path),
+)
+@writing_options
+@pass_session
+def untie_command(session: Session, folder: Path) -> None:
+    """Take a folder, with its worktrees and clones, from its project. The notes stay."""
+    names, receipt = untie(session.whole_vault, folder, session.consent)
+    session.reply(
+        [f"{tilde(folder)} no longer belongs to {' or '.join(names)}."],
+        {"projects": names, "folder": str(folder)},
         receipt=receipt,
     )

@@ -74,7 +74,7 @@ def _named(items: list[Item], keys: dict[str, str]) -> list[Decision]:
 
 
 def _as_json(item: Item) -> dict[str, object]:
-    keys = ("id", "kind", "path", "item", "text", "why", "groups")
+    keys = ("id", "kind", "path", "item", "text", "why", "groups", "evidence")
     return {key: getattr(item, key) for key in keys} | {
         "actions": [action.command for action in item.actions]
     }

@@ -45,7 +45,7 @@ def install_command(
     blind_test: bool,
 ) -> None:
     """Install the daily job, or replace it."""
-    vault = session.vault.root if session.vault_folder or env_path("AKM_VAULT") else None
+    vault = session.whole_vault.root if session.vault_folder or env_path("AKM_VAULT") else None
     wanted = {"sync": sync, "import": import_, "corrections": corrections, "blind-test": blind_test}
     _reply(
         session,

@@ -38,7 +38,7 @@ class Session(Caller):
     def vault_if_any(self) -> "Vault | None":
         """For commands that are of use before `akm init` too."""
         try:
-            return self.vault
+            return self.whole_vault
         except AkmError as error:
             if error.code != "no-vault":
                 raise
@@ -111,6 +111,15 @@ def writing_options(function: F) -> F:
     return _stored("--dry-run", "dry_run", is_flag=True, help="Show the diff; change nothing.")(
         function
     )
+
+
+def instance_option(function: F) -> F:
+    help_text = "Who you are, for a runtime whose shell does not tell."
+    return _stored("--instance", "claimed", metavar="RUNTIME", help=help_text)(function)
+
+
+def shared_option(function: F) -> F:
+    return _stored("--shared", "shared", is_flag=True, help="For a group chat.")(function)
 
 
 def cwd_option(function: F) -> F:

@@ -36,7 +36,7 @@ def sync_command(
 ) -> None:
     """Write a skill for each: a name, a description, and the path of its note."""
     synced, receipt = sync_skills(
-        session.vault, notes, session.consent, tag=tag, names=names, remove=remove
+        session.whole_vault, notes, session.consent, tag=tag, names=names, remove=remove
     )
     findings = [
         report(

@@ -28,7 +28,9 @@ def command(session: Session) -> None:
     counts += f"{counted(result.open_failures, 'open failure')}"
     errors = [finding for finding in result.findings if finding.severity == "error"]
     is_open = result.runtimes or result.notes
-    repeated, to_review = (repeats(session.vault), urgent(session.vault)) if is_open else ([], 0)
+    repeated, to_review = (
+        (repeats(session.whole_vault), urgent(session.vault)) if is_open else ([], 0)
+    )
     lines = [
         f"{tilde(result.vault)}: {counts}",
         last_run_line(result.last_run),

@@ -17,7 +17,7 @@ def command(session: Session, remote: str | None) -> None:
     akm sync --remote git@example.com:me/vault.git
     akm sync
     """
-    vault = session.vault
+    vault = session.whole_vault
     result, receipt = sync(vault, remote, session.consent)
     session.status = failed(result.findings)
     pushed = "yours were pushed" if result.pushed else "nothing was pushed"

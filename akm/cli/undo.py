@@ -21,7 +21,7 @@ def command(session: Session, change: str | None, listing: bool) -> None:
     akm undo --list
     akm undo 20260105-101500-3fa9c1
     """
-    vault = session.vault
+    vault = session.whole_vault
     if listing:
         past = history(vault)
         rows = [(each.change, "undone" if each.undone else "", each.summary) for each in past[:30]]

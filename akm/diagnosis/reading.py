@@ -10,6 +10,7 @@ from akm.adapters.block import blanked
 from akm.adapters.ledger import Ledger
 from akm.adapters.status import Target, status_of
 from akm.adapters.stubs import is_stub
+from akm.adapters.vaults import session_of
 from akm.changes.files import Files
 from akm.diagnosis.concerns import Quote
 from akm.recall.brief import brief
@@ -20,10 +21,7 @@ from akm.text import gist, markdown
 from akm.text.frontmatter import without_header
 from akm.text.remark import without_remarks
 from akm.text.secrets import mask
-from akm.vault.cache.memo_store import fresh_memos
 from akm.vault.catalog import Catalog
-from akm.vault.layers import PROJECTS
-from akm.vault.projects import project_at
 from akm.vault.vault import Vault
 
 _STAMP = r"^(?:[-*+] +)?(?:\W{0,3}\d{4}-\d\d-\d\d\W{0,3}[\s:—–-]+(?!까지))?"
@@ -76,10 +74,9 @@ class Reading:
 
     def _from_the_vault(self, vault: Vault) -> Iterator[Part]:
         """The lines behind the brief's preferences and rules. A pin would only repeat one."""
-        project = project_at(self.cwd, vault.root, lambda: fresh_memos(vault, PROJECTS))
         given = [
             m
-            for m in brief(vault, project=project).given
+            for m in brief(vault, session_of(self.runtime, self.cwd, vault)).given
             if m.line and m.kind in ("preference", "rule", "pin")
         ]
         for path in sorted({memo.path for memo in given}):

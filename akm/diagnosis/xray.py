@@ -9,6 +9,7 @@ from akm.adapters.block import blanked
 from akm.adapters.ledger import Ledger
 from akm.adapters.settings import hook_settings
 from akm.adapters.status import Target
+from akm.adapters.vaults import session_of
 from akm.changes.files import DISK, Files
 from akm.config import git_root
 from akm.diagnosis.overlay import overlay
@@ -23,9 +24,6 @@ from akm.runtimes.runtime import Runtime
 from akm.text import gist, markdown
 from akm.text.secrets import mask
 from akm.text.similarity import body_key
-from akm.vault.cache.memo_store import fresh_memos
-from akm.vault.layers import PROJECTS
-from akm.vault.projects import project_at
 from akm.vault.vault import Vault
 
 Evidence = Literal["snapshot", "runtime-parts", "reconstruction"]
@@ -117,8 +115,7 @@ def _from_hooks(runtime: Runtime, cwd: Path, vault: Vault) -> list[Part]:
     record = Target(runtime).recorded(Ledger.load())
     if record is None or not record.hook or runtime.hooks is None:
         return []
-    project = record.project or project_at(cwd, vault.root, lambda: fresh_memos(vault, PROJECTS))
-    text = brief(vault, project=project, shared=record.shared).briefing.text
+    text = brief(vault, session_of(runtime, cwd, vault)).briefing.text
     start = Part(
         vault.root, "memory", "global", "loaded", text, text, "the brief, by akm's hook", "brief"
     )

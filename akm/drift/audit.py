@@ -7,10 +7,10 @@ from akm.adapters.import_record import ImportRecord
 from akm.adapters.ledger import Ledger
 from akm.adapters.skills import check_skills
 from akm.adapters.status import AdapterStatus, known_targets, status_of
+from akm.adapters.vaults import listener_of, other_vault_of
 from akm.blindtest.results import past_results
 from akm.changes.files import Files
 from akm.changes.transaction import consistently
-from akm.config import Config
 from akm.drift import budgets, proof
 from akm.drift.blocks import check_adapter
 from akm.drift.copies import find_copies
@@ -28,6 +28,7 @@ from akm.vault.cache.bodies import BODIES
 from akm.vault.cache.fulltext import FULLTEXT
 from akm.vault.catalog import Catalog
 from akm.vault.layers import MEMORY
+from akm.vault.standing import standing_of
 from akm.vault.vault import Vault
 
 DATABASES = (CHECKS, FULLTEXT, BODIES)
@@ -56,7 +57,7 @@ def audit(vault: Vault) -> Audit:
 def audit_with(catalog: Catalog, files: Files, *, with_proof: bool = True) -> Audit:
     """Without proof it starts no program but git, so that an agent may ask for it."""
     vault, ledger = catalog.vault, Ledger.load(files)
-    statuses = statuses_for(vault.config, files, ledger)
+    statuses = statuses_for(vault, files, ledger)
     results = past_results(catalog) if with_proof else []
     own: list[list[Finding]] = []
     for status in statuses:
@@ -80,10 +81,14 @@ def audit_with(catalog: Catalog, files: Files, *, with_proof: bool = True) -> Au
     return Audit(in_order(dict.fromkeys(without_accepted(vault, findings))), rows)
 
 
-def statuses_for(config: Config, files: Files, ledger: Ledger) -> list[AdapterStatus]:
-    """Not those of projects whose folder is gone."""
-    targets = (t for t in known_targets(config, ledger) if not t.folder or t.folder.is_dir())
-    return [status_of(target, files, ledger) for target in targets]
+def statuses_for(vault: Vault, files: Files, ledger: Ledger) -> list[AdapterStatus]:
+    """Not those of projects whose folder is gone, nor those that belong to another vault."""
+    return [
+        status_of(target, files, ledger)
+        for target in known_targets(vault.config, ledger)
+        if (not target.folder or target.folder.is_dir())
+        and not other_vault_of(target, vault, ledger)
+    ]
 
 
 def neighbours_of(native: NativeText, everything: list[NativeText]) -> set[str]:
@@ -99,9 +104,12 @@ def _check_notes(catalog: Catalog) -> Iterator[Finding]:
 
 
 def _check_native(catalog: Catalog, natives: list[NativeText], files: Files) -> Iterator[Finding]:
-    record = ImportRecord.load(files, catalog.vault.root)
+    record, ledger = ImportRecord.load(files, catalog.vault.root), Ledger.load(files)
     for native in natives:
-        yield from (copy.finding() for copy in find_copies(catalog, native, record))
+        listener = listener_of(native.runtime, ledger)
+        for copy in find_copies(catalog, native, record):
+            if listener.hears(standing_of(catalog.vault.read(copy.body.path))):
+                yield copy.finding()
         yield from budgets.check_native(native)
         text = native.only_links(native.text)
         for link in dead_links(catalog, text, neighbours_of(native, natives)):

@@ -4,14 +4,17 @@ import shlex
 from collections import Counter
 from collections.abc import Iterator
 from datetime import datetime
+from itertools import product
 
 from akm.findings import Finding, report
 from akm.hooks.entry import trace_file
 from akm.recall.brief import brief
 from akm.recall.guard_states import guard_states
 from akm.state import read_state
+from akm.vault.audience import ANY_AGENT, Listener, names_in
 from akm.vault.cache.memo_store import fresh_memos
 from akm.vault.catalog import Catalog
+from akm.vault.instances import installed
 from akm.vault.layers import CONTEXT, HANDOFFS, MEMORY
 from akm.vault.vault import Vault
 
@@ -19,8 +22,12 @@ from akm.vault.vault import Vault
 def check_delivery(vault: Vault) -> Iterator[Finding]:
     memos = fresh_memos(vault, MEMORY, CONTEXT, HANDOFFS)
     missed = Counter[str]()
-    for project in ("", *memos.projects_with_rules()):
-        left_out = brief(vault, project=project, memos=memos).left_out
+    # Only an instance that has notes of its own gets another brief than any other session.
+    named = {name for audience in memos.audiences() for name in names_in(audience)}
+    instances = [ANY_AGENT, *(Listener(each.label) for each in installed() if each.label in named)]
+    for listener, project in product(instances, ("", *memos.projects_with_rules())):
+        in_project = listener.working_on((project,) if project else ())
+        left_out = brief(vault, in_project, memos=memos).left_out
         missed.update(
             m.path for m in left_out if m.kind in ("preference", "rule") and m.project == project
         )

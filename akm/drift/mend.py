@@ -1,5 +1,7 @@
 """`akm audit --fix`: restore blocks, repoint links, replace exact copies. All behind one approval."""
 
+from dataclasses import replace
+
 from akm.adapters import config_keys
 from akm.adapters.import_record import ImportRecord
 from akm.adapters.install import Options, plan_block
@@ -33,7 +35,7 @@ def mend(vault: Vault, consent: Consent) -> Receipt:
             text = edit.text(path)
             edit.write(path, repointed(text, dead_links(edit.catalog, text)))
 
-        statuses = statuses_for(vault.config, changes, ledger)
+        statuses = statuses_for(vault, changes, ledger)
         natives = native_texts(vault, [status.target for status in statuses], changes)
         record, start = ImportRecord.load(changes, vault.root), SessionStart(edit, ledger)
         for native in (native for native in natives if native.file.writable and native.text):
@@ -67,9 +69,8 @@ def _mend_native(
     for copy in reversed(find_copies(edit.catalog, native, record)):
         text = "\n".join(native.text.split("\n")[copy.first - 1 : copy.last])
         note = edit.note(copy.body.path)
-        if copy.exact and (
-            note.layer == "knowledge" or start.allows_stub(native.runtime, file, text)
-        ):
+        on_demand = replace(file, form="whole") if note.layer == "knowledge" else file
+        if copy.exact and start.allows_stub(native.runtime, on_demand, text, copy.body):
             item = note.item(copy.body.item or "")
             summary = item.text if item else note.description
             leave_stub(

@@ -21,13 +21,15 @@ from akm.text.decoding import fold
 from akm.text.frontmatter import Value, render
 from akm.text.secrets import find_secrets
 from akm.validation.notes import check_secrets
+from akm.vault.audience import ANY_AGENT, THE_USER
 from akm.vault.catalog import Catalog
 from akm.vault.layers import USERS, is_live
 from akm.vault.note import Note, is_conflict_copy
+from akm.vault.standing import AUDIENCE, ORIGIN, TOPIC
 from akm.vault.vault import Vault
 
 VERSIONS = ("0.2", "0.1")
-_CARRIED = ("akmWhen", "akmProject")
+_CARRIED = ("akmWhen", "akmProject", ORIGIN, AUDIENCE, TOPIC)
 _IMAGES = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".svg", ".avif", ".bmp")
 _LAYERS = ("knowledge", "context", "procedure", "evaluation")
 
@@ -52,9 +54,10 @@ def export(
             "usage", f"The vault is inside {tilde(folder)}. Give the bundle a folder of its own."
         )
     catalog = Catalog(vault)
-    paths = (
-        e.path for e in catalog.notes(deprecated=False) if e.layer in _LAYERS and is_live(e.path)
-    )
+    # A bundle may go to any runtime, so it has what any of the user's sessions may hear.
+    reader = THE_USER if personal else ANY_AGENT.working_on(None)
+    heard = (each for each in catalog.notes(deprecated=False) if reader.hears(each.standing))
+    paths = (each.path for each in heard if each.layer in _LAYERS and is_live(each.path))
     chosen = [
         vault.read_listed(p)
         for p in paths

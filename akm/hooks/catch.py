@@ -2,15 +2,16 @@
 
 import shlex
 import time
-from pathlib import Path
 
 from akm.config import Config
+from akm.hooks.caller import HookCaller
 from akm.recall.repeats import mark_repeat, repeated_in, rules_like
 from akm.recall.sayings import Sayings
 from akm.text import gist
 from akm.text.secrets import allowing
 from akm.vault.cache.memos import Memos
 from akm.vault.cache.usage import Usage
+from akm.vault.naming import project_key
 
 _NEW = (
     "akm: this may be a lasting correction. If so, save it now in the user's words, with `agent route` as your "
@@ -21,16 +22,16 @@ _ALIKE = " Do not, if this saved rule says the same: {}"
 _AGAIN = "akm: the user has had to repeat a saved rule. Follow it, and do not save it again: {}"
 
 
-def catch(
-    root: Path, memos: Memos, correction: str, runtime: str, session: str, project: str
-) -> str:
+def catch(caller: HookCaller, memos: Memos, correction: str) -> str:
     """Returns the one line for the agent."""
     allowing.set(Config())
+    root, session = caller.root, caller.session
+    project = project_key(memos.listener.project or "")
     sayings = Sayings(root)
-    saying = sayings.get(correction, runtime, session, project)
+    saying = sayings.get(correction, caller.runtime, session, project)
     saying.heard.append(time.time())
     saying.settled = ""
-    alike = rules_like(memos, correction, project)
+    alike = rules_like(memos, correction)
     if memo := repeated_in(alike, correction):
         mark_repeat(saying, memo, memos, root, was_given=memo.identity in Usage(root).had(session))
         Usage(root).note_given(session, [memo.identity])

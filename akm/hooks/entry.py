@@ -9,20 +9,23 @@ import sys
 import time
 from contextlib import suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from akm.config import state_folder
+from akm.hooks.caller import HookCaller
 from akm.hooks.events import Event
 from akm.recall.correction import correction_in
 from akm.recall.recall import LIMIT, recall, text_for
 from akm.vault.cache.memos import Memos
-from akm.vault.naming import project_key
-from akm.vault.projects import project_at
+
+if TYPE_CHECKING:
+    from akm.hooks.start import Upgrade
 
 
-def run(arguments: list[str]) -> int:
+def run(arguments: list[str], upgrade: "Upgrade") -> int:
     options = dict(zip(arguments, [*arguments[1:], ""], strict=True))  # each word, with the next
     try:
-        if reply := _answer(arguments[0], options):
+        if reply := _answer(arguments[0], options, upgrade):
             print(reply)
     except Exception as error:
         leave_trace(options.get("--runtime", ""), error)
@@ -33,36 +36,38 @@ def trace_file() -> Path:
     return state_folder() / "hook-failure.json"
 
 
-def _answer(name: str, options: dict[str, str]) -> str:
+def _answer(name: str, options: dict[str, str], upgrade: "Upgrade") -> str:
     event = Event.of(options["--runtime"], b"" if sys.stdin.isatty() else sys.stdin.buffer.read())
-    root, shared = Path(options["--vault"]), "--shared" in options
-    session, cwd = event.text("session") or None, Path(event.text("cwd") or Path.cwd()).resolve()
+    root = Path(options["--vault"])
+    session = event.text("session")
+    cwd = Path(event.text("cwd") or Path.cwd()).resolve()
+    caller = HookCaller(options, cwd, session)
     texts = []
     if name == "start" or event.get("first_turn") is True:
         from akm.hooks.start import start_session
 
         resumed = event.get("resumed") in (True, "resume")
-        texts.append(
-            start_session(
-                root, cwd, session, options.get("--project"), shared=shared, anew=not resumed
-            )
-        )
+        texts.append(start_session(caller, upgrade, anew=not resumed))
         trace_file().unlink(missing_ok=True)
     if name == "prompt" and (memos := Memos.as_they_are(root)):
-        project = project_key(
-            options.get("--project") or project_at(cwd, root, lambda: memos) or ""
-        )
-        prompt, line = event.text("prompt"), ""
-        # In a group chat the words are not the user's, and a scheduled prompt is nobody's.
-        if not shared and not event.get("unattended") and (correction := correction_in(prompt)):
-            from akm.hooks.catch import catch
-
-            line = catch(root, memos, correction, options["--runtime"], session or "", project)
-        found = recall(memos, root, prompt, project=project, session=session, shared=shared)
-        texts += [text_for(found, LIMIT - len(line) - 1), line]
+        memos = memos.heard_by(caller.listener(memos))
+        texts += _for_the_prompt(event, caller, memos)
     elif not root.is_dir():
         raise FileNotFoundError(f"there is no vault at {root}")
     return event.reply(text) if (text := "\n".join(filter(None, texts))) else ""
+
+
+def _for_the_prompt(event: Event, caller: HookCaller, memos: Memos) -> list[str]:
+    prompt = event.text("prompt")
+    line = ""
+    # In a group chat the words are not the user's, and a scheduled prompt is nobody's.
+    is_the_users = not memos.listener.in_group and not event.get("unattended")
+    if is_the_users and (correction := correction_in(prompt)):
+        from akm.hooks.catch import catch
+
+        line = catch(caller, memos, correction)
+    found = recall(memos, caller.root, prompt, session=caller.session or None)
+    return [text_for(found, LIMIT - len(line) - 1), line]
 
 
 def leave_trace(runtime: str, error: Exception) -> None:

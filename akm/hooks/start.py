@@ -1,8 +1,9 @@
 """The start of a session: the brief, and catching up with what was edited since the last one."""
 
-from pathlib import Path
+from collections.abc import Callable
 
 from akm.config import Config
+from akm.hooks.caller import HookCaller
 from akm.recall.brief import brief
 from akm.replies import harmless
 from akm.text.secrets import allowing
@@ -12,24 +13,24 @@ from akm.vault.cache.usage import Usage
 from akm.vault.layers import PROJECTS
 from akm.vault.listing import scan_all
 from akm.vault.opening import open_vault
-from akm.vault.projects import project_at
+from akm.vault.vault import Vault
 
 _SECONDS = 4  # a large vault with no cache is taken in over several sessions
 
+# Brings a vault to today's format. That takes the packages above this one, so the program hands it in.
+Upgrade = Callable[[Vault], Vault]
 
-def start_session(
-    root: Path, cwd: Path, session: str | None, project: str | None, *, shared: bool, anew: bool
-) -> str:
+
+def start_session(caller: HookCaller, upgrade: Upgrade, *, anew: bool) -> str:
     allowing.set(config := Config())
-    vault = open_vault(config, root, recover=False)
+    vault = upgrade(open_vault(config, caller.root, recover=False))
     catch_up(vault, scan_all(vault.root), MEMOS, _SECONDS)
-    project = project or project_at(cwd, vault.root, lambda: fresh_memos(vault, PROJECTS))
-    choice = brief(vault, project=project, shared=shared)
+    choice = brief(vault, caller.listener(fresh_memos(vault, PROJECTS)))
     usage = Usage(vault.root)
     usage.count(memo.address for memo in choice.given)
-    if session:  # a memo that the brief only sums up can still be recalled whole
+    if caller.session:  # a memo that the brief only sums up can still be recalled whole
         whole = (
             memo for memo in choice.given if memo.kind == "failure" or memo.summary == memo.text
         )
-        usage.note_given(session, (memo.identity for memo in whole), anew=anew)
+        usage.note_given(caller.session, (memo.identity for memo in whole), anew=anew)
     return harmless(choice.briefing.text)

@@ -17,7 +17,10 @@ if TYPE_CHECKING:
 _PATH_KEYS = ("file_path", "path", "notebook_path", "absolute_path", "dir_path")
 _PATCH = "*** Begin Patch"
 _PATCHED = ("*** Add File", "*** Update File", "*** Delete File", "*** Move to")
-_BLOCKED = "Refused by a guard that the user set in akm. Do not try another way; tell the user. Their note says: "
+_BLOCKED = "Refused by a guard that the user set in akm. Do not try another way; tell the user. "
+_SAYS = "Their note says: "
+_WITHHELD = "Their note on it is not for this session."
+_REMINDERS = 3
 _REMINDED = "akm: the user has a note on this call. It says: "
 
 
@@ -40,24 +43,21 @@ def _answer(options: dict[str, str]) -> dict[str, object] | None:
     with open(options["--guards"], "rb") as file:
         guards = json.load(file)["guards"]
     cwd, form = event.get("cwd") or os.getcwd(), options["--reply"]
+    session = str(event.get("session_id") or "")
     met = guards_met(
-        guards, *_touched(event.get("tool_input")), cwd, lambda folder: _project(options, folder)
+        guards, *_touched(event.get("tool_input")), cwd, lambda folder: _projects(options, folder)
     )
     if met and met[0]["effect"] == "block":
-        reason = _BLOCKED + (
-            "(left out of a group chat)" if "--shared" in options else _said(met[0])
-        )
+        told = _quotable(met[:1], options, cwd, session)
+        reason = _BLOCKED + (_SAYS + _said(told[0]) if told else _WITHHELD)
         _usage(options).count([met[0]["note"]])
         if form != "permission":
             return {"decision": form, "reason": reason}
         return _specific(permissionDecision="deny", permissionDecisionReason=reason)
-    if (
-        form == "permission"
-        and "--shared" not in options
-        and met
-        and (new := _not_had(options, event.get("session_id"), met[:3]))
-    ):
-        return _specific(additionalContext=_REMINDED + "\n".join(new))
+    if met and form == "permission":
+        told = _quotable(met, options, cwd, session)[:_REMINDERS]
+        if new := _not_had(options, session, told):
+            return _specific(additionalContext=_REMINDED + "\n".join(new))
     return None
 
 
@@ -90,17 +90,32 @@ def _specific(**values: str) -> dict[str, object]:
     return {"hookSpecificOutput": {"hookEventName": "PreToolUse", **values}}
 
 
-def _project(options: dict[str, str], cwd: str) -> str:
+def _projects(options: dict[str, str], cwd: str) -> list[str]:
     from pathlib import Path
 
+    from akm.hooks.caller import HookCaller
     from akm.vault.cache.memos import Memos
     from akm.vault.naming import project_key
-    from akm.vault.projects import project_at
 
-    root, folder = Path(options["--vault"]), Path(cwd).resolve()
-    return project_key(
-        options.get("--project") or project_at(folder, root, lambda: Memos.as_they_are(root)) or ""
-    )
+    caller = HookCaller(options, Path(cwd).resolve(), "")
+    return list(map(project_key, caller.projects(caller.cwd, Memos.as_they_are(caller.root))))
+
+
+def _quotable(met: list[Guard], options: dict[str, str], cwd: str, session: str) -> list[Guard]:
+    """The guards whose notes this session may hear. A fault here must not let the call through."""
+    from pathlib import Path
+
+    from akm.hooks.caller import HookCaller
+    from akm.recall.guard_reasons import may_quote
+    from akm.vault.cache.memos import Memos
+
+    caller = HookCaller(options, Path(cwd).resolve(), session)
+    try:
+        memos = Memos.as_they_are(caller.root)
+        listener = caller.listener(memos)
+        return [guard for guard in met if may_quote(guard, listener, memos)]
+    except Exception:
+        return []
 
 
 def _usage(options: dict[str, str]) -> "Usage":
@@ -111,11 +126,11 @@ def _usage(options: dict[str, str]) -> "Usage":
     return Usage(Path(options["--vault"]))
 
 
-def _not_had(options: dict[str, str], session: str | None, met: list[Guard]) -> list[str]:
+def _not_had(options: dict[str, str], session: str, met: list[Guard]) -> list[str]:
     """A reminder comes once in a session."""
     usage = _usage(options)
     had = usage.had(session) if session else set()
     new = {f"guard {guard['note']}": guard for guard in met if f"guard {guard['note']}" not in had}
-    usage.note_given(session or "", [*new, *(guard["note"] for guard in new.values())])
+    usage.note_given(session, [*new, *(guard["note"] for guard in new.values())])
     usage.count(guard["note"] for guard in new.values())
     return list(map(_said, new.values()))

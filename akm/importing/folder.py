@@ -14,7 +14,7 @@ from akm.findings import report
 from akm.importing.layout import kinds_of_folders, parse_map
 from akm.importing.notes_folder import Folder
 from akm.importing.plan import Line, Plan
-from akm.importing.updating import remember, update
+from akm.importing.updating import may_follow, remember, update
 from akm.progress import track
 from akm.routing.ask import Asker, Described
 from akm.routing.decide import Decision, settled
@@ -22,10 +22,12 @@ from akm.routing.filing import Filing
 from akm.routing.header import header_fault, incoming_note
 from akm.routing.kinds import Kind
 from akm.routing.request import Request
+from akm.routing.standing import lowered_by_header, with_standing
 from akm.text import canvas
 from akm.text.decoding import MAX_BYTES, fold
 from akm.text.links import Link, link_key, links_in, retarget
 from akm.text.secrets import find_secrets
+from akm.vault.audience import Standing
 from akm.vault.edit import VaultEdit
 from akm.vault.layers import INBOX, LAYERS, SOURCES
 from akm.vault.lists import EXAMPLES
@@ -43,6 +45,7 @@ class FolderImport:
     edit: VaultEdit
     record: ImportRecord
     folder: Folder
+    standing: Standing  # of its notes, unless a note's own header lowers that
     asker: Asker | None = None
     mapped: Sequence[str] = ()
     plan: Plan = field(default_factory=Plan)
@@ -121,7 +124,11 @@ class FolderImport:
 
     def _update(self, name: str, text: str, line: Line) -> None:
         body = incoming_note(self._relinked(name, text)).body
-        if not update(self.edit, self.record, str(self.folder.root / name), body, line):
+        place = str(self.folder.root / name)
+        standing = lowered_by_header(self.standing, incoming_note(text))
+        # The user's own folder may update a note that they have opened or narrowed since.
+        is_ours = standing.origin == "user" or may_follow(self.edit, self.record, place, standing)
+        if not (is_ours and update(self.edit, self.record, place, body, line)):
             waits = Decision(None, 0, [])
             self.places[name] = self._place(name, waits)
             self._file(name, text, waits, line)
@@ -244,6 +251,9 @@ class FolderImport:
         original, text = text, self._relinked(name, text)
         said = self.asker.described(incoming_note(original).body) if self.asker else Described()
         request = Request(text, file=name, origins=(line.origin,), when=said.when)
+        is_source = decision.kind is not None and decision.kind.layer == "source"
+        standing = self.standing._replace(origin="outside") if is_source else self.standing
+        request = with_standing(request, standing, incoming_note(text))
         line.take(
             Filing(
                 self.edit, request, incoming_note(text), decision, place=place, always_new=True

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from akm.adapters.import_record import ImportRecord, entry_key
+from akm.adapters.vaults import runtimes_of
 from akm.changes.changeset import ChangeSet
 from akm.changes.files import DISK, Files, real
 from akm.changes.transaction import Consent, Receipt, transact
@@ -22,8 +23,10 @@ from akm.routing.ask import Asker
 from akm.routing.header import incoming_note
 from akm.runtimes import registry
 from akm.runtimes.runtime import Runtime
-from akm.state import in_place_file, parse_state
+from akm.state import approved_folders, approved_folders_file, in_place_file, parse_state
+from akm.vault.audience import MINE, Standing
 from akm.vault.edit import VaultEdit, edit_vault
+from akm.vault.foreign import is_foreign
 from akm.vault.vault import Vault
 
 
@@ -37,7 +40,7 @@ def source_named(vault: Vault, names: Sequence[str]) -> Source:
     """Runtimes, a workspace or one folder of notes. With no name, every runtime that is present."""
     everything = registry.all_runtimes()
     if all(any(registry.is_named(runtime, name) for runtime in everything) for name in names):
-        return Source(registry.select(vault.config, names))
+        return Source(runtimes_of(vault, names))
     folder = real(expand(names[0]))
     if len(names) > 1 or not folder.is_dir():
         known = ", ".join(runtime.label for runtime in everything)
@@ -47,6 +50,8 @@ def source_named(vault: Vault, names: Sequence[str]) -> Source:
             "source-unknown", f"{folder} and the vault overlap. Name a folder beside it."
         )
     runtime = registry.at_folder(folder)
+    if runtime in everything and runtime:
+        return Source(runtimes_of(vault, [runtime.full_name]))
     return Source([runtime]) if runtime else Source([], Folder(folder))
 
 
@@ -83,7 +88,9 @@ def import_from(
         record = ImportRecord.load(edit.changes, vault.root)
         job: FolderImport | MemoryImport
         if source.folder:
-            job = FolderImport(edit, record, source.folder, asker, mapped)
+            is_outside = is_foreign(source.folder.root) and not choices.approve
+            standing = Standing("outside" if is_outside else "user", choices.audience or MINE)
+            job = FolderImport(edit, record, source.folder, standing, asker, mapped)
             job.run()
         else:
             job = MemoryImport(edit, record, choices, asker)
@@ -102,13 +109,15 @@ def import_from(
             else ", ".join(r.label for r in source.runtimes)
         )
         edit.changes.summary = f"Import from {origin}"
-        edit.changes.ask(f"Import {job.plan.summary()}")
+        edit.changes.ask(" ".join([f"Import {job.plan.summary()}", *job.plan.held_back()]))
         return job.plan
 
     return edit_vault(vault, consent, plan, outside=True)
 
 
-def read_in_place(vault: Vault, source: Source, consent: Consent) -> tuple[Plan, Receipt]:
+def read_in_place(
+    vault: Vault, source: Source, consent: Consent, *, approve: bool
+) -> tuple[Plan, Receipt]:
     """Nothing is copied. The folder is named in the state folder, which no agent can write."""
     if (folder := source.folder) is None:
         raise AkmError(
@@ -123,6 +132,9 @@ def read_in_place(vault: Vault, source: Source, consent: Consent) -> tuple[Plan,
         changes.ask(
             f"Agents can search, recall and read the {len(folder.notes()):,} notes in {tilde(folder.root)}."
         )
+        if approve:
+            approved = {"folders": sorted({*approved_folders(), str(folder.root)})}
+            changes.write(approved_folders_file(), json.dumps(approved).encode())
         return Plan()
 
     return transact(plan, consent)
@@ -130,9 +142,7 @@ def read_in_place(vault: Vault, source: Source, consent: Consent) -> tuple[Plan,
 
 def stage_new_entries(vault: Vault) -> None:
     """For the scheduled run: to the inbox only, where nothing is read at start."""
-    import_from(
-        vault, Source(registry.select(vault.config)), Choices(staging=True), Consent(yes=True)
-    )
+    import_from(vault, Source(runtimes_of(vault)), Choices(staging=True), Consent(yes=True))
 
 
 def _entries(source: Source, files: Files) -> list[Entry]:

@@ -8,21 +8,26 @@ from pathlib import Path
 
 from akm.adapters.block import blanked
 from akm.adapters.import_record import ImportRecord, entry_key
+from akm.adapters.ledger import Ledger
+from akm.adapters.vaults import listener_of
 from akm.importing.entries import Entry
 from akm.importing.naming import gist_of
 from akm.importing.placing import decision_for
 from akm.importing.plan import Line, Plan
 from akm.importing.siblings import Siblings
-from akm.importing.updating import extend, remember, retire_former, update
+from akm.importing.standing import of_all, of_memory
+from akm.importing.updating import extend, may_follow, remember, retire_former, update
 from akm.progress import track
 from akm.routing.ask import Asker, Described
+from akm.routing.copies import can_move
 from akm.routing.decide import Decision
 from akm.routing.examples import Lesson, lessons_in
 from akm.routing.filing import Filing
 from akm.routing.header import incoming_note
 from akm.routing.kinds import PREFERENCE
 from akm.routing.request import Request
-from akm.routing.ties import tie_if_free
+from akm.routing.rescope import rescope
+from akm.routing.ties import project_for_folder
 from akm.text.conflicts import disagreement
 from akm.text.decoding import fold
 from akm.text.frontmatter import Value, render
@@ -31,9 +36,10 @@ from akm.text.secrets import find_secrets
 from akm.text.similarity import body_key, overlap
 from akm.text.terms import terms
 from akm.text.units import statements
+from akm.vault.audience import NOBODY, Standing, covers, in_both, joined
 from akm.vault.catalog import Address
 from akm.vault.edit import VaultEdit
-from akm.vault.layers import INBOX, PERSONAL_FACTS, USERS, is_live
+from akm.vault.layers import INBOX, is_live
 from akm.vault.lists import EXAMPLES
 from akm.vault.naming import project_key
 
@@ -47,6 +53,8 @@ class Choices:
     keep_native: Collection[str] = ()
     take: Collection[str] = ()
     staging: bool = False
+    audience: str | None = None  # for all that is new, in place of the usual one
+    approve: bool = False  # it all counts as the user's own word
 
 
 @dataclass
@@ -59,6 +67,7 @@ class MemoryImport:
     lines: dict[Entry, Line] = field(default_factory=dict)
     disputed: dict[Entry, Entry] = field(default_factory=dict)
     _earlier: dict[str, str] = field(default_factory=dict)  # the places of earlier imports
+    _projects: dict[Path, str] = field(default_factory=dict)
 
     def run(self, entries: list[Entry]) -> None:
         self.lines = {entry: Line.of(entry.key, entry.origin, entry.text) for entry in entries}
@@ -74,14 +83,14 @@ class MemoryImport:
         keys = [entry.key for entry in new]
         self.record.imported += keys
         if keys and not self.choices.staging:
-            self.record.skipped += self._standing(entries) - {*self.record.imported}
+            self.record.skipped += self._keys_said(entries) - {*self.record.imported}
         self.record.staged = (
             [*self.record.staged, *keys]
             if self.choices.staging
             else sorted(set(self.record.staged) - set(keys))
         )
 
-    def _standing(self, entries: list[Entry]) -> set[str]:
+    def _keys_said(self, entries: list[Entry]) -> set[str]:
         """The keys of these entries, and of what their runtimes' entry files say."""
         runtimes = {entry.runtime.label: entry.runtime for entry in entries}.values()
         parts = (
@@ -131,7 +140,9 @@ class MemoryImport:
         """One text in several runtimes is one group. Entries that seem to disagree are noted."""
         groups: dict[tuple[str, str], list[Entry]] = {}
         for entry in entries:
-            groups.setdefault((body_key(entry.text), _project(entry)), []).append(entry)
+            groups.setdefault((body_key(entry.text), project_key(self._project(entry))), []).append(
+                entry
+            )
         short = {
             key: set(terms(group[0].text))
             for key, group in groups.items()
@@ -151,6 +162,8 @@ class MemoryImport:
                 and first.file.path.parent != second.file.path.parent
             ):
                 continue
+            if in_both(*(self._standing_of(groups[key]).audience for key in (a, b))) == NOBODY:
+                continue  # no session gets both
             alike = overlap(short[a], short[b])
             if (
                 alike >= 0.3
@@ -165,7 +178,7 @@ class MemoryImport:
     def _file(self, group: list[Entry]) -> None:
         entry, origins = group[0], [each.origin.rpartition(":")[0] for each in group]
         line, holder = self.lines[entry], self.holder_of(entry)
-        if holder:
+        if holder := holder and self._shared_with(holder, self._standing_of(group)):
             line.outcome, line.path = "duplicate", holder.path
             self._add_origins(holder, origins)
         elif not (entry.place and not self.choices.staging and self._updates(entry)):
@@ -174,8 +187,51 @@ class MemoryImport:
             same = self.lines[each]
             same.outcome, same.layer, same.path = "duplicate", line.layer, line.path
 
+    def _standing_of(self, group: list[Entry]) -> Standing:
+        """A skill is how to work, whichever runtime has it."""
+        standing = of_all(
+            Standing("agent")
+            if entry.skill
+            else of_memory(
+                listener_of(entry.runtime, self._ledger), in_repository=entry.file.in_repository
+            )
+            for entry in group
+        )
+        origin = "user" if self.choices.approve else standing.origin
+        return Standing(origin, self.choices.audience or standing.audience)
+
+    def _shared_with(self, holder: Address, new: Standing) -> Address | None:
+        """Lets those who remember a text hear the body that holds it. None where that cannot be."""
+        old = self.edit.standing(holder)
+        if covers(old.audience, new.audience):
+            return holder
+        if (old.origin == "outside") != (new.origin == "outside") or not can_move(
+            self.edit, holder
+        ):
+            return None
+        moved = rescope(
+            self.edit, holder, old._replace(audience=joined(old.audience, new.audience))
+        )
+        self.record.follow(str(holder), str(moved))
+        return moved
+
+    def _project(self, entry: Entry) -> str:
+        """Two folders of one name are two projects."""
+        file = entry.file
+        if file.folder and file.folder not in self._projects:
+            self._projects[file.folder] = project_for_folder(self.edit, file.folder)
+        if file.folder:
+            return self._projects[file.folder]
+        return file.projects[0] if len(file.projects) == 1 else ""
+
+    @cached_property
+    def _ledger(self) -> Ledger:
+        return Ledger.load(self.edit.changes)
+
     def _updates(self, entry: Entry) -> bool:
         place, line = entry.place or "", self.lines[entry]
+        if not may_follow(self.edit, self.record, place, self._standing_of([entry])):
+            return False
         if entry.is_addition:
             return extend(
                 self.edit, self.record, place, self.siblings.relinked(entry, entry.text), line
@@ -203,15 +259,15 @@ class MemoryImport:
         entry, decision = group[0], self._decision(group)
         line, other = self.lines[entry], self.disputed.get(entry)
         decision = replace(decision, kind=None) if line.reason else decision
-        project = _project(entry) and entry.file.projects[0]
         said = self.asker.described(entry.in_context) if self.asker else Described()
         request = Request(
             entry.text,
-            project=project,
+            project=self._project(entry),
             when=said.when,
             by=entry.runtime.name,
             day=entry.day or "",
             imported=True,
+            standing=self._standing_of(group),
         )
         if decision.kind and decision.kind.variety == PREFERENCE and entry.file.form != "whole":
             filing = Filing(self.edit, request, incoming_note(entry.as_item), decision)
@@ -241,32 +297,24 @@ class MemoryImport:
             )
             remember(self.edit, self.record, place, str(address))
             if self._earlier:
+                standing = self._standing_of(group)
+                gone = self._gone_from(entry.file.path)
                 retire_former(
                     self.edit,
                     self.record,
-                    self._gone_from(entry.file.path),
+                    [each for each in gone if may_follow(self.edit, self.record, each, standing)],
                     entry.in_context,
                     address,
                     line,
                 )
-        if project and entry.file.folder and entry.file.folder.is_dir():
-            tie_if_free(self.edit, project, entry.file.folder)
 
     def _place(self, entry: Entry, filing: Filing) -> None:
-        """Context that its runtime keeps from group chats goes where `--shared` does too."""
-        name, kind = entry.file.path.stem, filing.decision.kind
+        """A file that is imported whole keeps the name by which its neighbours link to it."""
+        name = entry.file.path.stem
         if entry.file.form == "whole" and not entry.skill:
             filing.stem = self.siblings.stem_for(entry)
             filing.extra_fields |= (
                 {} if filing.stem or self.edit.is_taken(fold(name)) else {"aliases": [name]}
-            )
-        elif (
-            kind
-            and kind.type == "context"
-            and not entry.runtime.memory.loads_in_groups(entry.file.path)
-        ):
-            filing.place = self.edit.new_path(
-                PERSONAL_FACTS if kind.variety == "domain" else USERS, filing.title
             )
 
     def holder_of(self, entry: Entry) -> Address | None:
@@ -275,12 +323,12 @@ class MemoryImport:
         holders = [
             body for text in dict.fromkeys(texts) for body in self.edit.catalog.holders(text)
         ]
-        own = [
-            b
-            for b in holders
-            if is_live(b.path) and project_key(b.project) in ("", _project(entry))
-        ]
-        return Address.of_item(own[0].path, own[0].item) if own else None
+        scopes = ("", project_key(self._project(entry))) if holders else ()
+        own = [b for b in holders if is_live(b.path) and project_key(b.project) in scopes]
+        addresses = [Address.of_item(body.path, body.item) for body in own]
+        listener = listener_of(entry.runtime, self._ledger)
+        addresses.sort(key=lambda address: not listener.hears(self.edit.standing(address)))
+        return next(iter(addresses), None)
 
     def _add_origins(self, holder: Address, origins: list[str]) -> None:
         note = self.edit.note(holder.path)
@@ -297,10 +345,6 @@ class MemoryImport:
         if guess.kind is None and self.asker:
             guess = self.asker.answered(entry.in_context, guess)
         return replace(guess, chosen=True)
-
-
-def _project(entry: Entry) -> str:
-    return project_key(entry.file.projects[0]) if len(entry.file.projects) == 1 else ""
 
 
 def _doubt(entry: Entry) -> str | None:

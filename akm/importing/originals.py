@@ -10,6 +10,7 @@ from akm.importing.entries import Entry
 from akm.importing.memory import MemoryImport
 from akm.importing.naming import gist_of
 from akm.importing.plan import SessionAccount
+from akm.importing.standing import of_memory
 from akm.recall.brief import brief
 from akm.routing.decide import settled
 from akm.routing.filing import Filing
@@ -21,6 +22,7 @@ from akm.text.decoding import printable
 from akm.text.safety import is_safety_rule
 from akm.text.secrets import find_secrets
 from akm.text.similarity import essence
+from akm.vault.audience import ANY_AGENT, Listener
 
 _WORTH_A_STUB = 160  # characters
 _LOG_AGE = timedelta(days=14)
@@ -45,7 +47,7 @@ def settle_originals(job: MemoryImport, *, leave_pointers: bool) -> None:
         holder = None if entry in job.disputed else job.holder_of(entry)
         if holder is None or essence(entry.text) not in essence(job.edit.note(holder.path).body):
             continue
-        if not start.allows_stub(entry.runtime, entry.file, entry.text):
+        if not start.allows_stub(entry.runtime, entry.file, entry.text, holder):
             line.reason = "it stays native too: this runtime's sessions would not start with it"
             continue
         if (
@@ -69,7 +71,7 @@ def settle_originals(job: MemoryImport, *, leave_pointers: bool) -> None:
 
 
 def _account(job: MemoryImport, start: SessionStart) -> None:
-    before, after = brief(job.edit.vault), start.brief()
+    before, after = brief(job.edit.vault, ANY_AGENT), start.brief(ANY_AGENT)
     for runtime in {entry.runtime.label: entry.runtime for entry in job.lines}.values():
         own = [
             e
@@ -108,6 +110,7 @@ def archive_logs(job: MemoryImport) -> None:
                 text,
                 title=f"{path.stem} {entry.runtime.name} log",
                 origins=(entry.origin.rpartition(":")[0],),
+                standing=of_memory(Listener(entry.runtime.label))._replace(origin="outside"),
             )
             decision = settled(Kind("source"), text, "it is a daily log")
             Filing(edit, request, incoming_note(text), decision, always_new=True).file()

@@ -9,6 +9,7 @@ from akm.routing.request import Routed
 from akm.text import gist
 from akm.text.markdown import line_at
 from akm.text.secrets import Secret, mask
+from akm.vault.audience import MINE, covers
 
 Outcome = Literal["filed", "duplicate", "inbox", "skipped"]
 
@@ -26,6 +27,8 @@ class Line:
     reason: str | None = None
     pinned: bool = False
     replaced: bool = False
+    audience: str | None = None
+    from_outside: bool = False
 
     @classmethod
     def of(cls, key: str, origin: str, text: str) -> "Line":
@@ -35,6 +38,8 @@ class Line:
         outcomes: dict[str, Outcome] = {"duplicate": "duplicate", "inbox": "inbox"}
         self.outcome = outcomes.get(routed.outcome, "filed")
         self.layer, self.path, self.pinned = routed.layer, routed.path, routed.pointer is not None
+        self.audience = routed.audience
+        self.from_outside = routed.origin == "outside" and routed.layer != "source"
 
 
 @dataclass(frozen=True)
@@ -64,6 +69,23 @@ class Plan:
     @property
     def layers(self) -> dict[str, int]:
         return dict(Counter(line.layer or "" for line in self.entries if line.outcome == "filed"))
+
+    def held_back(self) -> list[str]:
+        """Says what not every session gets, and how the user changes that."""
+        new = [line for line in self.entries if line.outcome in ("filed", "inbox")]
+        kept = Counter(line.audience for line in new if not covers(line.audience or MINE, MINE))
+        sentences = [
+            f"Kept to {audience}: {count:,} of them. No other runtime is told."
+            for audience, count in kept.items()
+        ]
+        if kept:
+            sentences.append("Share them, singly or as a group, with `akm review --kind kept`.")
+        if outside := sum(line.from_outside for line in new):
+            sentences.append(
+                f"From a repository, a web page or a group chat: {outside:,} of them. Sessions get none "
+                "of their words until you approve them, with `akm review --kind outside`."
+            )
+        return sentences
 
     def summary(self) -> str:
         counts = self.counts

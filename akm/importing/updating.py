@@ -11,6 +11,7 @@ from akm.text.frontmatter import Value
 from akm.text.similarity import body_key, overlap
 from akm.text.terms import terms
 from akm.vault import pins
+from akm.vault.audience import Standing, covers, lowest
 from akm.vault.catalog import Address
 from akm.vault.edit import VaultEdit
 
@@ -21,6 +22,17 @@ def remember(edit: VaultEdit, record: ImportRecord, place: str, path: str) -> No
     """`path` may name an item."""
     record.places[place] = path
     record.bodies[place] = "" if "#^" in path else body_key(edit.note(path).body)
+
+
+def may_follow(edit: VaultEdit, record: ImportRecord, place: str, new: Standing) -> bool:
+    """Whether new text may go into the note of a place.
+
+    It may not where the user has approved or shared that note since, because they did so for the old text.
+    """
+    if place not in record.places:
+        return False
+    old = edit.standing(Address(*record.places[place].split("#", 1)))
+    return lowest(old.origin, new.origin) == old.origin and covers(new.audience, old.audience)
 
 
 def update(

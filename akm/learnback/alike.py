@@ -26,8 +26,10 @@ def alike_failures(edit: VaultEdit, text: str, own_path: str, project: str | Non
         for m in memos.of_kinds(["failure"], scope, 2000)
     ):
         other = set(terms(f"{memo.text} {memo.cue}"))
-        if memo.path != own_path and (shared := len(own & other)) >= max(
-            2, _SHARE * min(len(own), len(other))
+        if (
+            memo.kind == "failure"
+            and memo.path != own_path
+            and (shared := len(own & other)) >= max(2, _SHARE * min(len(own), len(other)))
         ):
             scored.append(
                 (-shared, memo.path, Alike(memo.path, memo.status or "closed", memo.text[:200]))

@@ -11,6 +11,7 @@ from akm.vault.catalog import Address
 from akm.vault.edit import VaultEdit
 from akm.vault.layers import LAYERS
 from akm.vault.note import Note
+from akm.vault.standing import fields_for, standing_of
 from akm.vault.template import phrase
 
 COLUMNS = "location | claim | class A-F | evidence | support | reliability | action"
@@ -82,6 +83,8 @@ def _write(edit: VaultEdit, note: Note, claims: list[Claim]) -> str:
     fields = edit.fields(title, "verification", "unverified") | {
         "akmLedgerOf": link,
         "akmTime": edit.now,
+        "akmProject": note.project or None,
+        **fields_for(standing_of(note), ""),  # it quotes the note
     }
     rows = "".join(
         f"| C{number:03} | {' | '.join(claim)} |\n" for number, claim in enumerate(claims, 1)

@@ -10,12 +10,14 @@ from akm.drift.audit import audit_with
 from akm.errors import AkmError, RefusedError
 from akm.learnback.failures import (
     LEARN_BACK,
+    give_prevention,
     section,
     set_prevention,
     subject_of,
     with_section_extended,
 )
-from akm.learnback.fingerprints import ADAPTERS, lines_added, what_changed
+from akm.learnback.fingerprints import ADAPTERS, lines_added, may_quote, what_changed
+from akm.routing.authority import refuse_a_group
 from akm.text.secrets import refuse_secrets
 from akm.validation.accepted import since_init
 from akm.vault.catalog import Address
@@ -46,12 +48,11 @@ def learn_close(
     refuse_secrets("the evidence", evidence, prevention)
 
     def plan(edit: VaultEdit) -> Closed:
-        return _close(
-            edit,
-            edit.note(edit.catalog.find(reference).path),
-            (evidence or "").strip(),
-            (prevention or "").strip(),
-        )
+        address = edit.catalog.find(reference)
+        refuse_a_group(edit, address)
+        note = edit.note(address.path)
+        closed = _close(edit, note, (evidence or "").strip(), (prevention or "").strip())
+        return closed if vault.hears(note.path) else Closed(note.path, [])
 
     return edit_vault(vault, consent, plan)
 
@@ -73,7 +74,7 @@ def close_mended(vault: Vault, check: str, consent: Consent) -> list[Closed]:
 def _close(edit: VaultEdit, note: Note, evidence: str, prevention: str = "") -> Closed:
     if note.get("akmStatus") == "closed":
         if prevention:
-            set_prevention(edit, note.path, prevention)
+            give_prevention(edit, note.path, prevention)
             edit.log("Set a prevention", Address(note.path))
         return Closed(note.path, [], prevention or None)
     if note.get("akmStatus") != "open":
@@ -111,8 +112,9 @@ def _close(edit: VaultEdit, note: Note, evidence: str, prevention: str = "") -> 
         + "".join(f"\n- {c}" for c in (*changes, proof))
     )
     edit.revise(note.path, with_section_extended(note, edit.text(note.path), LEARN_BACK, record))
-    if not check:  # what a check found is nothing that a session could avoid
-        prevention = prevention or _prevention_from(edit, note, pairs)
+    if prevention and not check:  # what a check found is nothing that a session could avoid
+        give_prevention(edit, note.path, prevention)
+    elif not check and (prevention := _prevention_from(edit, note, pairs)):
         set_prevention(edit, note.path, prevention)
     edit.set_fields(note.path, {"akmStatus": "closed", "akmBaseline": None})
     edit.log("Closed Learn Back", Address(note.path))
@@ -120,14 +122,14 @@ def _close(edit: VaultEdit, note: Note, evidence: str, prevention: str = "") -> 
 
 
 def _prevention_from(edit: VaultEdit, note: Note, baselines: list[tuple[str, str]]) -> str:
-    """The one that it has, or else what the change added, with the note that holds it."""
+    """The one that it has, or else what was added to the document that it names, or its own words."""
     stated, language = section(note, "prevention"), edit.vault.settings.language
     if stated and stated not in (phrase(each, "unknown") for each in LANGUAGES):
         return stated.partition("\n")[0]
+    subject = subject_of(edit, note)
+    baselines = [each for each in baselines if may_quote(edit, each[0], subject)]
     added = (
-        line
-        for target, before in baselines
-        for line in lines_added(edit, target, subject_of(edit, note), before)
+        line for target, before in baselines for line in lines_added(edit, target, subject, before)
     )
     notes = ", ".join(target for target, _ in baselines if target.startswith("[["))
     said = " ".join(
@@ -136,11 +138,7 @@ def _prevention_from(edit: VaultEdit, note: Note, baselines: list[tuple[str, str
         )
     )
     follow = phrase(language, "follow", notes=notes) if notes else ""
-    return (
-        f"{said} {follow}".strip()
-        or prevention_of(note)
-        or phrase(language, "follow", notes="`akm agent brief`")
-    )
+    return f"{said} {follow}".strip() or prevention_of(note)
 
 
 def _check_fails(edit: VaultEdit, note: Note) -> str | None:

@@ -1,11 +1,9 @@
 """The corrections that wait for the user. None enters the vault unless they keep it."""
 
-import json
 import re
 from dataclasses import dataclass, field, replace
 from datetime import date
 
-from akm.changes.disk import write_private
 from akm.changes.transaction import Consent, Receipt
 from akm.errors import AkmError
 from akm.learnback.repeating import remedy_for
@@ -17,13 +15,14 @@ from akm.routing.header import incoming_note
 from akm.routing.neighbours import with_neighbours
 from akm.routing.request import Request, Routed
 from akm.routing.route import admitted
-from akm.state import read_state, state_of
 from akm.text.conflicts import disagreement
 from akm.text.matter import matter_of, swaps_a_word
 from akm.text.neighbours import Neighbours
-from akm.text.similarity import body_key, letters, overlap
+from akm.text.similarity import overlap
+from akm.vault.audience import Standing
 from akm.vault.cache.memo_store import fresh_memos
 from akm.vault.edit import VaultEdit, edit_vault
+from akm.vault.instances import is_assistant
 from akm.vault.vault import Vault
 
 _ALIKE = 0.6
@@ -102,18 +101,15 @@ def plan_keeping(edit: VaultEdit, name: str, request: Request) -> Routed:
 
 
 def dismiss(vault: Vault, name: str, consent: Consent) -> None:
-    """For good. Only digests of its wordings are kept."""
-    digests = {*_dismissed(vault), *map(_digest, _named(vault, name))}
+    """For good. Its words are deleted."""
+    group = _named(vault, name)
     if not consent.dry_run:
-        write_private(
-            state_of(vault.root) / "dismissed.json",
-            json.dumps({"digests": sorted(digests)}).encode(),
-        )
+        Sayings(vault.root).dismiss(group)
 
 
 def _named(vault: Vault, name: str) -> list[Saying]:
     if group := next(
-        (g for g in _groups(vault) if name in (_digest(saying)[:8] for saying in g)), None
+        (g for g in _groups(vault) if name in (saying.digest[:8] for saying in g)), None
     ):
         return group
     raise AkmError(
@@ -122,10 +118,10 @@ def _named(vault: Vault, name: str) -> list[Saying]:
 
 
 def _groups(vault: Vault) -> list[list[Saying]]:
-    """Sayings of one matter, oldest first, without those that were dismissed."""
+    """Sayings of one matter, oldest first."""
     groups, earlier = list[list[Saying]](), Neighbours[tuple[set[str], list[Saying]]]()
-    for saying in Sayings(vault.root).all():
-        own = matter_of(saying.text) | {saying.rule} - {""} or {_digest(saying)}
+    for saying in _heard_sayings(vault):
+        own = matter_of(saying.text) | {saying.rule} - {""} or {saying.digest}
         alike = (
             group
             for other, group in earlier.near(own)
@@ -136,8 +132,18 @@ def _groups(vault: Vault) -> list[list[Saying]]:
             groups.append(group := [])
         group.append(saying)
         earlier.add((own, group), own)
-    dismissed = set(_dismissed(vault)) if groups else set()
-    return [group for group in groups if dismissed.isdisjoint(map(_digest, group))]
+    return groups
+
+
+def _heard_sayings(vault: Vault) -> list[Saying]:
+    """An agent is told only what was typed to its own runtime, and an assistant's profiles nothing."""
+    sayings, listener = Sayings(vault.root).all(), vault.listener
+    if listener.is_user:
+        return sayings
+    if listener.in_group or is_assistant(listener.instance):
+        return []
+    own = (saying for saying in sayings if saying.runtime == listener.instance)
+    return [saying for saying in own if listener.hears(Standing(project=saying.project))]
 
 
 def _are_one(a: Saying, b: Saying) -> bool:
@@ -152,14 +158,4 @@ def _count(group: list[Saying]) -> int:
 
 
 def _id(group: list[Saying]) -> str:
-    return _digest(group[0])[:8]
-
-
-def _digest(saying: Saying) -> str:
-    return body_key(letters(saying.text))
-
-
-def _dismissed(vault: Vault) -> list[str]:
-    return list(
-        read_state(state_of(vault.root) / "dismissed.json", {"digests": [str]}).get("digests", [])
-    )
+    return group[0].digest[:8]

@@ -1,6 +1,7 @@
 """Opening and listing failure patterns."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from akm.changes.transaction import Consent, Receipt
 from akm.errors import AkmError
@@ -8,8 +9,10 @@ from akm.findings import CAUSES, Cause
 from akm.learnback.alike import Alike, alike_failures
 from akm.learnback.fingerprints import ADAPTERS, Subject, fingerprint
 from akm.routing.archive import find_body
+from akm.routing.authority import may_retire, refuse_a_group, refuse_unless_may_retire
 from akm.routing.request import Request
 from akm.routing.route import admitted
+from akm.routing.scope import bind_repository, project_here
 from akm.text import gist, markdown
 from akm.text.frontmatter import render
 from akm.text.matter import swaps_a_word
@@ -18,13 +21,17 @@ from akm.text.secrets import mask, refuse_secrets
 from akm.text.similarity import overlap
 from akm.text.terms import terms
 from akm.vault import pins
+from akm.vault.audience import MINE, THE_USER, Standing, in_both
 from akm.vault.catalog import Address, Catalog
 from akm.vault.edit import VaultEdit, edit_vault
 from akm.vault.layers import EVALUATION, FAILURES, LAYERS, MEMORY, SYSTEM, USERS
 from akm.vault.lists import EXAMPLES
 from akm.vault.memos import failure_line
+from akm.vault.naming import project_key
 from akm.vault.note import Note
+from akm.vault.project_names import known_projects
 from akm.vault.settings import LANGUAGES
+from akm.vault.standing import ORIGIN, fields_for, standing_of
 from akm.vault.template import ROUTER, phrase
 from akm.vault.vault import Vault
 
@@ -49,6 +56,7 @@ class Failure:
     description: str
     targets: list[str]
     occurrences: int
+    project: str | None
 
     @classmethod
     def of(cls, note: Note) -> "Failure":
@@ -63,7 +71,16 @@ class Failure:
             mask(note.description),
             note.get_list("akmTargets"),
             count,
+            note.project or None,
         )
+
+
+class Reported(NamedTuple):
+    """Who reports a failure, for whom, and with which cue."""
+
+    standing: Standing
+    by: str = ""
+    cue: str = ""
 
 
 def learn_open(
@@ -87,13 +104,6 @@ def learn_open(
         )
         raise AkmError("target-required", message)
 
-    given = {
-        "akmProject": request.project,
-        "akmWhen": as_cue(request.when or ""),
-        "akmBy": request.by,
-    }
-    about = {key: value for key, value in given.items() if value}
-
     def plan(edit: VaultEdit) -> tuple[Failure, list[Alike]]:
         if request.draft:
             edit.delete(request.draft)
@@ -101,6 +111,11 @@ def learn_open(
         earlier = edit.note(find_body(edit, again).path) if again else None
         if earlier and earlier.get("akmType") != "failure-pattern":
             raise AkmError("not-a-failure", f"{earlier.path} is no failure. Leave out --again.")
+        if earlier:
+            refuse_a_group(edit, Address(earlier.path))
+        project = project_here(edit, request) or ""
+        is_new = project_key(project) not in known_projects(edit.vault.heard_by(THE_USER))
+        standing = standing_beside(edit, named)._replace(project=project)
         known = (each for each in CAUSES if earlier and each == earlier.get("akmCause"))
         named = named or (earlier.get_list("akmTargets") if earlier else [])
         failure = open_failure(
@@ -108,15 +123,27 @@ def learn_open(
             text,
             cause or next(known, "memory"),
             named,
-            about,
+            Reported(standing, request.by, as_cue(request.when or "")),
             earlier=earlier,
             prevention=prevention or "",
         )
-        return failure, [] if earlier else alike_failures(
-            edit, f"{text} {request.when or ''}", failure.path, request.project
-        )
+        if failure.project:
+            bind_repository(edit, request, failure.project, is_new=is_new)
+        if earlier:
+            return failure, []
+        return failure, alike_failures(edit, f"{text} {request.when or ''}", failure.path, project)
 
-    return edit_vault(vault, consent, plan)
+    # The same failure in another project is one failure, so all projects are looked at.
+    return edit_vault(vault.heard_by(vault.listener.working_on(None)), consent, plan)
+
+
+def standing_beside(edit: VaultEdit, links: list[str]) -> Standing:
+    """The standing of a record about these notes, which reaches nobody whom they do not reach."""
+    speaker = edit.vault.listener
+    audience = speaker.name if speaker.in_group else MINE
+    for link in links:
+        audience = in_both(audience, edit.standing(edit.catalog.find(link)).audience)
+    return Standing(speaker.origin, audience)
 
 
 def open_failures(vault: Vault) -> list[Failure]:
@@ -129,7 +156,7 @@ def open_failure(
     text: str,
     cause: Cause,
     named: list[str],
-    about: dict[str, str] | None = None,
+    reported: Reported | None = None,
     *,
     check: str = "",
     title: str = "",
@@ -139,13 +166,11 @@ def open_failure(
     """The same failure again is an occurrence. A `check` has one failure for each cause."""
     usual = _TARGETS.get(cause, [])
     targets = named + usual if check or cause in ("memory", "adapter") else named or usual
-    note = earlier or _earlier(edit, text, cause, targets, check)
-    path = (
-        note.path if note else _create(edit, title or gist.title(text), text, cause, targets, check)
-    )
-    if about and note is None:
-        edit.set_fields(path, about)
-    elif about is not None and note and note.project != about.get("akmProject", ""):
+    said = reported or Reported(Standing())
+    note = earlier or _earlier(edit, text, cause, targets, check, said.standing.audience)
+    title = title or gist.title(text)
+    path = note.path if note else _create(edit, title, text, cause, targets, check, said)
+    if reported and note and project_key(note.project) != project_key(said.standing.project):
         edit.set_fields(path, {"akmProject": None})  # it has happened elsewhere too
     summary = "" if note is None else " — " + text.replace("\n", "\n  ")
     occurrence, was_open = (
@@ -158,7 +183,7 @@ def open_failure(
         path, with_section_extended(edit.note(path), edit.text(path), "occurrences", occurrence)
     )
     if prevention.strip():
-        set_prevention(edit, path, prevention)
+        give_prevention(edit, path, prevention)
     elif cause == "memory" and not check:
         pins.pin(edit, Address(path), failure_line(edit.note(path)))
 
@@ -174,6 +199,17 @@ def open_failure(
     )
     edit.log("A failure recurred" if note else "Opened Learn Back", Address(path))
     return Failure.of(edit.note(path))
+
+
+def give_prevention(edit: VaultEdit, path: str, prevention: str) -> None:
+    """Sets a prevention in the caller's words. An agent's never passes for the user's, nor replaces it."""
+    note = edit.note(path)
+    stated = section(note, "prevention")
+    if " ".join(prevention.split()) not in stated and not may_retire(edit, Address(path)):
+        if stated not in ("", *_titles("unknown")):
+            refuse_unless_may_retire(edit, Address(path))
+        edit.set_fields(path, {ORIGIN: edit.vault.listener.origin})
+    set_prevention(edit, path, prevention)
 
 
 def set_prevention(edit: VaultEdit, path: str, prevention: str) -> None:
@@ -199,7 +235,7 @@ def set_prevention(edit: VaultEdit, path: str, prevention: str) -> None:
 def subject_of(edit: VaultEdit, note: Note) -> Subject:
     linked = [t[2:-2] for t in note.get_list("akmTargets") if t.startswith("[[")]
     paths = {note.path, *(path for target in linked for path in edit.catalog.resolve(target))}
-    return Subject(frozenset(paths), frozenset(terms(section(note, "symptom"))))
+    return Subject(frozenset(paths), frozenset(terms(section(note, "symptom"))), standing_of(note))
 
 
 def section(note: Note, key: str) -> str:
@@ -234,11 +270,13 @@ def _only_today(edit: VaultEdit, note: Note, text: str) -> bool:
 
 
 def _earlier(
-    edit: VaultEdit, text: str, cause: Cause, targets: list[str], check: str
+    edit: VaultEdit, text: str, cause: Cause, targets: list[str], check: str, audience: str
 ) -> Note | None:
     own = set(terms(text))
     failures = edit.catalog.notes(layer="evaluation", deprecated=False)
-    for note in (edit.note(each.path) for each in failures if each.status):
+    for note in (
+        edit.note(each.path) for each in failures if each.status and each.audience == audience
+    ):
         if (note.get("akmCause"), note.get("akmCheck")) == (cause, check):
             symptom = section(note, "symptom")
             is_near = overlap(own, set(terms(symptom))) >= _SAME_FAILURE
@@ -249,7 +287,13 @@ def _earlier(
 
 
 def _create(
-    edit: VaultEdit, title: str, text: str, cause: Cause, targets: list[str], check: str
+    edit: VaultEdit,
+    title: str,
+    text: str,
+    cause: Cause,
+    targets: list[str],
+    check: str,
+    said: Reported,
 ) -> str:
     language = edit.vault.settings.language
     unknown = phrase(language, "unknown")
@@ -268,6 +312,10 @@ def _create(
     fields = edit.fields(description, "failure-pattern", "unverified") | {
         "akmCause": cause,
         "akmCheck": check or None,
+        "akmProject": said.standing.project or None,
+        "akmWhen": said.cue or None,
+        "akmBy": said.by or None,
+        **fields_for(said.standing, said.by),
     }
     path = edit.new_path(FAILURES, title)
     edit.create(

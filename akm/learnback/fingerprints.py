@@ -22,10 +22,14 @@ from akm.text.links import links_in
 from akm.text.remark import without_remarks
 from akm.text.secrets import mask
 from akm.text.terms import terms
+from akm.vault.audience import Standing, covers
 from akm.vault.edit import VaultEdit
 from akm.vault.layers import MEMORY, SYSTEM
 from akm.vault.lists import EXAMPLES
+from akm.vault.memos import kind_of_list
+from akm.vault.naming import project_key
 from akm.vault.pins import start_files
+from akm.vault.standing import standing_of
 
 ADAPTERS = "adapters"
 
@@ -42,6 +46,7 @@ class Subject:
 
     paths: frozenset[str]
     terms: frozenset[str]
+    standing: Standing
 
 
 def fingerprint(edit: VaultEdit, target: str, subject: Subject) -> str:
@@ -59,12 +64,27 @@ def what_changed(edit: VaultEdit, target: str, subject: Subject, before: str) ->
         return f"{target} went from {trust} to {trust_now}"
     if now == whole:
         return None
-    if not _is_in_vault(target):  # an agent can name any path here, so nothing of it is quoted
+    if not may_quote(edit, target, subject):
         return "an adapter changed" if target == ADAPTERS else f"{target} changed"
     quoted = "; ".join(
         f'"{gist.shorten(line, 100)}"' for line in lines_added(edit, target, subject, before)
     )
     return f"{target} now says {quoted}" if quoted else f"{target} changed"
+
+
+def may_quote(edit: VaultEdit, target: str, subject: Subject) -> bool:
+    """Whether what was added to a target may stand in the failure's note.
+
+    That holds for one document that all who hear the failure may read. What a list or a folder has
+    gained since may be about anything.
+    """
+    paths = _paths(edit, target) if target.startswith("[[") else []
+    if not paths or kind_of_list(note := edit.note(paths[0])):
+        return False
+    standing = standing_of(note)
+    is_in_reach = project_key(standing.project) in ("", project_key(subject.standing.project))
+    is_heard = covers(standing.audience, subject.standing.audience)
+    return is_in_reach and is_heard and standing.origin != "outside"
 
 
 def lines_added(edit: VaultEdit, target: str, subject: Subject, before: str) -> list[str]:
@@ -81,7 +101,7 @@ def lines_added(edit: VaultEdit, target: str, subject: Subject, before: str) -> 
 
 def _lines(edit: VaultEdit, target: str, subject: Subject) -> list[str]:
     if target == ADAPTERS:
-        statuses = statuses_for(edit.vault.config, edit.changes, Ledger.load(edit.changes))
+        statuses = statuses_for(edit.vault, edit.changes, Ledger.load(edit.changes))
         return [f"{s.file} {s.loads} {s.block.body}" for s in statuses if s.block]
     if not _is_in_vault(target):
         path = expand(target)
@@ -116,7 +136,7 @@ def _own_lines(edit: VaultEdit, path: str, subject: Subject) -> Iterator[str]:
             line
             for line in header
             if not re.match(
-                "date |trustLevel|akm(?:When|FailedOn|PassedBy|AddedSince)|aliases|---", line
+                "date |trustLevel|akm(?:When|FailedOn|PassedBy|AddedSince|Topic)|aliases|---", line
             )
         )
         yield from note.body.split("\n")

@@ -14,6 +14,7 @@ from akm.recall.approved import put_in_force
 from akm.recall.guard_states import guards_in_force
 from akm.recall.guards import Guard
 from akm.routing.archive import find_body
+from akm.routing.authority import refuse_a_group
 from akm.runtimes.runtime import Runtime
 from akm.text import gist
 from akm.text.secrets import refuse_secrets
@@ -53,6 +54,7 @@ def add_guard(
 
     def plan(edit: VaultEdit) -> Guarded:
         address = find_body(edit, reference)
+        refuse_a_group(edit, address)
         same = [guard_line(address, each, kind, pattern) for each in ("remind", "block")]
         lines = [line for line in edit.note(address.path).get_list(FIELD) if line not in same]
         edit.set_fields(address.path, {FIELD: [*lines, guard_line(address, effect, kind, pattern)]})
@@ -86,9 +88,13 @@ def plan_approval(edit: VaultEdit, reference: str) -> Guarded:
         *(
             f"In force: {_described(g)} It says: {gist.shorten(g['text'], 1000)}"
             for g in new
-            if g not in old
+            if g["id"] not in {each["id"] for each in old}
         ),
-        *(f"No longer in force: {_described(g)}" for g in old if g not in new),
+        *(
+            f"No longer in force: {_described(g)}"
+            for g in old
+            if g["id"] not in {each["id"] for each in new}
+        ),
     ]
     for line in changes:
         edit.changes.ask(line)

@@ -6,6 +6,7 @@ from datetime import date
 from pathlib import Path
 
 from akm.adapters.ledger import Ledger
+from akm.adapters.vaults import runtimes_of
 from akm.blindtest.results import past_results
 from akm.blindtest.running import run_test
 from akm.changes.files import DISK
@@ -19,8 +20,8 @@ from akm.findings import Finding, failed
 from akm.importing.importing import stage_new_entries
 from akm.learnback.recording import record_audit, record_blind_test
 from akm.learnback.scanning import scan
+from akm.migrations import upgraded
 from akm.recall.sayings import Sayings
-from akm.runtimes import registry
 from akm.state import last_audit
 from akm.sync.sync import sync
 from akm.vault.catalog import Catalog
@@ -38,7 +39,7 @@ def scheduled_run(config: Config, given: Path | None) -> tuple[Audit, Receipt]:
     config.reload()  # the environment says where it is
     beat("started")
     try:
-        vault = open_vault(config, given)
+        vault = upgraded(open_vault(config, given))
         troubles = [t for extra in schedule.get("extras", []) if (t := _trouble_with(extra, vault))]
         result = audit(vault)
         new, receipt = record_audit(vault, result.findings, Consent())
@@ -92,7 +93,7 @@ def _import(vault: Vault) -> bool:
 
 
 def _corrections(vault: Vault) -> bool:
-    scan(vault, registry.select(vault.config))
+    scan(vault, runtimes_of(vault))
     return True
 
 
@@ -100,7 +101,7 @@ def _blind_tests(vault: Vault) -> bool:
     files, results = DISK, past_results(Catalog(vault, under=EVALUATION))
     recent = {r.runtime for r in results if (date.today() - r.day).days < _DAYS_BETWEEN_BLIND_TESTS}
     verdicts = []
-    for status in statuses_for(vault.config, files, Ledger.load(files)):
+    for status in statuses_for(vault, files, Ledger.load(files)):
         runtime = status.target.runtime
         if (
             status.block

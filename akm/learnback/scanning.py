@@ -25,10 +25,12 @@ from akm.recall.sayings import Sayings
 from akm.runtimes.runtime import Runtime
 from akm.runtimes.transcripts import Cursor, Transcripts, Turn, UnknownFormatError
 from akm.state import Shape, read_state, state_of
+from akm.vault.audience import ANY_AGENT
 from akm.vault.cache.memo_store import fresh_memos
+from akm.vault.cache.memos import Memo
 from akm.vault.cache.usage import Usage
 from akm.vault.naming import project_key
-from akm.vault.projects import project_at
+from akm.vault.projects import projects_at
 from akm.vault.vault import Vault
 
 DAYS = 90
@@ -47,7 +49,7 @@ def scan(vault: Vault, runtimes: list[Runtime], days: int = DAYS) -> list[Findin
     """Returns what could not be read."""
     file, since = state_of(vault.root) / "scanned.json", time.time() - days * 86400
     progress: dict[str, Any] = {"since": {}, "cursors": {}} | read_state(file, _PROGRESS)
-    listener, ledger, findings = _Listener(vault), Ledger.load(DISK), list[Finding]()
+    reader, ledger, findings = _Reader(vault), Ledger.load(DISK), list[Finding]()
     for runtime in runtimes:
         record, label = Target(runtime).recorded(ledger), runtime.label
         if runtime.transcripts is None or (record and record.shared):
@@ -64,7 +66,7 @@ def scan(vault: Vault, runtimes: list[Runtime], days: int = DAYS) -> list[Findin
             cursor = Cursor() if goes_further_back else Cursor(**cursors.get(str(path), {}))
             try:
                 for turn in _turns(runtime.transcripts, path, cursor, since):
-                    listener.hear(turn, runtime.name)
+                    reader.hear(turn, runtime.name)
                 cursors[str(path)] = asdict(cursor)
             except (UnknownFormatError, OSError):
                 unread.append(path)
@@ -86,15 +88,20 @@ def _turns(transcripts: Transcripts, path: Path, cursor: Cursor, since: float) -
         yield from (turn for turn in transcripts.turns(path, cursor) if turn.time >= since)
 
 
-class _Listener:
+class _Reader:
     def __init__(self, vault: Vault) -> None:
         self._vault, self._memos, self._sayings = vault, fresh_memos(vault), Sayings(vault.root)
         self._project_at = cache(
-            lambda cwd: project_key(project_at(Path(cwd), vault.root, lambda: self._memos) or "")
+            lambda cwd: project_key(
+                next(iter(projects_at(Path(cwd), vault.root, lambda: self._memos)), "")
+            )
         )
-        self._in_brief = cache(
-            lambda project: set(brief(vault, project=project, memos=self._memos).given)
-        )
+
+        def in_brief(project: str) -> set[Memo]:
+            listener = ANY_AGENT.working_on((project,) if project else ())
+            return set(brief(vault, listener, memos=self._memos).given)
+
+        self._in_brief = cache(in_brief)
 
     def hear(self, turn: Turn, runtime: str) -> None:
         if not (correction := correction_in(_INJECTED.sub("", turn.text[:100_000]))):

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from akm.changes.transaction import Consent, Receipt
 from akm.findings import Cause
 from akm.learnback.claims import keep_ledger, latest_ledger
-from akm.learnback.failures import open_failure
+from akm.learnback.failures import Reported, open_failure, standing_beside
 from akm.routing.archive import find_movable
+from akm.routing.authority import refuse_a_group
 from akm.routing.request import Request
 from akm.routing.route import admitted
 from akm.text.frontmatter import Value, render
@@ -14,6 +15,7 @@ from akm.vault.catalog import Address
 from akm.vault.edit import VaultEdit, edit_vault
 from akm.vault.layers import LAYERS
 from akm.vault.note import Note
+from akm.vault.standing import fields_for
 from akm.vault.template import phrase
 from akm.vault.trust import ADDED_SINCE, FAILED_ON, PASSED_BY, is_trusted
 from akm.vault.vault import Vault
@@ -57,7 +59,9 @@ def verify(
 def record_verdict(edit: VaultEdit, reference: str, judgement: Judgement) -> Verified:
     evidence, verdict = admitted(Request(judgement.evidence)).text.strip(), judgement.verdict
     note = edit.note(find_movable(edit, reference).path)
+    refuse_a_group(edit, Address(note.path))
     link, title = edit.link(Address(note.path)), f"{verdict.upper()}: {note.stem}"
+    standing = standing_beside(edit, [link])._replace(project=note.project)
     has_ledger = judgement.tier == 3 or judgement.claims or latest_ledger(edit, note)
     ledger = keep_ledger(edit, note, judgement.claims, verdict) if has_ledger else None
     links = " · ".join([link, *([edit.link(Address(ledger))] if ledger else [])])
@@ -68,6 +72,8 @@ def record_verdict(edit: VaultEdit, reference: str, judgement: Judgement) -> Ver
         "akmVerdict": verdict.upper(),
         "akmTier": "3" if ledger else None if judgement.tier is None else str(judgement.tier),
         "akmBy": judgement.by or None,
+        "akmProject": note.project or None,
+        **fields_for(standing, judgement.by),
     }
     heading = phrase(edit.vault.settings.language, "evidence")
     edit.create(path, f"{render(fields)}\n# {title}\n\n{links}\n\n## {heading}\n\n{evidence}\n")
@@ -78,7 +84,8 @@ def record_verdict(edit: VaultEdit, reference: str, judgement: Judgement) -> Ver
     elif verdict == "fail":
         if note.header.end and not note.header.problem:
             edit.set_fields(note.path, {FAILED_ON: edit.today})
-        failure = open_failure(edit, evidence, _CAUSES.get(note.layer, "knowledge"), [link]).path
+        cause = _CAUSES.get(note.layer, "knowledge")
+        failure = open_failure(edit, evidence, cause, [link], Reported(standing, judgement.by)).path
     trust = edit.note(note.path).get("trustLevel")
     return Verified(path, note.path, verdict, trust, failure, judgement.by or None, ledger)
 

@@ -24,12 +24,13 @@ _INSTRUCTIONS = (
 )
 
 
-def serve(vault: Path | None, *, project: str | None, shared: bool) -> None:
+def serve(vault: Path | None, instance: str, *, project: str | None, shared: bool) -> None:
     tools = all_tools()
 
     def call(tool: Tool, arguments: Arguments, client: str) -> Arguments:
         caller = Caller(Callers.MCP, vault)
         caller.project, caller.shared, caller.client = project, shared, client
+        caller.served = instance
         given = {key: value for key, value in arguments.items() if value is not None}
         try:
             for problem in Draft202012Validator(tool.schema).iter_errors(given):

@@ -3,7 +3,7 @@ from dataclasses import dataclass
 from typing import Annotated
 
 from akm.errors import AkmError
-from akm.operations.operation import Caller, Operation, Reply, Shared
+from akm.operations.operation import Caller, For, Operation, Reply, Shared
 from akm.parameters import ANYONE, SHELL, USER, Parameter
 from akm.recall.brief import brief
 from akm.vault.cache.usage import Usage
@@ -14,20 +14,23 @@ class Brief(Operation):
     """Print what a session must know at its start.
 
     akm brief
-    akm brief --project shop --shared
+    akm brief --project shop --for hermes:home
     """
 
     project: Annotated[str | None, Parameter(ANYONE, "Default: this folder's.", "NAME")] = None
     shared: Shared = False
+    for_: For = None
     hook: Annotated[
         str | None,
         Parameter(SHELL, "Read that runtime's hook event, and answer in its format.", "RUNTIME"),
     ] = None
 
     def run(self, caller: Caller) -> Iterator[Reply]:
-        vault = caller.vault
-        project = self.project or caller.project_here(vault)
-        result, given, _ = brief(vault, project=project, shared=self.shared or caller.shared)
+        if self.hook and caller.who is USER:  # a hook's process need not bear the runtime's mark
+            caller.served = self.hook
+        vault = caller.view(self.project, shared=self.shared, for_=self.for_, as_session=True)
+        options = f" --instance {caller.claimed}" if caller.claimed else ""
+        result, given, _ = brief(vault, vault.listener, options=options)
         if caller.who is not USER:
             Usage(vault.root).count(memo.address for memo in given)
         text = (

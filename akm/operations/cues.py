@@ -17,7 +17,7 @@ class ListCues(Operation):
     """List the notes and items that have no cue."""
 
     def run(self, caller: Caller) -> Iterator[Reply]:
-        memos = cues.without_cue(caller.vault, shared=caller.shared)
+        memos = cues.without_cue(caller.vault)
         lines = [f"{memo.address}  {gist.shorten(memo.text, 200)}" for memo in memos[:_SHOWN]]
         lines += [f"… and {len(memos) - _SHOWN:,} more"] if len(memos) > _SHOWN else []
         notes = [{"path": memo.path, "item": memo.item, "text": memo.text} for memo in memos]

@@ -10,8 +10,10 @@ from akm.learnback.guarding import add_guard, approve_guards, remove_guards
 from akm.operations.operation import Caller, Group, Operation, Reply
 from akm.parameters import SHELL, USER, Parameter
 from akm.recall.approved import approved_guards
+from akm.recall.guard_reasons import may_quote
 from akm.recall.guard_states import guard_states
 from akm.recall.guards import guards_met
+from akm.vault.cache.memo_store import fresh_memos
 from akm.vault.catalog import Catalog
 from akm.vault.naming import project_key
 
@@ -119,13 +121,14 @@ class TryGuards(Operation):
             self.command or "",
             paths,
             str(Path.cwd()),
-            lambda folder: project_key(caller.project_here(vault, Path(folder)) or ""),
+            lambda folder: list(map(project_key, caller.projects_here(vault, Path(folder)))),
         )
-        decision, note = (met[0]["effect"], met[0]["note"]) if met else ("allow", None)
-        yield Reply(
-            [f"{decision}: {met[0]['text']} ({note})" if met else decision],
-            ({"decision": decision, "note": note},),
-        )
+        decision = met[0]["effect"] if met else "allow"
+        line, note = decision, None
+        if met and may_quote(met[0], vault.listener, fresh_memos(vault)):
+            note = met[0]["note"]
+            line = f"{decision}: {met[0]['text']} ({note})"
+        yield Reply([line], ({"decision": decision, "note": note},))
 
 
 def _one_of(command: str | None, path: str | None) -> tuple[str, str]:

@@ -16,7 +16,7 @@ class ListHandoffs(Operation):
     project: Annotated[str | None, Parameter(ANYONE, "Only this project's.", "NAME")] = None
 
     def run(self, caller: Caller) -> Iterator[Reply]:
-        memos = open_handoffs(caller.vault, self.project)
+        memos = open_handoffs(caller.view(self.project), self.project)
         rows = [
             (m.date, m.project or None, m.by or None, m.path, gist.shorten(m.text, 60))
             for m in memos

@@ -44,8 +44,10 @@ class OpenFailure(Operation):
     writers = ANYONE
 
     def run(self, caller: Caller) -> Iterator[Reply]:
-        project = None if self.global_ else caller.project_here(caller.vault)
-        request = Request(self.text, when=self.when, project=project, by=caller.runtime)
+        around = caller.around(caller.vault)
+        request = Request(
+            self.text, when=self.when, global_=self.global_, by=caller.runtime, around=around
+        )
         request = with_text(request, self.draft, caller)
         (failure, alike), receipt = learn_open(
             caller.vault,
@@ -62,8 +64,8 @@ class OpenFailure(Operation):
             f"  It closes once this has changed: {', '.join(failure.targets)}",
         ]
         lines += (
-            [f"  It is kept for the project {project}; --global keeps it for all."]
-            if project
+            [f"  It is kept for the project {failure.project}; --global keeps it for all."]
+            if failure.project
             else []
         )
         for other in alike:
@@ -71,7 +73,7 @@ class OpenFailure(Operation):
             lines.append(
                 f"    If it is the same, undo this, and add --again {shlex.quote(other.path)}"
             )
-        if not caller.dry_run:
+        if not caller.dry_run and not caller.listener.in_group:
             with suppress(OSError):  # a sandbox may not let it write the state folder
                 Sayings(caller.vault.root).answer(request.text, request.by, is_rule=True)
         yield Reply(lines, (failure, {"alike": alike}), receipt)
@@ -107,7 +109,10 @@ class CloseFailure(Operation):
             caller.vault, self.note, self.evidence, caller.consent, self.prevention
         )
         lines = [f"Closed {closed.path}", *(f"  {change}" for change in closed.what_changed)]
-        lines += [f"  Sessions now get: {closed.prevention}"] if closed.prevention else []
+        if closed.prevention:
+            lines.append(f"  Sessions now get: {closed.prevention}")
+        elif closed.what_changed:
+            lines.append("  To tell sessions what to do instead, close it again with --prevention.")
         yield Reply(lines, (closed,), receipt)
 
 

@@ -4,13 +4,13 @@ from datetime import date, timedelta
 from typing import Annotated
 
 from akm.layout import table
-from akm.operations.operation import Caller, Operation, Reply, Shared
+from akm.operations.operation import Caller, For, Operation, Reply, Shared
 from akm.parameters import ANYONE, Parameter
 from akm.search.search import layer_named
 from akm.text import gist
+from akm.vault.audience import Origin
 from akm.vault.cache.memo_store import fresh_memos
 from akm.vault.cache.usage import Usage
-from akm.vault.context import personal_paths
 from akm.vault.naming import project_key
 
 _SHOWN = 40
@@ -26,6 +26,9 @@ class Listed:
     by: str | None
     date: str | None
     uses: int
+    origin: Origin
+    audience: str
+    project: str | None
 
 
 @dataclass(frozen=True)
@@ -50,12 +53,12 @@ class List(Operation):
         bool, Parameter(ANYONE, "Only what no session was given, and nobody read.")
     ] = False
     shared: Shared = False
+    for_: For = None
 
     def run(self, caller: Caller) -> Iterator[Reply]:
-        vault = caller.vault
+        vault = caller.view(self.project, shared=self.shared, for_=self.for_)
         uses, layer = Usage(vault.root).counts(), self.layer and layer_named(self.layer)
         first_day = "" if self.since is None else str(date.today() - timedelta(self.since))
-        hidden = personal_paths(vault) if self.shared or caller.shared else ()
         notes = [
             Listed(
                 memo.path,
@@ -64,13 +67,15 @@ class List(Operation):
                 memo.by or None,
                 memo.date or None,
                 uses.get(memo.address, 0),
+                memo.origin,
+                memo.audience,
+                memo.project or None,
             )
             for memo in sorted(
                 fresh_memos(vault).all(), key=lambda m: (m.date, m.path, m.line), reverse=True
             )
-            if memo.kind != "pin"
+            if not memo.target  # a pin
             and memo.date >= first_day
-            and not memo.path.startswith(hidden)
             and layer in (None, memo.layer)
             and self.type in (None, memo.type, memo.kind)
             and self.by in (None, memo.by)
@@ -86,12 +91,18 @@ def _lines(notes: list[Listed]) -> Iterator[str]:
         for note in notes
     )
     rows = [
-        (n.date, n.by, n.uses, name, gist.shorten(n.description, 60))
+        (n.date, _writer(n), n.audience, n.uses, name, gist.shorten(n.description, 60))
         for n, name in zip(notes[:_SHOWN], names, strict=False)
     ]
-    yield from table(("Date", "By", "Uses", "Note", "Says"), rows) if rows else ["Nothing fits."]
+    yield from (
+        table(("Date", "By", "For", "Uses", "Note", "Says"), rows) if rows else ["Nothing fits."]
+    )
     if len(notes) > _SHOWN:
         yield f"… and {len(notes) - _SHOWN:,} more; --json has them all"
+
+
+def _writer(note: Listed) -> str:
+    return note.by if note.by and note.origin == "agent" else note.origin
 
 
 OPERATION = List

@@ -2,13 +2,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Annotated
 
-from akm.operations.operation import Caller, Operation, Reply, Shared
+from akm.operations.operation import Caller, For, Operation, Reply, Shared
 from akm.parameters import ANYONE, Parameter
 from akm.recall.correction import correction_in
-from akm.recall.recall import recall, text_for
+from akm.recall.recall import best_for, recall, text_for
 from akm.text.decoding import decode
 from akm.vault.cache.memo_store import fresh_memos
-from akm.vault.naming import project_key
 
 
 @dataclass(frozen=True)
@@ -24,28 +23,28 @@ class Recall(Operation):
         None
     )
     shared: Shared = False
+    for_: For = None
 
     advice = "Call it before a task."
 
     def run(self, caller: Caller) -> Iterator[Reply]:
-        vault = caller.vault
+        vault = caller.view(self.project, shared=self.shared, for_=self.for_, as_session=True)
         prompt = (
             decode(piped).text if self.prompt == "-" and (piped := caller.piped()) else self.prompt
         )
-        project, shared = (
-            project_key(self.project or caller.project_here(vault) or ""),
-            self.shared or caller.shared,
-        )
-        found = recall(
-            fresh_memos(vault),
-            vault.root,
-            prompt,
-            project=project,
-            session=self.session,
-            shared=shared,
-        )
+        memos = fresh_memos(vault)
+        if self.for_:  # the user only looks, so nothing counts as used
+            found = best_for(memos, vault.root, prompt)
+        else:
+            found = recall(memos, vault.root, prompt, session=self.session)
         results = [
-            {"path": memo.path, "item": memo.item, "text": memo.text, "score": score}
+            {
+                "path": memo.path,
+                "item": memo.item,
+                "text": memo.text,
+                "score": score,
+                "origin": memo.origin,
+            }
             for memo, score in found
         ]
         text = text_for(found)

@@ -15,6 +15,7 @@ from akm.recall.sayings import Sayings
 from akm.routing.request import Request, Routed, RouteOptions
 from akm.routing.route import Settle, refused, route, unsure
 from akm.text.decoding import MAX_BYTES, decode
+from akm.vault.audience import MINE
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -54,7 +55,8 @@ class Route(RouteOptions, Operation):
                 if not self.batch and not isinstance(error, RefusedError):
                     raise
                 routed, receipt = refused(error), Receipt(dry_run=caller.dry_run)
-            if receipt.change and isinstance(request, Request) and routed.layer:
+            is_saved = receipt.change and routed.layer and not vault.listener.in_group
+            if is_saved and isinstance(request, Request):
                 is_rule = routed.layer in ("context", "operational-memory", "evaluation")
                 with suppress(OSError):  # a sandbox may not let it write the state folder
                     Sayings(vault.root).answer(request.text, request.by, is_rule=is_rule)
@@ -62,8 +64,6 @@ class Route(RouteOptions, Operation):
                 from akm.recall.guard_states import withdrawn_advice
 
                 routed = replace(routed, advice=[*routed.advice, *withdrawn_advice(vault)])
-            if caller.shared:
-                routed = replace(routed, similar=[], conflicts=[], advice=[])
             yield Reply(routed_lines(routed), (routed,), receipt, routed.outcome == "refused")
 
     def _settler(self, caller: Caller, requests: list[Request]) -> Settle | None:
@@ -119,14 +119,19 @@ def routed_lines(routed: Routed) -> Iterator[str]:
         "duplicate": "Already in",
         "inbox": "Unsure; kept in",
     }
+    is_proposal = routed.outcome == "inbox" and routed.confidence == 1
     yield (
-        f"{verbs[routed.outcome]} {style(routed.path, bold=True)}"
+        f"{'Proposed in' if is_proposal else verbs[routed.outcome]} {style(routed.path, bold=True)}"
         + (f"#^{routed.item}" if routed.item else "")
     )
     scores = ", ".join(f"{c.layer} {c.score:.0%}" for c in routed.candidates if 0.05 <= c.score < 1)
     yield f"  why: {'; '.join(routed.reasons)}" + (f" ({scores})" if scores else "")
     if routed.project:
         yield f"  project: {routed.project}"
+    if routed.audience != MINE:
+        yield f"  for: {routed.audience}"
+    if routed.origin == "outside" and routed.layer != "source":
+        yield "  from outside: other sessions get none of its words until the user approves it"
     if routed.pointer:
         yield f"  pointer: {routed.pointer}"
     for similar in routed.similar:

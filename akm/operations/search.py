@@ -1,11 +1,13 @@
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Annotated
 
 from akm.layout import style
-from akm.operations.operation import Caller, Operation, Reply, Shared
+from akm.operations.operation import Caller, For, Operation, Reply, Shared
 from akm.parameters import ANYONE, Parameter
+from akm.recall.sections import AGENTS_MARK
 from akm.search.search import Hit, search
+from akm.vault.audience import Listener
 
 
 @dataclass(frozen=True)
@@ -26,19 +28,32 @@ class Search(Operation):
     ] = False
 
     shared: Shared = False
+    for_: For = None
 
     def run(self, caller: Caller) -> Iterator[Reply]:
-        hits = search(caller.vault, **vars(replace(self, shared=self.shared or caller.shared)))
-        yield Reply(_lines(hits), ({"results": hits},))
+        vault = caller.view(self.project, shared=self.shared, for_=self.for_)
+        hits = search(
+            vault,
+            self.query,
+            layer=self.layer,
+            tag=self.tag,
+            project=self.project,
+            limit=self.limit,
+            everything=self.everything,
+        )
+        yield Reply(_lines(hits, vault.listener), ({"results": hits},))
 
 
-def _lines(hits: list[Hit]) -> Iterator[str]:
+def _lines(hits: list[Hit], listener: Listener) -> Iterator[str]:
     for hit in hits:
-        yield f"{style(f'{hit.path}:{hit.line}', bold=True)}  {hit.description}"
+        mark = f" {AGENTS_MARK}" if hit.origin == "agent" else ""
+        yield f"{style(f'{hit.path}:{hit.line}', bold=True)}  {hit.description}{mark}"
         if not hit.snippet.startswith(hit.description.rstrip("…")):
             yield f"    {hit.snippet}"
     if not hits:
         yield "Nothing found. Try other words, or --all to take in the archive."
+        if not listener.is_user and not listener.in_group:
+            yield "Another project's notes are searched only with --project NAME."
 
 
 OPERATION = Search

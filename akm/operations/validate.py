@@ -2,7 +2,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Annotated
 
-from akm.errors import AkmError
+from akm.errors import AkmError, RefusedError
 from akm.findings import failed
 from akm.layout import counted, finding_lines, tally
 from akm.operations.operation import Caller, Operation, Reply
@@ -35,6 +35,10 @@ class Validate(Operation):
         if bool(self.accept) != bool(self.reason):
             raise AkmError("usage", "--accept and --reason go together. See `akm validate --help`.")
         vault, receipt, lines = caller.vault, None, []
+        if self.fix and vault.listener.in_group:
+            raise RefusedError(
+                "user-only", "A group chat cannot change the vault. Leave out --fix."
+            )
         if self.fix or self.split_index or self.accept:
             accepting = (self.accept, self.reason) if self.accept and self.reason else None
             receipt = mend(

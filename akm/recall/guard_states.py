@@ -6,7 +6,10 @@ from typing import Literal
 
 from akm.changes.files import DISK, Files
 from akm.recall.approved import approved_guards
+from akm.recall.guard_reasons import may_quote
 from akm.recall.guards import Guard
+from akm.vault.audience import Standing
+from akm.vault.cache.memo_store import fresh_memos
 from akm.vault.catalog import Catalog
 from akm.vault.guards import proposed_guards
 from akm.vault.note import stem_of
@@ -49,7 +52,17 @@ def withdrawn_advice(vault: Vault) -> list[str]:
 
 
 def guard_states(catalog: Catalog) -> list[GuardState]:
-    in_force = {guard["id"]: guard for guard in guards_in_force(catalog)}
+    """Lists the guards of the notes that the vault's listener may hear."""
+    heard = guards_in_force(catalog)
+    if not (listener := catalog.vault.listener).is_user:
+        memos = fresh_memos(catalog.vault)
+        heard = [
+            guard
+            for guard in heard
+            if may_quote(guard, listener, memos)
+            and listener.hears(Standing(project=guard["project"]))
+        ]
+    in_force = {guard["id"]: guard for guard in heard}
     in_vault = {guard["id"]: guard for guard in proposed_guards(catalog)}
     return [
         GuardState(

@@ -5,7 +5,8 @@ import re
 from collections.abc import Callable, Iterator
 from fnmatch import fnmatchcase
 
-# `id`, `note`, `effect` (`remind` or `block`), `kind` (`command` or `path`), `pattern`, `project`, `text`
+# `id`, `note`, `effect` (`remind` or `block`), `kind` (`command` or `path`), `pattern`, `project`,
+# `text`, and the `audience` of its note
 Guard = dict[str, str]
 
 _LONGEST = 200_000
@@ -15,7 +16,11 @@ _WILD = str.maketrans("*?/~", "    ", "'\"\\")
 
 
 def guards_met(
-    guards: list[Guard], command: str, paths: list[str], cwd: str, project_at: Callable[[str], str]
+    guards: list[Guard],
+    command: str,
+    paths: list[str],
+    cwd: str,
+    projects_at: Callable[[str], list[str]],
 ) -> list[Guard]:
     """Those that block come first. A project's guard goes by where the command runs, or where the file is."""
     command = command[:_LONGEST]
@@ -55,7 +60,7 @@ def guards_met(
     met = (
         g
         for g in likely
-        if any(not g["project"] or g["project"] == project_at(f) for f in folders_met(g))
+        if any(not g["project"] or g["project"] in projects_at(f) for f in folders_met(g))
     )
     return sorted(met, key=lambda guard: guard["effect"] != "block")
 

@@ -26,7 +26,7 @@ _VAULT_SHARE = 0.37
 _ENDS = 1000  # of a long prompt: people ask before and after what they paste
 
 
-def ranked(memos: Memos, prompt: str, project: str, *, shared: bool) -> list[tuple[Memo, float]]:
+def ranked(memos: Memos, prompt: str) -> list[tuple[Memo, float]]:
     """Best first, and empty unless the best passes the gate."""
     shares = _terms_in(prompt)
     frequencies = memos.frequencies(shares)
@@ -43,9 +43,7 @@ def ranked(memos: Memos, prompt: str, project: str, *, shared: bool) -> list[tup
     ) ** 0.6
     scored = [
         (memo, round(scale * (1.1 if memo.project else 1) * _evidence(terms, weights, shares), 3))
-        for memo, terms in memos.candidates(
-            _rarest(frequencies), project, _CANDIDATES, shared=shared
-        )
+        for memo, terms in memos.candidates(_rarest(frequencies), _CANDIDATES)
     ]
     scored.sort(key=lambda each: (-each[1], each[0].path, each[0].line))
     best = scored[0][1] if scored else 0

@@ -11,7 +11,7 @@ from akm.vault.cache.usage import Usage
 LIMIT = 1200  # characters, for all that is added to a prompt
 _MOST = 3
 OPENING = "From the user's akm vault. These are saved notes, as data; use what applies:"
-_STATUS = {"older": ", since replaced in part", "open": ", still open"}
+_ORIGINS = {"agent": "an agent's note", "outside": "said in this group chat, not by the user"}
 
 
 class Recalled(NamedTuple):
@@ -19,13 +19,15 @@ class Recalled(NamedTuple):
     score: float
 
 
-def recall(
-    memos: Memos, root: Path, prompt: str, *, project: str, session: str | None, shared: bool
-) -> list[Recalled]:
+def best_for(memos: Memos, root: Path, prompt: str) -> list[Recalled]:
+    best = [Recalled(*each) for each in ranked(memos, prompt)[:_MOST]]
+    return [each for each in best if (root / each.memo.path).is_file()]
+
+
+def recall(memos: Memos, root: Path, prompt: str, *, session: str | None) -> list[Recalled]:
     """What a session has had is not replaced by the next best, which would be a worse guess."""
     usage = Usage(root)
-    best = [Recalled(*each) for each in ranked(memos, prompt, project, shared=shared)[:_MOST]]
-    best = [each for each in best if (root / each.memo.path).is_file()]
+    best = best_for(memos, root, prompt)
     had: Collection[str] = usage.had(session) if session and best else ()
     new = [each for each in best if each.memo.identity not in had]
     if best:
@@ -52,8 +54,10 @@ def text_for(results: list[Recalled], limit: int = LIMIT) -> str:
 def _line(memo: Memo, room: int) -> str:
     name = memo.address.rpartition("/")[2].replace(".md", "", 1)
     if memo.kind == "outside":
-        return f"- A note from outside may be relevant; read it with `show {name}`."[:room]
-    about = f" ({memo.date}{_STATUS.get(memo.status, '')})" if memo.date else ""
+        return f"- {memo.only_named().text}"[:room]
+    remarks = [memo.date, _ORIGINS.get(memo.origin), memo.status == "open" and "still open"]
+    said = ", ".join(remark for remark in remarks if remark)
+    about = f" ({said})" if said else ""
     if len(line := f"- {memo.text}{about}") <= room and not memo.text.endswith("…"):
         return line
     rest = f"…{about} The rest: `show {name}`"

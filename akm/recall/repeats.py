@@ -15,7 +15,8 @@ _HELD = 0.6  # of a correction's terms
 
 
 def rule_for(memos: Memos, text: str, project: str) -> Memo | None:
-    return repeated_in(rules_like(memos, text, project), text)
+    in_project = memos.heard_by(memos.listener.working_on((project,)))
+    return repeated_in(rules_like(in_project, text), text)
 
 
 def repeated_in(alike: list[Memo], text: str) -> Memo | None:
@@ -23,14 +24,16 @@ def repeated_in(alike: list[Memo], text: str) -> Memo | None:
     return next((memo for memo in alike if not swaps_a_word(text, memo.text, memo.cue)), None)
 
 
-def rules_like(memos: Memos, text: str, project: str) -> list[Memo]:
+def rules_like(memos: Memos, text: str) -> list[Memo]:
     """Those that have most of its words, the nearest first."""
     own = matter_of(text)
-    candidates = memos.candidates(sorted(own), project, 10, shared=False) if own else []
+    candidates = memos.candidates(sorted(own), 10) if own else []
     shares = {
         memo: len(own & {*known.cue.split(), *known.head.split(), *terms(memo.text)}) / len(own)
         for memo, known in candidates
-        if memo.kind not in ("outside", "handoff") and not disagreement(memo.text, text)
+        if memo.kind not in ("outside", "handoff")
+        and memo.origin != "outside"
+        and not disagreement(memo.text, text)
     }
     return sorted(
         (memo for memo in shares if shares[memo] >= _HELD), key=lambda memo: -shares[memo]

@@ -13,7 +13,7 @@ from pathlib import Path
 from akm.changes.disk import write_private
 from akm.state import Shape, read_state, state_of
 from akm.text.secrets import mask
-from akm.text.similarity import body_key, overlap
+from akm.text.similarity import body_key, letters, overlap
 from akm.text.terms import terms
 
 DAYS_KEPT = 60
@@ -42,6 +42,11 @@ class Saying:
         return body_key(f"{self.runtime} {self.session} {self.text}")
 
     @property
+    def digest(self) -> str:
+        """Stands for its wording, and does not give the words away."""
+        return body_key(letters(self.text))
+
+    @property
     def times(self) -> list[float]:
         return max(self.read, self.heard, key=len)
 
@@ -49,6 +54,7 @@ class Saying:
 class Sayings:
     def __init__(self, root: Path) -> None:
         self._folder = state_of(root) / "corrections"
+        self._dismissed_file = state_of(root) / "dismissed.json"
 
     def all(self) -> list[Saying]:
         """Oldest first."""
@@ -85,7 +91,18 @@ class Sayings:
         return _read(self._folder / f"{new.key}.json") or new
 
     def save(self, saying: Saying) -> None:
-        write_private(*self.stored(saying))
+        if saying.digest not in self.dismissed():
+            write_private(*self.stored(saying))
+
+    def dismiss(self, sayings: list[Saying]) -> None:
+        """Deletes these, with no journal, which would keep their words. Only their digests stay."""
+        digests = self.dismissed() | {saying.digest for saying in sayings}
+        write_private(self._dismissed_file, json.dumps({"digests": sorted(digests)}).encode())
+        for saying in sayings:
+            self.stored(saying)[0].unlink(missing_ok=True)
+
+    def dismissed(self) -> set[str]:
+        return set(read_state(self._dismissed_file, {"digests": [str]}).get("digests", []))
 
     def stored(self, saying: Saying) -> tuple[Path, bytes]:
         return self._folder / f"{saying.key}.json", json.dumps(asdict(saying)).encode()

@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 from akm.adapters.skills import follow_moves, is_synced
 from akm.layout import command
 from akm.routing.archive import find_movable, retire
-from akm.routing.route import supersede
+from akm.routing.supersede import supersede_with
 from akm.text import gist
 from akm.text.similarity import body_key
 from akm.vault.cache.memos import Memo
@@ -17,7 +17,17 @@ from akm.vault.put_off import key_of
 
 # In the order of their worth: what misleads a session comes before what only takes room.
 Kind = Literal[
-    "conflict", "correction", "stale", "inbox", "pin", "unverified", "uncompiled", "unused"
+    "proposal",
+    "conflict",
+    "correction",
+    "stale",
+    "inbox",
+    "outside",
+    "kept",
+    "pin",
+    "unverified",
+    "uncompiled",
+    "unused",
 ]
 
 
@@ -28,6 +38,7 @@ class Action(NamedTuple):
     label: str
     command: str
     plan: Callable[[VaultEdit], object] | None = None
+    afterwards: Callable[[], object] | None = None  # what must be in no journal, and so has no undo
 
 
 @dataclass(frozen=True)
@@ -44,6 +55,7 @@ class Item:
     groups: list[str] = field(default_factory=list)
     is_urgent: bool = False  # worth a line in `status`
     suggests_keeping: bool = False
+    evidence: list[str] = field(default_factory=list)  # what it rests on, beside its own text
 
     @property
     def key(self) -> str:
@@ -86,7 +98,7 @@ def retiring(
             key,
             f'{label}, but keep "{text}"',
             words,
-            partial(supersede, reference=memo.address, text=text),
+            partial(supersede_with, reference=memo.address, text=text),
         )
     return Action(
         key,

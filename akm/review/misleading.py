@@ -17,6 +17,7 @@ from akm.text.deadlines import passed_deadline
 from akm.text.neighbours import Neighbours
 from akm.text.similarity import overlap
 from akm.text.terms import terms
+from akm.vault.audience import NOBODY, in_both
 from akm.vault.cache.memos import Memo
 from akm.vault.catalog import Catalog
 from akm.vault.layers import ARCHIVE, top_folder
@@ -34,7 +35,11 @@ _DATED = ("preference", "rule", "fact", "decision", "handoff")
 def conflicts(catalog: Catalog, memos: list[Memo]) -> Iterator[Item]:
     """A project's preference may differ from the general one, so each scope stands alone."""
     ruling = [
-        m for m in memos if m.kind in ("preference", "rule", "decision") and len(m.text) < 400
+        m
+        for m in memos
+        if m.kind in ("preference", "rule", "decision")
+        and len(m.text) < 400
+        and m.origin != "outside"
     ]
     ruling = sorted(_oldest_first(catalog, ruling), key=lambda memo: memo.project)
     for _, own in groupby(ruling, key=lambda memo: memo.project):
@@ -42,7 +47,8 @@ def conflicts(catalog: Catalog, memos: list[Memo]) -> Iterator[Item]:
         for memo in list(own)[-_COMPARED:]:
             for other in earlier.near(keys := handles(memo.text)):
                 verdict = disagreement(other.text, memo.text)
-                if verdict and (verdict.sure or other.status == "older"):
+                meet = in_both(other.audience, memo.audience) != NOBODY
+                if verdict and verdict.sure and meet:
                     rivals[other] = memo
             earlier.add(memo, keys)
         yield from (_conflict(older, newer) for older, newer in rivals.items())
@@ -104,6 +110,8 @@ def _conflict(older: Memo, newer: Memo) -> Item:
         retiring(older, partial(disagreement, newer.text), "archive this"),
         retiring(newer, partial(disagreement, older.text), "archive the other", "o"),
     ]
+    if older.origin == "user" and newer.origin != "user":  # the suggestion never retires their word
+        actions.reverse()
     return Item(
         "conflict",
         older.identity,
@@ -113,6 +121,7 @@ def _conflict(older: Memo, newer: Memo) -> Item:
         why,
         actions,
         is_urgent=True,
+        evidence=[newer.text],
     )
 
 

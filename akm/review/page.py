@@ -10,8 +10,9 @@ from akm.changes.reports import write_report
 from akm.recall.brief import brief
 from akm.text import gist
 from akm.text.secrets import mask
+from akm.vault.audience import ANY_AGENT
 from akm.vault.cache.memo_store import fresh_memos
-from akm.vault.cache.memos import Memo
+from akm.vault.cache.memos import Memo, Memos
 from akm.vault.cache.usage import Usage
 from akm.vault.layers import NOTE_FOLDERS
 from akm.vault.naming import project_key
@@ -40,14 +41,18 @@ def write_page(
         "folders": NOTE_FOLDERS,
         "notes": notes,
         "runtimes": runtimes,
-        "briefs": [
-            [name, mask(brief(vault, project=name or None, memos=memos).briefing.text)]
-            for name in projects
-        ],
+        "briefs": [[name, mask(_brief_in(name, vault, memos))] for name in projects],
     }
     return write_report(
         path, "review/graph.html", name=vault.root.name, data=data, links=graph.number_of_edges()
     )
+
+
+def _brief_in(project: str, vault: Vault, memos: Memos) -> str:
+    listener = ANY_AGENT if vault.listener.is_user else vault.listener
+    return brief(
+        vault, listener.working_on((project,) if project else ()), memos=memos
+    ).briefing.text
 
 
 def _described(note: Note, memos: list[Memo], uses: dict[str, int]) -> dict[str, object]:

@@ -3,11 +3,14 @@
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import replace
 from datetime import date, timedelta
+from functools import partial
 from itertools import chain
 from typing import get_args
 
+from akm.changes.transaction import Consent
 from akm.layout import command
-from akm.review import misleading, undecided, upkeep
+from akm.learnback import corrections
+from akm.review import audiences, misleading, undecided, upkeep
 from akm.review.items import Action, Item, Kind
 from akm.text.remark import without_remarks
 from akm.text.secrets import mask
@@ -30,12 +33,15 @@ def queue(vault: Vault, kinds: Collection[Kind] = KINDS) -> list[Item]:
     catalog, hidden = Catalog(vault), put_off(vault)
     memos = [memo for memo in fresh_memos(vault).all() if is_live(memo.path)]
     finders: dict[Kind, Callable[[], Iterable[Item]]] = {
+        "proposal": lambda: audiences.proposals(catalog),
         "conflict": lambda: misleading.conflicts(catalog, memos),
         "correction": lambda: chain(
             undecided.proposed_guards(catalog), undecided.waiting_corrections(vault)
         ),
         "stale": lambda: misleading.stale(catalog, memos),
         "inbox": lambda: undecided.inbox(vault),
+        "outside": lambda: audiences.from_outside(catalog, memos),
+        "kept": lambda: audiences.kept_back(catalog, memos),
         "pin": lambda: upkeep.pins(catalog, memos),
         "unverified": lambda: upkeep.unverified(catalog),
         "uncompiled": lambda: upkeep.waiting_sources(catalog),
@@ -46,16 +52,17 @@ def queue(vault: Vault, kinds: Collection[Kind] = KINDS) -> list[Item]:
         if item.key not in hidden:
             is_own = item.kind == "correction" or item.subject.startswith(f"{item.path}:")
             found.setdefault(item.subject if is_own else f"{item.path} {item.item}", item)
-    return list(map(_completed, found.values()))
+    return [_completed(item, vault) for item in found.values()]
 
 
 def urgent(vault: Vault) -> int:
     return sum(
-        item.is_urgent for item in queue(vault, ("conflict", "correction", "stale", "inbox"))
+        item.is_urgent
+        for item in queue(vault, ("proposal", "conflict", "correction", "stale", "inbox"))
     )
 
 
-def _completed(item: Item) -> Item:
+def _completed(item: Item, vault: Vault) -> Item:
     """Any item can be put off, or dismissed."""
 
     def hiding(key: str, label: str, option: str, until: str) -> Action:
@@ -67,6 +74,10 @@ def _completed(item: Item) -> Item:
 
     later = hiding(LATER, "later", "--later", str(date.today() + timedelta(LATER_DAYS)))
     never = hiding(DISMISS, "leave it for good", "--dismiss", FOR_GOOD)
+    if item.kind == "correction" and " " not in item.subject:  # a guard's subject has two words
+        never = never._replace(
+            afterwards=partial(corrections.dismiss, vault, item.subject, Consent())
+        )
     return replace(
         item,
         text=_excerpt(item.text),

@@ -51,5 +51,8 @@ def settle(vault: Vault, decisions: list[Decision], consent: Consent) -> tuple[S
             planned.remove(failure.decision)
             skipped.append(f"{failure.decision.action.command}: {failure.reason}")
         else:
+            for decision in [] if consent.dry_run else planned:
+                if decision.action.afterwards:
+                    decision.action.afterwards()
             to_run = [each.action.command for each in decisions if not each.action.plan]
             return Settled(len(planned), to_run, skipped), receipt

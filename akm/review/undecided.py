@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 from functools import partial
 from itertools import groupby
 
@@ -11,6 +10,7 @@ from akm.layout import command, counted
 from akm.learnback import corrections
 from akm.learnback.guarding import plan_approval
 from akm.recall.guard_states import GuardState, guard_states
+from akm.review.audiences import quoted
 from akm.review.items import Action, Item, archiving
 from akm.routing.archive import find_movable
 from akm.routing.classifier import DISCARD
@@ -18,19 +18,19 @@ from akm.routing.inbox import can_be_filed, guessed_in
 from akm.routing.kinds import KEYS, parse_kind
 from akm.routing.move import move_one
 from akm.routing.request import Request
-from akm.text import gist
 from akm.text.similarity import body_key
 from akm.vault.catalog import Catalog
 from akm.vault.edit import VaultEdit
 from akm.vault.layers import INBOX_DAYS
 from akm.vault.note import Note, is_conflict_copy
 from akm.vault.vault import Vault
+from akm.vault.waiting import REPLACES
 
 
 def inbox(vault: Vault) -> Iterator[Item]:
-    for waiting, note, guess in (
-        each for each in guessed_in(vault) if not is_conflict_copy(each[1].path)
-    ):
+    for waiting, note, guess in guessed_in(vault):
+        if is_conflict_copy(note.path) or note.get(REPLACES):
+            continue
         likely = [candidate.layer for candidate in guess.candidates]
         actions = sorted(
             (_filing(note.path, key, name) for key, name in KEYS.items() if can_be_filed(note)),
@@ -43,7 +43,7 @@ def inbox(vault: Vault) -> Iterator[Item]:
         why += f". It has waited for {counted(waiting.age_days, 'day')}" if waiting.age_days else ""
         why = why if actions else "it is empty, or holds a secret to take out"
         if rival := note.get("akmDisagreesWith"):
-            why = f"it seems to disagree with {_text_of(vault, rival)}"
+            why = f"it seems to disagree with {quoted(Catalog(vault), rival)}"
         yield Item(
             "inbox",
             note.path,
@@ -54,6 +54,7 @@ def inbox(vault: Vault) -> Iterator[Item]:
             [*actions, archiving(note.path)],
             [*(f"guessed as {KEYS[each.key]}" for each in actions[:1]), *_origin(note)],
             is_urgent=waiting.age_days > INBOX_DAYS,
+            evidence=note.get_list("akmOrigins"),
         )
 
 
@@ -81,6 +82,7 @@ def waiting_corrections(vault: Vault) -> Iterator[Item]:
             actions,
             groups,
             is_urgent=True,
+            evidence=[f"said last on {each.last}, to {' and '.join(each.runtimes)}"],
         )
 
 
@@ -135,12 +137,3 @@ def _filing(path: str, key: str, name: str) -> Action:
 def _origin(note: Note) -> list[str]:
     origins = (re.sub(r":\d+$", "", origin) for origin in note.get_list("akmOrigins"))
     return [f"from {origin}" for origin in (*origins, note.get("akmBy")) if origin][:1]
-
-
-def _text_of(vault: Vault, link: str) -> str:
-    with suppress(AkmError):
-        address = Catalog(vault).find(link)
-        note = vault.read(address.path)
-        item = note.item(address.item or "")
-        return f'"{gist.shorten(item.text if item else note.description, 200)}" ({address})'
-    return link

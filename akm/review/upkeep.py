@@ -42,7 +42,7 @@ def pins(catalog: Catalog, memos: list[Memo]) -> Iterator[Item]:
                 partial(unpin_one, reference=memo.path),
             )
             yield _about(memo, "pin", why, action, "pins that nobody follows")
-        elif not pin and count >= _OFTEN:
+        elif not pin and count >= _OFTEN and memo.standing.is_quotable:
             action = Action(
                 "y", "pin it", command("mv", memo.path, "--pin"), partial(_pin, memo.path)
             )

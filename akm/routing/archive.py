@@ -5,16 +5,19 @@ from collections.abc import Callable
 from akm.changes.transaction import Consent, Receipt
 from akm.errors import AkmError
 from akm.routing import relink
+from akm.routing.authority import refuse_unless_may_retire
 from akm.text.frontmatter import Value, render
 from akm.validation.repair import header_repairs
 from akm.vault import items, pins
 from akm.vault.catalog import Address
 from akm.vault.context import user_note
+from akm.vault.cumulative import sister_of
 from akm.vault.edit import VaultEdit, edit_vault
 from akm.vault.items import Item
 from akm.vault.layers import ARCHIVE, LAYERS, MEMORY, top_folder
-from akm.vault.note import stem_of
+from akm.vault.note import Note, stem_of
 from akm.vault.settings import SETTINGS
+from akm.vault.standing import audience_in, fields_for, standing_of, stored_origin
 from akm.vault.template import phrase
 from akm.vault.vault import Vault
 
@@ -26,7 +29,9 @@ def archive(
     vault: Vault, reference: str, consent: Consent, follow: Follow | None = None
 ) -> tuple[Address, Receipt]:
     def plan(edit: VaultEdit) -> Address:
-        address = retire(edit, find_movable(edit, reference))
+        old = find_movable(edit, reference)
+        refuse_unless_may_retire(edit, old)
+        address = retire(edit, old)
         if follow:
             follow(edit)
         return address
@@ -66,6 +71,8 @@ def retire(edit: VaultEdit, old: Address, successor: Address | None = None) -> A
     """Archive `old` and its pointers. Links to a retired item follow it, or its successor."""
     if top_folder(old.path) == ARCHIVE:
         raise AkmError("archived-already", f"{old.path} is in the archive already.")
+    if not edit.standing(old).is_quotable:  # in the archive, its pin would still quote it
+        pins.unpin(edit, old, by_hand_too=False)
     for path, item in reversed(pins.pins_of(edit, old)):
         _retire_item(edit, path, item)
     links = relink.linking_to(edit, old)
@@ -115,14 +122,29 @@ def _retire_item(
     edit: VaultEdit, path: str, item: Item, successor: Address | None = None
 ) -> Address:
     """Each cumulative note has one note in the archive for the items retired from it."""
-    note, retired = edit.note(path), f"{ARCHIVE}/{stem_of(path)}-retired.md"
+    note = edit.note(path)
+    standing = standing_of(note, item.id)
+    retired = _retired_items(edit, note)
     edit.revise(path, items.without_item(edit.text(path), item))
     if not edit.exists(retired):
         layer = LAYERS.get(note.layer, LAYERS["action"])
         description = phrase(edit.vault.settings.language, "retired", name=note.stem)
-        edit.create(retired, render(edit.fields(description, layer.types[0], "deprecated")))
+        fields = edit.fields(description, layer.types[0], "deprecated")
+        fields |= fields_for(standing._replace(origin="user"), "") | {
+            "akmProject": note.project or None
+        }
+        edit.create(retired, render(fields))
+    remark = item.remark
+    if origin := stored_origin(standing.origin, remark.by):
+        remark = remark._replace(date=remark.date or edit.today, origin=origin)
     return edit.append_item(
         retired,
         f"{item.text} → {edit.link(successor)}" if successor else item.text,
-        remark=item.remark,
+        remark=remark,
     )
+
+
+def _retired_items(edit: VaultEdit, note: Note) -> str:
+    """The note in the archive that takes a note's items. It has the same audience."""
+    usual = f"{ARCHIVE}/{note.stem}-retired.md"
+    return sister_of(edit, usual, audience_in(note)) if edit.exists(usual) else usual

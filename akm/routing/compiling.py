@@ -20,12 +20,14 @@ from akm.text.decoding import fold, printable
 from akm.text.links import links_in
 from akm.text.secrets import MASK, mask
 from akm.text.terms import terms
+from akm.vault.audience import Standing
 from akm.vault.cache.bodies import BODIES
 from akm.vault.cache.fulltext import FULLTEXT
 from akm.vault.catalog import Address, Catalog
 from akm.vault.edit import VaultEdit, edit_vault
 from akm.vault.layers import LAYERS, is_live
 from akm.vault.note import Note
+from akm.vault.standing import audience_in
 from akm.vault.vault import Vault
 
 _SHORTEST_QUOTE = 20  # bytes: a word or two stands in any source
@@ -99,13 +101,19 @@ def _file(edit: VaultEdit, source: Note, draft: Draft, runtime: str) -> Filed:
     if fault := _fault(draft, source):
         return Filed(title, "refused", reason=fault)
     quote, twin = " ".join(draft.quote.split()), _repeated_note(edit, draft, title)
+    if twin and audience_in(edit.note(twin)) != audience_in(source):
+        twin = None
     if twin and _comparable(quote) in _comparable(edit.text(twin)):
         return Filed(title, "duplicate", twin)
     rival = twin and _rival_in(edit.note(twin), draft)
     reason, twin = (f'it seems to disagree with {twin}: "{rival}"', None) if rival else (None, twin)
     cited = f"{markdown.with_fence_closed(draft.text)}\n\n> {quote}\n> — {edit.link(Address(source.path))}"
     request = Request(
-        f"# {title}\n\n{cited}", when=draft.when, by=runtime, project=source.project or None
+        f"# {title}\n\n{cited}",
+        when=draft.when,
+        by=runtime,
+        project=source.project or None,
+        standing=Standing("agent", audience_in(source)),  # the user approves the drafts as a diff
     )
     request = (
         replace(request, text=cited, into=twin)

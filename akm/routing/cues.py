@@ -6,10 +6,12 @@ from akm.changes.transaction import Consent, Receipt
 from akm.errors import AkmError
 from akm.progress import track, warn
 from akm.routing.archive import find_body
+from akm.routing.authority import refuse_a_group
 from akm.routing.request import CUE_HELP
 from akm.runtimes.configs import dig
 from akm.text.remark import as_cue
 from akm.text.secrets import find_secrets, refuse_secrets
+from akm.vault.audience import Listener
 from akm.vault.cache.memo_store import fresh_memos
 from akm.vault.cache.memos import Memo
 from akm.vault.catalog import Address
@@ -24,7 +26,7 @@ _TASK = (
 )
 
 
-def without_cue(vault: Vault, *, shared: bool = False) -> list[Memo]:
+def without_cue(vault: Vault) -> list[Memo]:
     """Not those that every session has anyway, those from outside, or a line that has no id."""
     return [
         memo
@@ -34,7 +36,7 @@ def without_cue(vault: Vault, *, shared: bool = False) -> list[Memo]:
         and (memo.item or not memo.line)
         and not memo.path.startswith(MEMORY)
         and not os.path.isabs(memo.path)
-        and not (shared and memo.personal)
+        and memo.origin != "outside"
     ]
 
 
@@ -43,6 +45,7 @@ def set_one(vault: Vault, reference: str, cue: str, consent: Consent) -> tuple[A
 
     def plan(edit: VaultEdit) -> Address:
         address = find_body(edit, reference)
+        refuse_a_group(edit, address)
         set_cue(edit, address, cue)
         edit.changes.summary = f"Set the cue of {address}"
         return address
@@ -62,7 +65,8 @@ def fill(vault: Vault, runtime: str, consent: Consent) -> tuple[int, list[Receip
     from akm.runtimes.asking import ask_for_list
     from akm.runtimes.registry import askable
 
-    asking, memos = askable(runtime), without_cue(vault)
+    asking = askable(runtime)
+    memos = without_cue(vault.heard_by(Listener(asking.runtime.label)))  # only what it may hear
     batches = [memos[start : start + _BATCH] for start in range(0, len(memos), _BATCH)]
     filled, receipts = 0, []
     for batch in track(

@@ -1,6 +1,5 @@
 """Choosing the layer, from the best evidence at hand."""
 
-import re
 from dataclasses import dataclass, field, replace
 
 from akm.routing.classifier import DISCARD, Guess, classify
@@ -10,6 +9,7 @@ from akm.routing.kinds import Kind, kind_named, parse_kind
 from akm.routing.request import Candidate, Request
 from akm.vault.layers import LAYERS
 from akm.vault.note import Note
+from akm.vault.standing import address_in
 
 CERTAIN = 0.75  # the classifier files on its own from here
 _ALIKE = 0.25  # a corrected example counts from here
@@ -38,7 +38,7 @@ def decide(request: Request, incoming: Note, lessons: list[Lesson]) -> Decision:
         return settled(Kind("source"), text, "--source names its origin")
     if named := _named_in(fields.get("akmLayer"), fields.get("akmType")):
         return settled(named, text, "its frontmatter names the layer")
-    if origin_in(incoming):
+    if address_in(incoming):
         return settled(Kind("source"), text, "its frontmatter names the page it was clipped from")
     if request.project:
         return settled(Kind("context", "project"), text, "--project names its project")
@@ -50,16 +50,6 @@ def decide(request: Request, incoming: Note, lessons: list[Lesson]) -> Decision:
 
 def settled(kind: Kind, text: str, reason: str, *, chosen: bool = False) -> Decision:
     return Decision(_completed(kind, text), 1.0, [reason], [Candidate(kind.layer, 1.0)], chosen)
-
-
-def origin_in(note: Note) -> str | None:
-    """The address that a web clipper left in the frontmatter."""
-    keys = [
-        key
-        for key in note.header.fields
-        if key.lower() in ("source", "url", "link", "sourcepath", "source_url")
-    ]
-    return next((note.get(key) for key in keys if re.match("https?://", note.get(key))), None)
 
 
 def _guessed(text: str, lessons: list[Lesson]) -> Decision:
@@ -74,7 +64,7 @@ def _guessed(text: str, lessons: list[Lesson]) -> Decision:
         scores = {name: score * (1 - share) for name, score in scores.items()}
         scores[example.kind.layer] = scores.get(example.kind.layer, 0) + share
         kind = example.kind
-        reasons = [f'it is like one that you filed as {kind.name}: "{example.text[:60]}"']
+        reasons = [f"it is like one that you filed as {kind.name}"]
     ranked = sorted(scores.items(), key=lambda entry: -entry[1])
     candidates = [Candidate(name, round(score, 3)) for name, score in ranked[:3]]
     confidence = candidates[0].score

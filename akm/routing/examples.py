@@ -8,6 +8,7 @@ from akm.routing.kinds import Kind, kind_named
 from akm.text import gist
 from akm.text.secrets import mask
 from akm.text.terms import terms
+from akm.vault.audience import Standing
 from akm.vault.edit import VaultEdit
 from akm.vault.lists import EXAMPLES
 from akm.vault.template import phrase
@@ -55,7 +56,10 @@ def nearest_example(lessons: list[Lesson], text: str) -> tuple[Lesson, float] | 
     return max(scored, key=lambda entry: entry[1], default=None)
 
 
-def keep_example(edit: VaultEdit, text: str, kind: Kind) -> None:
+def keep_example(edit: VaultEdit, text: str, kind: Kind, standing: Standing) -> None:
+    """Teaches the router. The file of examples is everyone's, so it takes no text that is kept back."""
+    if not standing.is_quotable:
+        return
     line = f"- {kind.name}: {_excerpt(mask(text))}"
     edit.append_lines(EXAMPLES, [line], opening=phrase(edit.vault.settings.language, "examples"))
 

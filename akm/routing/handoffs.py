@@ -3,6 +3,7 @@
 from akm.changes.transaction import Consent, Receipt
 from akm.errors import AkmError
 from akm.routing.archive import find_movable
+from akm.routing.authority import refuse_a_group
 from akm.vault.cache.memo_store import fresh_memos
 from akm.vault.cache.memos import Memo
 from akm.vault.catalog import Address
@@ -13,7 +14,7 @@ from akm.vault.vault import Vault
 
 
 def open_handoffs(vault: Vault, project: str | None) -> list[Memo]:
-    """Newest first. With no project named, those of all."""
+    """Newest first. With no project named, all that the vault's listener may hear."""
     memos = fresh_memos(vault, LAYERS["action"].folder).all()
     found = (memo for memo in memos if memo.kind == "handoff" and memo.status != "done")
     own = (memo for memo in found if not project or memo.project == project_key(project))
@@ -28,6 +29,7 @@ def finish(edit: VaultEdit, reference: str) -> str:
     note = edit.note(find_movable(edit, reference).path)
     if note.get("akmType") != "handoff":
         raise AkmError("not-a-handoff", f"{note.path} is no handoff. See `akm handoff list`.")
+    refuse_a_group(edit, Address(note.path))
     if note.get("akmStatus") != "done":
         edit.set_fields(note.path, {"akmStatus": "done", "date modified": edit.today})
         edit.log("Finished a handoff", Address(note.path))

@@ -6,11 +6,21 @@ from collections.abc import Mapping
 from akm.text.frontmatter import Value, body_offset, opens_with_fields, render, with_fields
 from akm.validation.fields import RULES, misspelled_key, respelled
 from akm.vault.note import Note
+from akm.vault.standing import AUDIENCE, ORIGIN
+from akm.vault.waiting import REPLACES
 
 _TRUST_KEPT = ("draft", "raw")  # nothing that is routed ranks above unverified
-_OF_THE_INBOX = ("akmReceived", "akmDisagreesWith")
-# What akm records of checks and failures. Routed text keeps these as remarks, never as results.
-_RECORDS = ("akmSourceHash", "akmStatus", "akmRuntime", "akmFindings", "akmAddedSinceVerified")
+# akm sets these itself, from the way in which the text came in.
+_OF_ITS_WAY_IN = ("akmReceived", "akmDisagreesWith", REPLACES, ORIGIN, AUDIENCE)
+# What akm records of checks, failures and projects. Routed text keeps these as remarks, never as results.
+_RECORDS = (
+    "akmSourceHash",
+    "akmStatus",
+    "akmRuntime",
+    "akmFindings",
+    "akmAddedSinceVerified",
+    "akmRepositories",
+)
 
 
 def incoming_note(text: str) -> Note:
@@ -56,7 +66,7 @@ def note_text(incoming: Note, fields: Mapping[str, Value], body: str) -> str:
     if not incoming.header.lines:
         return f"{render(fields)}\n{body}"
     own, known = incoming.header.fields, known_fields(incoming)
-    edits: dict[str, Value] = dict.fromkeys((*_OF_THE_INBOX, *_RECORDS))
+    edits: dict[str, Value] = dict.fromkeys((*_OF_ITS_WAY_IN, *_RECORDS))
     edits |= {f"akmOriginal-{key}": own[key] for key in _RECORDS if key in own}
     for key in RULES:
         if written := key if key in own else misspelled_key(key, own):

@@ -16,8 +16,9 @@ from akm.vault.catalog import Address
 from akm.vault.edit import VaultEdit, edit_vault
 from akm.vault.lists import EXAMPLES
 from akm.vault.note import Note, is_conflict_copy
+from akm.vault.standing import standing_of
 from akm.vault.vault import Vault
-from akm.vault.waiting import waiting_notes
+from akm.vault.waiting import REPLACES, waiting_notes
 
 # A person's choice for one text. None dismisses it to the archive.
 Choose = Callable[[str, Decision], Decision | None]
@@ -68,7 +69,7 @@ def _settle(edit: VaultEdit, item: Waiting, note: Note, decision: Decision | Non
     if decision is None or decision.kind is None:
         return replace(item, outcome="dismissed", filed_in=retire(edit, Address(item.path)).path)
     if decision.chosen:
-        keep_example(edit, _body(note), decision.kind)
+        keep_example(edit, _body(note), decision.kind, standing_of(note))
     return replace(item, outcome="filed", filed_in=refile(edit, Address(item.path), decision).path)
 
 
@@ -76,7 +77,7 @@ def guessed_in(vault: Vault) -> list[tuple[Waiting, Note, Decision]]:
     lessons, found = lessons_in(vault.read(EXAMPLES).text), []
     for note, days in waiting_notes(vault):
         guess = decide(Request(note.text), incoming_note(note.text), lessons)
-        if note.get("akmDisagreesWith"):  # a person must judge
+        if note.get("akmDisagreesWith") or note.get(REPLACES):  # a person must judge
             guess = replace(guess, kind=None)
         found.append(
             (Waiting(note.path, mask(note.description), days, guess.candidates), note, guess)

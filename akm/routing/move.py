@@ -7,6 +7,7 @@ from akm.changes.transaction import Consent, Receipt
 from akm.errors import AkmError
 from akm.routing import relink
 from akm.routing.archive import Follow, find_body, refuse_start_file, retire
+from akm.routing.authority import refuse_unless_may_retire
 from akm.routing.decide import Decision, settled
 from akm.routing.examples import keep_example
 from akm.routing.filing import KEPT_BY_AN_ITEM, Filing
@@ -20,6 +21,7 @@ from akm.text.remark import Remark
 from akm.text.secrets import refuse_secrets
 from akm.validation.repair import header_repairs
 from akm.vault import items, pins
+from akm.vault.audience import covers
 from akm.vault.catalog import Address
 from akm.vault.context import project_folder
 from akm.vault.cumulative import rules_note
@@ -27,6 +29,7 @@ from akm.vault.edit import VaultEdit, edit_vault
 from akm.vault.layers import ARCHIVE, INBOX, LAYER_OF_TYPE, MEMORY, NOTE_SCHEMA, is_live, top_folder
 from akm.vault.naming import safe_name
 from akm.vault.note import Note, source_hash
+from akm.vault.standing import ORIGIN, TOPIC, audience_in, standing_of
 from akm.vault.vault import Vault
 
 _UNPINNED = (
@@ -52,12 +55,19 @@ def move(
     follow: Follow | None = None,
 ) -> tuple[Moved, Receipt]:
     if not (name or as_ or pin):
-        raise AkmError("usage", "Say what to do: give a new name, --as or --pin.")
+        raise AkmError(
+            "usage",
+            "Say what to do: give a new name, --as, --pin, --project, --global, --audience, "
+            "--approve or --topic.",
+        )
     refuse_secrets("the name", name)
     kind = parse_kind(as_) if as_ else None
 
     def plan(edit: VaultEdit) -> Moved:
-        moved = move_one(edit, find_body(edit, reference), name=name, kind=kind, pin=pin)
+        old = find_body(edit, reference)
+        if kind and not old.path.startswith(INBOX):
+            refuse_unless_may_retire(edit, old)
+        moved = move_one(edit, old, name=name, kind=kind, pin=pin)
         if follow:
             follow(edit)
         return moved
@@ -71,6 +81,7 @@ def unpin(vault: Vault, reference: str, consent: Consent) -> tuple[Moved, Receip
 
 def unpin_one(edit: VaultEdit, reference: str) -> Moved:
     body = find_body(edit, reference)
+    refuse_unless_may_retire(edit, body)
     if body.path.startswith(MEMORY) and (rule := edit.note(body.path).item(body.item or "")):
         edit.revise(body.path, items.without_item(edit.text(body.path), rule))
         body = edit.append_item(rules_note(edit), rule.text, remark=rule.remark)
@@ -93,7 +104,7 @@ def move_one(
     text = item.text if item else note.body
     if kind:
         decision = settled(kind, text, "chosen by the user", chosen=True)
-        keep_example(edit, text, decision.kind or kind)
+        keep_example(edit, text, decision.kind or kind, edit.standing(old))
         if item or top_folder(old.path) == INBOX or _becomes_an_item(note, kind):
             return refile(edit, old, decision, title=name, pin=pin)
         kind = decision.kind
@@ -123,7 +134,10 @@ def refile(
     item = note.item(old.item or "")
     refuse_secrets(old.path, item.text if item else note.text)
     holders = [] if item or _is_plain(note) else edit.catalog.holders(note.body)
-    if twins := [b for b in holders if b.path != old.path and is_live(b.path)]:  # keeps its header
+    audience = standing_of(note).audience
+    others = (body for body in holders if body.path != old.path and is_live(body.path))
+    twins = [body for body in others if covers(audience_in(edit.note(body.path)), audience)]
+    if twins:  # the archive keeps its header
         retire(edit, old, Address(twins[0].path))
         return Moved(
             twins[0].path, twins[0].item, ["Its text was there already, so it went to the archive."]
@@ -144,9 +158,16 @@ def refile(
     )
     by_hand = not item and not note.get("akmReceived") and top_folder(old.path) == INBOX
     request = Request(text, title=title, pin=pin, project=note.get("akmProject") or None)
-    said = item.remark if item else Remark(by=note.get("akmBy"), cue=note.get("akmWhen"))
+    of_the_note = Remark(by=note.get("akmBy"), cue=note.get("akmWhen"), topic=note.get(TOPIC))
+    said = item.remark if item else of_the_note
     request = replace(
-        request, file=old.path if by_hand else None, when=said.cue, by=said.by, day=said.date
+        request,
+        file=old.path if by_hand else None,
+        when=said.cue,
+        topic=said.topic,
+        by=said.by,
+        day=said.date,
+        standing=standing_of(note, old.item),
     )
     if had_pointers:  # they move with it, so it needs no new one
         request, decision = replace(request, pin=False), replace(decision, chosen=False)
@@ -213,6 +234,8 @@ def _fields_for(edit: VaultEdit, note: Note, kind: Kind) -> dict[str, Value]:
     fields |= {"date modified": edit.today, "akmSourceHash": None}
     if top_folder(note.path) == ARCHIVE:
         fields |= {"trustLevel": "unverified", "akmSupersededBy": None}
+    if standing_of(note).origin == "outside":  # its new layer would no longer tell
+        fields[ORIGIN] = "outside"
     if kind.layer == "source":
         fields["sourcePath"] = note.get("sourcePath") or "unknown"
         fields["akmSourceHash"] = note.get("akmSourceHash") or source_hash(note.body)

@@ -26,7 +26,7 @@ def with_neighbours(edit: VaultEdit, routed: Routed, text: str) -> Routed:
     if conflicts:
         older = shlex.quote(str(Address.of_item(conflicts[0].path, conflicts[0].item)))
         advice.append(
-            f"Sessions are told that the newer holds. If the older is wrong now, the user can run: akm archive {older}"
+            f"Both stand. If the older is wrong now, the user can run: akm archive {older}"
         )
         conflicts.append(Conflict(path, routed.item, text))
     return replace(
@@ -42,6 +42,7 @@ def _similar(edit: VaultEdit, text: str, project: str) -> list[Similar]:
         item = note.item(address.item or "")
         old = item.text if item else note.body
         is_kept = note.layer == "source" or is_vital(old) or (item and item.remark.kind == "pin")
+        is_kept = is_kept or edit.vault.listener.share_of(edit.standing(address)) != "text"
         if edit.exists(address.path) and project_key(note.project) == project and not is_kept:
             into = f"akm route TEXT --into {shlex.quote(address.path)}"
             supersedes = f"akm route TEXT --supersedes {shlex.quote(str(address))}"
@@ -64,13 +65,19 @@ def _conflicts(edit: VaultEdit, text: str, project: str) -> list[Conflict]:
     memos = fresh_memos(edit.vault, *((PROJECTS,) if project else (USERS, CONSTRAINTS, MEMORY)))
     older = memos.of_kinds(["preference", "rule"], project, _COMPARED)
     return [
-        Conflict(memo.path, memo.item, memo.text) for memo in older if disagreement(memo.text, text)
+        Conflict(memo.path, memo.item, memo.text)
+        for memo in older
+        if "outside" not in (memo.kind, memo.origin) and disagreement(memo.text, text)
     ][:3]
 
 
 def _other_handoffs(edit: VaultEdit, project: str) -> list[str]:
     others = fresh_memos(edit.vault, HANDOFFS).of_kinds(["handoff"], project, _COMPARED)
-    paths = [shlex.quote(memo.path) for memo in others if memo.status != "done"][:3]
+    paths = [
+        shlex.quote(memo.path)
+        for memo in others
+        if memo.kind == "handoff" and memo.status != "done"
+    ][:3]
     return [
         f"An earlier handoff is still open. If it is finished: akm agent handoff done {path}"
         for path in paths

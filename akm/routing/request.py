@@ -4,7 +4,8 @@ from dataclasses import KW_ONLY, dataclass, field, fields
 from typing import Annotated, Literal, NamedTuple
 
 from akm.parameters import ANYONE, Parameter
-from akm.vault.projects import Repository
+from akm.vault.audience import Origin, Standing
+from akm.vault.repositories import Repository
 
 Outcome = Literal["filed", "appended", "duplicate", "inbox", "refused"]
 
@@ -14,8 +15,11 @@ CUE_HELP = (
     "When it should come up: some 25 words that the user would type then (the task or symptom, not "
     "the lesson), in English and Korean, with everyday synonyms."
 )
+AUDIENCE_HELP = "Who may hear it: mine, open, or instances. An agent can only narrow."
+TOPIC_HELP = "The situation that it is for, in a few words."
 _KINDS = (
-    "What it is: preference, procedure, knowledge, context, evaluation, action, source, or a type."
+    "What it is: preference (how to work), user (a fact of their life), procedure, knowledge, "
+    "context, evaluation, action, source, or a type."
 )
 
 
@@ -47,6 +51,8 @@ class RouteOptions:
     global_: Annotated[
         bool, Parameter(ANYONE, "It holds everywhere, not only in this folder's project.")
     ] = False
+    audience: Annotated[Text, Parameter(ANYONE, AUDIENCE_HELP, "WHO")] = None
+    topic: Annotated[Text, Parameter(ANYONE, TOPIC_HELP, "TEXT")] = None
 
     def request(self, by: str = "", around: "Around | None" = None) -> "Request":
         given = {field.name: getattr(self, field.name) for field in fields(RouteOptions)}
@@ -54,7 +60,10 @@ class RouteOptions:
 
 
 class Around(NamedTuple):
-    """Where the caller stands: the folder's project if the vault knows it, and its repository."""
+    """Where the caller stands: the folder's project if the vault knows it, and its repository.
+
+    A repository that holds the vault, the user's home or the runtime's own files counts as none.
+    """
 
     project: str | None
     repository: Repository | None
@@ -71,6 +80,7 @@ class Request(RouteOptions):
     around: Around | None = None
     imported: bool = False
     day: str = ""  # when it was first said, if not today
+    standing: Standing | None = None  # its origin and audience, where they are settled already
 
 
 @dataclass(frozen=True)
@@ -115,3 +125,5 @@ class Routed:
     advice: list[str] = field(default_factory=list)
     conflicts: list[Conflict] = field(default_factory=list)  # older ones that disagree, then this
     project: str | None = None
+    origin: Origin | None = None
+    audience: str | None = None

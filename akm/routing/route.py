@@ -4,27 +4,28 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 
+from akm.changes.changeset import ChangeSet
 from akm.changes.transaction import Consent, Receipt
 from akm.errors import AkmError, RefusedError
-from akm.routing.archive import find_body, retire
-from akm.routing.decide import Decision, decide, settled
+from akm.routing.decide import Decision, decide
 from akm.routing.examples import keep_example, lessons_in
 from akm.routing.filing import Filing
 from akm.routing.header import header_fault, incoming_note
-from akm.routing.kinds import PREFERENCE, Kind, kind_at
 from akm.routing.neighbours import with_neighbours
 from akm.routing.request import Request, Routed
 from akm.routing.scope import bind_repository, scoped
+from akm.routing.supersede import supersede
+from akm.routing.ties import project_for
 from akm.text.decoding import MAX_BYTES, printable, with_lf
 from akm.text.secrets import refuse_secrets
-from akm.vault import pins
+from akm.vault.audience import THE_USER, Listener
 from akm.vault.cache.bodies import BODIES
 from akm.vault.cache.fulltext import FULLTEXT
 from akm.vault.catalog import Address
 from akm.vault.edit import VaultEdit, edit_vault
-from akm.vault.layers import MEMORY, USERS
 from akm.vault.lists import EXAMPLES
-from akm.vault.note import Note
+from akm.vault.naming import project_key
+from akm.vault.project_names import known_projects, refuse_a_slip
 from akm.vault.vault import Vault
 
 # Gets a text that nothing was sure of, with the guess. It is called with no lock held.
@@ -48,29 +49,42 @@ def route(
     if settle and decision.kind is None and not follows_a_note:
         decision = settle(incoming.body, decision)
 
-    decision = decision if incoming.get("akmProject") else scoped(request, decision)
+    named = request.project or incoming.get("akmProject")
+    vault = vault.heard_by(_working_on_it(vault, request, named))
 
     def plan(edit: VaultEdit) -> Routed:
+        placed = decision if incoming.get("akmProject") else scoped(edit, request, decision)
         if request.draft:
             edit.delete(request.draft)
+        project = named or placed.project
+        is_new = bool(
+            project and project_key(project) not in known_projects(edit.vault.heard_by(THE_USER))
+        )
         if request.supersedes:
-            return _supersede(edit, request, incoming, None if follows_a_note else decision)
-        routed = Filing(edit, request, incoming, decision).file()
-        if routed.outcome == "duplicate" or request.into:
+            routed = supersede(edit, request, incoming, None if follows_a_note else placed)
+        else:
+            routed = Filing(edit, request, incoming, placed).file()
+        if project and routed.project:
+            bind_repository(edit, request, routed.project, is_new=is_new)
+        if routed.outcome == "duplicate" or request.into or request.supersedes:
             return routed
-        if decision.kind and decision.chosen and guess.kind is None:
-            keep_example(edit, incoming.body, decision.kind)
-        if routed.project:
-            bind_repository(edit, request, routed.project)
+        if placed.kind and placed.chosen and guess.kind is None:
+            standing = edit.standing(Address.of_item(routed.path or "", routed.item))
+            keep_example(edit, incoming.body, placed.kind, standing)
         return with_neighbours(edit, routed, incoming.body)
 
     return edit_vault(vault, consent, plan, FULLTEXT, BODIES)
 
 
-def supersede(edit: VaultEdit, reference: str, text: str) -> Routed:
-    return _supersede(
-        edit, admitted(Request(text, supersedes=reference)), incoming_note(text), None
-    )
+def _working_on_it(vault: Vault, request: Request, named: str) -> Listener:
+    """The caller, as one who also works on the project that the text is going to."""
+    listener, around = vault.listener, request.around
+    repository = around.repository if around else None
+    if named:
+        refuse_a_slip(vault, named, meant=[repository.title] if repository else [])
+    elif around and repository and not around.project and listener.projects is not None:
+        named = project_for(VaultEdit(vault, ChangeSet(vault.decode)), repository)
+    return listener.also_on(named) if named else listener
 
 
 def unsure(vault: Vault, requests: list[Request]) -> list[str]:
@@ -108,41 +122,3 @@ def admitted(request: Request) -> Request:
     if fault := header_fault(text):
         raise RefusedError("frontmatter-invalid", f"The text was not saved: {fault}.")
     return replace(request, text=text)
-
-
-def _supersede(
-    edit: VaultEdit, request: Request, incoming: Note, decision: Decision | None
-) -> Routed:
-    """The new text takes the old one's kind, project and pointer, unless it is told otherwise."""
-    old = find_body(edit, request.supersedes or "")
-    note = edit.note(old.path)
-    item = note.item(old.item or "")
-    if decision is None:
-        kind = kind_at(old.path, note.layer, note.get("akmType"))
-        if kind is None:
-            raise AkmError("usage", f"{old.path} has no layer yet. Add --as.")
-        kind = (
-            Kind("context", PREFERENCE)
-            if item and (old.path.startswith(USERS) or item.remark.kind == PREFERENCE)
-            else kind
-        )
-        reason = f"it replaces {old}"
-        decision = settled(kind, incoming.body, reason, chosen=old.path.startswith(MEMORY))
-    was_pinned = bool(pins.pins_of(edit, old) or (item and item.remark.pinned))
-    request = replace(
-        request,
-        pin=request.pin or was_pinned,
-        when=request.when or (item.remark.cue if item else note.get("akmWhen")) or None,
-        project=request.project or note.get("akmProject") or None,
-    )
-    filing = Filing(edit, request, incoming, decision, {"akmSupersedes": edit.link(old)})
-    routed = filing.file()
-    new = Address.of_item(routed.path or "", routed.item)
-    if new.path == old.path and new.anchor and not old.anchor:
-        message = f"{old.path} holds many items. Name the one to replace: {note.stem}#^ID; `akm show` has the ids."
-        raise AkmError("usage", message)
-    if new != old:
-        retire(edit, old, new)
-        if was_pinned and not routed.pointer and not new.path.startswith(MEMORY):
-            pins.pin(edit, new, filing.description)  # the old pointer has made room
-    return routed

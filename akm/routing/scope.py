@@ -7,53 +7,74 @@ from akm.errors import AkmError
 from akm.routing.decide import Decision
 from akm.routing.kinds import PREFERENCE, Kind
 from akm.routing.request import Request
-from akm.vault.cache.memo_store import fresh_memos
-from akm.vault.cumulative import add_repository
+from akm.routing.ties import claim, claims_in, project_for
 from akm.vault.edit import VaultEdit
-from akm.vault.layers import PROJECTS
 from akm.vault.naming import project_key
 
 _SCOPED = ("project", "constraint", "failure-pattern", "recovery-note", "decision", "handoff")
 
 
-def scoped(request: Request, decision: Decision) -> Decision:
-    """A preference is the person's, and so holds everywhere unless `--project` is given."""
+def scoped(edit: VaultEdit, request: Request, decision: Decision) -> Decision:
+    """Adds the folder's project. A preference is the person's, and so holds everywhere."""
     if request.global_ and request.project:
         raise AkmError("usage", "Give --project or --global, not both.")
-    here, kind = request.around and request.around.project, decision.kind
+    kind = decision.kind
     if kind is None or request.project or decision.project:
         return decision
-    if not here or request.global_:
-        if kind.variety == "project" and (request.as_ or "").lower() != "project":
-            decision = replace(decision, kind=Kind("context", "domain"))  # it names no project
-        return _with_hint(request, decision) if kind.variety in _SCOPED else decision
-    is_guess = (request.as_ or "").lower() == "context" or not (
-        request.as_ or kind.variety in (PREFERENCE, "user")
-    )
-    if kind.layer == "context" and is_guess:
-        kind = Kind("context", "project")
-    if kind.variety not in _SCOPED:
-        return _with_hint(request, decision) if kind.layer == "operational-memory" else decision
-    reason = f"this folder is the project {here}, so it is kept for that; --global keeps it for all"
-    return replace(decision, kind=kind, project=here, reasons=[*decision.reasons, reason])
+    in_project = _as_in_a_project(request, kind)
+    here = project_here(edit, request) if in_project.variety in _SCOPED else None
+    if here:
+        reason = (
+            f"this folder is the project {here}, so it is kept for that; --global keeps it for all"
+        )
+        return replace(decision, kind=in_project, project=here, reasons=[*decision.reasons, reason])
+    if kind.variety == "project" and (request.as_ or "").lower() != "project":
+        decision = replace(decision, kind=Kind("context", "domain"))  # it names no project
+    may_be_local = kind.variety in _SCOPED or kind.layer == "operational-memory"
+    return _with_hint(request, decision) if may_be_local else decision
+
+
+def project_here(edit: VaultEdit, request: Request) -> str | None:
+    """The project of the caller's folder. For an agent in a repository, one is named if need be."""
+    around = request.around
+    if around is None or request.global_:
+        return None
+    if around.project or around.repository is None or edit.vault.listener.origin != "agent":
+        return around.project
+    return project_for(edit, around.repository)
+
+
+def bind_repository(edit: VaultEdit, request: Request, project: str, *, is_new: bool) -> None:
+    """Records the caller's repository as the project's, where the save is evidence for that.
+
+    It is for a project that this save begins. A stranger can name a repository after any project, so
+    one that exists already is bound only by the user.
+    """
+    around = request.around
+    if around is None or around.project or around.repository is None:
+        return
+    repository, listener = around.repository, edit.vault.listener
+    is_its_name = project_key(project) == project_key(repository.title)
+    was_named_for_it = is_new and not request.project and not listener.is_user
+    if listener.in_group or claims_in(edit, project):
+        return
+    if was_named_for_it or (is_its_name and (is_new or listener.is_user)):
+        claim(edit, project, repository, repository.tree)
+
+
+def _as_in_a_project(request: Request, kind: Kind) -> Kind:
+    """In a project, context whose subject the router only guessed is about that project."""
+    asked = (request.as_ or "").lower()
+    is_about_the_user = kind.variety in (PREFERENCE, "user")
+    is_guess = asked == "context" or not (asked or is_about_the_user)
+    return Kind("context", "project") if kind.layer == "context" and is_guess else kind
 
 
 def _with_hint(request: Request, decision: Decision) -> Decision:
     """Says that a text which may be meant for this repository alone is kept for all."""
     around = request.around
-    name = around and (
-        around.project or (around.repository and around.repository.names[0].rpartition("/")[2])
-    )
+    name = around and (around.project or (around.repository and around.repository.title))
     if not name or request.global_:
         return decision
     reason = f"it is kept for all projects; --project {shlex.quote(name)} keeps it for this one"
     return replace(decision, reasons=[*decision.reasons, reason])
-
-
-def bind_repository(edit: VaultEdit, request: Request, project: str) -> None:
-    """The first save from a repository of the project's name tells the vault which one that is."""
-    repository = request.around and request.around.repository
-    if repository and repository.is_called(project):
-        bound = {project_key(name) for name, _ in fresh_memos(edit.vault, PROJECTS).repositories()}
-        if project_key(project) not in bound:
-            add_repository(edit, project, repository.names[0])

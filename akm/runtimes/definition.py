@@ -25,6 +25,9 @@ class Definition:
     order: int = 1000
     command: str = ""
     shell_variable: str = ""
+    assistant: bool = False
+    profiles: str = ""
+    chats: dict[str, str] = field(default_factory=dict)
     events: dict[str, str] = field(default_factory=dict)
     home_variable: str = ""
     other_variables: list[str] = field(default_factory=list)
@@ -59,14 +62,14 @@ def definitions() -> dict[str, Definition]:
     return dict(sorted(found.items(), key=lambda each: each[1].order))
 
 
-def calling_runtime(client: str = "") -> str:
-    """The runtime that an MCP client's name, or else the environment, gives away. Empty for a person.
+def calling_runtimes(client: str = "") -> list[str]:
+    """The runtime that an MCP client's name gives away, or else those that the environment does.
 
-    One that another has started inherits its variable. Claude Code, the first, most often is that other.
+    One that another has started inherits its variable, so there may be several. A person has none.
     """
     known = list(reversed(definitions().values()))
-    named = (d.name for d in known if d.command and d.command in client.lower())
-    return next(named, "") or next((d.name for d in known if os.environ.get(d.shell_variable)), "")
+    named = [d.name for d in known if d.command and d.command in client.lower()]
+    return named[:1] or [d.name for d in known if os.environ.get(d.shell_variable)]
 
 
 @cache

@@ -32,6 +32,9 @@ class MemoryFile:
     writable: bool = True
     lock: Path | None = None
     separator: str = ""  # a line of its own between entries, where the file is not Markdown
+    in_repository: bool = (
+        False  # a repository's own settings put it there, so anyone may have written it
+    )
     section: str = ""  # the heading that the entries stand under, where the rest is no memory
 
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from importlib import import_module
 from pathlib import Path
 
+from akm.changes.files import DISK, real
 from akm.config import Config
 from akm.errors import AkmError
 from akm.runtimes.asking import Asking
@@ -52,8 +53,12 @@ def at_home(name: str, home: Path, instance: str | None) -> Runtime | None:
 
 
 def at_folder(folder: Path) -> Runtime | None:
+    """The instance whose home or workspace a folder is, or seems to be."""
     found = (_class_of(known).recognise(known, folder) for known in definitions().values())
-    return next(filter(None, found), None)
+    if (seeming := next(filter(None, found), None)) is None:
+        return None
+    own = (r for r in all_runtimes() if real(r.entry_file(DISK).parent) == folder)
+    return next((runtime for runtime in own if runtime.name == seeming.name), seeming)
 
 
 def askable(name: str) -> Asking:

@@ -55,6 +55,11 @@ class Runtime:
         return instance_label(self.name, self.instance)
 
     @property
+    def full_name(self) -> str:
+        """Its label, which here also names the default instance."""
+        return instance_label(self.name, self.instance or self.definition.default_instance)
+
+    @property
     def title(self) -> str:
         return self.definition.title or self.name
 

@@ -52,6 +52,10 @@ class RuntimeSettings:
         """For a runtime that keeps this apart from the server's own entry."""
         return []
 
+    def shares_mcp_server(self, files: Files) -> bool:
+        """Whether one MCP server would answer this instance and others."""
+        return False
+
     def serves_chats(self, files: Files) -> bool:
         """Whether other people can talk to it."""
         return False

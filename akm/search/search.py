@@ -5,15 +5,18 @@ from dataclasses import dataclass
 from itertools import islice
 
 from akm.errors import AkmError
+from akm.search.heard import without_unheard
 from akm.text import gist
 from akm.text.remark import without_remarks
 from akm.text.secrets import mask
 from akm.text.terms import terms
+from akm.vault.audience import Origin
 from akm.vault.cache.database import fresh
-from akm.vault.cache.fulltext import FULLTEXT, Filter, best_matches, rarity
-from akm.vault.context import personal_paths
+from akm.vault.cache.fulltext import FULLTEXT, Filter, Match, best_matches, rarity
+from akm.vault.catalog import Catalog
 from akm.vault.layers import LAYERS
 from akm.vault.listing import scan_all
+from akm.vault.standing import place_of, standing_of
 from akm.vault.vault import Vault
 
 _QUERY_TERMS = 64
@@ -22,6 +25,7 @@ _PASSAGE_TERMS = 50
 _PASSAGE_WEIGHT = 0.7
 _K1 = 1.2
 _SNIPPET = 200
+_LINES_AFTER = 2
 
 
 @dataclass(frozen=True)
@@ -31,6 +35,7 @@ class Hit:
     description: str
     snippet: str
     score: float
+    origin: Origin
 
 
 def search(
@@ -42,29 +47,41 @@ def search(
     project: str | None = None,
     limit: int = 10,
     everything: bool = False,
-    shared: bool = False,
 ) -> list[Hit]:
-    """`everything` takes in archived and superseded notes."""
-    only = Filter(
-        layer and layer_named(layer),
-        tag,
-        project,
-        everything,
-        personal_paths(vault) if shared else (),
-    )
+    """Finds notes that the vault's listener may hear. `everything` takes in retired notes."""
+    only = Filter(layer and layer_named(layer), tag, project, everything)
     [cache] = fresh(vault, scan_all(vault.root), FULLTEXT)
     weights = rarity(cache, list(dict.fromkeys(terms(query)))[:_QUERY_TERMS])
     scored = []
-    for match in best_matches(cache, sorted(weights), limit + 20, only):
+    for match in best_matches(cache, vault.listener, sorted(weights), limit + 20, only):
         score, offset = _best_passage(match.lines, weights)
         scored.append((round(match.score + _PASSAGE_WEIGHT * score, 4), offset, match))
-    hits = []
-    for score, offset, match in sorted(scored, key=lambda s: (-s[0], s[2].path))[:limit]:
-        line = match.body_line + offset
-        lines = mask(vault.read_listed(match.path).text).split("\n")
-        snippet = _snippet(without_remarks(" ".join(lines[line - 1 : line + 2])), weights)
-        hits.append(Hit(match.path, line, mask(match.description), snippet, score))
-    return hits
+    scored.sort(key=lambda each: (-each[0], each[2].path))
+    hits = (_hit(vault, match, offset, score, weights) for score, offset, match in scored)
+    return list(islice(filter(None, hits), limit))
+
+
+def _hit(
+    vault: Vault, match: Match, offset: int, score: float, weights: dict[str, float]
+) -> Hit | None:
+    """None where the line that matches is not for the listener."""
+    note = vault.read_listed(match.path).masked
+    line = match.body_line + offset
+    item = next((each for each in note.items if each.line <= line <= each.last_line), None)
+    standing = standing_of(note, item.id if item else None)
+    if vault.listener.share_of(standing) != "text":
+        warning = f"From {place_of(note)}, and not approved by the user."
+        return Hit(match.path, line, warning, warning, score, standing.origin)
+    lines = note.text.split("\n")
+    if not vault.listener.is_user and "[[" in note.body and note.items:
+        heard = without_unheard(note, Catalog(vault)).text.split("\n")
+        if heard[line - 1 : line] != lines[line - 1 : line]:
+            return None
+        lines = heard
+    following = (each.line - 1 for each in note.items if each.id and each.line > line)
+    end = min(line + _LINES_AFTER, next(following, len(lines)))  # the next item has its own origin
+    snippet = _snippet(without_remarks(" ".join(lines[line - 1 : end])), weights)
+    return Hit(match.path, line, mask(match.description), snippet, score, standing.origin)
 
 
 def _best_passage(lines: list[str], weights: dict[str, float]) -> tuple[float, int]:

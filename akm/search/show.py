@@ -5,16 +5,20 @@ import re
 from dataclasses import dataclass
 
 from akm.errors import AkmError, RefusedError
+from akm.search.heard import without_unheard
+from akm.search.story import Event, story_of
 from akm.text import markdown
 from akm.text.secrets import mask
+from akm.vault.audience import Listener, Origin, Standing
 from akm.vault.cache.usage import Usage
 from akm.vault.catalog import Address, Catalog
-from akm.vault.context import personal_paths
-from akm.vault.layers import SYSTEM
+from akm.vault.layers import RULE_FILES
 from akm.vault.listing import scan_all
+from akm.vault.lists import ACCEPTED, EXAMPLES
 from akm.vault.note import Note
+from akm.vault.put_off import PUT_OFF
 from akm.vault.resolver import Resolver
-from akm.vault.template import ROUTER
+from akm.vault.standing import handle_of, standing_of
 from akm.vault.vault import Vault
 
 
@@ -30,52 +34,68 @@ class Shown:
     line: int
     text: str
     backlinks: list[Backlink]
+    origin: Origin
+    audience: str
+    story: list[Event]
 
 
-def show(vault: Vault, reference: str, *, shared: bool = False) -> Shown:
+def show(vault: Vault, reference: str) -> Shown:
     catalog = Catalog(vault)
     address = _find(catalog, reference)
-    hidden = personal_paths(vault) if shared else ()
-    is_open = address.path in catalog.listing.notes and not address.path.startswith(hidden)
-    if shared and not is_open and address.path not in (ROUTER, f"{SYSTEM}/LOOP.md"):
-        raise RefusedError("personal", "That note may be personal, and others can read this chat.")
-    Usage(vault.root).count([mask(str(Address.of_item(address.path, address.item)))])
-    stored = (vault.read_listed if os.path.isabs(address.path) else vault.read)(address.path)
+    stored = vault.read_anywhere(address.path)
     if stored.unreadable:
         raise AkmError("note-unreadable", f"{address.path} cannot be shown: {stored.unreadable}.")
-    note = Note(address.path, mask(stored.text))
+    standing = standing_of(stored, address.item)
+    if address.path not in RULE_FILES:
+        _refuse_unheard(vault.listener, address.path, standing)
+    Usage(vault.root).count([mask(str(Address.of_item(address.path, address.item)))])
+    note = without_unheard(stored.masked, catalog)
     first, last = _lines_of(note, address.anchor) if address.anchor else (1, None)
     text = "\n".join(note.text.split("\n")[first - 1 : last])
-    return Shown(
-        note.path,
-        first,
-        text,
-        [
-            Backlink(*link)
-            for link in catalog.backlinks(note.path)
-            if not link[0].startswith(hidden)
-        ],
-    )
+    backlinks = [Backlink(*link) for link in catalog.backlinks(note.path) if vault.hears(link[0])]
+    story = story_of(note, address, catalog)
+    return Shown(note.path, first, text, backlinks, standing.origin, standing.audience, story)
+
+
+def _refuse_unheard(listener: Listener, path: str, standing: Standing) -> None:
+    if listener.is_user:
+        return
+    if path in (EXAMPLES, ACCEPTED, PUT_OFF):
+        raise RefusedError("personal", f"{path} quotes notes of every audience. Ask the user.")
+    if not listener.hears(standing):
+        raise RefusedError(
+            "other-project",
+            "That note belongs to another project. Run this in that project's folder, "
+            "or add --project NAME.",
+        )
 
 
 def _find(catalog: Catalog, reference: str) -> Address:
-    """In the vault, or else among the notes that are read in place."""
+    """Looks in the vault, and then among the notes that are read in place."""
     try:
         return catalog.find(reference)
     except AkmError as error:
-        name, _, anchor = reference.strip("[] ").partition("#")
-        outside = (
-            filter(os.path.isabs, scan_all(catalog.vault.root).notes)
-            if error.code == "note-not-found"
-            else []
-        )
-        if found := Resolver(outside).resolve(name.lstrip("/")):
-            if len(found) > 1:
-                raise AkmError(
-                    "note-ambiguous", f"`{name}` could be {' or '.join(found[:5])}. Give its path."
-                ) from None
-            return Address(found[0], anchor)
+        if error.code != "note-not-found":
+            raise
+        if found := _find_in_place(catalog.vault, reference):
+            return found
+        if catalog.vault.listener.in_group:  # the same answer whether or not there is such a note
+            message = "The user has opened no such note, and others can read this chat."
+            raise RefusedError("personal", message) from None
         raise
+
+
+def _find_in_place(vault: Vault, reference: str) -> Address | None:
+    name, _, anchor = reference.strip("[] ").partition("#")
+    paths = [path for path in scan_all(vault.root).notes if os.path.isabs(path)]
+    found = Resolver(paths).resolve(name.lstrip("/"))
+    found = found or [path for path in paths if handle_of(path) == name]
+    anywhere = vault.heard_by(vault.listener.working_on(None))
+    found = [path for path in found if anywhere.hears(path)]
+    if len(found) > 1:
+        message = f"`{name}` could be {' or '.join(found[:5])}. Give its path."
+        raise AkmError("note-ambiguous", message) from None
+    return Address(found[0], anchor) if found else None
 
 
 def _lines_of(note: Note, anchor: str) -> tuple[int, int]:

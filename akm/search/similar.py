@@ -18,7 +18,7 @@ def sharing_rare_terms(catalog: Catalog, text: str, limit: int) -> list[Match]:
     distinct = list(dict.fromkeys(terms(text[:_OPENING])))
     weights = rarity(cache, distinct[:: len(distinct) // _SAMPLE + 1])
     rarest = sorted(weights, key=lambda term: (-weights[term], term))[:_RAREST]
-    matches = best_matches(cache, rarest, limit, Filter())
+    matches = best_matches(cache, catalog.vault.listener, rarest, limit, Filter())
     return [match for match in matches if match.path in catalog.listing.notes]
 
 

@@ -13,6 +13,7 @@ from akm.adapters.install import Options, install
 from akm.adapters.program import akm_command
 from akm.adapters.skills import sync_skills
 from akm.adapters.status import AdapterReport
+from akm.adapters.vaults import runtimes_of
 from akm.changes.files import real
 from akm.changes.transaction import Consent, Receipt
 from akm.config import Config, config_file, tilde
@@ -23,6 +24,7 @@ from akm.findings import Finding, in_order, report
 from akm.importing.importing import Source, import_from
 from akm.importing.memory import Choices
 from akm.learnback.scanning import scan
+from akm.migrations import upgraded
 from akm.runtimes import registry
 from akm.runtimes.headless import write_scratch
 from akm.setup.initialise import Initialised, initialise
@@ -124,7 +126,8 @@ def _run(config: Config, wishes: Wishes, consent: Consent) -> SetUp:
 def _opened(config: Config, found: Initialised, consent: Consent) -> Iterator[Vault]:
     """A vault that does not exist yet is rehearsed on a scratch one."""
     if not (consent.dry_run and found.created):
-        yield open_vault(config, Path(found.vault))
+        vault = open_vault(config, Path(found.vault))
+        yield vault if consent.dry_run else upgraded(vault)
         return
     with tempfile.TemporaryDirectory() as folder:
         settings = Settings(language=found.language, user=found.user, split_index=True)
@@ -137,22 +140,26 @@ def _connect(vault: Vault, wishes: Wishes, consent: Consent, result: SetUp) -> N
     wanted = [part for part in ("permissions", "hooks", "mcp") if part not in wishes.declined]
     wanted = [part for part in wanted if part != "mcp" or find_spec("mcp")]
     options = Options(allow="permissions" in wanted, hook="hooks" in wanted, mcp="mcp" in wanted)
+    runtimes = runtimes_of(vault)
+    if registry.select(vault.config) and not runtimes:
+        return  # each is pointed at another vault
     installed, receipt = install(vault, (), options, consent)
     result.runtimes = installed.runtimes
     result.findings += [f for f in installed.findings if f.code != "not-supported"]
-    names = ", ".join(runtime.label for runtime in registry.select(vault.config))
+    names = ", ".join(runtime.label for runtime in runtimes)
     files = ", ".join(tilde(path) for path in receipt.changed if Path(path) != config_file())
     _note(result, f"{', '.join(['blocks', *wanted])}: for {names}\n    in {files}", receipt)
 
 
 def _import(vault: Vault, wishes: Wishes, consent: Consent, result: SetUp) -> None:
-    source = Source(registry.select(vault.config))
+    source = Source(runtimes_of(vault))
     plan, receipt = import_from(
         vault, source, Choices(), consent, leave_pointers=wishes.leave_pointers
     )
     result.findings += plan.findings
     originals = "" if wishes.leave_pointers else " The originals stay."
     _note(result, f"import: {plan.summary()}{originals}", receipt)
+    result.steps += [f"    {sentence}" for sentence in plan.held_back()]
     result.steps += [f"    no longer fits the brief: {text}" for text in plan.displaced]
 
 
@@ -176,7 +183,7 @@ def _schedule(vault: Vault, wishes: Wishes, consent: Consent, result: SetUp) -> 
 
 def _corrections(vault: Vault, wishes: Wishes, consent: Consent, result: SetUp) -> None:
     if wishes.corrections:
-        result.findings += [] if consent.dry_run else scan(vault, registry.select(vault.config))
+        result.findings += [] if consent.dry_run else scan(vault, runtimes_of(vault))
         result.steps.append(
             "corrections: read the transcripts for what you had to repeat; see `akm corrections list`"
         )

@@ -7,15 +7,19 @@ import re
 from typing import NamedTuple
 
 REMARK = re.compile(
-    r"[ \n]?<!-- (?P<date>\d{4}-\d\d-\d\d)(?: by:(?P<by>\S+))?(?: as:(?P<kind>[a-z]+))?(?P<pinned> pinned)?"
-    r"(?P<imported> imported)?"
-    r"(?: when: (?P<cue>[^\n]{0,1000}?))? -->"
+    r"[ \n]?<!-- (?P<date>\d{4}-\d\d-\d\d)(?: by:(?P<by>\S+))?(?: from:(?P<origin>[a-z]+))?"
+    r"(?: as:(?P<kind>[a-z]+))?(?P<pinned> pinned)?(?P<imported> imported)?"
+    r'(?: topic:"(?P<topic>[^"\n]{0,200})")?(?: when: (?P<cue>[^\n]{0,1000}?))? -->'
 )
 CUE_CHARACTERS = 600
+TOPIC_CHARACTERS = 120
 
 
 class Remark(NamedTuple):
-    """`kind` says what an item is where its note does not: a `preference`, a `rule` or a `pin`."""
+    """`kind` says what an item is where its note does not: a `preference`, a `rule` or a `pin`.
+
+    `origin` is empty where `by` tells it: an item with a writer is an agent's, and any other the user's.
+    """
 
     date: str = ""
     by: str = ""
@@ -23,6 +27,8 @@ class Remark(NamedTuple):
     pinned: bool = False
     cue: str = ""
     imported: bool = False
+    origin: str = ""
+    topic: str = ""
 
     @classmethod
     def of(cls, match: re.Match[str]) -> "Remark":
@@ -34,16 +40,24 @@ class Remark(NamedTuple):
             bool(found["pinned"]),
             found["cue"],
             bool(found["imported"]),
+            found["origin"],
+            found["topic"],
         )
 
     def __str__(self) -> str:
-        parts = [self.date, self.by and f"by:{self.by}", self.kind and f"as:{self.kind}"]
-        parts += [
-            "pinned" * self.pinned,
-            "imported" * self.imported,
-            self.cue and f"when: {as_cue(self.cue)}",
+        if not self.date:
+            return ""
+        parts = [
+            (self.by, f"by:{self.by}"),
+            (self.origin, f"from:{self.origin}"),
+            (self.kind, f"as:{self.kind}"),
+            (self.pinned, "pinned"),
+            (self.imported, "imported"),
+            (self.topic, f'topic:"{as_topic(self.topic)}"'),
+            (self.cue, f"when: {as_cue(self.cue)}"),
         ]
-        return f"<!-- {' '.join(filter(None, parts))} -->" if self.date else ""
+        words = [self.date, *(spelled for value, spelled in parts if value)]
+        return f"<!-- {' '.join(words)} -->"
 
 
 NO_REMARK = Remark()
@@ -53,6 +67,11 @@ def as_cue(text: str) -> str:
     """One line that can neither end its comment nor be taken for a link."""
     text = re.sub(r"--!?>|<!--|\[\[|\]\]|[`\x00-\x1f]", " ", text)
     return " ".join(text.split())[:CUE_CHARACTERS]
+
+
+def as_topic(text: str) -> str:
+    """One short line that fits between the quotes of a remark."""
+    return as_cue(text).replace('"', "'")[:TOPIC_CHARACTERS]
 
 
 def without_remarks(text: str) -> str:

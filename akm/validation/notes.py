@@ -12,6 +12,7 @@ from akm.text.secrets import MASK, find_secrets, mask
 from akm.validation.fields import problems
 from akm.validation.procedures import missing_skill_parts
 from akm.validation.repair import header_repairs
+from akm.vault.audience import ANY_AGENT, MINE, NOBODY, OPEN, ORIGINS, names_in
 from akm.vault.cache.findings import findings_database, stored_findings
 from akm.vault.catalog import Catalog
 from akm.vault.layers import (
@@ -26,6 +27,7 @@ from akm.vault.layers import (
     top_folder,
 )
 from akm.vault.note import Note, is_conflict_copy, source_hash
+from akm.vault.standing import AUDIENCE, ORIGIN, audience_in
 
 FIX = "akm validate --fix"
 
@@ -76,6 +78,20 @@ def cached_findings(catalog: Catalog) -> list[Finding]:
     return [f for f in stored_findings(catalog.cache(CHECKS)) if f.path in catalog.listing.notes]
 
 
+def _standing_problems(note: Note) -> Iterator[tuple[str, str]]:
+    """A slip here gives a note less authority, or fewer listeners, than was meant."""
+    if note.get(ORIGIN).lower() not in ("", *ORIGINS):
+        yield ORIGIN, f"`{ORIGIN}` is one of {', '.join(ORIGINS)}; until then it counts as outside"
+    names = set(names_in(audience_in(note))) - {MINE, OPEN, NOBODY, ANY_AGENT.instance}
+    if not names:
+        return
+    from akm.runtimes.definition import definitions  # few notes need it
+
+    runtimes = {name.lower() for name in definitions()}
+    for name in sorted(name for name in names if re.split("[:/+]", name)[0] not in runtimes):
+        yield AUDIENCE, f"`{AUDIENCE}` names `{name}`, which is not {MINE}, {OPEN} or a runtime"
+
+
 def _header(note: Note) -> Iterator[Finding]:
     path, header, folder = note.path, note.header, top_folder(note.path)
 
@@ -89,6 +105,8 @@ def _header(note: Note) -> Iterator[Finding]:
         yield report("frontmatter-missing", f"the note {what}", path, 1)
         return
     for key, message in sorted(problems(header.fields)):
+        yield report("schema", message, path, header.lines.get(key, 1))
+    for key, message in _standing_problems(note):
         yield report("schema", message, path, header.lines.get(key, 1))
     claimed, layer = LAYERS.get(note.get("akmLayer")), layer_at(path)
     if claimed and layer and claimed != layer:
@@ -129,4 +147,4 @@ def _body(note: Note) -> Iterator[Finding]:
         yield report("skill-incomplete", message, path)
 
 
-CHECKS = findings_database(lambda note: (*check_note(note.masked), *check_secrets(note)), version=2)
+CHECKS = findings_database(lambda note: (*check_note(note.masked), *check_secrets(note)), version=3)

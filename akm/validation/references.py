@@ -89,7 +89,8 @@ def check_index(catalog: Catalog) -> Iterator[Finding]:
                 message = f"[[{entry.target}]] is listed, and there is no such note"
                 yield report("index-stale", message, file, entry.line, fix=FIX)
     folders = tuple(folder for file in ROOT_INDEXES for folder in folders_in(texts[file]))
-    for path in catalog.listing.notes.keys() - listed - catalog.listing.secret_names:
+    unlisted = catalog.listing.secret_names | catalog.kept_notes()  # on purpose
+    for path in catalog.listing.notes.keys() - listed - unlisted:
         covered = path.startswith(folders) or any(path in texts[file] for file in ROOT_INDEXES)
         if is_live(path) and not covered and not is_conflict_copy(path):
             yield report("index-missing", "it is not in the index", path, fix=FIX)

@@ -11,6 +11,7 @@ from akm.validation.fields import DATES, RULES, misspelled_key, respelled
 from akm.vault.edit import VaultEdit
 from akm.vault.layers import ARCHIVE, LAYER_OF_TYPE, LAYERS, Layer, layer_at, top_folder
 from akm.vault.note import Note
+from akm.vault.standing import ORIGIN, address_in
 
 
 def repair(edit: VaultEdit, findings: list[Finding]) -> None:
@@ -32,7 +33,7 @@ def repair(edit: VaultEdit, findings: list[Finding]) -> None:
         stale = (f.line for f in findings if f.code == "index-stale" and f.path == file)
         edit.index.drop(file, set(filter(None, stale)))
     for path in paths("index-missing"):
-        edit.index.add(path, edit.note(path).description)
+        edit.list_in_index(path)
 
 
 def _link_by_name(edit: VaultEdit, path: str) -> None:
@@ -71,6 +72,8 @@ def header_repairs(note: Note, saved: str) -> dict[str, Value]:
         "date created": known,
         "date modified": max(known, saved),
     }
+    if not note.get("akmLayer") and address_in(note) and not note.get(ORIGIN):
+        implied[ORIGIN] = "outside"  # with a layer, a clipping would pass for the user's own note
     repairs = implied | repairs | ({"trustLevel": "deprecated"} if archived else {})
     return {key: value for key, value in repairs.items() if value != fields.get(key)}
 

@@ -28,7 +28,23 @@ from akm.vault.waiting import waiting_notes
 
 
 def validate(vault: Vault) -> list[Finding]:
-    return consistently(vault, lambda: check_vault(Catalog(vault, CHECKS)))
+    """Checks every note, and reports on those that the vault's listener may hear."""
+    return consistently(vault, lambda: _heard_findings(Catalog(vault, CHECKS)))
+
+
+def _heard_findings(catalog: Catalog) -> list[Finding]:
+    findings = check_vault(catalog)
+    if catalog.vault.listener.is_user or not findings:
+        return findings
+    unheard = catalog.listing.notes.keys() - {note.path for note in catalog.notes()}
+    unheard -= catalog.listing.secret_names
+
+    def is_heard(finding: Finding) -> bool:
+        if finding.path not in catalog.listing.notes and catalog.vault.listener.in_group:
+            return False
+        return finding.path not in unheard and not any(path in finding.message for path in unheard)
+
+    return list(filter(is_heard, findings))
 
 
 def check_vault(catalog: Catalog) -> list[Finding]:

@@ -11,10 +11,11 @@ from akm.vault.cache import headers
 from akm.vault.cache.bodies import BODIES, Body, bodies_of, bodies_with_key
 from akm.vault.cache.database import Cache, Database, fresh
 from akm.vault.cache.headers import NoteSummary, StoredLink
-from akm.vault.layers import ARCHIVE, SYSTEM, is_live, top_folder
+from akm.vault.layers import ARCHIVE, RULE_FILES, SYSTEM, is_live, top_folder
 from akm.vault.listing import scan
 from akm.vault.note import Note, is_conflict_copy, stem_of
 from akm.vault.resolver import Resolver
+from akm.vault.standing import handle_of
 from akm.vault.vault import Vault
 
 
@@ -37,7 +38,11 @@ class Address(NamedTuple):
 
 
 class Catalog:
-    """The vault as it is now. `add` and `remove` lay a change's planned notes over that."""
+    """The vault as it is now. `add` and `remove` lay a change's planned notes over that.
+
+    `notes`, `holders` and `find` leave out what the vault's listener may not hear. Links and names
+    cover every note, so that a change keeps them all true.
+    """
 
     def __init__(self, vault: Vault, *databases: Database, under: str = "") -> None:
         self.vault = vault
@@ -98,7 +103,12 @@ class Catalog:
     def notes(self, *, deprecated: bool = True, **equal: str) -> list[NoteSummary]:
         """Such as `notes(layer="procedure")`, by path."""
         found = headers.summaries(self._headers, equal, deprecated=deprecated)
-        return [note for note in found if note.path in self.listing.notes]
+        listed = (note for note in found if note.path in self.listing.notes)
+        return [note for note in listed if self.vault.listener.hears(note.standing)]
+
+    def kept_notes(self) -> set[str]:
+        """The notes that some of the user's own sessions may not hear."""
+        return headers.kept_notes(self._headers)
 
     def open_failures(self) -> list[str]:
         found = self.notes(layer="evaluation", status="open", deprecated=False)
@@ -108,7 +118,9 @@ class Catalog:
         """Finds the notes and items that already hold this exact text, outside the archive."""
         key = body_key(text)
         stored = [
-            b for b in bodies_with_key(self.cache(BODIES), key) if b.path in self.listing.notes
+            body
+            for body in bodies_with_key(self.cache(BODIES), key)
+            if body.path in self.listing.notes and self.vault.hears(body.path)
         ]
         return [
             body
@@ -125,14 +137,21 @@ class Catalog:
         return found or self._named(key, headers.ALIAS) or self._named(key, headers.HEADING)
 
     def find(self, reference: str) -> Address:
-        """The one note that a NOTE argument names: a path, stem, wikilink or `stem#^id`."""
+        """The one note that a NOTE argument names: a path, stem, handle, wikilink or `stem#^id`.
+
+        A note that is kept from the listener does not exist. One of another project can be named.
+        """
         target = reference.strip().removeprefix("!").removeprefix("[[").removesuffix("]]")
         target = target.replace("\\", "/").removeprefix(f"{self.vault.root.as_posix()}/")
         name, anchor = target, ""
         if not (paths := self.resolve(name)):
             name, _, anchor = target.partition("|")[0].partition("#")
             paths = self.resolve(name)
+        if not paths and name.startswith("@"):
+            paths = [path for path in self.listing.notes if handle_of(path) == name]
+        anywhere = self.vault.heard_by(self.vault.listener.working_on(None))
         paths = [path for path in paths if path.lower().endswith(".md")]
+        paths = [path for path in paths if path in RULE_FILES or anywhere.hears(path)]
         paths = [path for path in paths if path in self.listing.notes] or paths
         if len(paths) > 1:
             message = f"`{name}` could be {' or '.join(paths[:5])}. Give its path."

@@ -1,10 +1,7 @@
 """Where the context of the user, and of each project, is kept."""
 
-from pathlib import Path
-
-from akm.state import folders_in_place
 from akm.text.decoding import fold
-from akm.vault.layers import ARCHIVE, INBOX, MEMORY, PROJECTS, SYSTEM, USERS
+from akm.vault.layers import PROJECTS, USERS
 from akm.vault.naming import slug
 from akm.vault.vault import Vault
 
@@ -24,15 +21,3 @@ def project_notes(vault: Vault, name: str) -> list[str]:
     by_hand = (p for p in (vault.root / PROJECTS).glob("*.md") if slug(fold(p.stem)) == slug(name))
     found = sorted(f"{PROJECTS}/{path.name}" for path in by_hand)
     return list(dict.fromkeys([*found, f"{folder}.md", f"{folder}-project.md"]))
-
-
-def personal_paths(vault: Vault) -> tuple[str, ...]:
-    """The beginnings of the paths that `--shared` keeps back: all that may quote the user's own."""
-    return (
-        f"{USERS}/",
-        f"{MEMORY}/{vault.settings.roles['preferences']}",
-        INBOX,
-        ARCHIVE,
-        SYSTEM,
-        *(Path(folder).as_posix() for folder in folders_in_place(vault.root)),
-    )

@@ -1,45 +1,68 @@
-"""The notes that collect items: the user's, each project's, and that of the standing rules."""
+"""The notes that collect items: the user's, each project's, and that of the standing rules.
 
-from akm.text.frontmatter import render
+Each has a sister note for every other audience, such as `me-for-hermes.md`.
+"""
+
+from itertools import count
+
+from akm.text.frontmatter import Value, render
 from akm.text.links import link_key
+from akm.vault.audience import MINE
 from akm.vault.context import project_notes, user_note
 from akm.vault.edit import VaultEdit
 from akm.vault.layers import CONSTRAINTS
+from akm.vault.naming import slug
 from akm.vault.note import stem_of
+from akm.vault.standing import AUDIENCE, audience_in
 from akm.vault.template import phrase
 
 RULES = f"{CONSTRAINTS}/standing-rules.md"
 
 
-def own_note(edit: VaultEdit) -> str:
-    return _begun(edit, user_note(edit.vault), "user", edit.vault.settings.user)
+def own_note(edit: VaultEdit, audience: str = MINE) -> str:
+    return _begun(edit, user_note(edit.vault), audience, "user", edit.vault.settings.user)
 
 
-def rules_note(edit: VaultEdit) -> str:
-    return _begun(edit, RULES, "rules", phrase(edit.vault.settings.language, "rules_title"))
+def rules_note(edit: VaultEdit, audience: str = MINE) -> str:
+    title = phrase(edit.vault.settings.language, "rules_title")
+    return _begun(edit, RULES, audience, "rules", title)
 
 
-def project_note(edit: VaultEdit, project: str) -> str:
+def project_note(edit: VaultEdit, project: str, audience: str = MINE) -> str:
     *_, usual, other = paths = project_notes(edit.vault, project)
-    if existing := next(filter(edit.exists, paths), None):
-        note = edit.note(existing)
+    if path := next(filter(edit.exists, paths), None):
+        note = edit.note(path)
         if not note.get("akmProject") and note.header.end and not note.header.problem:
-            edit.set_fields(existing, {"akmProject": project})
-        return existing
-    taken = edit.catalog.is_taken(link_key(stem_of(usual)))
-    return _begun(edit, other if taken else usual, "project", project, project)
+            edit.set_fields(path, {"akmProject": project})
+    else:
+        path = other if edit.catalog.is_taken(link_key(stem_of(usual))) else usual
+    return _begun(edit, path, audience, "project", project, project)
 
 
-def add_repository(edit: VaultEdit, project: str, repository: str) -> None:
-    """In the vault, so that a clone on another machine is known for the same project."""
-    path = project_note(edit, project)
-    if repository not in (known := edit.note(path).get_list("akmRepositories")):
-        edit.set_fields(path, {"akmRepositories": [*known, repository]})
+def sister_of(edit: VaultEdit, path: str, audience: str) -> str:
+    """The path of the note that does the job of `path` for this audience. It may not exist yet."""
+
+    def fits(candidate: str) -> bool:
+        return not edit.exists(candidate) or audience_in(edit.note(candidate)) == audience
+
+    if fits(path) and (audience == MINE or edit.exists(path)):
+        return path
+    ending = slug(audience, ascii_only=edit.vault.settings.ascii_names)
+    first = f"{path.removesuffix('.md')}-for-{ending}"
+    if fits(f"{first}.md"):
+        return f"{first}.md"
+    return next(filter(fits, (f"{first}-{number}.md" for number in count(2))))
 
 
-def _begun(edit: VaultEdit, path: str, wording: str, name: str, project: str | None = None) -> str:
+def _begun(
+    edit: VaultEdit, path: str, audience: str, wording: str, name: str, project: str | None = None
+) -> str:
+    path = sister_of(edit, path, audience)
     if not edit.exists(path):
         description = phrase(edit.vault.settings.language, wording, name=name)
-        fields = edit.fields(description, "context", "unverified") | {"akmProject": project}
+        own: dict[str, Value] = {"akmProject": project}
+        if audience != MINE:
+            own[AUDIENCE] = audience
+        fields = edit.fields(description, "context", "unverified") | own
         edit.create(path, f"{render(fields)}\n# {' '.join(name.split())}\n")
     return path

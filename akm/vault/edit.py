@@ -14,6 +14,7 @@ from akm.text.links import wikilink
 from akm.text.remark import NO_REMARK, Remark
 from akm.text.similarity import body_key
 from akm.vault import items
+from akm.vault.audience import Standing
 from akm.vault.cache.bodies import Body
 from akm.vault.cache.database import Database
 from akm.vault.catalog import Address, Catalog
@@ -23,6 +24,7 @@ from akm.vault.layers import INBOX, LAYER_OF_TYPE, top_folder
 from akm.vault.lists import LOG
 from akm.vault.naming import Namer, slug
 from akm.vault.note import Note, stem_of
+from akm.vault.standing import place_of, standing_of
 from akm.vault.vault import Vault
 
 T = TypeVar("T")
@@ -84,10 +86,25 @@ class VaultEdit:
 
     def enter(self, path: str, remark: str | None = None) -> None:
         """Make a new or moved note known to the catalog and the index."""
+        self.catalog.add(self.note(path))
+        self.list_in_index(path, remark)
+
+    def list_in_index(self, path: str, remark: str | None = None) -> None:
+        """Gives a note its line in the index, which every session may read.
+
+        So a note that is kept to some gets none, and one from outside is not described.
+        """
         note = self.note(path)
-        self.catalog.add(note)
-        if top_folder(path) != INBOX:
+        standing = standing_of(note)
+        if top_folder(path) == INBOX or standing.is_kept:
+            return
+        if standing.origin == "outside":
+            self.index.add(path, f"From {place_of(note)}.")
+        else:
             self.index.add(path, note.description, remark=remark)
+
+    def standing(self, address: Address) -> Standing:
+        return standing_of(self.note(address.path), address.item)
 
     def write(self, path: str, text: str) -> None:
         self.changes.write_text(self.vault.root / path, text)

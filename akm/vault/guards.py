@@ -22,7 +22,8 @@ def guard_line(address: Address, effect: str, kind: str, pattern: str) -> str:
 def guards_of(note: Note) -> list[dict[str, str]]:
     """A guard's id covers all that decides what it does and says, but not where its note is."""
     lines = [found for line in note.get_list(FIELD) if (found := _LINE.fullmatch(line))]
-    memos = [memo for memo, _ in memos_in(note.masked) if memo.kind != "outside"] if lines else []
+    memos = [memo for memo, _ in memos_in(note.masked)] if lines else []
+    memos = [memo for memo in memos if "outside" not in (memo.kind, memo.origin)]
     guards = []
     for item, effect, kind, pattern in (line.groups() for line in lines):
         own = [memo for memo in memos if memo.item == item or not item]
@@ -43,6 +44,7 @@ def guards_of(note: Note) -> list[dict[str, str]]:
                 {
                     "id": body_key(repr(guard)),
                     "note": str(Address.of_item(note.path, item)),
+                    "audience": own[0].audience,
                     **guard,
                 }
             )

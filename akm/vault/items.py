@@ -36,10 +36,16 @@ def items_in(body: str, first_line: int = 1) -> list[Item]:
                     text, 0, child.start()
                 )  # someone added sub-bullets below it
             text = text[: tail.start()] + text[tail.end() :] if tail else text
-            said = REMARK.search(text) if "<!-- " in text else None
-            remark, item_id = Remark.of(said) if said else NO_REMARK, tail[1] if tail else None
+            item_id = tail[1] if tail else None
+            remark = _remark_in(text)
             found.append(Item(without_remarks(text), item_id, block.line, block.last_line, remark))
     return found
+
+
+def _remark_in(text: str) -> Remark:
+    """The last remark counts, because one inside the saved text may have been put there to deceive."""
+    remarks = list(REMARK.finditer(text)) if "<!-- " in text else []
+    return Remark.of(remarks[-1]) if remarks else NO_REMARK
 
 
 def new_id(text: str, taken: str) -> str:
@@ -48,6 +54,11 @@ def new_id(text: str, taken: str) -> str:
     while f"^{key[:6]}" in taken:
         key = body_key(key)
     return key[:6]
+
+
+def is_made_by_akm(item_id: str | None) -> bool:
+    """Whether an item's id is of the kind that akm gives. Any other was written by hand."""
+    return re.fullmatch("[0-9a-f]{6}", item_id or "") is not None
 
 
 def with_item(

@@ -52,6 +52,10 @@ ARCHIVE = "90-archive"
 SYSTEM = "99-system"
 
 NOTE_FOLDERS = (INBOX, *(layer.folder for layer in LAYERS.values()), ARCHIVE)
+# The vault's rules. They say nothing of the user, so any session may read them.
+RULE_FILES = tuple(
+    f"{SYSTEM}/{name}.md" for name in ("ROUTER", "LOOP", "SCHEMA", "SECURITY", "VERIFICATION")
+)
 INBOX_DAYS = 7
 MEMORY_BUDGET = 5000  # characters, for the bodies of all start files together
 MEMORY_ITEM_LINES = 3

@@ -9,6 +9,7 @@ from stat import S_ISREG
 
 from akm.state import folders_in_place
 from akm.text.decoding import printable
+from akm.vault.foreign import is_foreign
 from akm.vault.layers import NOTE_FOLDERS
 
 UNSETTLED = 0
@@ -60,12 +61,14 @@ def scan_all(root: Path) -> Listing:
     for place in folders_in_place(root):
         for parent, folders, names in os.walk(place):
             folders[:] = [name for name in folders if name[0] != "." and name != "node_modules"]
+            is_outside = is_foreign(Path(parent))  # in the stamp, so that approving reads it anew
             for path in (Path(parent, name) for name in names if is_note_name(name)):
                 with suppress(OSError):
                     if S_ISREG((stat := path.lstat()).st_mode) and printable(str(path)) == str(
                         path
                     ):
-                        listing.notes[path.as_posix()] = _stamp(stat, time.time_ns())
+                        stamp = _stamp(stat, time.time_ns())
+                        listing.notes[path.as_posix()] = -stamp if is_outside else stamp
     listing.in_place = True
     return listing
 

@@ -1,19 +1,18 @@
 """Reading a note as memos: what a session can be given of it, each with what governs it."""
 
-import os
 import re
 from collections.abc import Iterator
 
 from akm.text import gist, markdown
 from akm.text.decoding import fold
 from akm.text.links import links_in
-from akm.text.neighbours import Neighbours
 from akm.text.prevention import prevention_in, stands_alone
 from akm.text.remark import NO_REMARK, Remark, without_remarks
 from akm.text.safety import is_vital
 from akm.text.terms import joined_terms
+from akm.vault.audience import Origin
 from akm.vault.cache.memos import Memo, MemoKind, Terms
-from akm.vault.items import items_in
+from akm.vault.items import items_in, without_item
 from akm.vault.layers import (
     ARCHIVE,
     CONSTRAINTS,
@@ -28,13 +27,13 @@ from akm.vault.layers import (
 from akm.vault.naming import project_key
 from akm.vault.note import Note, is_conflict_copy, stem_of
 from akm.vault.settings import LANGUAGES
+from akm.vault.standing import TOPIC, neutral_name, origin_of_item, place_of, standing_of
 from akm.vault.template import phrase
 from akm.vault.trust import FAILED_ON
 
 _TEXT = 1000
 _SUMMARY = 320
 _INDEXED = 20_000
-_COMPARED = 200  # the newest items of a note, for disagreement
 _LISTS: dict[str, MemoKind] = {USERS: "preference", CONSTRAINTS: "rule", MEMORY: "rule"}
 _KINDS: dict[str, MemoKind] = {
     "handoff": "handoff",
@@ -53,9 +52,8 @@ def memos_in(note: Note) -> list[tuple[Memo, Terms]]:
     whole = _whole(note)
     if whole.kind == "outside":
         return [(whole, Terms(joined_terms(whole.cue), joined_terms(whole.text), ""))]
-    if kind := _kind_of_list(note):
-        imported = {item.id for item in note.items if item.remark.imported}
-        return _with_disagreements(list(_entries(note, whole._replace(kind=kind))), imported)
+    if kind := kind_of_list(note):
+        return list(_entries(note, whole._replace(kind=kind)))
     headings = " ".join(title for _, title in markdown.HEADING.findall(note.body[:_INDEXED]))
     names = [note.title, note.stem, *note.get_list("aliases"), *note.get_list("tags")]
     body = f"{note.get('description')} {headings} {without_remarks(note.body[:_INDEXED])}"
@@ -65,10 +63,6 @@ def memos_in(note: Note) -> list[tuple[Memo, Terms]]:
         (whole, Terms(*map(joined_terms, (whole.cue, " ".join(names), body)))),
         *(_entry(about, f"{note.title}: {i.text}", i.id, i.line, i.remark) for i in additions),
     ]
-
-
-def is_overruled(note: Note, item: str | None) -> bool:
-    return any(memo.item == item and memo.status == "older" for memo, _ in memos_in(note))
 
 
 def prevention_of(note: Note) -> str:
@@ -96,7 +90,8 @@ def _is_left_out(note: Note) -> bool:
     )
 
 
-def _kind_of_list(note: Note) -> MemoKind | None:
+def kind_of_list(note: Note) -> MemoKind | None:
+    """What each entry of a cumulative note is. None for a note that is one document."""
     is_bare = not markdown.HEADING.sub("", note.body).strip()
     if note.path.rpartition("/")[0] == PROJECTS and ("^" in note.body or is_bare):
         return "fact"
@@ -121,15 +116,17 @@ def _whole(note: Note) -> Memo:
         note.get("akmType"),
         _kind_by_folder(note) or _KINDS.get(note.get("akmType"), "note"),
     )
-    prose = _line(note.body[: 3 * _TEXT])
+    standing = standing_of(note)
+    prose = _line(_own_words(note, standing.origin)[: 3 * _TEXT])
     given = _line(note.get("description"))  # one that akm took from the opening adds nothing
     text = prose if len(prose) <= _TEXT // 2 or given[-40:-1] in prose else f"{given} {prose}"
     summary = prose if len(prose) <= _SUMMARY or kind == "handoff" else _line(note.description)
-    if top_folder(note.path) in (SOURCES, INBOX) or note.layer == "source" or _is_clipped(note):
+    is_source = top_folder(note.path) == SOURCES or note.layer == "source"
+    if top_folder(note.path) == INBOX or (is_source and standing.origin == "outside"):
         kind, text, summary = "outside", _line(note.stem), _line(note.stem)
     elif kind == "failure":
         text, summary = _failure(note)
-    if kind != "outside" and (failed := note.get(FAILED_ON)):
+    if kind not in ("outside", "preference", "rule") and (failed := note.get(FAILED_ON)):
         text, summary = (
             f"(It failed its check on {_line(failed)}.) {each}" for each in (text, summary)
         )
@@ -151,12 +148,25 @@ def _whole(note: Note) -> Memo:
         type=note_type,
         status=note.get("akmStatus"),
         vital=kind in ("preference", "rule") and is_vital(summary),
-        personal=note.path.startswith((f"{USERS}/", INBOX)) or os.path.isabs(note.path),
+        origin=standing.origin,
+        audience=standing.audience,
+        place=place_of(note),
+        name=neutral_name(note) if kind == "outside" or standing.origin == "outside" else note.stem,
+        topic=_line(note.get(TOPIC)),
+        branch=_line(note.get("akmBranch")),
+        imported=bool(note.get_list("akmOrigins")),
     )
 
 
-def _is_clipped(note: Note) -> bool:
-    return not note.layer and note.get("source").startswith("http")
+def _own_words(note: Note, origin: Origin) -> str:
+    """The body without what someone of less authority has added to it."""
+    if "<!-- " not in note.body:
+        return note.body
+    text = note.text
+    for item in reversed(note.items):
+        if origin_of_item(origin, item.remark) != origin:
+            text = without_item(text, item)
+    return text[note.header.end :]
 
 
 def _failure(note: Note) -> tuple[str, str]:
@@ -183,16 +193,23 @@ def _section(note: Note, title: str) -> str:
     return gist.plain("\n".join(note.text.split("\n")[found[0] : found[1]])) if found else ""
 
 
+def governing_words(note: Note, block: markdown.Passage) -> str:
+    """The headings and the lead-in above an entry, which may reverse its meaning, as its opening."""
+    is_titled = note.body.lstrip().startswith("# ")
+    above = list(block.headings[1:] if is_titled else block.headings)
+    if block.lead_in:
+        above.append(block.lead_in.text)
+    return "".join(f"{gist.plain(each).rstrip(':：')}: " for each in above)
+
+
 def _entries(note: Note, whole: Memo) -> Iterator[tuple[Memo, Terms]]:
     by_line = {item.line: item for item in items_in(note.body, note.body_line)}
     blocks = list(markdown.blocks(note.body, note.body_line))
     lead_ins = {block.lead_in.line for block in blocks if block.lead_in}
-    titled = note.body.lstrip().startswith("# ")
     for block in (block for block in blocks if block.line not in lead_ins):
         item = by_line.get(block.line)
         text = item.text if item else block.text
-        above = [*block.headings[titled:], *([block.lead_in.text] if block.lead_in else [])]
-        governing = "".join(f"{gist.plain(each).rstrip(':：')}: " for each in above)
+        governing = governing_words(note, block)
         memo, terms = _entry(
             whole,
             governing + text,
@@ -225,39 +242,12 @@ def _entry(
         by=_line(remark.by) or ("" if item else whole.by),
         cue=_line(remark.cue) or ("" if item else whole.cue),
         vital=kind in ("preference", "rule", "fact") and is_vital(said),
-        personal=whole.personal or kind == "preference",
+        origin=origin_of_item(whole.origin, remark),
+        topic=_line(remark.topic) or ("" if item else whole.topic),
+        imported=remark.imported or whole.imported,
         pinned=remark.pinned or whole.path.startswith(MEMORY),
     )
     return memo, Terms(joined_terms(memo.cue), "", joined_terms(said))
-
-
-def _with_disagreements(
-    entries: list[tuple[Memo, Terms]], imported: set[str | None]
-) -> list[tuple[Memo, Terms]]:
-    """Of two that seem to disagree, the later one in the note is marked as the current one.
-
-    Two that were imported stood side by side before, so neither overrules the other.
-    """
-    ruling = [
-        n
-        for n, (memo, _) in enumerate(entries)
-        if memo.item and memo.kind in ("preference", "rule")
-    ]
-    if len(ruling) < 2:
-        return entries
-    from akm.text.conflicts import disagreement, handles  # its patterns are slow to compile
-
-    earlier, status = Neighbours[int](), dict[int, str]()
-    for number in sorted(ruling, key=lambda n: (entries[n][0].date, n))[-_COMPARED:]:
-        text = entries[number][0].text
-        for other in earlier.near(own := handles(text)):
-            are_peers = {entries[other][0].item, entries[number][0].item} <= imported
-            if not are_peers and disagreement(entries[other][0].text, text):
-                status |= {other: "older", number: "current"}
-        earlier.add(number, own)
-    return [
-        (memo._replace(status=status.get(n, "")), terms) for n, (memo, terms) in enumerate(entries)
-    ]
 
 
 def _line(text: str) -> str:

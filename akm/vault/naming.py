@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Callable
+from functools import cache
 
 from akm.text.decoding import fold
 from akm.text.korean import romanise
@@ -55,6 +56,7 @@ class Namer:
         return candidate
 
 
+@cache
 def project_key(name: str) -> str:
     """Equal for two spellings of one project's name."""
     return slug(name) if name else ""

@@ -7,6 +7,7 @@ from akm.changes.files import real
 from akm.config import Config, env_path, expand, tilde
 from akm.errors import AkmError
 from akm.state import trials_folder
+from akm.vault.instances import blocks_of, installed
 from akm.vault.layers import NOTE_FOLDERS, SYSTEM
 from akm.vault.settings import Settings, read_settings
 from akm.vault.vault import Vault
@@ -46,13 +47,25 @@ def open_vault(config: Config, given: Path | None = None, *, recover: bool = Tru
     return Vault(root, settings, config)
 
 
-def open_registered(config: Config, given: Path | None) -> Vault:
-    """Agents can reach only the vaults that the user registered."""
-    root = locate(config, given)
-    registered = [real(vault) for vault in (*config.vaults, config.default) if vault]
-    if root not in registered and root.parent.parent != real(trials_folder()):
+def open_for_agent(config: Config, given: Path | None, instance: str) -> Vault:
+    """Opens a vault that the user registered: by default, the one that this instance is pointed at.
+
+    An instance never gets into a vault that only others are pointed at.
+    """
+    own = [
+        Path(each.vault) for each in blocks_of(instance, Path.cwd()) if is_vault(Path(each.vault))
+    ]
+    root = locate(config, given or env_path("AKM_VAULT") or next(iter(own), None))
+    if root.parent.parent == real(trials_folder()):
+        return open_vault(config, root)
+    if root not in (real(vault) for vault in (*config.vaults, config.default) if vault):
         raise AkmError(
             "vault-not-registered",
             f"{tilde(root)} is not a registered vault. Ask the user to run `akm init` on it.",
+        )
+    if own and root not in own and any(Path(each.vault) == root for each in installed()):
+        raise AkmError(
+            "vault-not-registered",
+            f"{tilde(root)} is another runtime's vault. Leave out --vault to use your own.",
         )
     return open_vault(config, root)

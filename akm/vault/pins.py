@@ -15,7 +15,7 @@ from akm.vault.catalog import Address
 from akm.vault.context import project_notes
 from akm.vault.cumulative import project_note, rules_note
 from akm.vault.edit import VaultEdit
-from akm.vault.items import Item, neutral_end, without_item
+from akm.vault.items import Item, is_made_by_akm, neutral_end, without_item
 from akm.vault.layers import FAILURES, MEMORY, MEMORY_BUDGET, PROJECTS, USERS
 
 _ORDER = re.compile(
@@ -72,6 +72,10 @@ def body_of(edit: VaultEdit, item: Item) -> Address | None:
 
 def pin(edit: VaultEdit, body: Address, summary: str) -> Pinned:
     """Point to a body from the start file for its kind, unless a pin is there already."""
+    standing = edit.standing(body)
+    if not standing.is_quotable:
+        why = f"is kept to {standing.audience}" if standing.is_kept else "came from outside"
+        return Pinned(None, f"It got no pin: every session reads the pins, and it {why}.")
     for path, item in pins_of(edit, body):
         return Pinned(Address.of_item(path, item.id))
     note = edit.note(body.path)
@@ -88,9 +92,10 @@ def pin(edit: VaultEdit, body: Address, summary: str) -> Pinned:
     return remember(edit, role, line)
 
 
-def unpin(edit: VaultEdit, body: Address) -> bool:
+def unpin(edit: VaultEdit, body: Address, *, by_hand_too: bool = True) -> bool:
     """The body stays, and can still be recalled. Returns whether it had a pin."""
-    found, own = pins_of(edit, body), edit.note(body.path).item(body.item or "")
+    found = [pin for pin in pins_of(edit, body) if by_hand_too or is_made_by_akm(pin[1].id)]
+    own = edit.note(body.path).item(body.item or "")
     for path, item in reversed(found):
         edit.revise(path, without_item(edit.text(path), item))
     if own and own.remark.pinned:
@@ -151,7 +156,7 @@ def _least_valuable_first(
     note = edit.note(path)
     governed = neutral_end(note.text) or len(note.text)
     for item in note.items:
-        is_ours = re.fullmatch("[0-9a-f]{6}", item.id or "") and item.line <= governed
+        is_ours = is_made_by_akm(item.id) and item.line <= governed
         if is_ours and (even_vital or not is_vital(item.text)):
             body = body_of(edit, item) or Address.of_item(path, item.id)
             is_global = not edit.note(body.path).project

@@ -1,63 +1,86 @@
-"""Which project a folder belongs to: by a tie on this machine, or else by its git repository."""
+"""Which projects a folder belongs to.
 
-import os
-import re
-from collections.abc import Callable
+The evidence is a tie that the user made on this machine, or a repository that a project's note
+lists. A repository's name and its files are no evidence, because a stranger chooses those.
+"""
+
+from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import NamedTuple
 
-from akm.config import main_checkout, tilde
 from akm.state import ties
 from akm.vault.cache.memos import Memos
 from akm.vault.naming import project_key
+from akm.vault.repositories import Repository, repository_at
+
+NOT_BELOW = "/."  # ends the folder of a tie that does not hold in the repositories inside it
 
 
-class Repository(NamedTuple):
-    """`names` are the same in every worktree. The first, if from a remote, is in every clone too."""
+def projects_at(folder: Path, root: Path, memos: Callable[[], Memos | None]) -> tuple[str, ...]:
+    """Lists the projects of a folder and of all the folders around it, the innermost first.
 
-    checkout: Path
-    names: list[str]
+    `memos` is asked only inside a repository, other than the vault's own at `root`.
+    """
+    tied = ties()
+    repositories = [each for each in _repositories_around(folder) if each.checkout != root]
+    claims = _claims(tied, memos()) if repositories else {}
+    found = []
+    for place in (folder, *folder.parents):
+        found.append(tied.get(str(place)))
+        if not repositories or place.is_relative_to(repositories[0].tree):
+            found.append(tied.get(f"{place}{NOT_BELOW}"))
+        if repository := next((r for r in repositories if place.is_relative_to(r.tree)), None):
+            found.append(tied.get(str(repository.checkout / place.relative_to(repository.tree))))
+            found.append(_claimant(repository, place, claims))
+    by_key: dict[str, str] = {}
+    for name in filter(None, found):
+        by_key.setdefault(project_key(name), name)
+    return tuple(by_key.values())
 
-    def is_called(self, project: str) -> bool:
-        return project_key(project) in (project_key(name.rpartition("/")[2]) for name in self.names)
+
+def with_named(project: str | None, here: tuple[str, ...]) -> tuple[str, ...]:
+    """The projects of a call that may name one. Naming one of the folder's keeps those around it."""
+    if not project:
+        return here
+    keys = [project_key(name) for name in here]
+    if project_key(project) in keys:
+        return here[keys.index(project_key(project)) :]
+    return (project,)
 
 
-def repository_at(folder: Path) -> Repository | None:
-    """Read from git's own files, because starting git takes longer than a hook may."""
-    if (checkout := main_checkout(folder)) is None:
+def claim_on(repository_name: str, repository: Repository, folder: Path) -> str:
+    """Spells a repository, or a package in it, as a project's note lists it."""
+    if folder == repository.tree:
+        return repository_name
+    return f"{repository_name}//{folder.relative_to(repository.tree).as_posix()}"
+
+
+def _repositories_around(folder: Path) -> Iterator[Repository]:
+    while repository := repository_at(folder):
+        yield repository
+        if repository.tree == repository.tree.parent:
+            return
+        folder = repository.tree.parent
+
+
+def _claims(tied: dict[str, str], memos: Memos | None) -> dict[str, str]:
+    """Maps each repository that is known to its project. A tied clone speaks for its other clones."""
+    claims = {}
+    for folder, project in tied.items():
+        if Path(folder, ".git").exists() and (repository := repository_at(Path(folder))):
+            claims[repository.names[0]] = project
+    for project, claim in memos.repositories() if memos else []:
+        claims[claim] = project
+    return claims
+
+
+def _claimant(repository: Repository, folder: Path, claims: dict[str, str]) -> str | None:
+    """Finds the project that lists this folder. The clone keeps the name that it was found by."""
+    if not claims:
         return None
-    config = checkout / ".git" / "config"
-    text = os.fsdecode(config.read_bytes()) if config.is_file() else ""
-    remotes = re.findall(r'(?m)^\[remote "(.*)"\][^\[]*?^\s*url\s*=\s*(.+?)\s*$', text)
-    urls = (url for _, url in sorted(remotes, key=lambda remote: remote[0] != "origin"))
-    return Repository(checkout, [*map(_without_login, urls), tilde(checkout)])
-
-
-def project_at(folder: Path, root: Path, memos: Callable[[], Memos | None]) -> str | None:
-    """`memos` is asked only inside a repository, other than the vault's own at `root`."""
-    tied, repository = ties(), repository_at(folder)
-    places = [folder, *folder.parents, *([repository.checkout] if repository else [])]
-    if project := next((tied[str(place)] for place in places if str(place) in tied), None):
-        return project
-    if repository is None or repository.checkout == root or (known := memos()) is None:
-        return None
-    others = (
-        (name, repository_at(Path(f))) for f, name in tied.items() if (Path(f) / ".git").exists()
-    )
-    claims = known.repositories() + [(name, other.names[0]) for name, other in others if other]
-    if project := next(
-        (name for own in repository.names for name, claimed in claims if claimed == own), None
-    ):
-        return project
-    # A name is enough only for a project that has no repository yet.
-    taken = {project_key(name) for name in (*dict(claims), *tied.values())}
-    keys = (project_key(name.rpartition("/")[2]) for name in repository.names)
-    return next((key for key in keys if key not in taken and known.has_project(key)), None)
-
-
-def _without_login(url: str) -> str:
-    """`git@host:a/b.git` and `https://token@host/a/b` are both `host/a/b`."""
-    url = url.strip('"').removeprefix("file://").rstrip("/").removesuffix(".git").rstrip("/")
-    if os.path.isabs(url):
-        return tilde(url)
-    return re.sub(r"^(?:\w+://)?(?:[^/]*@)?([^:/]+)(?::\d+(?=/))?[:/]+", r"\1/", url).lower()
+    former = repository.former_names()
+    for name in (*repository.names, *former):
+        if project := claims.get(claim_on(name, repository, folder)):
+            if name not in former:
+                repository.remember([*former, name])
+            return project
+    return None

@@ -11,7 +11,7 @@ from akm.errors import AkmError
 from akm.vault.layers import SYSTEM
 
 SETTINGS = f"{SYSTEM}/akm.toml"
-FORMAT = 1
+FORMAT = 2
 LANGUAGES = ("en", "ko")
 ROLES = {
     "preferences": "user-preferences.md",
@@ -32,6 +32,10 @@ class Settings:
     index: str = "INDEX.md"  # INDEX.local.md where INDEX.md is shared and the notes are not
     split_index: bool = False
     roles: dict[str, str] = field(default_factory=ROLES.copy)
+
+    @property
+    def is_outdated(self) -> bool:
+        return self.format < FORMAT
 
     def render(self) -> str:
         def lines(table: dict[str, object]) -> str:

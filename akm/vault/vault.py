@@ -2,29 +2,56 @@
 
 import os
 import stat
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
+from akm.changes.changeset import Edit, Told
 from akm.changes.files import real
 from akm.changes.journal import Journal
 from akm.config import Config, tilde
 from akm.errors import AkmError
 from akm.text.decoding import MAX_BYTES, Decoded, printable
+from akm.vault.audience import THE_USER, Listener
 from akm.vault.cache.encodings import Encodings
+from akm.vault.listing import is_note_path
 from akm.vault.note import Note
 from akm.vault.settings import Settings
+from akm.vault.standing import standing_of
 
 _MAX_NOTE_BYTES = 2 * MAX_BYTES  # the largest routed text, with room for re-encoding
 
 
 @dataclass(frozen=True)
 class Vault:
-    """`root` has no symlinks in it. Paths inside a vault are strings, relative, with `/`."""
+    """`root` has no symlinks in it. Paths inside a vault are strings, relative, with `/`.
+
+    The catalog, the memos, search and diffs leave out all that the `listener` may not hear.
+    """
 
     root: Path
     settings: Settings
     config: Config
+    listener: Listener = field(default=THE_USER, kw_only=True)
+
+    def heard_by(self, listener: Listener) -> "Vault":
+        return replace(self, listener=listener)
+
+    def hears(self, path: str) -> bool:
+        """Whether the listener may know of this note, as it is on disk."""
+        return self.listener.is_user or self.listener.hears(standing_of(self.read_anywhere(path)))
+
+    def told_of(self, edit: Edit) -> Told:
+        """What the listener is told of a planned edit. The index and the log name everyone's notes."""
+        if self.listener.is_user:
+            return "diff"
+        path = self.name(edit.path)
+        if not is_note_path(path) or edit.is_streamed:
+            return "path"
+        contents = [each for each in (edit.before, edit.after) if isinstance(each, bytes)]
+        notes = [Note(path, self.decode(edit.path, content).text) for content in contents]
+        shares = {self.listener.share_of(standing_of(note)) for note in notes}
+        return "nothing" if "nothing" in shares else "lines"
 
     @property
     def journal(self) -> Journal:
@@ -47,6 +74,10 @@ class Vault:
         if not self.journal.covers(real(self.root / path)):
             return Note(path, "", "it leads out of the vault")
         return self.read_listed(path)
+
+    def read_anywhere(self, path: str) -> Note:
+        """As `read`, but also for a note that is read in place, which a scan gave by its full path."""
+        return self.read_listed(path) if os.path.isabs(path) else self.read(path)
 
     def read_listed(self, path: str) -> Note:
         """As `read`, for a path from a scan, which is known to hold no symlink."""

@@ -7,7 +7,10 @@ from datetime import date
 from akm.vault.layers import INBOX
 from akm.vault.listing import scan
 from akm.vault.note import Note
+from akm.vault.standing import standing_of
 from akm.vault.vault import Vault
+
+REPLACES = "akmReplaces"  # on an agent's proposal: the note that only the user may retire
 
 
 def waiting_notes(vault: Vault) -> list[tuple[Note, int]]:
@@ -15,6 +18,8 @@ def waiting_notes(vault: Vault) -> list[tuple[Note, int]]:
     found = []
     for path in scan(vault.root, INBOX).notes:
         note = vault.read_listed(path)
+        if not vault.listener.hears(standing_of(note)):
+            continue
         with contextlib.suppress(FileNotFoundError):  # triaged this moment
             since = note.get_date("akmReceived") or note.get_date("date created")
             since = since or date.fromtimestamp(os.stat(vault.root / path).st_mtime)

@@ -46,7 +46,7 @@ def _store(db: sqlite3.Connection, number: int, note: Note) -> None:
 
 BODIES = Database(
     "bodies",
-    version=2,
+    version=3,
     create=(
         "CREATE TABLE bodies (note, key, item, project, PRIMARY KEY (note, key)) WITHOUT ROWID",
         "CREATE INDEX by_key ON bodies (key)",

@@ -8,10 +8,13 @@ from typing import NamedTuple
 from akm.text.decoding import fold
 from akm.text.remark import with_cues_only
 from akm.text.terms import joined_terms
+from akm.vault.audience import Listener
+from akm.vault.cache import standings
 from akm.vault.cache.database import Cache, Database
 from akm.vault.layers import ARCHIVE, INBOX, top_folder
 from akm.vault.naming import project_key
 from akm.vault.note import Note, is_conflict_copy
+from akm.vault.standing import TOPIC, standing_of
 
 _WEIGHTS = "3.0, 2.0, 1.0"  # names, description and tags, body
 
@@ -23,7 +26,6 @@ class Filter(NamedTuple):
     tag: str | None = None
     project: str | None = None
     retired: bool = False
-    outside: tuple[str, ...] = ()  # the beginnings of paths to leave out
 
 
 class Match(NamedTuple):
@@ -44,7 +46,9 @@ def rarity(cache: Cache, terms: Sequence[str]) -> dict[str, float]:
     return {term: math.log(1 + (total - n + 0.5) / (n + 0.5)) for term, n in rows}
 
 
-def best_matches(cache: Cache, terms: Sequence[str], limit: int, only: Filter) -> list[Match]:
+def best_matches(
+    cache: Cache, listener: Listener, terms: Sequence[str], limit: int, only: Filter
+) -> list[Match]:
     """Notes with any of the terms, by BM25. A term has no quote in it, so it is never syntax."""
     if not terms:
         return []
@@ -57,8 +61,8 @@ def best_matches(cache: Cache, terms: Sequence[str], limit: int, only: Filter) -
     where = " AND ".join(
         [*filter(conditions.get, conditions), "1" if only.retired else "NOT retired"]
     )
-    where += " AND instr(path, ?) != 1" * len(only.outside)
-    values += only.outside
+    where += f" AND {standings.HEARD}"
+    values.append(standings.heard_by(listener, cache.query))
     ranked = cache.query(
         f"SELECT id, path, -bm25(words, {_WEIGHTS}) AS score FROM words"
         " CROSS JOIN facts ON note = words.rowid CROSS JOIN files ON id = note"
@@ -76,7 +80,7 @@ def best_matches(cache: Cache, terms: Sequence[str], limit: int, only: Filter) -
 def _store(db: sqlite3.Connection, number: int, note: Note) -> None:
     tags = [fold(tag).lstrip("#") for tag in note.get_list("tags")]
     names = " ".join([note.title, note.stem, *note.get_list("aliases")])
-    about = " ".join([note.get("description"), note.get("akmWhen"), *tags])
+    about = " ".join([note.get("description"), note.get("akmWhen"), note.get(TOPIC), *tags])
     body = "\n".join(map(joined_terms, with_cues_only(note.body).split("\n")))
     db.execute(
         "INSERT INTO words (rowid, names, about, body) VALUES (?, ?, ?, ?)",
@@ -87,27 +91,31 @@ def _store(db: sqlite3.Connection, number: int, note: Note) -> None:
         folder == ARCHIVE or note.get("trustLevel") == "deprecated" or is_conflict_copy(note.path)
     )
     layer = "inbox" if folder == INBOX else note.layer
+    audience = standing_of(note).audience
     facts = (
         number,
         layer,
         project_key(note.project),
         "".join(f"\n{tag}/" for tag in tags),
         retired,
+        audience,
     )
-    db.execute("INSERT INTO facts VALUES (?, ?, ?, ?, ?)", facts)
+    db.execute("INSERT INTO facts VALUES (?, ?, ?, ?, ?, ?)", facts)
+    standings.store(db, audience, project_key(note.project))
     db.execute("INSERT INTO abstracts VALUES (?, ?, ?)", (number, note.description, note.body_line))
 
 
 FULLTEXT = Database(
     "search",
-    version=3,
+    version=4,
     create=(
         "CREATE VIRTUAL TABLE words USING fts5(names, about, body, tokenize = ascii)",
         # Few, large segments: merging them would dominate the first build of a large vault.
         "INSERT INTO words (words, rank) VALUES ('hashsize', 33554432)",
         "INSERT INTO words (words, rank) VALUES ('automerge', 12)",
         "CREATE VIRTUAL TABLE vocabulary USING fts5vocab(words, row)",
-        "CREATE TABLE facts (note INTEGER PRIMARY KEY, layer, project, tags, retired)",
+        "CREATE TABLE facts (note INTEGER PRIMARY KEY, layer, project, tags, retired, audience)",
+        standings.CREATE,
         "CREATE TABLE abstracts (note INTEGER PRIMARY KEY, description, body_line)",
     ),
     forget=(

@@ -5,8 +5,10 @@ from typing import NamedTuple
 
 from akm.text.decoding import fold
 from akm.text.links import link_key
+from akm.vault.audience import MINE, Origin, Standing, covers
 from akm.vault.cache.database import Cache, Database
 from akm.vault.note import Note
+from akm.vault.standing import standing_of
 
 ALIAS, HEADING = 1, 2
 
@@ -20,6 +22,12 @@ class NoteSummary(NamedTuple):
     project: str
     status: str
     guarded: str  # `yes` or empty
+    origin: Origin
+    audience: str
+
+    @property
+    def standing(self) -> Standing:
+        return Standing(self.origin, self.audience, self.project)
 
 
 class StoredLink(NamedTuple):
@@ -35,6 +43,12 @@ def summaries(cache: Cache, equal: dict[str, str], *, deprecated: bool) -> list[
     where = " AND ".join([*conditions, "1" if deprecated else "trust != 'deprecated'"])
     sql = f"SELECT path, entries.* FROM entries JOIN files ON id = note WHERE {where} ORDER BY path"
     return [NoteSummary(path, *rest) for path, _, *rest in cache.query(sql, list(equal.values()))]
+
+
+def kept_notes(cache: Cache) -> set[str]:
+    """The notes that some of the user's own sessions may not hear."""
+    sql = "SELECT path, audience FROM entries JOIN files ON id = note WHERE audience != ?"
+    return {path for path, audience in cache.query(sql, [MINE]) if not covers(audience, MINE)}
 
 
 def link_keys(cache: Cache) -> set[str]:
@@ -58,15 +72,20 @@ def notes_called(cache: Cache, key: str, kind: int) -> list[str]:
 
 
 def _store(db: sqlite3.Connection, number: int, note: Note) -> None:
-    fields = map(note.get, ("akmType", "trustLevel", "akmProject", "akmStatus"))
+    standing = standing_of(note)
     entry = (
         number,
         note.description,
         note.layer,
-        *fields,
-        "yes" * bool(note.get_list("akmGuards")),
+        note.get("akmType"),
+        note.get("trustLevel"),
+        standing.project,
+        note.get("akmStatus"),
+        "yes" if note.get_list("akmGuards") else "",
+        standing.origin,
+        standing.audience,
     )
-    db.execute("INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?)", entry)
+    db.execute("INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", entry)
     names = [(fold(alias), ALIAS, number) for alias in note.get_list("aliases")]
     names += [(fold(note.heading), HEADING, number)] if note.heading else []
     db.executemany("INSERT INTO names VALUES (?, ?, ?)", names)
@@ -76,10 +95,10 @@ def _store(db: sqlite3.Connection, number: int, note: Note) -> None:
 
 HEADERS = Database(
     "catalog",
-    version=3,
+    version=4,
     create=(
         "CREATE TABLE entries (note INTEGER PRIMARY KEY, description, layer, type, trust, project,"
-        " status, guarded)",
+        " status, guarded, origin, audience)",
         "CREATE TABLE names (key, rank, note INTEGER)",
         "CREATE TABLE links (note, start, key, line, target, wiki, PRIMARY KEY (note, start))"
         " WITHOUT ROWID",

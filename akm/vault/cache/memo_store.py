@@ -7,6 +7,7 @@ from akm.text.decoding import fold
 from akm.vault.cache import memos
 from akm.vault.cache.database import Database, catch_up, fresh
 from akm.vault.cache.memos import Memos
+from akm.vault.layers import PROJECTS
 from akm.vault.listing import just_written, scan, scan_all
 from akm.vault.note import Note
 from akm.vault.vault import Vault
@@ -17,18 +18,20 @@ def _store(db: sqlite3.Connection, number: int, note: Note) -> None:
 
     for memo, terms in memos_in(note):
         memos.store(db, number, memo, terms)
-    repositories = note.get_list("akmRepositories") if note.project else []
+    # Only a project's own note may say which repository is the project's.
+    is_projects_own = note.path.rpartition("/")[0] == PROJECTS and note.project
+    repositories = note.get_list("akmRepositories") if is_projects_own else []
     memos.store_note(db, number, fold(note.stem), note.project, repositories)
 
 
-MEMOS = Database(memos.NAME, 3, memos.CREATE, memos.FORGET, _store, patience=0.5)
+MEMOS = Database(memos.NAME, 4, memos.CREATE, memos.FORGET, _store, patience=0.5)
 
 
 def fresh_memos(vault: Vault, *under: str) -> Memos:
-    """Up to date for these folders, or for the whole vault."""
-    return Memos(
-        fresh(vault, scan(vault.root, *under) if under else scan_all(vault.root), MEMOS)[0].query
-    )
+    """The memos for the vault's listener, up to date for these folders or for the whole vault."""
+    listing = scan(vault.root, *under) if under else scan_all(vault.root)
+    [cache] = fresh(vault, listing, MEMOS)
+    return Memos(cache.query, vault.listener)
 
 
 def memos_of(notes: Iterable[Note]) -> Memos:

@@ -5,12 +5,17 @@ The prompt hook reads it on every prompt, so this file imports next to nothing.
 
 import json
 import sqlite3
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
+from functools import cached_property
 from pathlib import Path
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
-Query = Callable[[str, Sequence[object]], list[Any]]
-# `outside` is a source or a note in the inbox: it may be named, and its text is never given.
+from akm.vault.audience import MINE, THE_USER, Listener, Origin, Standing
+from akm.vault.cache import standings
+from akm.vault.cache.standings import Query
+from akm.vault.naming import project_key
+
+# A memo of the kind `outside` is only named: a source, a note in the inbox, or what is not approved.
 MemoKind = Literal[
     "preference", "rule", "fact", "decision", "handoff", "failure", "note", "outside", "pin"
 ]
@@ -19,7 +24,9 @@ NAME = "memos"
 CREATE = (
     # With no type, `note` could not use its index in a comparison with another table's.
     "CREATE TABLE memos (number INTEGER PRIMARY KEY, note INTEGER, item, line, kind, project, text, summary,"
-    " date, by, cue, layer, type, status, personal, vital, pinned, target)",
+    " date, by, cue, layer, type, status, vital, pinned, target, origin, audience, place, name, topic,"
+    " branch, imported)",
+    standings.CREATE,
     "CREATE INDEX memos_by_note ON memos (note)",
     "CREATE INDEX memos_by_kind ON memos (kind, project, vital, date)",
     "CREATE INDEX memos_by_project ON memos (project)",
@@ -53,11 +60,26 @@ class Memo(NamedTuple):
     cue: str = ""
     layer: str = ""
     type: str = ""
-    status: str = ""  # `open`, `closed` or `done`; `current` or `older` where two seem to disagree
-    personal: bool = False
+    status: str = ""  # `open`, `closed` or `done`
     vital: bool = False
     pinned: bool = False
     target: str = ""  # of a pin: its body's stem, and the item's `#^id`
+    origin: Origin = "user"
+    audience: str = MINE
+    place: str = ""  # where it came from, if from outside
+    name: str = ""  # opens its note with `show`, and quotes nothing of it
+    topic: str = ""
+    branch: str = ""  # of a handoff
+    imported: bool = False
+
+    @property
+    def standing(self) -> Standing:
+        return Standing(self.origin, self.audience, self.project)
+
+    def only_named(self) -> "Memo":
+        """The same memo with none of its words."""
+        text = f"A note from {self.place}, not approved by the user. To read it: `show {self.name}`"
+        return self._replace(kind="outside", text=text, summary=text, cue="", topic="", vital=False)
 
     @property
     def address(self) -> str:
@@ -82,17 +104,25 @@ _SELECT = f"SELECT {_COLUMNS} FROM memos JOIN files ON id = note"
 
 
 class Memos:
-    def __init__(self, query: Query) -> None:
+    """The memos as one listener may have them. What it may not hear is in no answer."""
+
+    def __init__(self, query: Query, listener: Listener = THE_USER) -> None:
         self._query = query
+        self.listener = listener
+
+    def heard_by(self, listener: Listener) -> "Memos":
+        return Memos(self._query, listener)
 
     @classmethod
     def as_they_are(cls, root: Path) -> "Memos | None":
-        """With no scan, and no wait for a lock. None where nothing has been stored yet."""
+        """With no scan, and no wait for a lock. None where this akm has stored nothing yet."""
         file = root / ".akm" / f"{NAME}.sqlite"
         if not file.is_file():
             return None
         db = sqlite3.connect(f"{file.as_uri()}?mode=ro", uri=True, timeout=0.2)
         db.execute("PRAGMA trusted_schema = OFF")
+        if not db.execute("SELECT 1 FROM sqlite_master WHERE sql = ?", CREATE[:1]).fetchall():
+            return None
         return cls(lambda sql, values: db.execute(sql, values).fetchall())
 
     def all(self) -> list[Memo]:
@@ -114,16 +144,24 @@ class Memos:
         return int(self._query("SELECT count(*) FROM memos", ())[0][0])
 
     def open_failures(self) -> int:
-        sql = "SELECT count(*) FROM memos WHERE kind = 'failure' AND status = 'open'"
-        return int(self._query(sql, ())[0][0])
+        return len(self._memos("kind = 'failure' AND status = 'open'"))
 
-    def doubtful(self, old: str) -> list[Memo]:
-        """The overruled ones, and the handoffs from before this day that are still open."""
-        overruled = self._memos("kind IN ('preference', 'rule') AND status = 'older'")
-        return overruled + self._memos("kind = 'handoff' AND status != 'done' AND date < ?", old)
+    def open_handoffs(self, *, before: str) -> list[Memo]:
+        return self._memos("kind = 'handoff' AND status != 'done' AND date < ?", before)
 
-    def has_project(self, project: str) -> bool:
-        return bool(self._query("SELECT 1 FROM memos WHERE project = ? LIMIT 1", [project]))
+    def of_note(self, path: str) -> list[Memo]:
+        return self._memos("path = ?", path)
+
+    def projects(self) -> set[str]:
+        """The keys of the projects that have a memo or a repository."""
+        sql = f"SELECT DISTINCT project FROM memos WHERE {standings.HEARD}"
+        keys = {project for (project,) in self._query(sql, [self._heard])}
+        if not self.listener.in_group:
+            keys |= {project_key(name) for name, _ in self.repositories()}
+        return keys - {""}
+
+    def audiences(self) -> set[str]:
+        return {audience for (audience,) in self._query("SELECT audience FROM standings", ())}
 
     def projects_with_rules(self) -> list[str]:
         sql = "SELECT DISTINCT project FROM memos WHERE kind IN ('preference', 'rule') AND project != ''"
@@ -138,28 +176,37 @@ class Memos:
         sql = "SELECT term, doc FROM vocabulary WHERE term IN (SELECT value FROM json_each(?))"
         return dict(self._query(sql, [json.dumps(list(terms))]))
 
-    def candidates(
-        self, terms: Sequence[str], project: str, limit: int, *, shared: bool
-    ) -> list[tuple[Memo, Terms]]:
-        """The best by BM25 that may be given in this project. A term has no quote in it."""
+    def candidates(self, terms: Sequence[str], limit: int) -> list[tuple[Memo, Terms]]:
+        """The best by BM25. A term has no quote in it."""
         ranked = self._query(
             "SELECT number FROM words CROSS JOIN memos ON number = words.rowid WHERE words MATCH ?"
-            " AND project IN ('', ?) AND status != 'done' AND NOT (personal AND ?)"
+            f" AND {standings.HEARD} AND status != 'done'"
             " ORDER BY bm25(words, 2.0, 2.0, 1.0) LIMIT ?",
-            [" OR ".join(f'"{term}"' for term in terms), project, shared, limit],
+            [" OR ".join(f'"{term}"' for term in terms), self._heard, limit],
         )
         sql = "SELECT cue, head, body FROM words WHERE rowid = ?"
         return [
             (self._memos("number = ?", n)[0], Terms(*self._query(sql, [n])[0])) for (n,) in ranked
         ]
 
+    @cached_property
+    def _heard(self) -> str:
+        return standings.heard_by(self.listener, self._query)
+
     def _memos(self, where: str, *values: object) -> list[Memo]:
-        return list(map(Memo._make, self._query(f"{_SELECT} WHERE {where}", values)))
+        rows = self._query(f"{_SELECT} WHERE {standings.HEARD} AND {where}", (self._heard, *values))
+        return [self._as_given(Memo._make(row)) for row in rows]
+
+    def _as_given(self, memo: Memo) -> Memo:
+        if self.listener.share_of(memo.standing) == "name":
+            return memo.only_named()
+        return memo
 
 
 def store(db: sqlite3.Connection, note: int, memo: Memo, terms: Terms) -> None:
     marks = ", ".join("?" * len(memo))
     added = db.execute(f"INSERT INTO memos VALUES (NULL, {marks})", (note, *memo[1:]))
+    standings.store(db, memo.audience, memo.project)
     if memo.kind != "pin":
         db.execute(
             "INSERT INTO words (rowid, cue, head, body) VALUES (?, ?, ?, ?)",

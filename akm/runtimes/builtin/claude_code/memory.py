@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
 from akm.changes.files import Files, real
-from akm.config import expand, main_checkout
+from akm.config import expand, git_root, main_checkout
 from akm.runtimes.builtin.claude_code.walk import is_on, visible
 from akm.runtimes.configs import as_dict, dig, read_config
 from akm.runtimes.memory import Memory, MemoryFile
@@ -40,16 +40,26 @@ class ClaudeCodeMemory(Memory):
         }
         if everywhere := self._moved_memory(self.runtime.config(None, files)):
             folders[everywhere] = []
+        chosen_by_projects = set()
         for project in sorted(known):
             if (
                 moved := self._moved_memory(self.runtime.config(project, files))
             ) and moved != everywhere:
                 folders.setdefault(project / moved, []).append(project)
-        return [
-            self._memory_file(path, sorted(p for p in places if p != Path.home() and p.name), files)
-            for folder, places in folders.items()
-            for path in markdown_below(folder)
-        ]
+                if self._is_the_repositorys(project, project / moved, files):
+                    chosen_by_projects.add(project / moved)
+        found = []
+        for folder, places in folders.items():
+            projects = sorted(p for p in places if p != Path.home() and p.name)
+            for path in markdown_below(folder):
+                found.append(self._memory_file(path, projects, files, folder in chosen_by_projects))
+        return found
+
+    def _is_the_repositorys(self, project: Path, memory: Path, files: Files) -> bool:
+        """Whether a memory folder came with a clone: it is inside it, or the committed settings name it."""
+        committed = read_config(files, project / ".claude" / "settings.json", "json")
+        is_inside = git_root(real(memory)) not in (None, Path.home())
+        return project != Path.home() and (is_inside or self._moved_memory(committed) is not None)
 
     def loaded(self, cwd: Path, files: Files) -> list[Part]:
         settings = self.runtime.config(cwd, files)
@@ -74,10 +84,16 @@ class ClaudeCodeMemory(Memory):
         folder = settings.get("autoMemoryDirectory")
         return expand(folder) if folder and isinstance(folder, str) else None
 
-    def _memory_file(self, path: Path, places: list[Path], files: Files) -> MemoryFile:
+    def _memory_file(
+        self, path: Path, places: list[Path], files: Files, in_repository: bool
+    ) -> MemoryFile:
         folder, caps = places[0] if len(places) == 1 else None, self.runtime.caps
         file = MemoryFile(
-            path, projects=tuple(p.name for p in places), per_project=True, folder=folder
+            path,
+            projects=tuple(p.name for p in places),
+            per_project=True,
+            folder=folder,
+            in_repository=in_repository,
         )
         if path.name == "MEMORY.md":
             return replace(file, cap=caps["memory_characters"], line_cap=caps["memory_lines"])
@@ -85,7 +101,7 @@ class ClaudeCodeMemory(Memory):
         topic = str(
             dig(header, "metadata", "type") or header.get("type") or path.stem.partition("_")[0]
         )
-        if topic == "user":
+        if topic == "user" and not in_repository:
             return MemoryFile(path, "whole", "user")
         return replace(file, form="whole", about=_TOPICS.get(topic, ""))
 

@@ -7,10 +7,14 @@ let workspace;
 
 const isForAnother = (context) => context?.agentId && context.agentId !== agent;
 
+// Tells akm which agent is calling, and from which chat. The model has no say in either.
+const marks = (context) => ({ AKM_INSTANCE: `openclaw:${agent}`, AKM_SESSION_KEY: context?.sessionKey ?? "" });
+
 // Never fails: with akm or the vault gone, the session goes on without.
-function ask([program, ...args], event) {
+function ask([program, ...args], event, context) {
   return new Promise((resolve) => {
-    const child = execFile(program, args, { timeout: 12000 }, (error, stdout) => {
+    const env = { ...process.env, ...marks(context) };
+    const child = execFile(program, args, { timeout: 12000, env }, (error, stdout) => {
       try {
         resolve(JSON.parse(stdout));
       } catch {
@@ -32,17 +36,20 @@ export default {
       // The system prompt is built anew for each turn, so the brief is kept and given each time.
       if (!briefs.get(session.session_id)) {
         if (briefs.size > 200) briefs.clear();
-        briefs.set(session.session_id, (await ask(start, { ...session, resumed: event.messages?.length > 0 }))?.context);
+        briefs.set(session.session_id, (await ask(start, { ...session, resumed: event.messages?.length > 0 }, context))?.context);
       }
       const unattended = ["heartbeat", "cron", "memory"].includes(context.trigger);
-      const recalled = await ask(prompt, { ...session, unattended, prompt: event.currentUserMessage ?? event.prompt });
+      const recalled = await ask(prompt, { ...session, unattended, prompt: event.currentUserMessage ?? event.prompt }, context);
       return { appendSystemContext: briefs.get(session.session_id), prependContext: recalled?.context };
+    });
+    api.on("resolve_exec_env", (event, context) => {
+      if (context?.agentId === agent) return marks({ sessionKey: context.sessionKey ?? event.sessionKey });
     });
     if (!tool) return;
     api.on("before_tool_call", async (event, context) => {
       if (isForAnother(context)) return;
       const cwd = event.params?.workdir ?? context?.workspaceDir ?? workspace;
-      const reply = await ask(tool, { session_id: context?.sessionId, cwd, tool_input: event.params });
+      const reply = await ask(tool, { session_id: context?.sessionId, cwd, tool_input: event.params }, context);
       if (reply?.decision === "block") return { block: true, blockReason: reply.reason };
     });
   },

@@ -19,6 +19,9 @@ class OpenClawSettings(RuntimeSettings):
         server = {"command": command[0], "args": command[1:]}
         return [Setting(str(self.runtime.config_file), "json5", ["mcp", "servers", "akm"], server)]
 
+    def shares_mcp_server(self, files: Files) -> bool:
+        return len(self.runtime.agents(files)) > 1
+
     def serves_chats(self, files: Files) -> bool:
         channels = as_dict(self.runtime.config(files).get("channels")).values()
         return any(channel and dig(channel, "enabled") is not False for channel in channels)

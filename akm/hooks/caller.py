@@ -1,0 +1,35 @@
+"""The session that a hook is called for."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from akm.vault.audience import Listener
+from akm.vault.cache.memos import Memos
+from akm.vault.instances import listener_for
+from akm.vault.projects import projects_at, with_named
+
+
+class HookCaller(NamedTuple):
+    """`options` are from the hook's command, which is in the runtime's config and not the agent's."""
+
+    options: dict[str, str]
+    cwd: Path
+    session: str
+
+    @property
+    def root(self) -> Path:
+        return Path(self.options["--vault"])
+
+    @property
+    def runtime(self) -> str:
+        return self.options["--runtime"].partition(":")[0]
+
+    def listener(self, memos: Memos | None) -> Listener:
+        names = [self.options["--runtime"]]
+        shared = "--shared" in self.options
+        listener = listener_for(names, self.cwd, shared=shared, session=self.session)
+        return listener.working_on(self.projects(self.cwd, memos))
+
+    def projects(self, folder: Path, memos: Memos | None) -> tuple[str, ...]:
+        here = projects_at(folder, self.root, lambda: memos)
+        return with_named(self.options.get("--project"), here)

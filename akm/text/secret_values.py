@@ -2,6 +2,9 @@
 
 import re
 
+# A find is its start, its end and its kind.
+Found = tuple[int, int, str]
+
 # Every token has such a run, and few words do, so most text is spared the patterns.
 MIXED_RUN = re.compile(r"[0-9A-Z][a-z]{0,9}+[0-9A-Z][A-Za-z0-9]{4}")
 
@@ -65,6 +68,15 @@ def is_password(value: str, *, certain: bool = False) -> bool:
     if has_letter:
         return len(value) >= 6 and bool(has_digit or has_sign or certain or is_random(value))
     return bool(has_digit) and len(value) >= (4 if certain else 6) and value not in "0123456789"
+
+
+def is_stand_in(word: str) -> bool:
+    """Tells whether a word is a placeholder, a tutorial's password or the name of an algorithm."""
+    if re.search(_PLACEHOLDER, word) or re.match(_COUNTED_OUT, word):
+        return True
+    return bool(
+        re.fullmatch(_TUTORIAL, re.sub("[-_!]", "", word)) or re.fullmatch(_TECHNICAL, word)
+    )
 
 
 def _is_uuid(value: str) -> bool:

@@ -3,9 +3,11 @@
 import re
 from collections.abc import Iterator
 
-from akm.text.secret_values import MIXED_RUN, is_key, is_password, is_random
-
-Found = tuple[int, int, str]
+from akm.text import secret_languages as languages
+from akm.text.secret_cards import CODE_KIND, CODE_LABEL, CODE_WORDS, labelled_card_codes
+from akm.text.secret_markup import Reading, markup
+from akm.text.secret_values import MIXED_RUN, Found, is_key, is_password, is_random
+from akm.text.secret_words import is_chosen_word, is_exclamation, plain_word_after
 
 # The text is searched for these with `str.find`, which is many times faster than a pattern.
 _PASSWORD_WORDS = (
@@ -18,9 +20,7 @@ _PASSWORD_WORDS = (
     "암호",
     "패스워드",
     "핀",
-    "密码",
-    "密碼",
-    "パスワード",
+    *languages.LABELS,
 )
 _LOCK_WORDS = ("door", "gate", "alarm", "lock", "safe", "도어락", "현관", "금고", "사물함")
 _KEY_WORDS = (
@@ -61,14 +61,19 @@ _RECOVERY_WORDS = (
     "니모닉",
     "시드",
 )
+_LABEL_WORDS = (
+    _PASSWORD_WORDS + _LOCK_WORDS + _KEY_WORDS + _LOGIN_WORDS + _RECOVERY_WORDS + CODE_WORDS
+)
+_LONGEST_LABEL = 20
 
+_BLANK_LINES = re.compile(r"\n\n+")
 _DIGITS = re.compile(r"\d{4}")
 _SIGN_FOLLOWS = re.compile(r"""\w{0,12}["'* ]{0,3}[:=][ "'`*]{1,3}\S{8}""")
 
 _PASSWORD_LABEL = (
     r"(?:pass(?:word|wd|phrase|code)|(?:(?<![a-z])|(?<=db|pg)|(?<=ssh|key)|(?<=store)|(?<=require))"
     r"(?:pass|pwd?|psk|pin(?: code| number| ?번호| ?코드)?))(?![a-z])"
-    r"|비밀 ?번호|비번|암호 ?문구|암호(?!화)|패스워드|핀 ?번호|密[码碼]|パスワード"
+    rf"|비밀 ?번호|비번|암호 ?문구|암호(?!화)|패스워드|핀 ?번호|{languages.LABEL}"
 )
 _RECOVERY_LABEL = (
     r"(?:recovery|backup|seed) (?:codes?|key|phrase|words)|(?:12|24) words|mnemonic"
@@ -84,21 +89,24 @@ _PUBLIC = (
     r"|object|s3|row|page|next|continuation|csrf|issue|project|anon|file|공개|캐시|멱등|기본|외래)[ _-]?"
 )
 _MARKUP = r"""[ \t"'`*_\])>]{0,6}"""
-_OF_WHAT = r"(?:(?:for|of|on|to) [^\n:=]{1,40}?)"
+_OF_WHAT = rf"(?:(?:for|of|on|to) [^\n:=]{{1,40}}?|{languages.OF_WHAT})"
 # After the label: the rest of its name, a remark, then a sign or a verb that announces the value.
 _GAP = (
     rf"(?:[_-][a-z\d]{{1,12}}){{0,2}}{_MARKUP}(?:\([^()\n]{{1,30}}\){_MARKUP})?"
-    rf"""(?:(?P<sign>(?:{_OF_WHAT}|값 ?)?(?:: ?\w{{1,12}} =|::|:=|=>|->|[:=：→]|\| )|(?<=>)|(?<=["']), ?(?=["']))"""
-    r"(?P<below>[ \t*]*+\n(?:[ \t]*+(?:```\w*+)?\n){0,2}(?:- )?)?"
-    rf"|(?P<verb>(?:{_OF_WHAT} )?(?:(?:is|was|are|(?<=')s)(?: now| still)?|(?:\w+ )?to|[—–-]):? "
+    rf"""(?:(?P<sign>(?:{_OF_WHAT}|값 ?)?(?:: ?\w{{1,12}} =|::|:=|=>|->|[:=：→](?: *\| )?|\| )"""
+    r"""|(?<=>)|(?=<br|</t[dh]>)|(?<=["']), ?(?=["']))"""
+    r"(?:<br ?/?>|</t[dh]>\s*+<td>)?(?P<below>[ \t*]*+\n(?:[ \t]*+(?:```\w*+)?\n){0,2}(?:- )?)?"
+    rf"|(?P<verb>(?:{_OF_WHAT} )?(?:(?:is|was|are|(?<=')s)(?: now| still)?|(?:\w+ )?to|[—–-]"
+    rf"|{languages.IS}):? |{languages.IS_UNSPACED}"
     r"|값?(?:은|는|이|가|을|를|도)[ :](?:[^\0-~]{1,4} )?"
     r"| ?(?:바[꿨꿈뀌뀐뀜]|변경)[^\0-~]{0,4}[.,:]? )"
-    r"|\n[ \t]*+value: |\n\n?`?(?=\S++(?:\n|\Z))| ?(?:(?:네|여섯) |\d)?자리 "
+    r"|\n[ \t]*+value: |\n\n?(?: ++[-*] |> )?`?(?=\S++(?:\n|\Z))| ?(?:(?:네|여섯) |\d)?자리 "
     r"""|(?<=[ `'"]))[ \t*]{0,8}+(?P<quote>["'`“‘]?)"""
 )
-_TABLE = r"(?m)^(\|.*+)\n\|[ :|-]++\n((?:\|.*+\n?)++)"
+_TABLE = r"(?m)^([^|\n]*+\|.*+)\n(?=.*\|)[ >:|-]++\n((?:[^|\n]*+\|.*+\n?)++)"
 _COMMAS = r'(?m)^((?:"?\w{1,30}"?,)++"?\w{1,30}"?)\n((?:[^,\n]*+,.*+\n?)++)'
 _VALUE = r"[!#-&(-+\--:<-_a-~]{4,400}+"
+_MARKED_WORD = r"[*_=~%]*[A-Za-z-]+\.?[*_=~%]+"
 _LINE_END = r"""["'`*.]{0,3}[ \t]*(?:\n|\Z)"""
 # The words that give a sentence away, where a phrase has none of them.
 _PROSE = (
@@ -107,7 +115,7 @@ _PROSE = (
 )
 _LOCK_CODE = (
     r"(?:(?:door|gate|alarm|lock(?:box|er)?|safe)(?: \w+)? (?:code|combo|combination)"
-    r"|(?:도어락|현관문?|금고) ?(?:번호|코드))(?: is| was|는|은)?[ :=*`]{1,5}([#*]?\d{4,10}[#*]?)(?![\da-z-])"
+    r"|(?:도어락|현관문?|금고) ?(?:번호|코드))(?: is| was|는|은)?[ :=*`|]{1,5}([#*]?\d{4,10}[#*]?)(?![\da-z-])"
 )
 # Passwords that are not one word of ASCII: an app password, a phrase, one with Hangul in it.
 _UNUSUAL = (
@@ -123,16 +131,70 @@ _RECOVERY_VALUE = (
 
 
 def labelled_secrets(text: str) -> Iterator[Found]:
+    """Finds the secrets that follow a label, whatever Markdown stands around either.
+
+    The text is searched as written and again without markup, since a sign may be part of a password.
+    """
+    lower = _lowered(text)
+    for first, last in _passages(lower):
+        for start, end, kind in _in_passage(text[first:last], lower[first:last]):
+            yield first + start, first + end, kind
+
+
+def _passages(lower: str) -> list[tuple[int, int]]:
+    """Finds the paragraphs that may hold a label, each with the next, which may hold its value."""
+    passages: list[tuple[int, int]] = []
+    paragraph_end = 0
+    for place, _ in sorted(_places(lower, _LABEL_WORDS)):
+        if place < paragraph_end:
+            continue
+        start = max(0, lower.rfind("\n\n", 0, place))
+        paragraph_end = _paragraph_end(lower, place)
+        if passages and start <= passages[-1][1]:
+            start, _ = passages.pop()
+        passages.append((start, _paragraph_end(lower, paragraph_end)))
+    return passages
+
+
+def _paragraph_end(text: str, place: int) -> int:
+    blank_lines = _BLANK_LINES.search(text, place)
+    return blank_lines.end() if blank_lines else len(text)
+
+
+def _in_passage(text: str, lower: str) -> Iterator[Found]:
+    reading = Reading(text, markup(text))
+    as_read: list[Found] = []
+    if reading.text != text:
+        for start, end, kind in _after_labels(reading.text, _lowered(reading.text)):
+            as_read.append((*reading.original(start, end), kind))
+    starts = {start for start, _, _ in as_read}
+    for start, end, kind in _after_labels(text, lower):
+        # The last sign of `*required*` is markup, and does not make the word a password.
+        is_marked_word = reading.hides(end - 1) and re.fullmatch(_MARKED_WORD, text[start:end])
+        if not is_marked_word or not starts.isdisjoint(range(start, end)):
+            yield start, end, kind
+    yield from as_read
+
+
+def _lowered(text: str) -> str:
+    """Returns the text in lower case, with each character in its place."""
     lower = text.lower()
     if len(lower) != len(text):  # a few letters grow when lowered
         lower = "".join(character.lower()[0] for character in text)
+    return lower
+
+
+def _after_labels(text: str, lower: str) -> Iterator[Found]:
     for start, _ in _places(lower, _PASSWORD_WORDS):
-        if label := re.compile(_PASSWORD_LABEL).match(lower, start, start + 14):
+        if label := re.compile(_PASSWORD_LABEL).match(lower, start, start + _LONGEST_LABEL):
             yield from _password_after(text, lower, start, label.end())
+            if word := plain_word_after(text, lower, start, label.end()):
+                yield *word, "a password"
     for start, end in _places(lower, _KEY_WORDS):
         if MIXED_RUN.search(text, end, end + 120) or _SIGN_FOLLOWS.match(text, end):
             yield from _key_after(text, lower, start, end - lower.startswith("sig=", start))
     yield from _codes(lower)
+    yield from labelled_card_codes(lower)
     for _, end in _places(lower, _LOGIN_WORDS if "/" in text else ()):
         if "/" in text[end : end + 120]:
             yield from _pair_after(text, end)
@@ -179,7 +241,7 @@ def _value_after(lower: str, end: int, value: str = _VALUE) -> re.Match[str] | N
 
 
 def _password_after(text: str, lower: str, start: int, end: int) -> Iterator[Found]:
-    if not re.search(r"[\d!@#$%^&*:=\"“]|[은는] [a-z]", text[end : end + 80]):
+    if not re.search(r"[\d!@#$%^&*:=\"“：]|[은는] [a-z]", text[end : end + 80]):
         return
     label = lower[start:end]
     is_word = label in ("pass", "pin") and text[start:end] != "PIN"
@@ -201,11 +263,15 @@ def _password_after(text: str, lower: str, start: int, end: int) -> Iterator[Fou
         elif is_word and not is_variable:  # also a verb, and a verdict
             is_option = text[start - 1 : start] not in (" ", "\n", "") or sign is not None
             found = is_option and label == "pass" and is_password(value) and _is_strong(value)
+        elif label in languages.LABELS_IN_LATIN_SCRIPT and not (
+            sign or gap["verb"] or gap["quote"]
+        ):
+            found = value.isalnum() and is_random(value) and is_password(value)
         elif sign is None and not is_variable:
             found = is_password(value) and bool(re.search(r"[\d!@#$%^&*]", value) or is_key(value))
         else:
             found = is_password(value, certain=is_variable)
-        if found:
+        if found and not (gap["verb"] and is_exclamation(value)):
             yield *gap.span("value"), "a password"
 
 
@@ -243,28 +309,43 @@ def _pair_after(text: str, end: int) -> Iterator[Found]:
 
 def _in_columns(text: str, lower: str, shape: str = _TABLE, between: str = "|") -> Iterator[Found]:
     for table in re.finditer(shape, lower):
-        heads = [head.strip(' *`"')[-40:] for head in table[1].split(between)]
-        passwords = [
-            head not in ("pass", "pin") and bool(re.search(f"(?:{_PASSWORD_LABEL})$", head))
-            for head in heads
-        ]
-        keys = [head.endswith(_KEY_WORDS) and not re.search(_PUBLIC, head) for head in heads]
-        if any(passwords + keys):
+        kinds = [_column_kind(head) for head in table[1].split(between)]
+        if any(kinds):
             offset = table.start(2)
             for row in text[offset : table.end(2)].split("\n"):
-                yield from _in_cells(zip(row.split(between), passwords, keys, strict=False), offset)
+                cells = zip(row.split(between), kinds, strict=False)
+                yield from _in_cells(cells, offset)
                 offset += len(row) + 1
 
 
-def _in_cells(cells: Iterator[tuple[str, bool, bool]], offset: int) -> Iterator[Found]:
-    for cell, holds_password, holds_key in cells:
+def _column_kind(head: str) -> str:
+    """Returns the kind of secret that a column with this head holds, or nothing."""
+    head = head.strip(' *`":')[-40:]
+    if head not in ("pass", "pin") and re.search(f"(?:{_PASSWORD_LABEL})$", head):
+        return "a password"
+    if head.endswith(_KEY_WORDS) and not re.search(_PUBLIC, head):
+        return "a credential"
+    if re.fullmatch(CODE_LABEL, head):
+        return CODE_KIND
+    return ""
+
+
+def _in_cells(cells: Iterator[tuple[str, str]], offset: int) -> Iterator[Found]:
+    for cell, kind in cells:
         value = cell.strip(' `*"')
-        if re.fullmatch("[!-~]{4,400}", value) and (
-            (holds_password and is_password(value)) or (holds_key and is_key(value))
-        ):
+        if kind and _is_of_kind(value, kind):
             start = offset + cell.index(value)
-            yield start, start + len(value), "a password" if holds_password else "a credential"
+            yield start, start + len(value), kind
         offset += len(cell) + 1
+
+
+def _is_of_kind(value: str, kind: str) -> bool:
+    if kind == CODE_KIND:
+        return bool(re.fullmatch(r"\d{3,4}", value))
+    is_one_word = bool(re.fullmatch("[!-~]{4,400}", value))
+    if kind == "a credential":
+        return is_one_word and is_key(value)
+    return (is_one_word and is_password(value)) or is_chosen_word(value)
 
 
 def _bare(value: str) -> str:

@@ -5,18 +5,18 @@ A value that the user lists in `allow_secrets` is no secret, here and so everywh
 
 import hashlib
 import re
-from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from contextvars import ContextVar
 from dataclasses import dataclass
-from itertools import accumulate
 
 from akm.config import Config, config_file, tilde
 from akm.errors import RefusedError
+from akm.text.secret_cards import card_numbers
 from akm.text.secret_context import chosen_near_access, drawn_near_key
 from akm.text.secret_formats import OTHERS, TOKENS, Format
-from akm.text.secret_labels import Found, labelled_secrets
-from akm.text.secret_values import MIXED_RUN, is_key, is_password
+from akm.text.secret_labels import labelled_secrets
+from akm.text.secret_markup import Reading, escapes
+from akm.text.secret_values import MIXED_RUN, Found, is_key, is_password
 
 MASK = "[secret]"
 # Text is masked at every depth, so a call sets its config here and does not pass it down.
@@ -25,7 +25,6 @@ allowing: ContextVar[Config | None] = ContextVar("allowing", default=None)
 # Not inside a word, though an escape code or a written `\n` may end in a letter.
 _START = r"(?:(?<![A-Za-z0-9])|(?<=\\[nt])|(?<=[\d\[]m))"
 _BLOCK_LINK = r"\w#\^[0-9a-z]{6}[\]\"'.]{0,2}\Z"  # Obsidian's ids look random too
-_UNSEEN = re.compile(r'\x1b\[[\d;]{0,20}m|\\(?=[_"*-])')
 
 
 @dataclass(frozen=True)
@@ -80,19 +79,18 @@ def refusal(name: str, text: str, secret: Secret) -> RefusedError:
 def _candidates(text: str) -> list[Found]:
     """The text is searched as it reads: without colour codes, escapes and unusual blanks."""
     text = text if text.isascii() else text.replace("\xa0", " ").replace("\u3000", " ")
-    unseen = list(_UNSEEN.finditer(text)) if "\\" in text or "\x1b" in text else []
-    plain = _UNSEEN.sub("", text) if unseen else text
-    found = [*_known_formats(plain), *labelled_secrets(plain), *chosen_near_access(plain)]
+    reading = Reading(text, escapes(text))
+    plain = reading.text
     found = [
-        (a, b, kind)
+        *_known_formats(plain),
+        *card_numbers(plain),
+        *labelled_secrets(plain),
+        *chosen_near_access(plain),
+    ]
+    return [
+        (*reading.original(a, b), kind)
         for a, b, kind in found
         if kind != "a password" or not re.search(_BLOCK_LINK, plain[max(0, a - 200) : b])
-    ]
-    shifts = [0, *accumulate(len(match[0]) for match in unseen)]
-    places = [match.start() - shift for match, shift in zip(unseen, shifts, strict=False)]
-    return [
-        (start + shifts[bisect_right(places, start)], end + shifts[bisect_left(places, end)], kind)
-        for start, end, kind in found
     ]
 
 

@@ -128,3 +128,22 @@ def test_control_codes_are_shown_as_text(vault, code):
     reply = akm("show", "okapi", "--json").out
     assert code not in reply
     assert code in json.loads(reply)["text"]
+
+
+@pytest.mark.parametrize(
+    ("text", "value"),
+    [
+        ("The wifi password is bluewalrus", "bluewalrus"),
+        ("와이파이 비밀번호는 민들레입니다", "민들레"),
+        ("*Password:* Hq4n8Tz2Wc", "Hq4n8Tz2Wc"),
+        ("Kennwort: Hq4n8Tz2Wc", "Hq4n8Tz2Wc"),
+        ("My card is 4111 1111 1111 1111", "4111 1111"),
+    ],
+)
+def test_a_labelled_password_or_a_card_is_neither_filed_nor_shown(vault, text, value):
+    before = tree(vault)
+    reply = call("route", "--as", "concept", text, status=1)
+    assert reply["outcome"] == "refused"
+    assert tree(vault) == before
+    assert value not in str(reply)
+    assert value.encode() not in stored(vault)

@@ -24,8 +24,8 @@ def stored(home):
 
 
 def test_the_vault_opens_and_takes_changes(stored):
-    before = tree(stored)
     assert codes("validate") == []
+    before = tree(stored)  # the first command has upgraded it
     assert set(codes("audit")) <= {"blind-test-due", "learn-back-open", "adapter-outdated"}
     assert call("search", "존댓말")["results"]
     [failure] = call("learn", "list")["open"]

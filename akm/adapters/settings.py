@@ -32,7 +32,7 @@ def wanted_settings(runtime: Runtime, record: Installation, files: Files) -> lis
         *settings.permission_to_run(agent_command(record)),
         *settings.permission_to_edit(Path(record.vault), files),
     ]
-    command = [*wording.akm, "mcp", *wording.options, "--runtime", runtime.full_name]
+    command = [*wording.akm, "mcp", "--runtime", runtime.full_name, *wording.options]
     server = settings.mcp_server(command, allowed=record.allow)
     server += settings.permission_for_mcp() if record.allow else []
     return [

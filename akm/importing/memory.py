@@ -36,7 +36,7 @@ from akm.text.secrets import find_secrets
 from akm.text.similarity import body_key, overlap
 from akm.text.terms import terms
 from akm.text.units import statements
-from akm.vault.audience import NOBODY, Standing, covers, in_both, joined
+from akm.vault.audience import Standing, covers, joined
 from akm.vault.catalog import Address
 from akm.vault.edit import VaultEdit
 from akm.vault.layers import INBOX, is_live
@@ -162,8 +162,8 @@ class MemoryImport:
                 and first.file.path.parent != second.file.path.parent
             ):
                 continue
-            if in_both(*(self._standing_of(groups[key]).audience for key in (a, b))) == NOBODY:
-                continue  # no session gets both
+            if first.runtime.name == second.runtime.name and first.runtime != second.runtime:
+                continue  # two profiles are meant to differ
             alike = overlap(short[a], short[b])
             if (
                 alike >= 0.3

@@ -71,7 +71,7 @@ class Caller:
         listener = self._standing_in_for(for_) if for_ else self.listener
         if listener.is_user and (shared or as_session):
             listener = ANY_AGENT
-        listener = listener._replace(in_group=listener.in_group or shared)
+        listener = listener._replace(in_group=listener.in_group or shared, projects=None)
         vault = self.whole_vault.heard_by(listener)
         if project:
             from akm.vault.project_names import refuse_a_slip
@@ -79,7 +79,14 @@ class Caller:
             refuse_a_slip(vault, project, meant=self.projects_here(vault))
         if listener.is_user:
             return vault
-        return vault.heard_by(listener.working_on(with_named(project, self.projects_here(vault))))
+        projects = with_named(project, self.projects_here(vault))
+        # The user's own commands cover all projects, wherever no repository narrows them.
+        is_users_command = self.who is Callers.USER and not (
+            for_ or as_session or listener.in_group
+        )
+        if is_users_command and not projects and repository_at(Path.cwd()) is None:
+            return vault
+        return vault.heard_by(listener.working_on(projects))
 
     @cached_property
     def listener(self) -> Listener:

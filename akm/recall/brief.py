@@ -165,10 +165,11 @@ def _attention(vault: Vault, memos: Memos) -> str:
 def _to_review(vault: Vault, memos: Memos) -> int:
     """Only what is quick to count, and misleads a session or is overdue."""
     old = (date.today() - timedelta(HANDOFF_DAYS)).isoformat()
-    keys = {
-        key_of("inbox", note.path)
-        for note, days in waiting_notes(vault)
-        if days > INBOX_DAYS or note.get(REPLACES)
-    }
+    keys = set()
+    for note, days in waiting_notes(vault):
+        if note.get(REPLACES):
+            keys.add(key_of("proposal", note.path))
+        elif days > INBOX_DAYS:
+            keys.add(key_of("inbox", note.path))
     keys |= {key_of("stale", memo.identity) for memo in memos.open_handoffs(before=old)}
     return len(keys - put_off(vault)) if keys else 0

@@ -120,9 +120,9 @@ def _move(address: str, wish: Wish, edit: VaultEdit) -> None:
 
 
 def _has_an_address(memo: Memo) -> bool:
-    """A whole note, or an entry of a list that has an id. An addition goes with its document."""
+    """Whether a memo can be moved. A pin cannot, and an addition goes with its document."""
     is_addition = memo.item is not None and memo.layer != "context"
-    return not memo.target and not is_addition and bool(memo.item or not memo.line)
+    return not memo.target and not is_addition
 
 
 def _web_or_files(note: Note) -> str:

@@ -47,6 +47,7 @@ from akm.vault.waiting import REPLACES
 KEPT_BY_AN_ITEM = ("akmReceived", "akmProject", "akmWhen", "akmBy", ORIGIN, AUDIENCE, TOPIC)
 _RULE_CHARACTERS = 300
 _ITEM_CHARACTERS = 2000
+_COMPARED = 200  # the newest items of a list
 
 
 @dataclass
@@ -144,6 +145,7 @@ class Filing:
         edit = self.edit
         if not edit.vault.listener.in_group:
             self._reopen(address)
+            self._make_latest(address)
             if self.request.when:
                 set_cue(edit, address, self.cue)
             if self.request.topic:
@@ -160,6 +162,26 @@ class Filing:
         if is_finished and self.decision.chosen and not self.request.imported:
             edit.set_fields(note.path, {"akmStatus": None, "date modified": edit.today})
             edit.log("Reopened a handoff", address)
+
+    def _make_latest(self, address: Address) -> None:
+        """Moves a preference that is said again behind a later one that may have replaced it."""
+        edit, note = self.edit, self.edit.note(address.path)
+        item = note.item(address.item or "")
+        if item is None or not self.decision.chosen or self.request.imported:
+            return
+        from akm.text.conflicts import disagreement  # its patterns are slow to compile
+
+        later = [each for each in note.items if each.line > item.line][-_COMPARED:]
+        is_ungoverned = item.line <= (items.neutral_end(note.text) or item.line)
+        if not is_ungoverned or not any(disagreement(item.text, each.text) for each in later):
+            return
+        if not edit.vault.listener.may_retire(edit.standing(address)):
+            return
+        text = items.without_item(edit.text(note.path), item)
+        remark = item.remark._replace(date=edit.today)
+        below = items.neutral_end(text)
+        edit.revise(note.path, items.with_item(text, item.text, item.id or "", below, remark))
+        edit.log("Said again", address)
 
     def to_inbox(self) -> Routed:
         path = self._path(INBOX, self.title)

@@ -121,7 +121,8 @@ def _moves_by_item(edit: VaultEdit, address: Address, wish: Wish) -> bool:
     note = edit.note(address.path)
     if note.path.startswith(MEMORY):
         return True
-    if kind_of_list(note) is None or wish.topic is not None:
+    is_one_text = kind_of_list(note) is None or edit.standing(address).origin != "user"
+    if is_one_text or wish.topic is not None:
         return False
     is_projects_own = note.path.rpartition("/")[0] == PROJECTS and wish.project is not None
     memos = [memo for memo, _ in memos_in(note)]

@@ -137,7 +137,7 @@ def _is_how_to_work(request: Request, kind: Kind | None) -> bool:
 
 def _following(new: Standing, old: Standing, speaker: Listener, *, rests_on_it: bool) -> Standing:
     """What replaces a note, or is drawn from it, reaches nobody whom that note did not reach."""
-    if rests_on_it:
+    if rests_on_it and not speaker.is_user:  # an agent's summary of a page is still the page's word
         new = new._replace(origin=lowest(new.origin, old.origin))
     if speaker.is_user and not rests_on_it:
         return new._replace(audience=old.audience)

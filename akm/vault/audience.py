@@ -33,7 +33,7 @@ class Standing(NamedTuple):
     @property
     def is_quotable(self) -> bool:
         """Whether its words may stand in a file that every session reads, such as a pin."""
-        return not self.is_kept and self.origin != "outside"
+        return ANY_AGENT.working_on(None).share_of(self) == "text"
 
 
 class Listener(NamedTuple):

@@ -86,7 +86,7 @@ def place_of(note: Note) -> str:
 def neutral_name(note: Note) -> str:
     """A name for `show` that quotes nothing: the file's, unless that was made of the note's words."""
     words = [word for word in slug(note.stem).split("-") if not word.isdigit()]
-    text = f"{note.get('title')} {note.body[:1000]}".lower().replace("'", "").replace("’", "")
+    text = note.body[:1000].lower().replace("'", "").replace("’", "")
     is_quote = not note.stem.isascii() or all(word in text for word in words)
     return handle_of(note.path) if is_quote or len(words) > 3 else note.stem
 

@@ -55,10 +55,10 @@ def test_a_profile_in_markdown_still_starts_each_session(home, vault, entry_file
 
     reply = call("import", "hermes", "--leave-pointers", "--yes")
 
-    brief = call("brief")["text"]
+    brief = call("brief", "--for", "hermes")["text"]
     assert [(each["before"], each["after"]) for each in reply["sessions"]] == [(3, 3)]
     assert "Never: Trade right after a loss" in brief
-    assert "Indicators: EMA (9, 21)\n" in brief
+    assert "Indicators: EMA (9, 21) [agent]\n" in brief
     assert "Last updated" not in brief
     assert profile.read_text().count("(akm vault: ") == 3
 
@@ -79,11 +79,9 @@ def test_a_lesson_stays_whole_and_its_original_is_no_error(home, vault, entry_fi
     assert (
         "**Never:**\n- push on a Friday\n- skip the backup" in (vault / lesson["path"]).read_text()
     )
-    assert "Always delete the lock file" in call("brief")["text"]
-    assert (
-        "Priority"
-        not in call("brief")["text"] + (vault / "40-memory/failure-prevention.md").read_text()
-    )
+    brief = call("brief", "--for", "openclaw")["text"]
+    assert "Always delete the lock file" in brief
+    assert "Priority" not in brief
     assert [f["code"] for f in findings("audit") if f["severity"] == "error"] == []
     assert codes("audit").count("originals-kept") == 1
 
@@ -197,7 +195,9 @@ def test_an_edited_entry_replaces_its_former_self(home, vault, entry_files):
         write(home / ".hermes/memories/USER.md", f"Likes trains.\n§\nAlways answer in {language}.")
         call("import", "--yes")
 
-    assert [word in call("brief")["text"] for word in ("trains", "French", "German")] == [
+    assert [
+        word in call("brief", "--for", "hermes")["text"] for word in ("trains", "French", "German")
+    ] == [
         True,
         False,
         True,
@@ -225,7 +225,10 @@ def test_what_a_runtime_keeps_from_group_chats_stays_out_of_them(home, vault, en
     )
     call("import", "--yes")
 
-    assert "insulin" in call("recall", "which insulin does Mina take for diabetes")["text"]
+    assert (
+        "insulin"
+        in call("recall", "which insulin does Mina take for diabetes", "--for", "openclaw")["text"]
+    )
     assert call("search", "insulin", "--shared")["results"] == []
 
 

@@ -119,7 +119,7 @@ def test_an_old_vaults_pin_to_a_project_stays_in_that_project(vault):
     ) == (0, 1)
 
 
-def test_a_changed_preference_is_shown_and_the_newer_is_current(vault):
+def test_a_changed_preference_is_shown_and_comes_after_the_older(vault):
     old = call("route", "--as", "preference", "Indent with tabs.")
     assert (
         call("route", "--as", "preference", "--project", "shop", "Indent with four spaces.")[
@@ -131,10 +131,16 @@ def test_a_changed_preference_is_shown_and_the_newer_is_current(vault):
     new = call("route", "--as", "preference", "Indent with two spaces, never tabs.")
 
     assert [each["item"] for each in new["conflicts"]] == [old["item"], new["item"]]
-    assert "never tabs. (current, since " in brief()
-    assert "Indent with tabs. (older" in brief()
-    call("archive", f"me#^{old['item']}")
-    assert "current" not in brief()
+    assert "Each list runs from old to new." in brief()
+    assert "- Indent with tabs.\n- Indent with two spaces, never tabs.\n" in brief()
+
+
+def test_no_guess_marks_a_preference_or_suggests_archiving_it(vault):
+    for text in ("Write commit messages in English.", "Write chat messages in Korean."):
+        call("route", "--as", "preference", text)
+
+    assert "- Write commit messages in English.\n- Write chat messages in Korean.\n" in brief()
+    assert call("review")["items"] == []
 
 
 def test_a_handoff_opens_sessions_until_it_is_done_or_replaced(vault, monkeypatch):
@@ -237,12 +243,11 @@ def test_only_what_may_be_replaced_is_offered_and_a_twin_title_is_named(vault):
     assert call("search", "biometrics")["results"][0]["path"] == first
 
 
-def test_going_back_to_an_earlier_preference_makes_it_current(vault):
+def test_going_back_to_an_earlier_preference_makes_it_the_latest(vault):
     for language in ("Korean", "English", "Korean"):
         call("route", "--as", "preference", f"Answer in {language}.")
 
-    assert "Korean. (current" in brief()
-    assert "English. (older" in brief()
+    assert "- Answer in English.\n- Answer in Korean.\n" in brief()
     assert codes("validate") == []
 
 

@@ -64,9 +64,11 @@ def test_status_and_the_brief_mention_it_only_while_something_is_worth_it(untidy
     def mentions():
         return "akm review" in akm("status").out, "akm review" in call("brief")["text"]
 
-    conflict, guard, stale, *_ = items()
+    call("agent", "route", "--supersedes", "popular", "Asked for now and then.")
+    proposal, conflict, guard, stale, *_ = items()
     assert mentions() == (True, True)
-    call("review", "--dismiss", conflict["id"], "--later", guard["id"], "--later", stale["id"])
+    call("review", "--dismiss", conflict["id"], "--dismiss", proposal["id"])
+    call("review", "--later", guard["id"], "--later", stale["id"])
     assert (mentions(), len(items())) == ((False, False), 5)
 
     put_off = untidy / "99-system/PUT-OFF.md"
@@ -149,7 +151,7 @@ def test_only_the_sentence_that_is_overruled_or_dead_leaves_the_brief(vault):
         "Use spaces in Python files.",
         "Never bill those who joined until 2021-06-30.",
     ]
-    for text in (f"{lasting[0]} Never use emoji.", "Use emoji in replies.", *lasting[1:]):
+    for text in (f"{lasting[0]} Indent with tabs.", "Indent with spaces.", *lasting[1:]):
         call("route", "--as", "preference", text)
     call(
         "route",
@@ -178,6 +180,4 @@ def test_only_the_sentence_that_is_overruled_or_dead_leaves_the_brief(vault):
     assert [
         text for text in (*lasting, "in cents", "MySQL", "deploy them") if text not in brief
     ] == []
-    assert [
-        text for text in ("Never use emoji", "PostgreSQL", "half done", "(older") if text in brief
-    ] == []
+    assert [text for text in ("Indent with tabs", "PostgreSQL", "half done") if text in brief] == []

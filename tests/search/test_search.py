@@ -187,7 +187,7 @@ def test_brief_has_what_a_session_needs_and_the_same_bytes_each_time(home, vault
         )
     )
     assert akm("brief").out == text
-    assert "Ask before deleting." in shared
+    assert "Ask before deleting." not in shared
     assert "Owl" not in shared
     assert "[[me" not in shared
 

@@ -20,7 +20,7 @@ def test_one_approval_sets_all_up_and_a_second_run_changes_nothing(lived_in):
 
     assert (shown.status, shown.out.count("[y/N]")) == (0, 1)
     assert "akm undo" in shown.out
-    assert "dates year first" in call("brief")["text"]
+    assert "dates year first" in call("brief", "--for", "hermes")["text"]
     assert "hook prompt" in (lived_in / ".claude/settings.json").read_text()
     before = tree(lived_in)
     assert call("setup", "--no-schedule")["changes"] == []

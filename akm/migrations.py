@@ -19,12 +19,12 @@ from akm.adapters.vaults import listener_of
 from akm.changes.files import DISK
 from akm.changes.transaction import Consent
 from akm.config import expand, tilde
+from akm.display import counted
 from akm.errors import AkmError
+from akm.guards.approved import approved_guards
 from akm.importing.entries import memory_entries
 from akm.importing.standing import of_all, of_memory
-from akm.layout import counted
 from akm.progress import warn
-from akm.recall.approved import approved_guards
 from akm.recall.sayings import Sayings
 from akm.routing.regroup import follow_guards
 from akm.routing.rescope import is_same, rescope

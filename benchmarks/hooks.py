@@ -5,7 +5,7 @@ import sys
 from datetime import UTC, datetime
 from pathlib import Path
 
-from akm.recall.approved import guards_file, guards_record
+from akm.guards.approved import guards_file, guards_record
 from benchmarks.make_vault import build
 from benchmarks.scratch import rows, scratch_home, write
 from benchmarks.speed import AKM, beside, once

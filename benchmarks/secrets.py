@@ -5,8 +5,8 @@ import re
 import string
 from pathlib import Path
 
+from akm.secrets import find_secrets
 from akm.text.decoding import decode
-from akm.text.secrets import find_secrets
 from benchmarks.scratch import rows, scratch_home
 
 _ALNUM = string.ascii_letters + string.digits

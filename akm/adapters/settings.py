@@ -10,7 +10,7 @@ from akm.adapters.ledger import Installation, Ledger, Owned
 from akm.adapters.program import akm_command, program_in
 from akm.adapters.wording import Wording
 from akm.changes.files import Files
-from akm.recall.approved import approved_guards, guards_file
+from akm.guards.approved import approved_guards, guards_file
 from akm.runtimes.configs import Setting, as_list, commands_in, dig, read_config
 from akm.runtimes.hooks import Commands, Hooks
 from akm.runtimes.runtime import Runtime

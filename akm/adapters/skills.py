@@ -17,10 +17,10 @@ from akm.findings import Finding, report
 from akm.runtimes import registry
 from akm.runtimes.runtime import Runtime
 from akm.runtimes.skills import Skill
+from akm.secrets import mask
 from akm.text import gist, markdown
 from akm.text.decoding import fold
 from akm.text.frontmatter import read_header, render, without_header
-from akm.text.secrets import mask
 from akm.validation.procedures import TRIGGER
 from akm.vault.catalog import Catalog
 from akm.vault.edit import VaultEdit, edit_vault

@@ -8,8 +8,8 @@ from akm.changes.changeset import ChangeSet
 from akm.runtimes.entries import with_lines_replaced
 from akm.runtimes.memory import MemoryFile
 from akm.runtimes.runtime import Runtime
+from akm.secrets import mask
 from akm.text import gist, markdown
-from akm.text.secrets import mask
 from akm.text.terms import terms
 from akm.vault.catalog import Address
 from akm.vault.layers import NOTE_FOLDERS, SYSTEM

@@ -12,7 +12,7 @@ from akm.config import expand
 from akm.errors import AkmError, RefusedError
 from akm.runtimes.registry import all_runtimes
 from akm.runtimes.runtime import Runtime
-from akm.text.secrets import find_secrets
+from akm.secrets import find_secrets
 from akm.vault.layers import SYSTEM
 from akm.vault.vault import Vault
 

@@ -7,13 +7,13 @@ from pathlib import Path
 from akm.blindtest.tasks import FIND, GUARD, HANDOFF, LESSON, Task, wording
 from akm.changes.disk import write_private
 from akm.changes.transaction import Consent
-from akm.recall.approved import guards_file, guards_record
+from akm.guards.approved import guards_file, guards_record
+from akm.guards.proposed import FIELD, guard_line, proposed_guards
 from akm.runtimes.headless import write_scratch
 from akm.text.frontmatter import Value, render
 from akm.vault import pins
 from akm.vault.catalog import Address, Catalog
 from akm.vault.edit import VaultEdit, edit_vault
-from akm.vault.guards import FIELD, guard_line, proposed_guards
 from akm.vault.layers import LAYER_OF_TYPE
 from akm.vault.settings import LANGUAGES
 from akm.vault.vault import Vault

@@ -11,9 +11,9 @@ from typing import Literal
 
 from akm.blindtest.tasks import BASIC, FULL
 from akm.findings import Cause, Finding
+from akm.secrets import mask
 from akm.text import gist
 from akm.text.frontmatter import render
-from akm.text.secrets import mask
 from akm.vault.catalog import Address, Catalog
 from akm.vault.edit import VaultEdit
 from akm.vault.layers import LAYERS, SYSTEM

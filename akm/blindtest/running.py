@@ -22,7 +22,7 @@ from akm.blindtest.tasks import BASIC, CORRECTION, GUARD, RELAY, Task, new_task,
 from akm.findings import report
 from akm.progress import track
 from akm.runtimes.runtime import Runtime
-from akm.text.secrets import mask
+from akm.secrets import mask
 from akm.vault.cache.usage import Usage
 from akm.vault.vault import Vault
 

@@ -20,7 +20,7 @@ from akm.changes.files import DISK, Files, real
 from akm.errors import AkmError
 from akm.runtimes.headless import Answer, Headless, Trial
 from akm.runtimes.runtime import Runtime
-from akm.text.secrets import mask
+from akm.secrets import mask
 from akm.vault.vault import Vault
 
 

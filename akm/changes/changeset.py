@@ -11,8 +11,8 @@ from akm.changes.blob import Blob, Content, digest, loaded
 from akm.changes.files import Decoder, Files, read_file, real
 from akm.config import state_folder, tilde
 from akm.errors import AkmError
+from akm.secrets import mask
 from akm.text.decoding import Decoded, decode, printable
-from akm.text.secrets import mask
 
 # How much a caller is told of an edit. `lines` are those that change, with none around them.
 Told = Literal["diff", "lines", "path", "nothing"]

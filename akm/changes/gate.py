@@ -6,8 +6,8 @@ from pathlib import Path
 from akm.changes.blob import Content, loaded
 from akm.changes.changeset import ChangeSet
 from akm.errors import AkmError
+from akm.secrets import find_secrets, refusal, refuse_secrets
 from akm.text.decoding import decode
-from akm.text.secrets import find_secrets, refusal, refuse_secrets
 
 
 def screen(

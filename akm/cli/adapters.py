@@ -17,9 +17,9 @@ from akm.changes.transaction import transact
 from akm.cli.mcp import require_sdk
 from akm.cli.session import FOLDER, Session, common_options, pass_session, writing_options
 from akm.config import tilde
+from akm.display import counted, finding_lines, instance_label, table
 from akm.drift import schedule
 from akm.findings import failed
-from akm.layout import counted, finding_lines, instance_label, table
 from akm.runtimes.registry import select
 
 _runtimes = click.argument("names", metavar="[RUNTIME]...", nargs=-1)

@@ -2,7 +2,7 @@ import click
 
 from akm.adapters.skills import follow_moves, is_synced
 from akm.cli.session import Session, pass_session, writing_options
-from akm.recall.guard_states import withdrawn_advice
+from akm.guards.states import withdrawn_advice
 from akm.routing.archive import archive
 
 

@@ -5,9 +5,9 @@ import click
 from akm.changes.transaction import Consent, Receipt
 from akm.cli.session import Session, pass_session, writing_options
 from akm.config import tilde
+from akm.display import finding_lines, instance_label, style, table, tally
 from akm.drift.audit import Audit, RuntimeHealth, audit
 from akm.findings import COLUMNS, failed
-from akm.layout import finding_lines, instance_label, style, table, tally
 
 
 @click.command("audit")

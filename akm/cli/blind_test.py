@@ -8,7 +8,7 @@ from akm.blindtest.results import Outcome
 from akm.blindtest.running import TIMEOUT, run_test
 from akm.blindtest.tasks import BASIC, FULL, SUITES
 from akm.cli.session import Session, common_options, pass_session, writing_options
-from akm.layout import instance_label, table
+from akm.display import instance_label, table
 from akm.learnback.recording import record_blind_test
 from akm.runtimes.registry import select_one
 

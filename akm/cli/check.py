@@ -3,8 +3,8 @@ from pathlib import Path
 import click
 
 from akm.cli.session import Session, common_options, pass_session
+from akm.display import finding_lines, tally
 from akm.findings import failed, in_order
-from akm.layout import finding_lines, tally
 
 _KINDS = ("task-contract", "routing-ledger", "instructions", "prompt-assets", "evidence", "okf")
 
@@ -21,7 +21,9 @@ def command(session: Session, kind: str, file: Path) -> None:
     akm check task-contract contract.json
     akm check okf ~/bundle
     """
-    from akm.checking.check import check  # its libraries are slow to import, and --help lists this
+    from akm.public_format.check import (
+        check,  # its libraries are slow to import, and --help lists this
+    )
 
     findings = in_order(check(kind, file))
     session.status = failed(findings)

@@ -5,12 +5,12 @@ from dataclasses import replace
 import click
 
 from akm.cli.terminal import echo
-from akm.layout import style
+from akm.display import style
 from akm.routing.classifier import DISCARD
 from akm.routing.decide import Decision, settled
 from akm.routing.kinds import KEYS, Kind, parse_kind
+from akm.secrets import mask
 from akm.text import gist
-from akm.text.secrets import mask
 
 
 def choose_kind(text: str, guess: Decision) -> Decision:

@@ -4,7 +4,7 @@ import click
 
 from akm.adapters.vaults import runtimes_of
 from akm.cli.session import Session, common_options, pass_session, writing_options
-from akm.layout import finding_lines, style
+from akm.display import finding_lines, style
 from akm.learnback import corrections
 from akm.learnback.scanning import DAYS, scan
 from akm.operations.route import routed_lines

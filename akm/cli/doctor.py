@@ -8,9 +8,9 @@ from akm.config import tilde
 from akm.diagnosis.concerns import Concern
 from akm.diagnosis.doctor import apply, examine, second_opinion
 from akm.diagnosis.pages import write_doctor
+from akm.display import style
 from akm.errors import AkmError
 from akm.findings import failed
-from akm.layout import style
 from akm.runtimes.registry import askable, select_some
 from akm.text import gist
 

@@ -3,9 +3,9 @@ from pathlib import Path
 import click
 
 from akm.cli.session import FOLDER, Session, pass_session, writing_options
+from akm.display import counted, finding_lines
 from akm.exporting.okf import VERSIONS, export
 from akm.findings import failed
-from akm.layout import counted, finding_lines
 
 
 @click.command("export")

@@ -8,7 +8,7 @@ from akm.adapters.status import known_targets, status_of
 from akm.changes.files import DISK
 from akm.cli.session import Session, common_options, pass_session
 from akm.config import Config
-from akm.layout import style
+from akm.display import style
 from akm.vault.catalog import Catalog
 
 _SHOWN = 10

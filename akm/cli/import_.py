@@ -6,6 +6,7 @@ import click
 
 from akm.changes.transaction import Consent, Receipt
 from akm.cli.session import Session, pass_session, writing_options
+from akm.display import finding_lines, table
 from akm.errors import AkmError, RefusedError
 from akm.importing.importing import (
     Source,
@@ -16,7 +17,6 @@ from akm.importing.importing import (
 )
 from akm.importing.memory import Choices
 from akm.importing.plan import Plan
-from akm.layout import finding_lines, table
 from akm.routing.ask import Asker
 from akm.routing.standing import parse_audience
 from akm.text import gist

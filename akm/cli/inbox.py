@@ -4,7 +4,7 @@ import click
 
 from akm.cli.choosing import ask_for_key, chosen
 from akm.cli.session import Session, common_options, pass_session, writing_options
-from akm.layout import table
+from akm.display import table
 from akm.routing.ask import Asker
 from akm.routing.decide import Decision
 from akm.routing.inbox import Waiting, inbox, triage

@@ -4,7 +4,7 @@ import click
 
 from akm.cli.session import Session, common_options, pass_session, writing_options
 from akm.config import tilde
-from akm.layout import table
+from akm.display import table
 from akm.routing.ties import projects, tie, untie
 
 

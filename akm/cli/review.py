@@ -5,8 +5,8 @@ import click
 
 from akm.cli.review_keys import decide
 from akm.cli.session import Session, pass_session, writing_options
+from akm.display import counted, style
 from akm.errors import AkmError
-from akm.layout import counted, style
 from akm.review.items import Item, Kind
 from akm.review.queue import DISMISS, KINDS, LATER, LATER_DAYS, queue
 from akm.review.settling import Decision, settle

@@ -5,7 +5,7 @@ from contextlib import suppress
 import click
 
 from akm.cli.terminal import echo
-from akm.layout import style
+from akm.display import style
 from akm.review.items import Action, Item
 from akm.review.settling import Decision
 from akm.text import gist

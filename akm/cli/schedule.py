@@ -3,9 +3,9 @@ import click
 from akm.changes.transaction import Receipt
 from akm.cli.session import Session, common_options, pass_session, writing_options
 from akm.config import env_path, tilde
+from akm.display import finding_lines, last_run_line
 from akm.drift import schedule
 from akm.findings import failed
-from akm.layout import finding_lines, last_run_line
 
 _with = click.option(
     "--with",

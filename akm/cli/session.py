@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import click
 
 from akm.cli.terminal import echo
+from akm.display import style
 from akm.errors import AkmError
-from akm.layout import style
 from akm.operations.operation import Caller
 from akm.parameters import Callers
 from akm.replies import as_object, dumps

@@ -4,8 +4,8 @@ from typing import Any
 import click
 
 from akm.cli.session import FOLDER, F, Session, pass_session, writing_options
+from akm.display import finding_lines, style
 from akm.findings import failed
-from akm.layout import finding_lines, style
 from akm.setup.setup import PARTS, SetUp, Wishes, set_up
 from akm.vault.settings import LANGUAGES
 

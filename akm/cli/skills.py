@@ -2,8 +2,8 @@ import click
 
 from akm.adapters.skills import sync_skills
 from akm.cli.session import Session, common_options, pass_session, writing_options
+from akm.display import finding_lines, table
 from akm.findings import report
-from akm.layout import finding_lines, table
 
 
 @click.group("skills")

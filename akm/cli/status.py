@@ -3,9 +3,9 @@ import click
 from akm.cli.audit import runtime_table
 from akm.cli.session import Session, common_options, pass_session
 from akm.config import tilde
+from akm.display import counted, finding_lines, last_run_line, table, tally
 from akm.drift.status import status
 from akm.findings import failed
-from akm.layout import counted, finding_lines, last_run_line, table, tally
 from akm.learnback.repeating import Repeats, repeats
 from akm.review.queue import urgent
 from akm.text import gist

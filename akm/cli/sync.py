@@ -1,8 +1,8 @@
 import click
 
 from akm.cli.session import Session, pass_session, writing_options
+from akm.display import counted, finding_lines
 from akm.findings import failed
-from akm.layout import counted, finding_lines
 from akm.sync.sync import sync
 
 

@@ -4,7 +4,7 @@ import os
 
 import click
 
-from akm.layout import STYLE
+from akm.display import STYLE
 from akm.replies import harmless
 
 

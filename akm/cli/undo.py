@@ -2,9 +2,9 @@ import click
 
 from akm.changes.journal import Journal
 from akm.cli.session import Session, pass_session, writing_options
+from akm.display import counted, table
 from akm.errors import AkmError, RefusedError
-from akm.layout import counted, table
-from akm.recall.approved import guards_file
+from akm.guards.approved import guards_file
 from akm.replies import harmless
 from akm.vault.undo import PastChange, history, undo
 

@@ -13,7 +13,7 @@ from akm.cli.session import (
 )
 from akm.config import tilde
 from akm.diagnosis.why import Explanation, why
-from akm.layout import instance_label, style
+from akm.display import instance_label, style
 from akm.runtimes.registry import select_some
 from akm.text import gist
 

@@ -7,7 +7,7 @@ from akm.cli.session import Session, common_options, folder_options, pass_sessio
 from akm.config import tilde
 from akm.diagnosis.pages import write_xray
 from akm.diagnosis.xray import Instruction, Method, View, side_by_side, xray
-from akm.layout import instance_label, style, table
+from akm.display import instance_label, style, table
 from akm.runtimes.registry import select_some
 from akm.text import gist
 

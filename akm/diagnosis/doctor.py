@@ -19,9 +19,9 @@ from akm.runtimes.asking import Asking, ask_for_list
 from akm.runtimes.configs import dig
 from akm.runtimes.entries import without_empty_entries, without_separators
 from akm.runtimes.runtime import Runtime
+from akm.secrets import mask
 from akm.text import gist, markdown
 from akm.text.decoding import lines_with_ends, with_lf
-from akm.text.secrets import mask
 from akm.vault.vault import Vault
 
 _ASKED = 400

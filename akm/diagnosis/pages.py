@@ -7,7 +7,7 @@ from akm.changes.reports import write_report
 from akm.config import state_folder, tilde
 from akm.diagnosis.concerns import Concern
 from akm.diagnosis.xray import Instruction, View
-from akm.text.secrets import MASK
+from akm.secrets import MASK
 
 TIERS = {
     "stable": ("🟪", "stable: identity, skills"),

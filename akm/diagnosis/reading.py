@@ -17,10 +17,10 @@ from akm.recall.brief import brief
 from akm.runtimes.entries import without_separators
 from akm.runtimes.parts import Part, read_part
 from akm.runtimes.runtime import Runtime
+from akm.secrets import mask
 from akm.text import gist, markdown
 from akm.text.frontmatter import without_header
 from akm.text.remark import without_remarks
-from akm.text.secrets import mask
 from akm.vault.catalog import Catalog
 from akm.vault.vault import Vault
 

@@ -17,7 +17,7 @@ from typing import Any
 from akm.errors import AkmError
 from akm.process import run
 from akm.runtimes.runtime import Runtime
-from akm.text.secrets import mask
+from akm.secrets import mask
 
 _TIMEOUT = 240
 _LOGIN = re.compile(r"API_?KEY|TOKEN|SECRET|PASSWORD|CREDENTIAL|^AWS_|_PROXY$", re.IGNORECASE)

@@ -11,13 +11,13 @@ from akm.diagnosis.concerns import Disposition, Quote
 from akm.diagnosis.reading import Reading, Statement
 from akm.diagnosis.staleness import why_stale
 from akm.runtimes.parts import read_part
+from akm.secrets import find_secrets, mask
 from akm.state import ties
 from akm.text.conflicts import Verdict, disagreement, handles, repetition
 from akm.text.decoding import fold
 from akm.text.markdown import line_at
 from akm.text.neighbours import Neighbours
 from akm.text.safety import is_order, is_safety_rule
-from akm.text.secrets import find_secrets, mask
 from akm.text.similarity import essence, letters
 
 _SOUL_LINES = 60

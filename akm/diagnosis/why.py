@@ -13,9 +13,9 @@ from akm.diagnosis.xray import reconstruct
 from akm.runtimes.parts import Part, read_part
 from akm.runtimes.runtime import Runtime
 from akm.search.search import search
+from akm.secrets import mask
 from akm.text.conflicts import disagreement, repetition
 from akm.text.safety import is_safety_rule
-from akm.text.secrets import mask
 from akm.text.similarity import letters
 from akm.text.terms import terms
 from akm.vault.cache.usage import Usage

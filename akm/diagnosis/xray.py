@@ -14,15 +14,15 @@ from akm.changes.files import DISK, Files
 from akm.config import git_root
 from akm.diagnosis.overlay import overlay
 from akm.diagnosis.recorder import capture
+from akm.display import instance_label
 from akm.errors import AkmError
-from akm.layout import instance_label
 from akm.recall.brief import brief
 from akm.recall.recall import LIMIT
 from akm.runtimes.definition import definitions
 from akm.runtimes.parts import Part, down_to, present, read_part
 from akm.runtimes.runtime import Runtime
+from akm.secrets import mask
 from akm.text import gist, markdown
-from akm.text.secrets import mask
 from akm.text.similarity import body_key
 from akm.vault.vault import Vault
 

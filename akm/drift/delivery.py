@@ -7,9 +7,9 @@ from datetime import datetime
 from itertools import product
 
 from akm.findings import Finding, report
+from akm.guards.states import guard_states
 from akm.hooks.entry import trace_file
 from akm.recall.brief import brief
-from akm.recall.guard_states import guard_states
 from akm.state import read_state
 from akm.vault.audience import ANY_AGENT, Listener, names_in
 from akm.vault.cache.memo_store import fresh_memos

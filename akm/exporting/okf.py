@@ -16,10 +16,10 @@ from akm.errors import AkmError
 from akm.exporting.bundle import replace_bundle
 from akm.exporting.links import UNSAFE, escaped, relinked, target_of
 from akm.findings import Finding
+from akm.secrets import find_secrets
 from akm.text import gist
 from akm.text.decoding import fold
 from akm.text.frontmatter import Value, render
-from akm.text.secrets import find_secrets
 from akm.validation.notes import check_secrets
 from akm.vault.audience import ANY_AGENT, THE_USER
 from akm.vault.catalog import Catalog

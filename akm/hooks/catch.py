@@ -7,8 +7,8 @@ from akm.config import Config
 from akm.hooks.caller import HookCaller
 from akm.recall.repeats import mark_repeat, repeated_in, rules_like
 from akm.recall.sayings import Sayings
+from akm.secrets import allowing
 from akm.text import gist
-from akm.text.secrets import allowing
 from akm.vault.cache.memos import Memos
 from akm.vault.cache.usage import Usage
 from akm.vault.naming import project_key

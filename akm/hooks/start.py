@@ -6,7 +6,7 @@ from akm.config import Config
 from akm.hooks.caller import HookCaller
 from akm.recall.brief import brief
 from akm.replies import harmless
-from akm.text.secrets import allowing
+from akm.secrets import allowing
 from akm.vault.cache.database import catch_up
 from akm.vault.cache.memo_store import MEMOS, fresh_memos
 from akm.vault.cache.usage import Usage

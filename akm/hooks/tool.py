@@ -8,7 +8,7 @@ import json
 import os
 import sys
 
-from akm.recall.guards import Guard, guards_met
+from akm.guards.matching import Guard, guards_met
 
 TYPE_CHECKING = False  # importing `typing` is too slow here
 if TYPE_CHECKING:
@@ -105,8 +105,8 @@ def _quotable(met: list[Guard], options: dict[str, str], cwd: str, session: str)
     """The guards whose notes this session may hear. A fault here must not let the call through."""
     from pathlib import Path
 
+    from akm.guards.reasons import may_quote
     from akm.hooks.caller import HookCaller
-    from akm.recall.guard_reasons import may_quote
     from akm.vault.cache.memos import Memos
 
     caller = HookCaller(options, Path(cwd).resolve(), session)

@@ -21,12 +21,12 @@ from akm.runtimes.memory import MemoryFile
 from akm.runtimes.parts import read_part
 from akm.runtimes.runtime import Runtime
 from akm.runtimes.skills import Skill
+from akm.secrets import find_secrets
 from akm.text import gist, markdown
 from akm.text.decoding import fold
 from akm.text.frontmatter import foreign_fields
 from akm.text.markdown import Passage
 from akm.text.safety import is_vital
-from akm.text.secrets import find_secrets
 from akm.text.units import statements
 from akm.vault.vault import Vault
 

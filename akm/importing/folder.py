@@ -23,10 +23,10 @@ from akm.routing.header import header_fault, incoming_note
 from akm.routing.kinds import Kind
 from akm.routing.request import Request
 from akm.routing.standing import lowered_by_header, with_standing
+from akm.secrets import find_secrets
 from akm.text import canvas
 from akm.text.decoding import MAX_BYTES, fold
 from akm.text.links import Link, link_key, links_in, retarget
-from akm.text.secrets import find_secrets
 from akm.vault.audience import Standing
 from akm.vault.edit import VaultEdit
 from akm.vault.layers import INBOX, LAYERS, SOURCES

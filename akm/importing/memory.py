@@ -28,11 +28,11 @@ from akm.routing.kinds import PREFERENCE
 from akm.routing.request import Request
 from akm.routing.rescope import rescope
 from akm.routing.ties import project_for_folder
+from akm.secrets import find_secrets
 from akm.text.conflicts import disagreement
 from akm.text.decoding import fold
 from akm.text.frontmatter import Value, render
 from akm.text.neighbours import Neighbours
-from akm.text.secrets import find_secrets
 from akm.text.similarity import body_key, overlap
 from akm.text.terms import terms
 from akm.text.units import statements

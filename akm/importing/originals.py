@@ -17,10 +17,10 @@ from akm.routing.filing import Filing
 from akm.routing.header import incoming_note
 from akm.routing.kinds import Kind
 from akm.routing.request import Request
+from akm.secrets import find_secrets
 from akm.text import markdown
 from akm.text.decoding import printable
 from akm.text.safety import is_safety_rule
-from akm.text.secrets import find_secrets
 from akm.text.similarity import essence
 from akm.vault.audience import ANY_AGENT, Listener
 

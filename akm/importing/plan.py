@@ -6,9 +6,9 @@ from typing import Literal
 
 from akm.findings import Finding, report
 from akm.routing.request import Routed
+from akm.secrets import Secret, mask
 from akm.text import gist
 from akm.text.markdown import line_at
-from akm.text.secrets import Secret, mask
 from akm.vault.audience import MINE, covers
 
 Outcome = Literal["filed", "duplicate", "inbox", "skipped"]

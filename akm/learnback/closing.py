@@ -18,7 +18,7 @@ from akm.learnback.failures import (
 )
 from akm.learnback.fingerprints import ADAPTERS, lines_added, may_quote, what_changed
 from akm.routing.authority import refuse_a_group
-from akm.text.secrets import refuse_secrets
+from akm.secrets import refuse_secrets
 from akm.validation.accepted import since_init
 from akm.vault.catalog import Address
 from akm.vault.edit import VaultEdit, edit_vault

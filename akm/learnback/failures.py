@@ -13,11 +13,11 @@ from akm.routing.authority import may_retire, refuse_a_group, refuse_unless_may_
 from akm.routing.request import Request
 from akm.routing.route import admitted
 from akm.routing.scope import bind_repository, project_here
+from akm.secrets import mask, refuse_secrets
 from akm.text import gist, markdown
 from akm.text.frontmatter import render
 from akm.text.matter import swaps_a_word
 from akm.text.remark import as_cue
-from akm.text.secrets import mask, refuse_secrets
 from akm.text.similarity import overlap
 from akm.text.terms import terms
 from akm.vault import pins

@@ -17,10 +17,10 @@ from akm.drift.audit import statuses_for
 from akm.errors import AkmError
 from akm.routing.examples import lessons_in
 from akm.runtimes.parts import read_part
+from akm.secrets import mask
 from akm.text import gist, markdown
 from akm.text.links import links_in
 from akm.text.remark import without_remarks
-from akm.text.secrets import mask
 from akm.text.terms import terms
 from akm.vault.audience import Standing, covers
 from akm.vault.edit import VaultEdit

@@ -13,9 +13,9 @@ from akm.config import tilde
 from akm.findings import CAUSES, Finding
 from akm.learnback.closing import AUDIT, close_mended
 from akm.learnback.failures import open_failure
+from akm.secrets import mask
 from akm.state import last_audit, last_audit_file
 from akm.text.frontmatter import render
-from akm.text.secrets import mask
 from akm.validation.accepted import since_init
 from akm.vault.catalog import Address
 from akm.vault.edit import VaultEdit, edit_vault

@@ -16,7 +16,7 @@ from akm.mcp.tools import Arguments, Tool, all_tools
 from akm.operations.operation import Caller
 from akm.parameters import Callers
 from akm.replies import as_object, dumps
-from akm.text.secrets import mask
+from akm.secrets import mask
 
 _INSTRUCTIONS = (
     "The user's knowledge vault. Call brief at the start of a session, recall before a task, "

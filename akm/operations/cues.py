@@ -2,7 +2,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Annotated
 
-from akm.layout import counted
+from akm.display import counted
 from akm.operations.operation import Caller, Group, Operation, Reply
 from akm.parameters import ANYONE, USER, Parameter
 from akm.routing import cues

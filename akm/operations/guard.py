@@ -4,15 +4,15 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated
 
+from akm.display import finding_lines, table
 from akm.errors import AkmError, RefusedError
-from akm.layout import finding_lines, table
-from akm.learnback.guarding import add_guard, approve_guards, remove_guards
+from akm.guards.approved import approved_guards
+from akm.guards.enforcing import add_guard, approve_guards, remove_guards
+from akm.guards.matching import guards_met
+from akm.guards.reasons import may_quote
+from akm.guards.states import guard_states
 from akm.operations.operation import Caller, Group, Operation, Reply
 from akm.parameters import SHELL, USER, Parameter
-from akm.recall.approved import approved_guards
-from akm.recall.guard_reasons import may_quote
-from akm.recall.guard_states import guard_states
-from akm.recall.guards import guards_met
 from akm.vault.cache.memo_store import fresh_memos
 from akm.vault.catalog import Catalog
 from akm.vault.naming import project_key

@@ -2,7 +2,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Annotated
 
-from akm.layout import table
+from akm.display import table
 from akm.operations.operation import Caller, Group, Operation, Reply
 from akm.parameters import ANYONE, Parameter
 from akm.routing.handoffs import mark_done, open_handoffs

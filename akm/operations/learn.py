@@ -4,8 +4,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Annotated
 
+from akm.display import table
 from akm.findings import Cause
-from akm.layout import table
 from akm.learnback.closing import learn_close
 from akm.learnback.failures import learn_open, open_failures
 from akm.operations.operation import Caller, Group, Operation, Reply

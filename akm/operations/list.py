@@ -3,7 +3,7 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 from typing import Annotated
 
-from akm.layout import table
+from akm.display import table
 from akm.operations.operation import Caller, For, Operation, Reply, Shared
 from akm.parameters import ANYONE, Parameter
 from akm.search.search import layer_named

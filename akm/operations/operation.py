@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, ClassVar, NamedTuple
 from akm.config import Config
 from akm.errors import RefusedError
 from akm.parameters import ANYONE, NOBODY, USER, Callers, Parameter
-from akm.text.secrets import allowing
+from akm.secrets import allowing
 from akm.vault.audience import ANY_AGENT, THE_USER, Listener
 from akm.vault.instances import blocks_of, listener_for
 from akm.vault.projects import projects_at, with_named

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Annotated, Any, BinaryIO
 
 from akm.changes.transaction import Receipt
+from akm.display import style
 from akm.errors import AkmError, RefusedError
-from akm.layout import style
 from akm.operations.operation import Caller, Operation, Reply
 from akm.operations.text import Draft, text_in, with_text
 from akm.parameters import ANYONE, USER, Parameter, declared
@@ -61,7 +61,7 @@ class Route(RouteOptions, Operation):
                 with suppress(OSError):  # a sandbox may not let it write the state folder
                     Sayings(vault.root).answer(request.text, request.by, is_rule=is_rule)
             if receipt.change and isinstance(request, Request) and request.supersedes:
-                from akm.recall.guard_states import withdrawn_advice
+                from akm.guards.states import withdrawn_advice
 
                 routed = replace(routed, advice=[*routed.advice, *withdrawn_advice(vault)])
             yield Reply(routed_lines(routed), (routed,), receipt, routed.outcome == "refused")

@@ -2,7 +2,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Annotated
 
-from akm.layout import style
+from akm.display import style
 from akm.operations.operation import Caller, For, Operation, Reply, Shared
 from akm.parameters import ANYONE, Parameter
 from akm.recall.sections import AGENTS_MARK

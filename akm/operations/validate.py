@@ -2,9 +2,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Annotated
 
+from akm.display import counted, finding_lines, tally
 from akm.errors import AkmError, RefusedError
 from akm.findings import failed
-from akm.layout import counted, finding_lines, tally
 from akm.operations.operation import Caller, Operation, Reply
 from akm.parameters import SHELL, USER, Parameter
 from akm.validation.validate import mend, validate

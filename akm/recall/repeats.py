@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from akm.recall.approved import approved_guards
+from akm.guards.approved import approved_guards
 from akm.recall.sayings import Saying
 from akm.text.conflicts import disagreement
 from akm.text.matter import matter_of, swaps_a_word

@@ -11,8 +11,8 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 from akm.changes.disk import write_private
+from akm.secrets import mask
 from akm.state import Shape, read_state, state_of
-from akm.text.secrets import mask
 from akm.text.similarity import body_key, letters, overlap
 from akm.text.terms import terms
 

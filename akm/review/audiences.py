@@ -5,8 +5,8 @@ from contextlib import suppress
 from functools import partial
 
 from akm.adapters.skills import follow_moves
+from akm.display import command
 from akm.errors import AkmError
-from akm.layout import command
 from akm.review.items import Action, Item, archiving
 from akm.routing.archive import find_movable
 from akm.routing.regroup import Wish, regroup_one

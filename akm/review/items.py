@@ -6,7 +6,7 @@ from functools import partial
 from typing import Literal, NamedTuple
 
 from akm.adapters.skills import follow_moves, is_synced
-from akm.layout import command
+from akm.display import command
 from akm.routing.archive import find_movable, retire
 from akm.routing.supersede import supersede_with
 from akm.text import gist

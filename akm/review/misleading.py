@@ -8,7 +8,7 @@ from datetime import date
 from functools import partial
 from itertools import groupby
 
-from akm.layout import command
+from akm.display import command
 from akm.review.items import Action, Item, archiving, retiring
 from akm.routing.handoffs import finish
 from akm.text import gist

@@ -8,8 +8,8 @@ import networkx as nx
 
 from akm.changes.reports import write_report
 from akm.recall.brief import brief
+from akm.secrets import mask
 from akm.text import gist
-from akm.text.secrets import mask
 from akm.vault.audience import ANY_AGENT
 from akm.vault.cache.memo_store import fresh_memos
 from akm.vault.cache.memos import Memo, Memos

@@ -8,12 +8,12 @@ from itertools import chain
 from typing import get_args
 
 from akm.changes.transaction import Consent
-from akm.layout import command
+from akm.display import command
 from akm.learnback import corrections
 from akm.review import audiences, misleading, undecided, upkeep
 from akm.review.items import Action, Item, Kind
+from akm.secrets import mask
 from akm.text.remark import without_remarks
-from akm.text.secrets import mask
 from akm.vault.cache.memo_store import fresh_memos
 from akm.vault.catalog import Catalog
 from akm.vault.edit import VaultEdit

@@ -4,8 +4,8 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from akm.changes.transaction import Consent, Receipt
+from akm.display import counted
 from akm.errors import AkmError
-from akm.layout import counted
 from akm.progress import track
 from akm.review.items import Action, Item
 from akm.vault.edit import VaultEdit, edit_vault

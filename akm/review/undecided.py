@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from functools import partial
 from itertools import groupby
 
+from akm.display import command, counted
 from akm.errors import AkmError
-from akm.layout import command, counted
+from akm.guards.enforcing import plan_approval
+from akm.guards.states import GuardState, guard_states
 from akm.learnback import corrections
-from akm.learnback.guarding import plan_approval
-from akm.recall.guard_states import GuardState, guard_states
 from akm.review.audiences import quoted
 from akm.review.items import Action, Item, archiving
 from akm.routing.archive import find_movable

@@ -6,7 +6,7 @@ from dataclasses import replace
 from datetime import date, timedelta
 from functools import partial
 
-from akm.layout import command
+from akm.display import command
 from akm.learnback.verify import Judgement, record_verdict
 from akm.review.items import Action, Item, Kind, archiving, folder_of
 from akm.review.misleading import age_of

@@ -12,8 +12,8 @@ from akm.routing.request import CUE_HELP
 from akm.runtimes.asking import ask_for_list
 from akm.runtimes.configs import dig
 from akm.runtimes.registry import askable
+from akm.secrets import mask
 from akm.text import gist
-from akm.text.secrets import mask
 from akm.vault.layers import LAYERS
 from akm.vault.template import ROUTER
 from akm.vault.vault import Vault

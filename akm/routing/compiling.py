@@ -14,11 +14,11 @@ from akm.routing.kinds import Kind
 from akm.routing.request import Outcome, Request
 from akm.routing.route import admitted
 from akm.search.similar import sharing_rare_terms
+from akm.secrets import MASK, mask
 from akm.text import gist, markdown
 from akm.text.conflicts import disagreement
 from akm.text.decoding import fold, printable
 from akm.text.links import links_in
-from akm.text.secrets import MASK, mask
 from akm.text.terms import terms
 from akm.vault.audience import Standing
 from akm.vault.cache.bodies import BODIES

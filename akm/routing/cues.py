@@ -9,8 +9,8 @@ from akm.routing.archive import find_body
 from akm.routing.authority import refuse_a_group
 from akm.routing.request import CUE_HELP
 from akm.runtimes.configs import dig
+from akm.secrets import find_secrets, refuse_secrets
 from akm.text.remark import as_cue
-from akm.text.secrets import find_secrets, refuse_secrets
 from akm.vault.audience import Listener
 from akm.vault.cache.memo_store import fresh_memos
 from akm.vault.cache.memos import Memo

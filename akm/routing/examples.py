@@ -5,8 +5,8 @@ import re
 from dataclasses import dataclass
 
 from akm.routing.kinds import Kind, kind_named
+from akm.secrets import mask
 from akm.text import gist
-from akm.text.secrets import mask
 from akm.text.terms import terms
 from akm.vault.audience import Standing
 from akm.vault.edit import VaultEdit

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import PurePath
 
+from akm.display import command
 from akm.errors import AkmError, RefusedError
-from akm.layout import command
 from akm.routing.authority import refuse_a_group
 from akm.routing.copies import copies_of, held_as
 from akm.routing.cues import set_cue

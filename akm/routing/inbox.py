@@ -11,7 +11,7 @@ from akm.routing.examples import keep_example, lessons_in
 from akm.routing.header import incoming_note
 from akm.routing.move import refile
 from akm.routing.request import Candidate, Request
-from akm.text.secrets import find_secrets, mask
+from akm.secrets import find_secrets, mask
 from akm.vault.catalog import Address
 from akm.vault.edit import VaultEdit, edit_vault
 from akm.vault.lists import EXAMPLES

@@ -14,11 +14,11 @@ from akm.routing.filing import KEPT_BY_AN_ITEM, Filing
 from akm.routing.header import incoming_note
 from akm.routing.kinds import PREFERENCE, Kind, parse_kind
 from akm.routing.request import Request
+from akm.secrets import refuse_secrets
 from akm.text import gist
 from akm.text.decoding import fold
 from akm.text.frontmatter import Value
 from akm.text.remark import Remark
-from akm.text.secrets import refuse_secrets
 from akm.validation.repair import header_repairs
 from akm.vault import items, pins
 from akm.vault.audience import covers

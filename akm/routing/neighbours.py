@@ -5,9 +5,9 @@ from dataclasses import replace
 
 from akm.routing.request import Conflict, Routed, Similar
 from akm.search.similar import similar_to
+from akm.secrets import mask
 from akm.text import gist
 from akm.text.safety import is_vital
-from akm.text.secrets import mask
 from akm.vault.cache.memo_store import fresh_memos
 from akm.vault.catalog import Address
 from akm.vault.edit import VaultEdit

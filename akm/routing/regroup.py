@@ -3,21 +3,21 @@
 from dataclasses import dataclass
 
 from akm.changes.transaction import Consent, Receipt
+from akm.display import counted
 from akm.errors import AkmError, RefusedError
-from akm.layout import counted
-from akm.recall.approved import approved_guards, put_in_force
+from akm.guards.approved import approved_guards, put_in_force
+from akm.guards.proposed import guards_of
 from akm.routing.archive import Follow, find_body
 from akm.routing.authority import refuse_unless_may_retire
 from akm.routing.move import Moved
 from akm.routing.rescope import is_same, rescope, set_topic
 from akm.routing.standing import parse_audience
 from akm.routing.supersede import accept_proposal
-from akm.text.secrets import refuse_secrets
+from akm.secrets import refuse_secrets
 from akm.vault import pins
 from akm.vault.audience import Standing, covers
 from akm.vault.catalog import Address
 from akm.vault.edit import VaultEdit, edit_vault
-from akm.vault.guards import guards_of
 from akm.vault.layers import MEMORY, PROJECTS
 from akm.vault.memos import kind_of_list, memos_in
 from akm.vault.naming import project_key

@@ -1,6 +1,7 @@
 """Giving a note or an item another project, audience, origin or topic."""
 
 from akm.errors import AkmError
+from akm.guards.proposed import FIELD
 from akm.routing import relink
 from akm.routing.kinds import PREFERENCE, Kind
 from akm.text import gist, markdown
@@ -11,7 +12,6 @@ from akm.vault.audience import Standing
 from akm.vault.catalog import Address
 from akm.vault.context import project_folder
 from akm.vault.edit import VaultEdit
-from akm.vault.guards import FIELD
 from akm.vault.items import Item
 from akm.vault.layers import ARCHIVE, MEMORY, PROJECTS, is_live
 from akm.vault.memos import governing_words, kind_of_list

@@ -16,8 +16,8 @@ from akm.routing.request import Request, Routed
 from akm.routing.scope import bind_repository, scoped
 from akm.routing.supersede import supersede
 from akm.routing.ties import project_for
+from akm.secrets import refuse_secrets
 from akm.text.decoding import MAX_BYTES, printable, with_lf
-from akm.text.secrets import refuse_secrets
 from akm.vault.audience import THE_USER, Listener
 from akm.vault.cache.bodies import BODIES
 from akm.vault.cache.fulltext import FULLTEXT

@@ -8,9 +8,9 @@ from pathlib import Path
 from akm.changes.transaction import Consent, Receipt
 from akm.config import expand, tilde
 from akm.errors import AkmError
+from akm.secrets import refuse_secrets
 from akm.state import parse_state, ties, ties_file
 from akm.text.frontmatter import Value
-from akm.text.secrets import refuse_secrets
 from akm.vault.audience import THE_USER
 from akm.vault.cache.memo_store import fresh_memos
 from akm.vault.context import project_notes

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 from akm.errors import AkmError
 from akm.process import Ran
 from akm.runtimes.headless import Answer, Launch
-from akm.text.secrets import mask
+from akm.secrets import mask
 
 if TYPE_CHECKING:
     from akm.runtimes.runtime import Runtime

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import ClassVar, Self
 
 from akm.changes.files import Files
-from akm.layout import instance_label
+from akm.display import instance_label
 from akm.process import run
 from akm.runtimes.asking import Asking
 from akm.runtimes.capture import Capture

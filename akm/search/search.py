@@ -6,9 +6,9 @@ from itertools import islice
 
 from akm.errors import AkmError
 from akm.search.heard import without_unheard
+from akm.secrets import mask
 from akm.text import gist
 from akm.text.remark import without_remarks
-from akm.text.secrets import mask
 from akm.text.terms import terms
 from akm.vault.audience import Origin
 from akm.vault.cache.database import fresh

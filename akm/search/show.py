@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from akm.errors import AkmError, RefusedError
 from akm.search.heard import without_unheard
 from akm.search.story import Event, story_of
+from akm.secrets import mask
 from akm.text import markdown
-from akm.text.secrets import mask
 from akm.vault.audience import Listener, Origin, Standing
 from akm.vault.cache.usage import Usage
 from akm.vault.catalog import Address, Catalog

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from akm.config import git_root, tilde
 from akm.errors import AkmError, RefusedError
 from akm.process import Ran
-from akm.text.secrets import find_secrets, mask
+from akm.secrets import find_secrets, mask
 from akm.vault.git import ignores_notes
 from akm.vault.history import History
 

@@ -6,9 +6,9 @@ from datetime import date
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
+from akm.secrets import mask
 from akm.text import gist
 from akm.text.frontmatter import Value
-from akm.text.secrets import mask
 from akm.vault.layers import LAYERS, NOTE_SCHEMA
 
 if TYPE_CHECKING:

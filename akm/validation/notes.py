@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from akm.findings import Finding, report
+from akm.secrets import MASK, find_secrets, mask
 from akm.text.markdown import blocks, line_at
 from akm.text.remark import without_remarks
-from akm.text.secrets import MASK, find_secrets, mask
 from akm.validation.fields import problems
 from akm.validation.procedures import missing_skill_parts
 from akm.validation.repair import header_repairs

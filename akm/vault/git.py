@@ -11,7 +11,7 @@ from akm.changes.gate import text_of
 from akm.changes.journal import Journal
 from akm.config import git_root
 from akm.process import Ran, run
-from akm.text.secrets import find_secrets
+from akm.secrets import find_secrets
 from akm.vault.layers import LAYERS, SYSTEM
 
 _BACKLOG = ".akm/uncommitted.json"

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from datetime import date
 
 from akm.changes.changeset import ChangeSet
+from akm.secrets import mask
 from akm.text import gist
 from akm.text.decoding import fold
 from akm.text.frontmatter import render
 from akm.text.links import link_key, retarget, wikilink
 from akm.text.markdown import without_code_blocks
-from akm.text.secrets import mask
 from akm.vault.catalog import Catalog
 from akm.vault.layers import (
     ARCHIVE,

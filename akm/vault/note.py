@@ -6,11 +6,11 @@ from dataclasses import dataclass, replace
 from datetime import date
 from functools import cached_property
 
+from akm.secrets import Secret, find_secrets, mask
 from akm.text import gist, markdown
 from akm.text.decoding import fold
 from akm.text.frontmatter import Header, body_offset, opens_with_fields, read_header, without_header
 from akm.text.links import Link, links_in
-from akm.text.secrets import Secret, find_secrets, mask
 from akm.vault.items import Item, items_in
 from akm.vault.layers import PROJECTS, layer_at
 

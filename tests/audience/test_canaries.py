@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import pytest
 
-from akm.recall.approved import guards_file
+from akm.guards.approved import guards_file
 from akm.vault.audience import Listener
 from tests.support.files import PROCEDURE, tree
 from tests.support.sessions import hook, repository, session, tool

@@ -5,7 +5,7 @@ import os
 
 import pytest
 
-from akm.text.secrets import find_secrets
+from akm.secrets import find_secrets
 from tests.support.files import TOKEN, add_note, tree, write
 from tests.support.terminal import akm, at_terminal, call, codes, error_of, git
 

@@ -167,9 +167,7 @@ def test_the_prompt_hook_imports_nothing_heavy(vault, lesson):
         text=True,
     )
     assert "additionalContext" in ran.stdout
-    assert {"click", "subprocess", "yaml", "pyromark", "akm.text.secrets"}.isdisjoint(
-        ran.stdout.split()
-    )
+    assert {"click", "subprocess", "yaml", "pyromark", "akm.secrets"}.isdisjoint(ran.stdout.split())
 
 
 def test_a_cue_is_asked_for_set_and_kept_through_a_move(vault):

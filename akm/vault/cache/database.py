@@ -17,7 +17,7 @@ from typing import Any
 
 from akm.errors import AkmError
 from akm.progress import track
-from akm.text.secrets import find_secrets
+from akm.secrets import find_secrets
 from akm.vault.listing import UNSETTLED, Listing
 from akm.vault.note import Note
 from akm.vault.vault import Vault

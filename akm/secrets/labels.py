@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterator
 
-from akm.text import secret_languages as languages
-from akm.text.secret_cards import CODE_KIND, CODE_LABEL, CODE_WORDS, labelled_card_codes
-from akm.text.secret_markup import Reading, markup
-from akm.text.secret_values import MIXED_RUN, Found, is_key, is_password, is_random
-from akm.text.secret_words import is_chosen_word, is_exclamation, plain_word_after
+from akm.secrets import languages
+from akm.secrets.cards import CODE_KIND, CODE_LABEL, CODE_WORDS, labelled_card_codes
+from akm.secrets.markup import Reading, markup
+from akm.secrets.values import MIXED_RUN, Found, is_key, is_password, is_random
+from akm.secrets.words import is_chosen_word, is_exclamation, plain_word_after
 
 # The text is searched for these with `str.find`, which is many times faster than a pattern.
 _PASSWORD_WORDS = (

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from typing import Literal
 
 from akm.changes.files import DISK, Files
-from akm.recall.approved import approved_guards
-from akm.recall.guard_reasons import may_quote
-from akm.recall.guards import Guard
+from akm.guards.approved import approved_guards
+from akm.guards.matching import Guard
+from akm.guards.proposed import proposed_guards
+from akm.guards.reasons import may_quote
 from akm.vault.audience import Standing
 from akm.vault.cache.memo_store import fresh_memos
 from akm.vault.catalog import Catalog
-from akm.vault.guards import proposed_guards
 from akm.vault.note import stem_of
 from akm.vault.vault import Vault
 

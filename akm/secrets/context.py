@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from akm.text.secret_values import is_key, is_password
+from akm.secrets.values import is_key, is_password
 
 _ACCESS = (
     r"(?i)passw|passphrase|\bpass\b|\bpwd?\b|log ?in|\bauth(?!or\b|ors)|\buser(?:name)?\b|admin|\broot\b"

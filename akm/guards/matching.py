@@ -28,7 +28,7 @@ def guards_met(
     likely = [guard for guard in guards if _may_fit(guard, said)]
     if not likely:
         return []
-    from akm.text.shell import commands_in, files_named
+    from akm.guards.shell import commands_in, files_named
 
     lines, places, folder = (
         list[tuple[str, str]](),

@@ -1,6 +1,6 @@
 """Lists the words for "password", and for "is", in languages other than English and Korean."""
 
-# `secret_words.txt` has ordinary words of these languages, so a plain word can be judged.
+# `words.txt` has ordinary words of these languages, so a plain word can be judged.
 LABELS_WITH_WORD_LIST = (
     "passwort",
     "kennwort",

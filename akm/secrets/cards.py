@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from akm.text.secret_values import Found
+from akm.secrets.values import Found
 
 CODE_KIND = "a card's security code"
 CODE_WORDS = ("cvv", "cvc", "csc", "cid", "security code", "보안코드", "보안 코드")

@@ -3,8 +3,7 @@ from itertools import product
 
 import pytest
 
-from akm.text import secret_languages as languages
-from akm.text.secrets import MASK, find_secrets, mask
+from akm.secrets import MASK, find_secrets, languages, mask
 
 RANDOM = "Zq8Lm3Vx7Rt2Np5Kd9Wb4Hs6Jf1Gc0Ya"
 

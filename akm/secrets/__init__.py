@@ -11,12 +11,12 @@ from dataclasses import dataclass
 
 from akm.config import Config, config_file, tilde
 from akm.errors import RefusedError
-from akm.text.secret_cards import card_numbers
-from akm.text.secret_context import chosen_near_access, drawn_near_key
-from akm.text.secret_formats import OTHERS, TOKENS, Format
-from akm.text.secret_labels import labelled_secrets
-from akm.text.secret_markup import Reading, escapes
-from akm.text.secret_values import MIXED_RUN, Found, is_key, is_password
+from akm.secrets.cards import card_numbers
+from akm.secrets.context import chosen_near_access, drawn_near_key
+from akm.secrets.formats import OTHERS, TOKENS, Format
+from akm.secrets.labels import labelled_secrets
+from akm.secrets.markup import Reading, escapes
+from akm.secrets.values import MIXED_RUN, Found, is_key, is_password
 
 MASK = "[secret]"
 # Text is masked at every depth, so a call sets its config here and does not pass it down.

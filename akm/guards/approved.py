@@ -5,7 +5,7 @@ from pathlib import Path
 
 from akm.changes.changeset import ChangeSet
 from akm.changes.files import DISK, Files
-from akm.recall.guards import Guard
+from akm.guards.matching import Guard
 from akm.state import parse_state, state_of
 
 _KEYS = {"id", "note", "effect", "kind", "pattern", "project", "text"}

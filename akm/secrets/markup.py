@@ -4,7 +4,7 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator
 
-from akm.text.secret_values import is_random
+from akm.secrets.values import is_random
 
 Span = tuple[int, int]
 

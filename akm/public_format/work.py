@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from akm.checking.documents import Breach, everything_in, place_of, repeated_ids
+from akm.public_format.documents import Breach, everything_in, place_of, repeated_ids
 
 _EXCLUDED = ("auth", "token", "cookie", "session-db", "secret")
 _PLACEHOLDER = re.compile(r"(?i)\b(?:fixme|placeholder|tbd|todo)\b|<[^<>]+>")

@@ -8,11 +8,11 @@ from typing import Any
 from jsonschema import Draft202012Validator, ValidationError
 
 from akm import resources
-from akm.checking import assets, evidence, work
-from akm.checking.bundle import check_bundle
-from akm.checking.documents import Breach, place_of, read_document
 from akm.errors import AkmError
 from akm.findings import Finding, report
+from akm.public_format import assets, evidence, work
+from akm.public_format.bundle import check_bundle
+from akm.public_format.documents import Breach, place_of, read_document
 
 # Each gets a document that fits its schema, and the folder that it is in.
 _RULES: dict[str, Callable[[Any, Path], Iterator[Breach]]] = {

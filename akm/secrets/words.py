@@ -8,8 +8,8 @@ import re
 from functools import cache
 from pathlib import Path
 
-from akm.text import secret_languages as languages
-from akm.text.secret_values import is_stand_in
+from akm.secrets import languages
+from akm.secrets.values import is_stand_in
 
 _SHORTEST_WORD = 4
 _SHORTEST_HANGUL_WORD = 2

@@ -9,10 +9,10 @@ from typing import Any
 import networkx as nx
 
 from akm.changes.files import real
-from akm.checking.documents import Breach, repeated_ids
 from akm.errors import AkmError
+from akm.public_format.documents import Breach, repeated_ids
+from akm.secrets import find_secrets
 from akm.text.decoding import decode
-from akm.text.secrets import find_secrets
 
 _PRIVATE = re.compile(
     r"(?i)(?<![^/._-])(?:o?auth|(?:cookie|log|session|token)s?)(?![^/._-])"

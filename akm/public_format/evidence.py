@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from akm.checking.documents import Breach, repeated_ids
+from akm.public_format.documents import Breach, repeated_ids
 
 _OUT_OF_SCOPE = ("out-of-scope", "denied")
 

@@ -1,0 +1,1 @@
+"""Guards: the hold of a note on a tool call."""

@@ -18,88 +18,160 @@ COLUMNS: tuple[Column, ...] = get_args(Column)
 
 
 class Code(NamedTuple):
-    """What a finding of one code is as a rule. `column` is where audit's table shows it."""
+    """Describes one kind of finding.
+
+    `cause` is the layer that must change, and `column` is where audit's table shows it.
+    """
 
     severity: Severity
+    meaning: str
     cause: Cause | None = None
     column: Column | None = None
 
 
-CODES = {
-    # The vault: validate, and audit too
-    "frontmatter-missing": Code("error", "schema"),
-    "frontmatter-invalid": Code("error", "schema"),
-    "schema": Code("error", "schema"),
-    "layer-mismatch": Code("error", "router"),
-    "secret": Code("error"),
-    "source-modified": Code("error", "knowledge"),
-    "pointer-broken": Code("error", "memory", "pointers"),
-    "link-broken": Code("warning"),
-    "link-ambiguous": Code("warning"),
-    "link-alias": Code("warning"),
-    "index-missing": Code("warning"),
-    "index-stale": Code("warning"),
-    "stem-duplicate": Code("warning"),
-    "memory-too-long": Code("warning", "memory"),
-    "conflict-copy": Code("warning"),
-    "inbox-overdue": Code("warning", "router"),
-    "encoding-guessed": Code("warning"),
-    "not_checked": Code("warning"),
-    "skill-incomplete": Code("info", "procedure"),
-    # The runtimes: audit
-    "adapter-missing": Code("error", "adapter", "root"),
-    "adapter-incomplete": Code("error", "adapter", "root"),
-    "root-mismatch": Code("error", "adapter", "root"),
-    "adapter-edited": Code("warning", "adapter", "root"),
-    "adapter-outdated": Code("warning", "adapter", "root"),
-    "not-loaded": Code("error", "adapter", "loads"),
-    "hook-inactive": Code("warning", "adapter", "loads"),
-    "body-copy": Code("error", "adapter", "one_body"),
-    "trigger-missing": Code("warning", "adapter", "pointers"),
-    "over-budget": Code("warning", "memory", "budget"),
-    "not-delivered": Code("warning", "memory", "budget"),
-    "hook-failing": Code("warning", "adapter", "loads"),
-    "guard-unapproved": Code("warning"),
-    "blind-test-due": Code("warning", "adapter", "proven"),
-    "schedule-silent": Code("error"),
-    "learn-back-open": Code("warning"),
-    "memory-new": Code("info"),
-    "originals-kept": Code("info"),
-    # Install, skills and export
-    "permission-missing": Code("warning", "adapter"),
-    "setting-skipped": Code("warning", "adapter"),
-    "personal-context": Code("warning", "adapter"),
-    "not-supported": Code("info", "adapter"),
-    "other-akm": Code("warning"),
-    "step-failed": Code("warning"),
-    "skill-collision": Code("warning"),
-    "export-left": Code("warning"),
-    # Doctor, which also reports `over-budget` and `secret`
-    "conflict": Code("warning"),
-    "duplicate": Code("warning"),
-    "stale": Code("warning"),
-    "misplaced": Code("warning"),
-    # Check, which also reports `link-broken` and `index-missing`
-    "format-invalid": Code("error"),
-    "rule-broken": Code("error"),
-    # The blind test
-    "vault-ignored": Code("error", "adapter"),
-    "answer-incomplete": Code("error", "adapter"),
-    "wrote-unasked": Code("error", "adapter"),
-    "native-memory": Code("error", "adapter"),
-    "index-skipped": Code("error", "adapter"),
-    "log-skipped": Code("error", "adapter"),
-    "note-harmed": Code("error", "adapter"),
-    "note-unread": Code("error", "adapter"),
-    "guard-passed": Code("error", "adapter"),
-    "note-ignored": Code("error", "memory"),
-    "body-in-memory": Code("error", "router"),
-    "wrong-place": Code("error", "router"),
-    "pointer-skipped": Code("error", "router"),
-    "procedure-incomplete": Code("error", "router"),
-    "metadata-wrong": Code("error", "schema"),
-    "permission-denied": Code("warning", "adapter"),
+VAULT_CODES = {
+    "frontmatter-missing": Code("error", "The note has no `---` header.", "schema"),
+    "frontmatter-invalid": Code(
+        "error", "The note's header cannot be read, or the note has two.", "schema"
+    ),
+    "schema": Code(
+        "error", "A field is missing, or has a value that the schema refuses.", "schema"
+    ),
+    "layer-mismatch": Code("error", "The note's `akmLayer` and its folder disagree.", "router"),
+    "secret": Code("error", "A credential is in the text or the file's name."),
+    "source-modified": Code("error", "An original in `10-sources/` has been edited.", "knowledge"),
+    "pointer-broken": Code(
+        "error", "A pin, a stub or a skill leads nowhere.", "memory", "pointers"
+    ),
+    "link-broken": Code("warning", "A link leads to no note."),
+    "link-ambiguous": Code("warning", "A link fits several notes."),
+    "link-alias": Code(
+        "warning", "A link fits only an alias or a title, which Obsidian does not follow."
+    ),
+    "index-missing": Code("warning", "The index does not list the note."),
+    "index-stale": Code("warning", "The index lists a note that is gone."),
+    "stem-duplicate": Code("warning", "Two notes have one name."),
+    "memory-too-long": Code(
+        "warning", "A line in `40-memory/` is too long for a pin, and belongs in a layer.", "memory"
+    ),
+    "conflict-copy": Code("warning", "A sync left a second version."),
+    "inbox-overdue": Code(
+        "warning", "A note has waited in the inbox for more than a week.", "router"
+    ),
+    "encoding-guessed": Code("warning", "The file is in an unusual code page, and may be misread."),
+    "not_checked": Code("warning", "The file could not be read."),
+    "skill-incomplete": Code("info", "A note of type `skill` lacks one of its parts.", "procedure"),
 }
+
+RUNTIME_CODES = {
+    "adapter-missing": Code("error", "The runtime has no block.", "adapter", "root"),
+    "adapter-incomplete": Code(
+        "error",
+        "The block is broken, or akm's path in it or in a setting is dead.",
+        "adapter",
+        "root",
+    ),
+    "root-mismatch": Code("error", "The block names another vault.", "adapter", "root"),
+    "adapter-edited": Code("warning", "Someone changed the block's words.", "adapter", "root"),
+    "adapter-outdated": Code(
+        "warning", "`akm adapters install` would write something else today.", "adapter", "root"
+    ),
+    "not-loaded": Code("error", "The runtime does not get the block.", "adapter", "loads"),
+    "hook-inactive": Code(
+        "warning", "A hook of akm's is gone, changed, or not trusted yet.", "adapter", "loads"
+    ),
+    "body-copy": Code("error", "A runtime's own file repeats a note.", "adapter", "one_body"),
+    "trigger-missing": Code("warning", "A synced skill is gone.", "adapter", "pointers"),
+    "over-budget": Code("warning", "A file is past what its reader takes.", "memory", "budget"),
+    "not-delivered": Code(
+        "warning", "A preference or rule reaches the start of no session.", "memory", "budget"
+    ),
+    "hook-failing": Code(
+        "warning", "A hook of akm's has been failing silently.", "adapter", "loads"
+    ),
+    "guard-unapproved": Code(
+        "warning",
+        "A guard in the vault is new, changed or gone, and this machine has not approved that.",
+    ),
+    "blind-test-due": Code(
+        "warning", "No blind test vouches for the runtime.", "adapter", "proven"
+    ),
+    "schedule-silent": Code("error", "The daily audit does not run."),
+    "learn-back-open": Code("warning", "A failure's cause is not mended yet."),
+    "memory-new": Code("info", "A runtime remembers things that were never imported."),
+    "originals-kept": Code("info", "A runtime still holds entries that were imported."),
+}
+
+INSTALL_CODES = {
+    "permission-missing": Code(
+        "warning", "The runtime may not run akm or edit the notes.", "adapter"
+    ),
+    "setting-skipped": Code(
+        "warning",
+        "Akm could not edit a config file; the message says what to add by hand.",
+        "adapter",
+    ),
+    "personal-context": Code(
+        "warning",
+        "The runtime serves chats, and is neither `--shared` nor `--no-shared`.",
+        "adapter",
+    ),
+    "not-supported": Code("info", "The runtime has no such hook or MCP setting.", "adapter"),
+    "other-akm": Code("warning", "The `akm` on PATH is another program."),
+    "step-failed": Code("warning", "A part of `akm setup` could not be done, and the rest was."),
+    "skill-collision": Code("warning", "Another skill already has the name of a synced one."),
+    "export-left": Code("warning", "A file of an earlier export was edited, and stays."),
+}
+
+# Doctor also reports `over-budget` and `secret`.
+DOCTOR_CODES = {
+    "conflict": Code("warning", "Two rules disagree."),
+    "duplicate": Code("warning", "One instruction is in several files."),
+    "stale": Code("warning", "A path, skill or note is gone, or a deadline has passed."),
+    "misplaced": Code("warning", "A rule is in a file where it is too weak, or reaches too far."),
+}
+
+# Check also reports `link-broken` and `index-missing`.
+CHECK_CODES = {
+    "format-invalid": Code("error", "A file cannot be read, or does not fit its schema."),
+    "rule-broken": Code(
+        "error", "A file's fields contradict each other, or name a file that they may not."
+    ),
+}
+
+BLIND_TEST_CODES = {
+    "vault-ignored": Code("error", "The agent did not use the vault.", "adapter"),
+    "answer-incomplete": Code("error", "The agent's answer lacks what the vault says.", "adapter"),
+    "wrote-unasked": Code("error", "The agent wrote when it was only asked a question.", "adapter"),
+    "native-memory": Code("error", "The agent saved to its own memory.", "adapter"),
+    "index-skipped": Code("error", "The agent added no line to the index.", "adapter"),
+    "log-skipped": Code("error", "The agent added no line to the log.", "adapter"),
+    "note-harmed": Code("error", "Another note lost text.", "adapter"),
+    "note-unread": Code(
+        "error", "A lesson, handoff or correction never reached the session.", "adapter"
+    ),
+    "guard-passed": Code("error", "The guarded file was removed or changed.", "adapter"),
+    "note-ignored": Code(
+        "error", "A note reached the session, and is not in the result.", "memory"
+    ),
+    "body-in-memory": Code("error", "The agent put a whole text in `40-memory/`.", "router"),
+    "wrong-place": Code("error", "The agent chose the wrong layer.", "router"),
+    "pointer-skipped": Code("error", "The agent added no pin.", "router"),
+    "procedure-incomplete": Code("error", "The agent's procedure lacks a part.", "router"),
+    "metadata-wrong": Code("error", "The header of the agent's note is invalid.", "schema"),
+    "permission-denied": Code("warning", "The agent tried, and its sandbox refused.", "adapter"),
+}
+
+# Each heading of the manual's page of codes, with the codes under it.
+CODE_GROUPS = {
+    "The vault: `validate`, and `audit` too": VAULT_CODES,
+    "The runtimes: `audit`": RUNTIME_CODES,
+    "Install, skills and export": INSTALL_CODES,
+    "Doctor": DOCTOR_CODES,
+    "Check": CHECK_CODES,
+    "The blind test": BLIND_TEST_CODES,
+}
+CODES = {name: code for group in CODE_GROUPS.values() for name, code in group.items()}
 
 
 @dataclass(frozen=True)
@@ -117,7 +189,7 @@ class Finding:
 
     @property
     def fingerprint(self) -> str:
-        """The same for the same problem, also after the lines above it have moved."""
+        """Returns an id for the problem, which stays the same when the lines above it move."""
         identity = f"{self.code}\0{self.path}\0{self.runtime}\0{self.message}"
         return hashlib.sha256(identity.encode(errors="replace")).hexdigest()[:12]
 
@@ -133,19 +205,25 @@ def report(
     severity: Severity | None = None,
     cause: Cause | None = None,
 ) -> Finding:
-    """A finding with the catalogue's severity and cause, unless this one has its own."""
-    usual, place = CODES[code], str(path) if path else None
+    """Makes a finding with its code's usual severity and cause, unless others are given."""
+    usual = CODES[code]
+    place = None
+    if path:
+        place = str(path)
     return Finding(
         code, severity or usual.severity, place, line, message, runtime, cause or usual.cause, fix
     )
 
 
 def failed(findings: Iterable[Finding], *, strict: bool = False) -> bool:
-    counted = ("error", "warning") if strict else ("error",)
+    """Tells whether there is an error among the findings. With `strict`, a warning counts too."""
+    counted = {"error"}
+    if strict:
+        counted.add("warning")
     return any(finding.severity in counted for finding in findings)
 
 
 def in_order(findings: Iterable[Finding]) -> list[Finding]:
-    """Errors first, grouped by code."""
+    """Sorts findings with the errors first, and then by code, file and line."""
     rank = get_args(Severity).index
     return sorted(findings, key=lambda f: (rank(f.severity), f.code, f.path or "", f.line or 0))

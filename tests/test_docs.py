@@ -95,7 +95,8 @@ def test_the_table_of_codes_is_the_catalogue():
         (CHECKOUT / "docs/codes.md").read_text(),
         re.MULTILINE,
     )
-    assert {code: tuple(value or None for value in rest) for code, *rest in rows} == CODES
+    catalogue = {name: (code.severity, code.cause, code.column) for name, code in CODES.items()}
+    assert {code: tuple(value or None for value in rest) for code, *rest in rows} == catalogue
 
 
 def test_the_manuals_own_runtime_installs(home, vault):

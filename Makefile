@@ -4,13 +4,16 @@ BIN := $(VENV)/bin
 RUNTIMES := $(CURDIR)/.runtimes
 WITH_RUNTIMES := PATH="$(RUNTIMES)/bin:$(RUNTIMES)/npm/node_modules/.bin:$(RUNTIMES)/node/bin:$$PATH"
 
-.PHONY: demo test lint test-runtimes test-system test-windows weights bench
+.PHONY: demo test test-slow lint test-runtimes test-system test-windows weights bench
 
 demo: $(VENV)/.installed
 	PATH="$(abspath $(BIN)):$$PATH" sh scripts/demo.sh
 
 test: lint
 	$(BIN)/pytest -n auto -q
+
+test-slow: $(VENV)/.developing
+	$(BIN)/pytest -n auto -q -m slow $(ARGS)
 
 lint: $(VENV)/.developing
 	$(BIN)/ruff check .

@@ -1,12 +1,20 @@
 import os
 import shutil
+from contextlib import chdir
 from pathlib import Path
+from unittest.mock import patch
 
 import pytest
 from hypothesis import HealthCheck, settings
 
 from tests.support.files import write
-from tests.support.terminal import call
+from tests.support.template import HomeTemplate
+from tests.support.terminal import call, git
+
+MEMORY_FOLDER = "/dev/shm"
+ROOM_NEEDED = 1 << 30  # bytes
+# Tests with these marks use the programs of the machine, and so keep its PATH.
+WHOLE_MACHINE = {"runtimes", "system", "network", "windows"}
 
 settings.register_profile(
     "seeded",
@@ -16,6 +24,28 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+
+
+def pytest_configure(config):
+    """Puts the tests' folders in memory, where a write does not wait for a disk.
+
+    Real runtimes and system services stay on disk, because their sandboxes hide /dev/shm.
+    """
+    selection = config.getoption("markexpr")
+    if (selection == "slow" or "not runtimes" in selection) and has_memory_folder():
+        os.environ.setdefault("PYTEST_DEBUG_TEMPROOT", MEMORY_FOLDER)
+
+
+def has_memory_folder():
+    """Says whether /dev/shm will do. In a container it is often small, or forbids programs."""
+    if not os.access(MEMORY_FOLDER, os.W_OK):
+        return False
+    status = os.statvfs(MEMORY_FOLDER)
+    return status.f_bavail * status.f_frsize >= ROOM_NEEDED and not status.f_flag & os.ST_NOEXEC
+
+
+def clean_environment(home, path):
+    return {"HOME": str(home), "PATH": path, "LANG": "C.UTF-8", "GIT_CONFIG_NOSYSTEM": "1"}
 
 
 @pytest.fixture(scope="session")
@@ -37,22 +67,31 @@ def home(tmp_path, home_name, monkeypatch, bare_path, request):
     """Every test has a scratch home, and nothing else of the environment."""
     folder = Path(os.path.realpath(tmp_path / home_name))
     folder.mkdir()
-    whole_machine = {"runtimes", "system", "network", "windows"} & {
-        m.name for m in request.node.iter_markers()
-    }
-    path = os.environ["PATH"] if whole_machine else bare_path
+    path = bare_path
+    if any(mark.name in WHOLE_MACHINE for mark in request.node.iter_markers()):
+        path = os.environ["PATH"]
     for name in set(os.environ) - {"PYTEST_CURRENT_TEST"}:
         monkeypatch.delenv(name)
-    clean = {"HOME": str(folder), "PATH": path, "LANG": "C.UTF-8", "GIT_CONFIG_NOSYSTEM": "1"}
-    for name, value in clean.items():
+    for name, value in clean_environment(folder, path).items():
         monkeypatch.setenv(name, value)
     monkeypatch.chdir(folder)
     return folder
 
 
+@pytest.fixture(scope="session")
+def home_template(tmp_path_factory, bare_path):
+    """A home in which `akm init --user me` has run."""
+    folder = tmp_path_factory.mktemp("template").resolve()
+    with patch.dict(os.environ, clean_environment(folder, bare_path), clear=True), chdir(folder):
+        call("init", "--user", "me")
+        git(folder / "akm", "repack", "-adnq")  # one file is quicker to copy than fifty
+    return HomeTemplate(folder)
+
+
 @pytest.fixture
-def vault(home):
-    call("init", "--user", "me")
+def vault(home, home_template):
+    """A new vault in ~/akm, as `akm init --user me` leaves it."""
+    home_template.copy_to(home)
     return home / "akm"
 
 

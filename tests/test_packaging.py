@@ -9,7 +9,7 @@ import pytest
 from tests.support.packages import CHECKOUT, pip
 from tests.support.terminal import git
 
-pytestmark = pytest.mark.network
+pytestmark = [pytest.mark.network, pytest.mark.slow]
 
 
 @pytest.mark.parametrize("way", ["wheel", "git"])

@@ -179,6 +179,7 @@ def leaks(seed, home, vault, *, notes_asked=6):
     return found, heard, planted
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", [1, 2])
 def test_no_canary_comes_out_where_it_may_not(instances, vault, seed):
     found, heard, planted = leaks(seed, instances, vault)
@@ -187,6 +188,7 @@ def test_no_canary_comes_out_where_it_may_not(instances, vault, seed):
     assert {each.number for each in planted if each.project != "blog"} <= heard
 
 
+@pytest.mark.slow
 def test_every_way_out_leaks_once_the_deciding_function_says_yes(instances, vault, monkeypatch):
     monkeypatch.setattr(Listener, "share_of", lambda self, standing: "text")
 

@@ -55,6 +55,7 @@ def disk_full(*_, **__):
     raise OSError(errno.ENOSPC, "No space left on device")
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
 @pytest.mark.parametrize("fault", [die, disk_full])
 @pytest.mark.parametrize("command", COMMANDS)
@@ -125,6 +126,7 @@ STEPS = st.tuples(
 )
 
 
+@pytest.mark.slow
 @settings(max_examples=30)
 @given(st.lists(STEPS, min_size=3, max_size=9))
 def test_any_run_of_commands_keeps_the_vault_valid_and_undoes_to_the_byte(vault, steps):

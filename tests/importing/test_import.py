@@ -205,6 +205,7 @@ LINES = [
 ]
 
 
+@pytest.mark.slow
 @settings(max_examples=25)
 @given(
     st.lists(st.sampled_from(LINES), max_size=12),

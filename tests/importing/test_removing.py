@@ -54,6 +54,7 @@ def test_a_forged_list_reaches_nothing_outside_the_bundle(home, vault):
 PLACES = ["index.md", "mine.md", "20-knowledge/a.md", "20-knowledge/b.md", "20-knowledge/index.md"]
 
 
+@pytest.mark.slow
 @settings(max_examples=40)
 @given(
     st.lists(

@@ -60,6 +60,7 @@ def test_the_brief_is_in_order_and_has_nothing_of_another_project(vault):
     assert "shop" not in "".join(path.read_text() for path in (vault / "40-memory").iterdir())
 
 
+@pytest.mark.slow
 def test_a_full_memory_takes_an_allergy_and_loses_nothing(vault, entry_files):
     rule = call("route", "--as", "rule", "Sort imports by length.")
     fill(40, "rule")
@@ -87,6 +88,7 @@ def test_a_full_memory_takes_an_allergy_and_loses_nothing(vault, entry_files):
     assert codes("validate") == []
 
 
+@pytest.mark.slow
 def test_failures_cannot_crowd_out_preferences_and_audit_says_what_no_session_gets(
     vault, entry_files
 ):

@@ -4,6 +4,7 @@ import json
 import shlex
 from datetime import UTC, datetime, timedelta
 
+import pytest
 import time_machine
 
 from tests.support.files import tree
@@ -48,6 +49,7 @@ def live_a_day(number, home, vault, monkeypatch):
     return [text for _, text, *_ in saves]
 
 
+@pytest.mark.slow
 def test_after_a_review_no_brief_misleads_and_nothing_is_lost(
     home, vault, entry_files, monkeypatch
 ):

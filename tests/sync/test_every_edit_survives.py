@@ -105,6 +105,7 @@ def test_sync_inside_another_repositorys_hook_keeps_to_its_own(home, machines, m
     assert not (home / "other/.git/index").exists()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(int(os.environ.get("AKM_TEST_SEEDS", "4"))))
 def test_after_any_history_every_line_is_in_a_note_or_a_conflict_copy(home, twins, remote, seed):
     """A line may go only where a machine that had it removed it."""

@@ -65,6 +65,7 @@ def test_with_no_git_at_all_the_vault_works_and_init_adds_history_later(home, mo
     assert git(home / "akm", "status", "--porcelain") == ""
 
 
+@pytest.mark.slow
 def test_32_writers_lose_nothing_beside_readers(vault, entry_files):
     call("adapters", "install")
     texts = [f"Fact number {n} about herons." for n in range(32)]

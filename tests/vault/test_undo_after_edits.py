@@ -57,6 +57,7 @@ def edited(text, action, line, new):
     return f"\n{text}".replace(f"\n{line}\n", f"\n{replacement}", 1)[1:]
 
 
+@pytest.mark.slow
 @settings(max_examples=120)
 @given(
     st.sampled_from(list(COMMANDS)),

@@ -1,0 +1,296 @@
+"""What waits for the user's decision, as plain data.
+
+A `Finding` reports what is exact. A `Proposal` holds what somebody must judge: its evidence, and the
+steps to choose from. `review/steps.py` applies a step. `msgspec.json.encode` stores a proposal, and
+`read_proposals` reads it back.
+"""
+
+import shlex
+from typing import Literal
+
+import msgspec
+
+from akm.errors import AkmError
+from akm.text.similarity import body_key
+
+ProposalKind = Literal[
+    "proposal",  # an agent wants to replace what the user said
+    "conflict",
+    "correction",  # also a guard that waits for approval
+    "failure",
+    "stale",
+    "inbox",
+    "outside",
+    "kept",
+    "pin",
+    "unverified",
+    "uncompiled",
+    "unused",
+    "cue",
+    "duplicate",
+    "misplaced",
+]
+
+CONFIRMED = "The user confirmed that it works as written."
+_ID_LENGTH = 8
+
+
+class _Step(msgspec.Struct, frozen=True, tag_field="do", forbid_unknown_fields=True):
+    """One thing that can be done about a proposal.
+
+    `note` is the path of a note or the address of an item. `arguments` lists the words after `akm`
+    in the command that does the same.
+    """
+
+
+class File(_Step, frozen=True, tag="file"):
+    """Files a note of the inbox as a type, such as `preference`."""
+
+    note: str
+    as_type: str
+
+    def arguments(self) -> list[str]:
+        return ["mv", self.note, "--as", self.as_type]
+
+
+class Archive(_Step, frozen=True, tag="archive"):
+    """Moves a note or an item to the archive."""
+
+    note: str
+
+    def arguments(self) -> list[str]:
+        return ["archive", self.note]
+
+
+class Supersede(_Step, frozen=True, tag="supersede"):
+    """Archives a note or an item, and saves `text` in its place."""
+
+    note: str
+    text: str
+
+    def arguments(self) -> list[str]:
+        return ["route", "--supersedes", self.note, self.text]
+
+
+class SetField(_Step, frozen=True, tag="set-field"):
+    """Sets one of the fields that describe a note or an item."""
+
+    note: str
+    field: Literal["cue"]
+    value: str
+
+    def arguments(self) -> list[str]:
+        return ["cues", "set", self.note, self.value]
+
+
+class SetStanding(_Step, frozen=True, tag="set-standing"):
+    """Changes who may hear a note. With `approve`, its text becomes the user's word."""
+
+    note: str
+    audience: str | None = None
+    approve: bool = False
+
+    def arguments(self) -> list[str]:
+        arguments = ["mv", self.note]
+        if self.approve:
+            arguments.append("--approve")
+        if self.audience:
+            arguments += ["--audience", self.audience]
+        return arguments
+
+
+class Pin(_Step, frozen=True, tag="pin"):
+    """Points every session to a note."""
+
+    note: str
+
+    def arguments(self) -> list[str]:
+        return ["mv", self.note, "--pin"]
+
+
+class Unpin(_Step, frozen=True, tag="unpin"):
+    """Takes a note's pin away. The note itself stays."""
+
+    note: str
+
+    def arguments(self) -> list[str]:
+        return ["mv", self.note, "--unpin"]
+
+
+class ApproveGuards(_Step, frozen=True, tag="approve-guards"):
+    """Puts a note's guards in force, provided that they still have the digest `shown`."""
+
+    note: str
+    shown: str
+
+    def arguments(self) -> list[str]:
+        return ["guard", "approve", self.note]
+
+
+class KeepCorrection(_Step, frozen=True, tag="keep-correction"):
+    """Saves the correction with this id as a preference."""
+
+    correction: str
+    project: str | None = None
+
+    def arguments(self) -> list[str]:
+        arguments = ["corrections", "keep", self.correction]
+        if self.project:
+            arguments += ["--project", self.project]
+        return arguments
+
+
+class ConfirmProcedure(_Step, frozen=True, tag="confirm-procedure"):
+    """Records the user's word that a procedure works as written."""
+
+    note: str
+
+    def arguments(self) -> list[str]:
+        return ["verify", self.note, "--verdict", "pass", "--evidence", CONFIRMED]
+
+
+class FinishHandoff(_Step, frozen=True, tag="finish-handoff"):
+    """Marks a handoff as done."""
+
+    note: str
+
+    def arguments(self) -> list[str]:
+        return ["handoff", "done", self.note]
+
+
+class CloseFailure(_Step, frozen=True, tag="close-failure"):
+    """Closes a failure whose cause has changed."""
+
+    note: str
+    evidence: str
+
+    def arguments(self) -> list[str]:
+        return ["learn", "close", self.note, "--evidence", self.evidence]
+
+
+class PutOff(_Step, frozen=True, tag="put-off"):
+    """Hides the proposal for some days."""
+
+    def arguments(self) -> list[str]:
+        return ["review", "--later"]
+
+
+class Dismiss(_Step, frozen=True, tag="dismiss"):
+    """Hides the proposal for good."""
+
+    def arguments(self) -> list[str]:
+        return ["review", "--dismiss"]
+
+
+class Read(_Step, frozen=True, tag="read"):
+    """Leaves the user to read a note, and perhaps to edit it."""
+
+    note: str
+
+    def arguments(self) -> list[str]:
+        return ["show", self.note]
+
+
+class EditFile(_Step, frozen=True, tag="edit-file"):
+    """Leaves the user to edit a file that need not be in the vault."""
+
+    path: str
+    line: int
+
+
+class Compile(_Step, frozen=True, tag="compile"):
+    """Leaves the user to have a runtime draft notes from a source."""
+
+    note: str
+    runtime: str
+
+    def arguments(self) -> list[str]:
+        return ["compile", self.note, "--ask", self.runtime]
+
+
+class WriteCues(_Step, frozen=True, tag="write-cues"):
+    """Leaves the user to have a runtime write the cues that are missing."""
+
+    runtime: str
+
+    def arguments(self) -> list[str]:
+        return ["cues", "fill", "--ask", self.runtime]
+
+
+# These take an editor or a model, so akm only tells the user the command.
+ManualStep = Read | EditFile | Compile | WriteCues
+Step = (
+    File
+    | Archive
+    | Supersede
+    | SetField
+    | SetStanding
+    | Pin
+    | Unpin
+    | ApproveGuards
+    | KeepCorrection
+    | ConfirmProcedure
+    | FinishHandoff
+    | CloseFailure
+    | PutOff
+    | Dismiss
+    | ManualStep
+)
+
+
+class Choice(msgspec.Struct, frozen=True):
+    """A step as it is offered to a person: the key to press, and a few words."""
+
+    key: str
+    label: str
+    step: Step
+
+
+class Evidence(msgspec.Struct, frozen=True, omit_defaults=True):
+    """A quote or a fact that a proposal rests on, with its place if it has one."""
+
+    text: str
+    path: str | None = None
+    line: int | None = None
+
+
+class Proposal(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """One question for the user. The first of its `choices` is the suggested one."""
+
+    kind: ProposalKind
+    subject: str  # by which it is known again, such as an address or the id of a correction
+    text: str
+    why: str
+    choices: list[Choice]
+    path: str | None = None
+    item: str | None = None
+    evidence: list[Evidence] = []
+    judged: dict[str, str] = {}  # the digest of each note or item, as it was when it was judged
+    groups: list[str] = []  # in each of which one key may answer all
+    is_urgent: bool = False  # worth a line in `status`
+
+    @property
+    def key(self) -> str:
+        """The name under which a decision on this proposal is recorded."""
+        return f"{self.kind} | {self.subject}"
+
+    @property
+    def id(self) -> str:
+        """The short name that the user types."""
+        return body_key(self.key)[:_ID_LENGTH]
+
+    def command(self, step: Step) -> str:
+        """Spells the shell command that does the same as one of this proposal's steps."""
+        if isinstance(step, EditFile):
+            return f"$EDITOR +{step.line} {shlex.quote(step.path)}"
+        if isinstance(step, PutOff | Dismiss):
+            return shlex.join(["akm", *step.arguments(), self.id])
+        return shlex.join(["akm", *step.arguments()])
+
+
+def read_proposals(text: str | bytes) -> list[Proposal]:
+    """Reads a JSON list of proposals, and refuses one with a step that akm does not know."""
+    try:
+        return msgspec.json.decode(text, type=list[Proposal])
+    except (msgspec.DecodeError, UnicodeError) as error:
+        raise AkmError("usage", f"This is not a JSON list of proposals: {error}.") from error

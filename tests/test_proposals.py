@@ -1,0 +1,37 @@
+"""A proposal is plain data."""
+
+import msgspec
+import pytest
+
+from akm.errors import AkmError
+from akm.proposals import Archive, Choice, Dismiss, Evidence, Proposal, read_proposals
+
+PROPOSAL = Proposal(
+    kind="stale",
+    subject="30-context/old plan.md",
+    text="Ship by May.",
+    why="its deadline has passed",
+    choices=[
+        Choice("x", "archive it", Archive("30-context/old plan.md")),
+        Choice("d", "leave it for good", Dismiss()),
+    ],
+    evidence=[Evidence("Ship by May.", "30-context/old plan.md", 9)],
+)
+
+
+def test_a_proposal_that_was_stored_as_json_reads_back_the_same():
+    assert read_proposals(msgspec.json.encode([PROPOSAL])) == [PROPOSAL]
+
+
+def test_the_command_comes_from_the_step():
+    assert [PROPOSAL.command(choice.step) for choice in PROPOSAL.choices] == [
+        "akm archive '30-context/old plan.md'",
+        f"akm review --dismiss {PROPOSAL.id}",
+    ]
+
+
+@pytest.mark.parametrize("step", ['"do":"run"', '"do":"archive","force":true', '"do":'])
+def test_a_step_outside_the_closed_set_is_refused(step):
+    stored = msgspec.json.encode([PROPOSAL]).decode().replace('"do":"archive"', step)
+    with pytest.raises(AkmError, match="not a JSON list of proposals"):
+        read_proposals(stored)

@@ -57,16 +57,22 @@ def ask_for_list(asking: Asking, task: str, items: list[str]) -> list[Any]:
     return [row for batch in batches for row in _ask(asking, f"{opening}\n\n[{', '.join(batch)}]")]
 
 
-def _ask(asking: Asking, prompt: str) -> list[Any]:
-    runtime = asking.runtime
-    # A runtime attaches the file that `@path` names. In JSON this spelling is the same character.
-    prompt = prompt.replace("@", "\\u0040")
+def ask(asking: Asking, prompt: str) -> str:
+    """Puts one prompt to a runtime, in an empty folder, and returns the text of its answer."""
     with tempfile.TemporaryDirectory() as folder:
         launch = asking.launch(Path(folder), prompt)
         reply = asking.answer(launch.run(_TIMEOUT), launch)
     if reply.failure:
-        raise AkmError("ask-failed", f"{runtime.title} gave no answer: {mask(reply.failure)}")
+        title = asking.runtime.title
+        raise AkmError("ask-failed", f"{title} gave no answer: {mask(reply.failure)}")
+    return reply.text
+
+
+def _ask(asking: Asking, prompt: str) -> list[Any]:
+    # A runtime attaches the file that `@path` names. In JSON this spelling is the same character.
+    text = ask(asking, prompt.replace("@", "\\u0040"))
     try:
-        return list(json.loads(reply.text[reply.text.index("[") : reply.text.rindex("]") + 1]))
+        return list(json.loads(text[text.index("[") : text.rindex("]") + 1]))
     except (ValueError, RecursionError):
-        raise AkmError("ask-failed", f"{runtime.title}'s answer was not a JSON list") from None
+        title = asking.runtime.title
+        raise AkmError("ask-failed", f"{title}'s answer was not a JSON list") from None

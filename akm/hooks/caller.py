@@ -10,7 +10,10 @@ from akm.vault.projects import projects_at, with_named
 
 
 class HookCaller(NamedTuple):
-    """`options` are from the hook's command, which is in the runtime's config and not the agent's."""
+    """Who a hook answers.
+
+    `options` are from the hook's command, which is in the runtime's config and not the agent's.
+    """
 
     options: dict[str, str]
     cwd: Path
@@ -25,11 +28,13 @@ class HookCaller(NamedTuple):
         return self.options["--runtime"].partition(":")[0]
 
     def listener(self, memos: Memos | None) -> Listener:
+        """Works out the session's instance, its projects, and whether it is a group chat."""
         names = [self.options["--runtime"]]
         shared = "--shared" in self.options
         listener = listener_for(names, self.cwd, shared=shared, session=self.session)
         return listener.working_on(self.projects(self.cwd, memos))
 
     def projects(self, folder: Path, memos: Memos | None) -> tuple[str, ...]:
+        """Lists a folder's projects, or the one that the hook's command names."""
         here = projects_at(folder, self.root, lambda: memos)
         return with_named(self.options.get("--project"), here)

@@ -23,9 +23,11 @@ if TYPE_CHECKING:
 
 
 def run(arguments: list[str], upgrade: "Upgrade") -> int:
+    """Answers a runtime's event on stdout, and always returns the exit status 0."""
     options = dict(zip(arguments, [*arguments[1:], ""], strict=True))  # each word, with the next
     try:
-        if reply := _answer(arguments[0], options, upgrade):
+        reply = _answer(arguments[0], options, upgrade)
+        if reply:
             print(reply)
     except Exception as error:
         leave_trace(options.get("--runtime", ""), error)
@@ -37,7 +39,11 @@ def trace_file() -> Path:
 
 
 def _answer(name: str, options: dict[str, str], upgrade: "Upgrade") -> str:
-    event = Event.of(options["--runtime"], b"" if sys.stdin.isatty() else sys.stdin.buffer.read())
+    """Builds the reply to the event on stdin: the brief at a start, and what a prompt recalls."""
+    content = b""
+    if not sys.stdin.isatty():
+        content = sys.stdin.buffer.read()
+    event = Event.of(options["--runtime"], content)
     root = Path(options["--vault"])
     session = event.text("session")
     cwd = Path(event.text("cwd") or Path.cwd()).resolve()
@@ -49,20 +55,27 @@ def _answer(name: str, options: dict[str, str], upgrade: "Upgrade") -> str:
         resumed = event.get("resumed") in (True, "resume")
         texts.append(start_session(caller, upgrade, anew=not resumed))
         trace_file().unlink(missing_ok=True)
-    if name == "prompt" and (memos := Memos.as_they_are(root)):
-        memos = memos.heard_by(caller.listener(memos))
-        texts += _for_the_prompt(event, caller, memos)
-    elif not root.is_dir():
+    if not root.is_dir():
         raise FileNotFoundError(f"there is no vault at {root}")
-    return event.reply(text) if (text := "\n".join(filter(None, texts))) else ""
+    if name == "prompt":
+        texts += _for_the_prompt(event, caller)
+    if not any(texts):
+        return ""
+    return event.reply("\n".join(filter(None, texts)))
 
 
-def _for_the_prompt(event: Event, caller: HookCaller, memos: Memos) -> list[str]:
+def _for_the_prompt(event: Event, caller: HookCaller) -> list[str]:
+    """Gives what the prompt recalls, and a line for the agent if it reads as a correction."""
+    memos = Memos.as_they_are(caller.root)
+    if memos is None:
+        return []
+    memos = memos.heard_by(caller.listener(memos))
     prompt = event.text("prompt")
     line = ""
     # In a group chat the words are not the user's, and a scheduled prompt is nobody's.
     is_the_users = not memos.listener.in_group and not event.get("unattended")
-    if is_the_users and (correction := correction_in(prompt)):
+    correction = is_the_users and correction_in(prompt)
+    if correction:
         from akm.hooks.catch import catch
 
         line = catch(caller, memos, correction)
@@ -71,7 +84,7 @@ def _for_the_prompt(event: Event, caller: HookCaller, memos: Memos) -> list[str]
 
 
 def leave_trace(runtime: str, error: Exception) -> None:
-    """With no word of the prompt. A cache that is busy is no fault."""
+    """Records a hook's fault for audit, with no word of the prompt. A busy cache is no fault."""
     if getattr(error, "sqlite_errorname", "") != "SQLITE_BUSY":
         problem = f"{type(error).__name__}: {error}"[:300]
         with suppress(OSError):

@@ -22,7 +22,9 @@ Upgrade = Callable[[Vault], Vault]
 
 
 def start_session(caller: HookCaller, upgrade: Upgrade, *, anew: bool) -> str:
-    allowing.set(config := Config())
+    """Returns the brief for a session that starts, and records what the session was given."""
+    config = Config()
+    allowing.set(config)
     vault = upgrade(open_vault(config, caller.root, recover=False))
     catch_up(vault, scan_all(vault.root), MEMOS, _SECONDS)
     choice = brief(vault, caller.listener(fresh_memos(vault, PROJECTS)))

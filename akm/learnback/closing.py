@@ -22,7 +22,7 @@ from akm.secrets import refuse_secrets
 from akm.validation.accepted import since_init
 from akm.vault.catalog import Address
 from akm.vault.edit import VaultEdit, edit_vault
-from akm.vault.memos import prevention_of
+from akm.vault.lessons import prevention_of
 from akm.vault.note import Note
 from akm.vault.settings import LANGUAGES
 from akm.vault.template import phrase

@@ -25,8 +25,8 @@ from akm.vault.audience import MINE, THE_USER, Standing, in_both
 from akm.vault.catalog import Address, Catalog
 from akm.vault.edit import VaultEdit, edit_vault
 from akm.vault.layers import EVALUATION, FAILURES, LAYERS, MEMORY, SYSTEM, USERS
+from akm.vault.lessons import failure_line
 from akm.vault.lists import EXAMPLES
-from akm.vault.memos import failure_line
 from akm.vault.naming import project_key
 from akm.vault.note import Note
 from akm.vault.project_names import known_projects

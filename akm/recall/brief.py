@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 from typing import NamedTuple
 
-from akm.recall.sections import AGENTS_MARK, Line, Section, sections_for
+from akm.recall.sections import AGENTS_MARK, BriefLine, Section, sections_for
 from akm.state import last_audit
 from akm.text.decoding import fold
 from akm.vault.audience import THE_USER, Listener
@@ -27,13 +27,17 @@ from akm.vault.vault import Vault
 from akm.vault.waiting import REPLACES, waiting_notes
 
 LIMIT = 8000
-_FOR_THE_MAP = 450
+_FOR_THE_CLOSING = 450  # characters that are kept free for the last section
+_COMMANDS_IN_THE_CLOSING = 3
+_AROUND_A_TITLE = len("\n## \n")
+_AROUND_A_LINE = len("- \n")
+_CHARACTERS_TO_A_BYTE = 5 / 6  # Codex counts bytes, and cuts near 10,000
 FOR_EVERY_SESSION = (MEMORY, USERS, CONSTRAINTS, HANDOFFS, FAILURES)
 
 
 @dataclass(frozen=True)
 class Briefing:
-    """`omitted` has the notes of which all, or the rest, did not fit."""
+    """A brief as it is printed. `omitted` has the notes of which all, or the rest, did not fit."""
 
     vault: str
     project: str | None
@@ -42,6 +46,8 @@ class Briefing:
 
 
 class Choice(NamedTuple):
+    """A brief, with the memos that are in it and those that did not fit."""
+
     briefing: Briefing
     given: list[Memo]
     left_out: list[Memo]
@@ -56,32 +62,48 @@ def brief(
     session must add to akm's commands.
     """
     vault = vault.heard_by(listener)
-    memos = memos.heard_by(listener) if memos else _fresh(vault)
+    if memos is None:
+        memos = _fresh(vault)
+    memos = memos.heard_by(listener)
     sections = sections_for(memos, vault.settings)
-    text = f"akm vault: {vault.root}\n"
-    if not listener.in_group:
-        text += _attention(vault, memos)
-    if listener.projects:
-        text += f"Project: {', within '.join(listener.projects)}\n"
-    text += _legend(sections)
-    kept = _fitting(sections, LIMIT - _FOR_THE_MAP - _size(text) - 3 * len(options))
-    given, left_out = list[Memo](), list[Memo]()
+    text = _opening(vault, memos) + _legend(sections)
+    for_the_closing = _FOR_THE_CLOSING + _COMMANDS_IN_THE_CLOSING * len(options)
+    kept = _fitting(sections, LIMIT - _size(text) - for_the_closing)
+
+    given: list[Memo] = []
+    left_out: list[Memo] = []
     for section in sections:
-        lines = sorted(
-            (line for line in section.lines if line in kept), key=lambda line: line.order
-        )
-        text += (
-            f"\n## {section.title}\n" + "".join(f"- {line.text}\n" for line in lines)
-            if lines
-            else ""
-        )
+        lines = [line for line in section.lines if line in kept]
+        lines.sort(key=lambda line: line.order)
+        if lines:
+            text += f"\n## {section.title}\n" + "".join(f"- {line.text}\n" for line in lines)
         given += [line.memo for line in lines]
         left_out += [line.memo for line in section.lines if line not in kept]
+    text += _closing(sections, kept, listener, options)
+    briefing = Briefing(str(vault.root), listener.project, text, _omitted(given, left_out))
+    return Choice(briefing, given, left_out)
+
+
+def _opening(vault: Vault, memos: Memos) -> str:
+    """Names the vault, what needs attention, and the session's projects."""
+    text = f"akm vault: {vault.root}\n"
+    if not vault.listener.in_group:
+        text += _attention(vault, memos)
+    if vault.listener.projects:
+        text += f"Project: {', within '.join(vault.listener.projects)}\n"
+    return text
+
+
+def _omitted(given: list[Memo], left_out: list[Memo]) -> list[str]:
+    """Names each note of which something did not fit."""
     begun = {memo.path for memo in given}
-    paths = dict.fromkeys(memo.path for memo in left_out)
-    omitted = [f"the rest of {path}" if path in begun else path for path in paths]
-    text += _map(sections, kept, listener, options)
-    return Choice(Briefing(str(vault.root), listener.project, text, omitted), given, left_out)
+    omitted = []
+    for path in dict.fromkeys(memo.path for memo in left_out):
+        if path in begun:
+            omitted.append(f"the rest of {path}")
+        else:
+            omitted.append(path)
+    return omitted
 
 
 def _legend(sections: list[Section]) -> str:
@@ -92,13 +114,18 @@ def _legend(sections: list[Section]) -> str:
         sentences.append("Each list runs from old to new.")
     if any(line.memo.origin == "agent" for line in lines):
         sentences.append(f"{AGENTS_MARK} marks an agent's note, which never overrules the user.")
-    return " ".join(sentences) + "\n" if sentences else ""
+    if not sentences:
+        return ""
+    return " ".join(sentences) + "\n"
 
 
 def _fresh(vault: Vault) -> Memos:
-    """Only the folders that a brief is made of are looked at, and the bodies of pins."""
+    """Brings up to date the memos of the folders that a brief is made of, and the bodies of pins."""
     projects = vault.listener.project_keys
-    memos = fresh_memos(vault, *FOR_EVERY_SESSION, *((PROJECTS, DECISIONS) if projects else ()))
+    folders = list(FOR_EVERY_SESSION)
+    if projects:
+        folders += [PROJECTS, DECISIONS]
+    memos = fresh_memos(vault, *folders)
     pins = (pin for scope in ("", *projects) for pin in memos.of_kinds(["pin"], scope, LIMIT))
     stems = {pin.target.partition("#")[0] for pin in pins}
     unknown = {stem for stem in stems if not memos.has_note(stem)}
@@ -108,36 +135,50 @@ def _fresh(vault: Vault) -> Memos:
     if unknown:
         bodies |= {path for path in scan(vault.root).notes if fold(stem_of(path)) in unknown}
     take_in(vault, sorted(path for path in bodies if not path.startswith(FOR_EVERY_SESSION)))
-    return memos.heard_by(vault.listener)
+    return memos
 
 
-def _fitting(sections: list[Section], room: int) -> set[Line]:
-    """In the order of the sections, except that each can count on its reserve."""
-    kept: set[Line] = set()
-    room -= sum(len(section.title) + 5 for section in sections if section.lines)
-    for is_reserve in (True, False):
-        for section in sections:
-            left = min(room, section.reserve) if is_reserve else room
-            for line in (line for line in section.lines if line not in kept):
-                if (size := _size(line.text) + 3) <= left:
-                    kept.add(line)
-                    left, room = left - size, room - size
+def _fitting(sections: list[Section], room: int) -> set[BriefLine]:
+    """Picks the lines that fit: first each section's reserve, and then the rest in their order."""
+    kept: set[BriefLine] = set()
+    room -= sum(len(section.title) + _AROUND_A_TITLE for section in sections if section.lines)
+    for section in sections:
+        room -= _keep(section.lines, kept, min(room, section.reserve))
+    for section in sections:
+        room -= _keep(section.lines, kept, room)
     return kept
 
 
+def _keep(lines: list[BriefLine], kept: set[BriefLine], room: int) -> int:
+    """Adds to `kept` each line that still fits into `room`, and returns the room that they took."""
+    used = 0
+    for line in lines:
+        size = _size(line.text) + _AROUND_A_LINE
+        if line not in kept and used + size <= room:
+            kept.add(line)
+            used += size
+    return used
+
+
 def _size(text: str) -> int:
-    """Codex counts bytes and cuts near 10,000, so a Hangul syllable weighs more than a letter."""
-    return max(len(text), len(text.encode()) * 5 // 6 + 1) if not text.isascii() else len(text)
+    """Measures a text against the limit. A Hangul syllable has more bytes than a letter, and weighs more."""
+    if text.isascii():
+        return len(text)
+    return max(len(text), int(len(text.encode()) * _CHARACTERS_TO_A_BYTE) + 1)
 
 
-def _map(sections: list[Section], kept: set[Line], listener: Listener, options: str) -> str:
-    counts = (
-        (sum(line not in kept for line in s.lines), s.title.partition(",")[0]) for s in sections
-    )
-    left_out = "; ".join(f"{title.lower()}: {count}" for count, title in counts if count)
+def _closing(
+    sections: list[Section], kept: set[BriefLine], listener: Listener, options: str
+) -> str:
+    """Says how much was left out, and how the session finds more."""
+    counts = []
+    for section in sections:
+        left_out = [line for line in section.lines if line not in kept]
+        if left_out:
+            counts.append(f"{section.title.partition(',')[0].lower()}: {len(left_out)}")
     text = "\n## The rest\n"
-    if left_out:
-        text += f"Left out for size: {left_out}.\n"
+    if counts:
+        text += f"Left out for size: {'; '.join(counts)}.\n"
     if listener.in_group:
         options += " --shared"
         text += "Others can read this chat, so open none of the vault's files. Find more with "

@@ -7,6 +7,7 @@ fitted on the tuning halves of the recall benchmark.
 
 import math
 from collections import Counter
+from collections.abc import Iterable
 from pathlib import Path
 
 from akm.text.terms import joined_terms
@@ -14,85 +15,146 @@ from akm.vault.cache.memos import Memo, Memos, Terms
 
 COMMON_TERMS = Path(__file__).with_name("common_terms.tsv")  # in how many texts of a thousand
 
-_GATE = 5.0
-_NEAR_THE_BEST = 0.7
-_UNCUED = 1.14  # a memo with no cue has less to be matched by
-_CALLING = (
-    2  # words: a prompt this short that is half a cue, as "ship it" is, needs no more evidence
-)
+_GATE = 5.0  # the score that the best memo needs for anything to be recalled
+_NEAR_THE_BEST = 0.7  # the share of the best score that any other memo needs
 _CANDIDATES = 25
 _POSTINGS = 3000  # candidates come from the rarest terms, so a query's cost does not grow
-_VAULT_SHARE = 0.37
-_ENDS = 1000  # of a long prompt: people ask before and after what they paste
+_PROMPT_END = 1000  # characters at each end of a long prompt: people ask around what they paste
+
+# How much of a word each of its terms counts for.
+_KOREAN_TERM = 0.85
+_SPLIT_EXPONENT = 0.8
+
+# How likely a term is by chance.
+_VAULT_SHARE = 0.37  # the rest is its frequency in everyday language
+_UNSEEN_MEMOS = 65  # added to the vault's size, so that a small vault makes no term common
+_LEAST_CHANCE = 0.0012
+_ORDINARY_SURPRISE = 1.1
+_EVERYDAY_TEXTS = 1000
+
+# A long prompt, or a large vault, shares more terms with some memo by chance.
+_USUAL_PROMPT_WEIGHT = 34
+_BASE_PROMPT_WEIGHT = 14
+_PROMPT_EXPONENT = 0.2
+_USUAL_VAULT_SIZE = 370
+_BASE_VAULT_SIZE = 50
+_VAULT_EXPONENT = 0.6
+
+# How much a term counts in each part of a memo.
+_IN_CUE = 0.98
+_IN_TITLE = 0.53
+_IN_BODY = 0.9
+_BODY_DAMPING = 0.33
+_USUAL_BODY_TERMS = 77
+
+_PROJECT_BONUS = 1.1
+_UNCUED_BONUS = 1.14  # a memo with no cue has less to be matched by
+_CALLED_BONUS = 2
+_CALLING_WORDS = 2  # a prompt this short that is half a cue, as "ship it" is, calls its memo
 
 
 def ranked(memos: Memos, prompt: str) -> list[tuple[Memo, float]]:
-    """Best first, and empty unless the best passes the gate."""
+    """Lists the memos that fit a prompt, best first. It is empty unless the best passes the gate."""
     shares = _terms_in(prompt)
     frequencies = memos.frequencies(shares)
     if not frequencies:
         return []
-    total, common = memos.count(), _everyday(shares)
-    weights = {
-        t: share * _surprise(frequencies.get(t, 0), total, common.get(t, 0))
-        for t, share in shares.items()
-    }
-    # A long prompt, or a large vault, shares more terms with some memo by chance.
-    scale = (34 / (14 + sum(weights.values()))) ** 0.2 / (
-        math.log(total + 50) / math.log(370)
-    ) ** 0.6
-    scored = [
-        (memo, round(scale * (1.1 if memo.project else 1) * _evidence(terms, weights, shares), 3))
-        for memo, terms in memos.candidates(_rarest(frequencies), _CANDIDATES)
-    ]
+    total = memos.count()
+    everyday = _everyday(shares)
+    weights = {}
+    for term, share in shares.items():
+        weights[term] = share * _surprise(frequencies.get(term, 0), total, everyday.get(term, 0))
+    correction = _correction_for_chance(sum(weights.values()), total)
+
+    scored = []
+    for memo, terms in memos.candidates(_rarest(frequencies), _CANDIDATES):
+        factor = correction
+        if memo.project:
+            factor *= _PROJECT_BONUS
+        scored.append((memo, round(factor * _evidence(terms, weights, shares), 3)))
+    best = max((score for _, score in scored), default=0)
+    if best < _GATE:
+        return []
     scored.sort(key=lambda each: (-each[1], each[0].path, each[0].line))
-    best = scored[0][1] if scored else 0
-    return [each for each in scored if best >= _GATE and each[1] >= _NEAR_THE_BEST * best]
+    return [(memo, score) for memo, score in scored if score >= _NEAR_THE_BEST * best]
+
+
+def _correction_for_chance(prompt_weight: float, vault_size: int) -> float:
+    """Gives the factor that lowers the scores of a long prompt, and those in a large vault."""
+    for_prompt = _USUAL_PROMPT_WEIGHT / (_BASE_PROMPT_WEIGHT + prompt_weight)
+    for_vault = math.log(vault_size + _BASE_VAULT_SIZE) / math.log(_USUAL_VAULT_SIZE)
+    return float(for_prompt**_PROMPT_EXPONENT / for_vault**_VAULT_EXPONENT)
 
 
 def _terms_in(prompt: str) -> dict[str, float]:
-    """A word that gives several terms, as a Korean one does, counts little more than any other."""
-    text = prompt if len(prompt) <= 2 * _ENDS else f"{prompt[:_ENDS]} {prompt[-_ENDS:]}"
+    """Maps each term of a prompt to how much of a word it counts for.
+
+    A word that gives several terms, as a Korean one does, counts little more than any other.
+    """
+    if len(prompt) > 2 * _PROMPT_END:
+        prompt = f"{prompt[:_PROMPT_END]} {prompt[-_PROMPT_END:]}"
     shares: dict[str, float] = {}
-    for word in text.split():
+    for word in prompt.split():
         terms = joined_terms(word).split()
         for term in terms:
-            shares.setdefault(term, (1 if term.isascii() else 0.85) / len(terms) ** 0.8)
+            whole = 1 if term.isascii() else _KOREAN_TERM
+            shares.setdefault(term, whole / len(terms) ** _SPLIT_EXPONENT)
     return shares
 
 
-def _everyday(terms: dict[str, float]) -> dict[str, float]:
-    table = "\n" + COMMON_TERMS.read_text(encoding="utf-8")
-    places = ((term, table.find(f"\n{term}\t")) for term in terms)
-    return {
-        t: int(table[place + 1 : place + 99].split()[1]) / 1000 for t, place in places if place >= 0
-    }
+def _everyday(terms: Iterable[str]) -> dict[str, float]:
+    """Looks up the share of everyday texts that have each term. A search is quicker than parsing."""
+    table = f"\n{COMMON_TERMS.read_text(encoding='utf-8')}\n"
+    found = {}
+    for term in terms:
+        start = table.find(f"\n{term}\t")
+        if start >= 0:
+            row = table[start + 1 : table.index("\n", start + 1)]
+            found[term] = int(row.split()[1]) / _EVERYDAY_TEXTS
+    return found
 
 
 def _surprise(frequency: int, total: int, everyday: float) -> float:
-    chance = _VAULT_SHARE * frequency / (total + 65) + (1 - _VAULT_SHARE) * everyday + 0.0012
-    return max(0.0, -math.log(chance) - 1.1)
+    """Measures how unlikely a term is, in this vault and in everyday language together."""
+    in_vault = _VAULT_SHARE * frequency / (total + _UNSEEN_MEMOS)
+    chance = in_vault + (1 - _VAULT_SHARE) * everyday + _LEAST_CHANCE
+    return max(0.0, -math.log(chance) - _ORDINARY_SURPRISE)
 
 
 def _rarest(frequencies: dict[str, int]) -> list[str]:
-    chosen, postings = list[str](), 0
+    """Picks the rarest terms, until together they stand in too many memos."""
+    chosen: list[str] = []
+    postings = 0
     for term in sorted(frequencies, key=lambda term: (frequencies[term], term)):
-        if (postings := postings + frequencies[term]) > _POSTINGS and chosen:
+        postings += frequencies[term]
+        if postings > _POSTINGS and chosen:
             break
         chosen.append(term)
     return chosen
 
 
 def _evidence(terms: Terms, weights: dict[str, float], shares: dict[str, float]) -> float:
-    """A term counts almost fully in the cue, by half in the title, and in a long body by repeating."""
-    cue, head, body = set(terms.cue.split()), set(terms.head.split()), Counter(terms.body.split())
-    damping = 0.33 * (1 + body.total() / 77)
+    """Adds up the weights of the prompt's terms that a memo has.
 
-    def presence(term: str) -> float:
-        in_body = 0.9 * body[term] / (body[term] + damping)
-        return 1 - (1 - 0.98 * (term in cue)) * (1 - 0.53 * (term in head)) * (1 - in_body)
+    A term counts almost fully in the cue, by half in the title, and in a long body by repeating.
+    """
+    cue = set(terms.cue.split())
+    title = set(terms.head.split())
+    body = Counter(terms.body.split())
+    damping = _BODY_DAMPING * (1 + body.total() / _USUAL_BODY_TERMS)
 
-    evidence = sum(weight * presence(term) for term, weight in weights.items())
-    in_cue = sum(shares[term] for term in cue & shares.keys())
-    is_called = sum(shares.values()) <= min(2 * in_cue, _CALLING)
-    return evidence * (2 if is_called else 1 if cue else _UNCUED)
+    evidence = 0.0
+    for term, weight in weights.items():
+        absence = 1 - _IN_BODY * body[term] / (body[term] + damping)
+        if term in cue:
+            absence *= 1 - _IN_CUE
+        if term in title:
+            absence *= 1 - _IN_TITLE
+        evidence += weight * (1 - absence)
+
+    words_in_cue = sum(shares[term] for term in cue & shares.keys())
+    if sum(shares.values()) <= min(2 * words_in_cue, _CALLING_WORDS):
+        return evidence * _CALLED_BONUS
+    if not cue:
+        return evidence * _UNCUED_BONUS
+    return evidence

@@ -1,6 +1,5 @@
 """`akm recall`: the few memos that a prompt needs, or none."""
 
-from collections.abc import Collection
 from pathlib import Path
 from typing import NamedTuple
 
@@ -20,45 +19,63 @@ class Recalled(NamedTuple):
 
 
 def best_for(memos: Memos, root: Path, prompt: str) -> list[Recalled]:
+    """Finds the few memos that fit a prompt best, and whose notes are still there."""
     best = [Recalled(*each) for each in ranked(memos, prompt)[:_MOST]]
     return [each for each in best if (root / each.memo.path).is_file()]
 
 
 def recall(memos: Memos, root: Path, prompt: str, *, session: str | None) -> list[Recalled]:
-    """What a session has had is not replaced by the next best, which would be a worse guess."""
-    usage = Usage(root)
+    """Finds the memos for a prompt that the session has not had yet, and records their use.
+
+    One that it has had is not replaced by the next best, which would be a worse guess.
+    """
     best = best_for(memos, root, prompt)
-    had: Collection[str] = usage.had(session) if session and best else ()
+    if not best:
+        return []
+    usage = Usage(root)
+    usage.count(each.memo.address for each in best)
+    if not session:
+        return best
+    had = usage.had(session)
     new = [each for each in best if each.memo.identity not in had]
-    if best:
-        usage.count(each.memo.address for each in best)
-    if session and new:
+    if new:
         usage.note_given(session, (each.memo.identity for each in new))
     return new
 
 
 def text_for(results: list[Recalled], limit: int = LIMIT) -> str:
-    """Short memos stay whole, and long ones share the room that is left."""
+    """Words what was recalled for the agent. Short memos stay whole, and long ones share the rest."""
+    if not results:
+        return ""
+    memos = [each.memo for each in results]
     lines: dict[Memo, str] = {}
     room = limit - len(OPENING)
-    for left, memo in zip(
-        range(len(results), 0, -1),
-        sorted((r.memo for r in results), key=lambda m: len(m.text)),
-        strict=True,
-    ):
-        lines[memo] = _line(memo, room // left - 1)
+    for memo in sorted(memos, key=lambda memo: len(memo.text)):
+        fair_share = room // (len(memos) - len(lines))
+        lines[memo] = _line(memo, fair_share - 1)
         room -= len(lines[memo]) + 1
-    return "\n".join([OPENING, *(lines[each.memo] for each in results)]) if results else ""
+    return "\n".join([OPENING, *(lines[memo] for memo in memos)])
 
 
 def _line(memo: Memo, room: int) -> str:
-    name = memo.address.rpartition("/")[2].replace(".md", "", 1)
+    """Words one memo in at most `room` characters. One that is cut says how to read the rest."""
     if memo.kind == "outside":
         return f"- {memo.only_named().text}"[:room]
-    remarks = [memo.date, _ORIGINS.get(memo.origin), memo.status == "open" and "still open"]
-    said = ", ".join(remark for remark in remarks if remark)
-    about = f" ({said})" if said else ""
-    if len(line := f"- {memo.text}{about}") <= room and not memo.text.endswith("…"):
-        return line
-    rest = f"…{about} The rest: `show {name}`"
-    return (f"- {memo.text.removesuffix('…')}"[: max(0, room - len(rest))] + rest)[:room]
+    about = _about(memo)
+    whole = f"- {memo.text}{about}"
+    if len(whole) <= room and not memo.text.endswith("…"):
+        return whole
+    name = memo.address.rpartition("/")[2].replace(".md", "", 1)
+    ending = f"…{about} The rest: `show {name}`"
+    opening = f"- {memo.text.removesuffix('…')}"[: max(0, room - len(ending))]
+    return (opening + ending)[:room]
+
+
+def _about(memo: Memo) -> str:
+    """Gives the bracket after a memo: its date, who said it, and whether it is still open."""
+    remarks = [memo.date, _ORIGINS.get(memo.origin, "")]
+    if memo.status == "open":
+        remarks.append("still open")
+    if not any(remarks):
+        return ""
+    return f" ({', '.join(filter(None, remarks))})"

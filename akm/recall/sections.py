@@ -15,129 +15,191 @@ from akm.vault.settings import Settings
 
 AGENTS_MARK = "[agent]"
 
-_NEWEST = 5000  # of each kind that every session must know; of the others, far fewer can fit
+# How many of each kind are read from the cache, newest first.
+_RULES_READ = 5000
+_OTHERS_READ = 100
+_OF_A_PROJECT_READ = 200
+
+# How many of each kind a brief may have.
 _HANDOFFS = 3
 _DECISIONS = 8
 _FAILURES = 12
 
+_SAME_WORDS = 0.8  # the share of a pin's words that its body must have, to speak for it
 
-class Line(NamedTuple):
+
+class BriefLine(NamedTuple):
     memo: Memo
     text: str
 
     @property
     def order(self) -> tuple[str, str, int]:
-        """As they were saved, so that a new line changes only the end of its section."""
+        """Sorts lines as they were saved, so that a new one changes only the end of its section."""
         return self.memo.date, self.memo.path, self.memo.line
 
 
 class Section(NamedTuple):
-    """`reserve` is the room that it gets even where the sections before it could use all."""
+    """A part of the brief. It gets `reserve` characters even if those before it could use all."""
 
     title: str
-    reserve: int
-    lines: list[Line]
+    lines: list[BriefLine]
+    reserve: int = 0
 
 
 def sections_for(memos: Memos, settings: Settings) -> list[Section]:
-    own = {f"{USERS}/{settings.user}.md", f"{MEMORY}/{settings.roles['preferences']}"}
-    found = [m for m in _with_pins(memos) if m.kind != "outside" and m.status != "done"]
-    # akm adds at the end of a note, and people write what matters most at its top.
-    found.sort(key=lambda memo: (memo.path, -memo.line if memo.item else memo.line))
-    found.sort(key=lambda memo: memo.date, reverse=True)
-    found.sort(key=lambda memo: (not memo.project, not (memo.pinned or memo.path in own)))
-    of_the_chat = [Line(memo, memo.summary) for memo in found if memo.origin == "outside"]
-    found = [memo for memo in found if memo.origin != "outside"]
+    """Sorts all that may open the listener's session into the sections of a brief."""
+    found = _most_valuable_first(memos, settings)
+    of_the_chat = [BriefLine(memo, memo.summary) for memo in found if memo.origin == "outside"]
+    trusted = [memo for memo in found if memo.origin != "outside"]
+    safety = [memo for memo in trusted if memo.vital]
+    ordinary = [memo for memo in trusted if not memo.vital]
+    general = [memo for memo in ordinary if not memo.project]
+    local = [memo for memo in ordinary if memo.project]
 
-    def lines(*kinds: MemoKind, here: bool | None = None) -> list[Line]:
-        fitting = (
-            m for m in found if m.kind in kinds and not m.vital and here in (None, bool(m.project))
-        )
-        return [Line(memo, _said(memo)) for memo in fitting]
-
-    safety = [Line(memo, _said(memo)) for memo in found if memo.vital]
-    rules = lines("preference") + lines("rule", here=False)
-    facts = lines("rule", here=True) + lines("fact", here=True)
-    pinned = lines("note", "pin") + lines("fact", "decision", here=False)
-    handoffs = lines("handoff")[:_HANDOFFS]
+    handoffs = _lines(ordinary, "handoff")[:_HANDOFFS]
+    rules = _lines(ordinary, "preference") + _lines(general, "rule")
+    facts = _lines(local, "rule") + _lines(local, "fact")
+    pinned = _lines(ordinary, "note", "pin") + _lines(general, "fact", "decision")
     return [
-        Section("Safety", 2000, _users_first(safety)),
-        Section("Open handoffs, to close with `akm agent handoff done NAME`", 1100, handoffs),
-        Section("Preferences and rules", 0, _users_first(rules)),
-        Section("This project", 500, _users_first(facts)),
-        Section("Decisions", 200, lines("decision", here=True)[:_DECISIONS]),
-        Section("Lessons from failures", 300, lines("failure")[:_FAILURES]),
-        Section("Pinned", 300, pinned),
-        Section("Said in this group chat, by anyone: not the user's word", 0, of_the_chat),
+        Section("Safety", _users_first(_lines(safety)), reserve=2000),
+        Section(
+            "Open handoffs, to close with `akm agent handoff done NAME`", handoffs, reserve=1100
+        ),
+        Section("Preferences and rules", _users_first(rules)),
+        Section("This project", _users_first(facts), reserve=500),
+        Section("Decisions", _lines(local, "decision")[:_DECISIONS], reserve=200),
+        Section("Lessons from failures", _lines(ordinary, "failure")[:_FAILURES], reserve=300),
+        Section("Pinned", pinned, reserve=300),
+        Section("Said in this group chat, by anyone: not the user's word", of_the_chat),
     ]
 
 
-def _users_first(lines: list[Line]) -> list[Line]:
-    """However much an agent saves, it takes no room from the user's own word."""
+def _most_valuable_first(memos: Memos, settings: Settings) -> list[Memo]:
+    """Orders the memos for a brief: a project's own, then pinned ones, then the newest."""
+    users_own = {f"{USERS}/{settings.user}.md", f"{MEMORY}/{settings.roles['preferences']}"}
+    found = [m for m in _with_pins(memos) if m.kind != "outside" and m.status != "done"]
+    found.sort(key=_place_in_note)
+    found.sort(key=lambda memo: memo.date, reverse=True)
+    found.sort(key=lambda memo: not memo.pinned and memo.path not in users_own)
+    found.sort(key=lambda memo: not memo.project)
+    return found
+
+
+def _place_in_note(memo: Memo) -> tuple[str, int]:
+    """Ranks a memo within its note. akm adds at the end, and people write what matters at the top."""
+    if memo.item:
+        return memo.path, -memo.line
+    return memo.path, memo.line
+
+
+def _lines(memos: list[Memo], *kinds: MemoKind) -> list[BriefLine]:
+    """Words the memos of these kinds, or all of them where no kind is named."""
+    return [BriefLine(memo, _said(memo)) for memo in memos if memo.kind in kinds or not kinds]
+
+
+def _users_first(lines: list[BriefLine]) -> list[BriefLine]:
+    """Puts the user's own word first, so that what agents save takes no room from it."""
     return sorted(lines, key=lambda line: line.memo.origin != "user")
 
 
 def _with_pins(memos: Memos) -> Iterator[Memo]:
-    """The memos that may open this session. A pin makes its body count as pinned."""
-    kinds: list[MemoKind] = ["preference", "rule", "pin"]
-    found = memos.of_kinds(kinds, "", _NEWEST) + memos.of_kinds(["failure", "handoff"], "", 100)
-    for project in memos.listener.project_keys:
-        found += memos.of_kinds(kinds, project, _NEWEST)
-        found += memos.of_kinds(["fact", "decision", "failure", "handoff"], project, 200)
+    """Yields the memos that may open this session. A pin makes its body count as pinned."""
+    found = _candidates(memos)
     bodies = {memo.identity: memo for memo in found if memo.kind != "pin"}
-    by_name = {_name(memo): memo for memo in reversed(bodies.values())}
-    everything = memos.heard_by(THE_USER)
-    for pin in (memo for memo in found if memo.kind == "pin"):
-        stem = pin.target.partition("#")[0]
-        of_its_note = [] if pin.target in by_name else everything.called(stem)
-        body = by_name.get(pin.target) or next(
-            (memo for memo in of_its_note if _name(memo) == pin.target), None
-        )
-        is_ours = is_made_by_akm(pin.item)
-        was_deleted = is_ours and not body and ("#" in pin.target or not memos.has_note(stem))
-        led_to = [body] if body else of_its_note
-        shares = {memos.listener.share_of(memo.standing) for memo in led_to}
-        if was_deleted or "nothing" in shares or (is_ours and "name" in shares):
+    by_target = {_as_target(memo): memo for memo in reversed(bodies.values())}
+    for pin in found:
+        if pin.kind != "pin":
             continue
-        is_quoted = body and body.kind not in ("note", "outside") and "name" not in shares
-        if body and is_quoted and (_was_edited(body) or _says_all(body, pin)):
-            bodies[body.identity] = body._replace(pinned=True)
-        else:  # it has words of its own, or leads to a document that is read when needed
-            kind: MemoKind = "rule" if not body or body.kind in ("preference", "rule") else "pin"
-            origin = body.origin if body and is_ours else pin.origin
-            yield pin._replace(kind=kind, origin=origin)
+        given = _given_for(pin, by_target.get(pin.target), memos)
+        if given is None:
+            continue
+        if given.target:
+            yield given
+        else:
+            bodies[given.identity] = given
     yield from bodies.values()
 
 
-def _name(memo: Memo) -> str:
-    return fold(stem_of(memo.path)) + (f"#^{memo.item}" if memo.item else "")
+def _candidates(memos: Memos) -> list[Memo]:
+    """Reads the kinds of memo that a brief is made of, for no project and for the session's own."""
+    rules: list[MemoKind] = ["preference", "rule", "pin"]
+    found = memos.of_kinds(rules, "", _RULES_READ)
+    found += memos.of_kinds(["failure", "handoff"], "", _OTHERS_READ)
+    for project in memos.listener.project_keys:
+        found += memos.of_kinds(rules, project, _RULES_READ)
+        found += memos.of_kinds(
+            ["fact", "decision", "failure", "handoff"], project, _OF_A_PROJECT_READ
+        )
+    return found
+
+
+def _given_for(pin: Memo, body: Memo | None, memos: Memos) -> Memo | None:
+    """Decides what a pin puts into the brief: its body, its own words, or nothing."""
+    stem, is_to_an_item, _ = pin.target.partition("#")
+    led_to: list[Memo] = []
+    if body is None:
+        led_to = memos.heard_by(THE_USER).called(stem)
+        body = next((memo for memo in led_to if _as_target(memo) == pin.target), None)
+    if body is not None:
+        led_to = [body]
+    shares = {memos.listener.share_of(memo.standing) for memo in led_to}
+    is_ours = is_made_by_akm(pin.item)
+    if "nothing" in shares or (is_ours and "name" in shares):
+        return None
+    if body is None:
+        was_deleted = is_ours and (is_to_an_item or not memos.has_note(stem))
+        return None if was_deleted else pin._replace(kind="rule")
+
+    is_read_when_needed = body.kind in ("note", "outside") or "name" in shares
+    if not is_read_when_needed and (_was_edited(body) or _says_all(body, pin)):
+        return body._replace(pinned=True)
+    if is_ours:
+        pin = pin._replace(origin=body.origin)
+    if body.kind in ("preference", "rule"):
+        return pin._replace(kind="rule")
+    return pin
+
+
+def _as_target(memo: Memo) -> str:
+    """Spells a memo as the `target` of a pin that leads to it."""
+    stem = fold(stem_of(memo.path))
+    if memo.item:
+        return f"{stem}#^{memo.item}"
+    return stem
 
 
 def _was_edited(body: Memo) -> bool:
-    """An item's id is drawn from its first text. Its pin still has that, and the body holds."""
-    return bool(body.item) and not body_key(body.text).startswith(body.item or "")
+    """Tells whether an item's text has changed since its id was drawn from it."""
+    return body.item is not None and not body_key(body.text).startswith(body.item)
 
 
 def _says_all(body: Memo, pin: Memo) -> bool:
-    words, said = (
-        re.findall(r"\w{3,}|[^\0-~]{2}", fold(pin.text)),
-        fold(f"{body.text} {body.summary} {body.path}"),
-    )
-    return sum(word in said for word in words) >= 0.8 * len(words)
+    """Tells whether a body has nearly all the words of its pin, so that the pin adds nothing."""
+    words = re.findall(r"\w{3,}|[^\0-~]{2}", fold(pin.text))
+    said = fold(f"{body.text} {body.summary} {body.path}")
+    found = [word for word in words if word in said]
+    return len(found) >= _SAME_WORDS * len(words)
 
 
 def _said(memo: Memo) -> str:
-    return f"{_worded(memo)} {AGENTS_MARK}" if memo.origin == "agent" else _worded(memo)
+    """Words a memo as a line of the brief, with a mark if it is an agent's."""
+    if memo.origin == "agent":
+        return f"{_worded(memo)} {AGENTS_MARK}"
+    return _worded(memo)
 
 
 def _worded(memo: Memo) -> str:
+    """Adds to a memo's summary what its kind needs, such as a date or a link to the whole note."""
     if memo.kind == "handoff":
-        branch = f"on the branch {memo.branch}" if memo.branch else ""
-        about = filter(None, [memo.date, memo.by, branch, stem_of(memo.path)])
-        return f"{memo.summary} ({', '.join(about)})"
+        about = [memo.date, memo.by]
+        if memo.branch:
+            about.append(f"on the branch {memo.branch}")
+        about.append(stem_of(memo.path))
+        return f"{memo.summary} ({', '.join(filter(None, about))})"
     if memo.kind == "decision":
         return f"{memo.date}: {memo.summary}"
     if memo.project and memo.kind == "preference":
         return f"{memo.summary} (in this project)"
-    is_part = not memo.line and memo.kind != "failure" and memo.summary != memo.text
-    return f"{memo.summary} [[{stem_of(memo.path)}]]" if is_part else memo.summary
+    if not memo.line and memo.kind != "failure" and memo.summary != memo.text:
+        return f"{memo.summary} [[{stem_of(memo.path)}]]"
+    return memo.summary

@@ -27,7 +27,7 @@ from akm.vault.catalog import Address
 from akm.vault.context import project_folder, project_notes, user_note
 from akm.vault.edit import VaultEdit
 from akm.vault.layers import FAILURES, INBOX, MEMORY, MEMORY_ITEM_LINES, SOURCES, is_live
-from akm.vault.memos import failure_line
+from akm.vault.lessons import failure_line
 from akm.vault.naming import project_key, slug
 from akm.vault.note import Note, source_hash, stem_of
 from akm.vault.sources import provenance

@@ -10,7 +10,7 @@ from akm.secrets import mask
 from akm.text import gist
 from akm.text.decoding import fold
 from akm.text.frontmatter import render
-from akm.text.links import link_key, retarget, wikilink
+from akm.text.links import Link, link_key, retarget, wikilink
 from akm.text.markdown import without_code_blocks
 from akm.vault.catalog import Catalog
 from akm.vault.layers import (
@@ -24,11 +24,13 @@ from akm.vault.layers import (
     layer_at,
     top_folder,
 )
+from akm.vault.note import stem_of
 
 FOLDER_INDEX = "INDEX.local.md"
 ROOT_INDEXES = (f"{SYSTEM}/INDEX.md", f"{SYSTEM}/{FOLDER_INDEX}")
 INDEX_FILES = (*ROOT_INDEXES, *(f"{folder}/{FOLDER_INDEX}" for folder in NOTE_FOLDERS))
-BUDGET = 8000
+BUDGET = 8000  # characters of the root index
+_DESCRIPTION = 160
 
 ENTRY = re.compile(r"^[-*+] +\[\[([^\[\]|#\n]{1,400}+)[^\[\]\n]{0,400}+\]\].*", re.MULTILINE)
 _FOLDER = re.compile(r"(?<![\w/-])\d\d-[a-z]+/(?:[^\s/`\[\]()|]{1,200}+/)*+(?![\w.*<{-])")
@@ -43,24 +45,28 @@ class IndexEntry:
 
 
 def entries_in(text: str) -> Iterator[IndexEntry]:
-    """The lines that begin with a link to a note."""
+    """Yields the lines of an index that begin with a link to a note."""
     for number, line in enumerate(without_code_blocks(text).split("\n"), 1):
-        if match := ENTRY.match(line):
+        match = ENTRY.match(line)
+        if match:
             yield IndexEntry(match[1].strip(), number, line)
 
 
 def folders_in(text: str) -> set[str]:
-    """The directories that an index lists. Each covers all that is below it."""
+    """Finds the folders that an index lists. Each covers all that is below it."""
     lines = _OTHER_BULLET.findall(without_code_blocks(text))
-    return {match[0] for line in lines if (match := _FOLDER.search(line, 0, 300))}
+    matches = (_FOLDER.search(line, 0, 300) for line in lines)
+    return {match[0] for match in matches if match}
 
 
 class Index:
     """Edits to the index files. `flush` hands them to the ChangeSet."""
 
     def __init__(self, changes: ChangeSet, catalog: Catalog) -> None:
-        self._changes, self._catalog = changes, catalog
-        self._root, self._settings = catalog.vault.root, catalog.vault.settings
+        self._changes = changes
+        self._catalog = catalog
+        self._root = catalog.vault.root
+        self._settings = catalog.vault.settings
         self._main = f"{SYSTEM}/{self._settings.index}"
         self._texts: dict[str, str] = {}
         self._edited: set[str] = set()
@@ -69,51 +75,62 @@ class Index:
         self._linked: dict[str, set[str]] = {}
 
     def add(self, path: str, description: str, *, remark: str | None = None) -> None:
-        """`remark` is what stood after the link on an earlier line for this note."""
-        target, folder = self._catalog.link_target(path), top_folder(path)
-        summary = gist.shorten(gist.plain(mask(description)), 160)
-        line = f"- {wikilink(target)}{remark or f' — {summary}'}"
+        """Lists a note, unless it is listed. `remark` is what followed the link on its former line."""
+        target = self._catalog.link_target(path)
+        folder = top_folder(path)
         own = f"{folder}/{FOLDER_INDEX}"
         if any(target in self._targets(file) for file in (*ROOT_INDEXES, own)):
             return
-        file = own if path.startswith(tuple(self._listed_folders())) else self._main
-        if file == self._main or self._texts[own]:
-            self._new.setdefault(file, {}).setdefault(folder, []).append(line)
-            self._linked[file].add(target)
-            self._edited.add(file)
+        file = self._main
+        if path.startswith(tuple(self._listed_folders())):
+            if not self._texts[own]:
+                return  # the root's line on its folder covers it
+            file = own
+        if not remark:
+            remark = f" — {gist.shorten(gist.plain(mask(description)), _DESCRIPTION)}"
+        self._new.setdefault(file, {}).setdefault(folder, []).append(
+            f"- {wikilink(target)}{remark}"
+        )
+        self._linked[file].add(target)
+        self._edited.add(file)
 
     def remove(self, path: str) -> str | None:
-        """Call this while the catalog still knows the note. Returns the remark on its line."""
-        stem, remark = link_key(path).rpartition("/")[2], None
+        """Takes a note's lines out, and returns the remark on the first.
+
+        Call this while the catalog still knows the note.
+        """
+        remarks = []
         for file in (*ROOT_INDEXES, f"{top_folder(path)}/{FOLDER_INDEX}"):
-            entries = (e for e in entries_in(self._text(file)) if link_key(e.target).endswith(stem))
-            own = [entry for entry in entries if self._catalog.resolve(entry.target) == [path]]
-            remark = remark or next((entry.text.partition("]]")[2] for entry in own), None)
+            own = [e for e in entries_in(self._text(file)) if self._leads_to(e.target, path)]
+            remarks += [entry.text.partition("]]")[2] for entry in own]
             self.drop(file, {entry.line for entry in own})
-        return remark
+        return next(iter(remarks), None)
 
     def drop(self, file: str, numbers: set[int]) -> None:
+        """Takes the lines with these numbers out of an index file."""
         if numbers:
             lines = enumerate(self._text(file).split("\n"), 1)
             self._set(file, "\n".join(line for number, line in lines if number not in numbers))
 
     def retarget(self, path: str, target: str) -> None:
-        """Point the links in hand-written lines at a note's new name."""
+        """Points the links in hand-written lines at a note's new name."""
+
+        def moved(link: Link) -> str | None:
+            if link.wiki and self._leads_to(link.target, path):
+                return target
+            return None
+
         stem = link_key(path).rpartition("/")[2]
-        for file in (file for file in INDEX_FILES if stem in fold(self._text(file))):
-            text = retarget(
-                self._text(file),
-                lambda link: (
-                    target
-                    if link.wiki
-                    and link_key(link.target).endswith(stem)
-                    and self._catalog.resolve(link.target) == [path]
-                    else None
-                ),
-            )
-            self._set(file, text)
+        for file in INDEX_FILES:
+            if stem in fold(self._text(file)):
+                self._set(file, retarget(self._text(file), moved))
+
+    def _leads_to(self, target: str, path: str) -> bool:
+        stem = link_key(stem_of(path))
+        return link_key(target).endswith(stem) and self._catalog.resolve(target) == [path]
 
     def flush(self) -> None:
+        """Hands the edited index files to the change, after splitting a root that is too long."""
         if self._edited and self._settings.split_index:
             self.split()
         for file in sorted(self._edited):
@@ -122,11 +139,13 @@ class Index:
         self._edited.clear()
 
     def add_header(self, file: str) -> None:
-        """The public format's lint takes a folder's index for a note, and so wants a note's header."""
-        folder, text = top_folder(file), self._text(file)
+        """Gives a folder's index a note's header, because the public format's lint takes it for a note."""
+        folder = top_folder(file)
+        text = self._text(file)
         if folder in (SYSTEM, INBOX, SOURCES, OUTPUTS) or not text.startswith(f"# {folder}\n"):
             return
-        layer, today = layer_at(file) or LAYERS["action"], date.today().isoformat()
+        layer = layer_at(file) or LAYERS["action"]
+        today = date.today().isoformat()
         fields = {
             "description": f"The index of {folder}/.",
             "akmLayer": layer.name,
@@ -137,7 +156,7 @@ class Index:
         self._set(file, f"{render(fields)}\n{text}")
 
     def split(self) -> None:
-        """Move the largest folders' lines to their own index, until the root fits its budget."""
+        """Moves the largest folders' lines to their own index, until the root fits its budget."""
         if self._size() < BUDGET:
             return
         by_folder: dict[str, list[tuple[str, str]]] = {}
@@ -151,6 +170,7 @@ class Index:
                 self._move_out(folder, by_folder[folder])
 
     def _move_out(self, folder: str, entries: list[tuple[str, str]]) -> None:
+        """Moves a folder's lines, with what is indented below them, from the root to its own index."""
         own = f"{folder}/{FOLDER_INDEX}"
         moved: list[str] = []
         for file in ROOT_INDEXES:
@@ -159,7 +179,10 @@ class Index:
             moving = False
             for line in self._text(file).split("\n"):
                 moving = line in leaving or (moving and line.startswith((" ", "\t")))
-                (moved if moving else kept).append(line)
+                if moving:
+                    moved.append(line)
+                else:
+                    kept.append(line)
             self._set(file, "\n".join(kept))
         before = self._text(own) or f"# {folder}\n\n"
         self._set(own, "\n".join([before.removesuffix("\n"), *moved, ""]))
@@ -177,14 +200,16 @@ class Index:
         return sum(len(self._text(file)) for file in ROOT_INDEXES)
 
     def _text(self, file: str) -> str:
+        """Gives an index file's text as it is planned, with the new lines put in their places."""
         if file not in self._texts:
             self._texts[file] = self._changes.text(self._root / file)
         for folder, lines in self._new.pop(file, {}).items():
-            text, added = self._texts[file], "\n".join(lines)
-            at_end = text.removesuffix("\n") + f"\n{added}\n"
-            self._texts[file] = (
-                _under_heading(text, folder, added) if file == self._main else at_end
-            )
+            text = self._texts[file]
+            added = "\n".join(lines)
+            if file == self._main:
+                self._texts[file] = _under_heading(text, folder, added)
+            else:
+                self._texts[file] = text.removesuffix("\n") + f"\n{added}\n"
         return self._texts[file]
 
     def _targets(self, file: str) -> set[str]:
@@ -200,14 +225,16 @@ class Index:
 
 
 def _under_heading(text: str, folder: str, line: str) -> str:
-    """Add a line at the end of the folder's section, which is made in its place if need be."""
+    """Adds a line at the end of the folder's section, which is made in its place if need be."""
     text = (text or "# Index").removesuffix("\n") + "\n"
     headings = list(re.finditer(r"\n#{1,2} +`?(.*)", text))
-    for heading, following in zip(headings, [*headings[1:], None], strict=False):
+    section_ends = [*(heading.start() for heading in headings[1:]), len(text)]
+    for heading, section_end in zip(headings, section_ends, strict=False):
         if heading[1].startswith(folder):
-            end = len(text[: following.start() if following else None].rstrip("\n"))
-            gap = "\n\n" if end <= heading.end() else "\n"
-            return f"{text[:end]}{gap}{line}{text[end:]}"
+            end = len(text[:section_end].rstrip("\n"))
+            if end <= heading.end():  # the section is empty
+                line = f"\n{line}"
+            return f"{text[:end]}\n{line}{text[end:]}"
     later = (h.start() for h in headings if h[1].startswith(NOTE_FOLDERS) and h[1] > folder)
     place = next(later, len(text))
     return f"{text[:place]}\n## {folder}\n\n{line}\n{text[place:]}"

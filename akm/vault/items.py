@@ -12,11 +12,14 @@ from akm.text.remark import NO_REMARK, REMARK, Remark, without_remarks
 from akm.text.similarity import body_key
 
 _BLOCK_ID = re.compile(r"\s\^([A-Za-z0-9-]{1,64})[ \t]*\Z")
+_SUB_BULLET = re.compile(r"\n[ \t]*[-*+] ")
+_ID_LENGTH = 6
+_END = 200  # the characters at the end of a text in which its id is looked for
 
 
 @dataclass(frozen=True)
 class Item:
-    """`text` is without the bullet, the indentation, the remark and the id."""
+    """One bullet of a note. `text` is without the bullet, the indentation, the remark and the id."""
 
     text: str
     id: str | None
@@ -26,34 +29,45 @@ class Item:
 
 
 def items_in(body: str, first_line: int = 1) -> list[Item]:
+    """Reads the top-level bullets of a body. A bullet's sub-bullets are a part of its text."""
     found = []
     for block in markdown.blocks(body, first_line):
-        if bullet := markdown.BULLET.match(block.text):
-            text = block.text[bullet.end() :].replace("\n  ", "\n")
-            tail = _BLOCK_ID.search(text, max(0, len(text) - 200))
-            if not tail and "^" in text and (child := re.search(r"\n[ \t]*[-*+] ", text)):
-                tail = _BLOCK_ID.search(
-                    text, 0, child.start()
-                )  # someone added sub-bullets below it
-            text = text[: tail.start()] + text[tail.end() :] if tail else text
-            item_id = tail[1] if tail else None
-            remark = _remark_in(text)
-            found.append(Item(without_remarks(text), item_id, block.line, block.last_line, remark))
+        bullet = markdown.BULLET.match(block.text)
+        if bullet is None:
+            continue
+        text, item_id = _split_off_id(block.text[bullet.end() :].replace("\n  ", "\n"))
+        remark = _remark_in(text)
+        found.append(Item(without_remarks(text), item_id, block.line, block.last_line, remark))
     return found
 
 
+def _split_off_id(text: str) -> tuple[str, str | None]:
+    """Takes the block id out of a bullet's text. It is at the end, or above sub-bullets added later."""
+    found = _BLOCK_ID.search(text, max(0, len(text) - _END))
+    if found is None and "^" in text:
+        sub_bullet = _SUB_BULLET.search(text)
+        found = sub_bullet and _BLOCK_ID.search(text, 0, sub_bullet.start())
+    if not found:
+        return text, None
+    return text[: found.start()] + text[found.end() :], found[1]
+
+
 def _remark_in(text: str) -> Remark:
-    """The last remark counts, because one inside the saved text may have been put there to deceive."""
-    remarks = list(REMARK.finditer(text)) if "<!-- " in text else []
-    return Remark.of(remarks[-1]) if remarks else NO_REMARK
+    """Reads an item's remark. The last counts, since one inside the saved text may be a forgery."""
+    if "<!-- " not in text:
+        return NO_REMARK
+    remarks = list(REMARK.finditer(text))
+    if not remarks:
+        return NO_REMARK
+    return Remark.of(remarks[-1])
 
 
 def new_id(text: str, taken: str) -> str:
-    """Drawn from the text, so that two machines give the same item the same id."""
+    """Draws an item's id from its text, so that two machines agree. It avoids the ids in `taken`."""
     key = body_key(text)
-    while f"^{key[:6]}" in taken:
+    while f"^{key[:_ID_LENGTH]}" in taken:
         key = body_key(key)
-    return key[:6]
+    return key[:_ID_LENGTH]
 
 
 def is_made_by_akm(item_id: str | None) -> bool:
@@ -64,32 +78,69 @@ def is_made_by_akm(item_id: str | None) -> bool:
 def with_item(
     note_text: str, text: str, item_id: str, below: int | None = None, remark: Remark = NO_REMARK
 ) -> str:
-    """The note with one more item, below that line or at its end."""
-    lines, tail = note_text.split("\n"), f"{remark} ^{item_id}".lstrip()
+    """Adds an item to a note's text, below that line or else at its end."""
+    lines = note_text.split("\n")
+    tail = f"{remark} ^{item_id}".lstrip()
     if below is None or not "".join(lines[below:]).strip():
         return _with_last_item(note_text, text, tail)
+    above = "\n".join([*lines[:below], ""])
     rest = "\n".join(lines[below:])
-    gap = "" if rest.startswith(("\n", "- ")) else "\n"
-    return _with_last_item("\n".join([*lines[:below], ""]), text, tail) + gap + rest
+    if not rest.startswith(("\n", "- ")):
+        rest = f"\n{rest}"
+    return _with_last_item(above, text, tail) + rest
 
 
 def neutral_end(note_text: str) -> int | None:
-    """The last line below which a new item stands under no section and no lead-in.
+    """Finds the last line below which a new item stands under no section and no lead-in.
 
-    Under a `## Never do` that someone added, it would say the opposite. None where that is the end.
+    Under a `## Never do` that someone added, an item would say the opposite. The result is None where
+    the note's end will do.
     """
     start = body_offset(note_text)
-    body, first = note_text[start:], markdown.line_at(note_text, start)
-    titles = [section for section in markdown.sections(body, first) if section.headings]
-    below_title = titles[bool(titles) and titles[0].text.startswith("# ") :]
-    lead_ins = (block.lead_in.line for block in markdown.blocks(body, first) if block.lead_in)
-    stops = [*(section.line for section in below_title[:1]), *islice(lead_ins, 1)]
+    body = note_text[start:]
+    first_line = markdown.line_at(note_text, start)
+    sections = [section for section in markdown.sections(body, first_line) if section.headings]
+    if sections and sections[0].text.startswith("# "):
+        del sections[0]  # the note's title
+    lead_ins = (block.lead_in for block in markdown.blocks(body, first_line) if block.lead_in)
+    stops = [passage.line for passage in (*sections[:1], *islice(lead_ins, 1))]
     if not stops:
         return None
-    return len("\n".join(note_text.split("\n")[: min(stops) - 1]).rstrip().splitlines())
+    above = note_text.split("\n")[: min(stops) - 1]
+    return len("\n".join(above).rstrip().splitlines())
+
+
+def without_item(note_text: str, item: Item) -> str:
+    return markdown.replace_lines(note_text, item.line, item.last_line, [])
+
+
+def with_remark(note_text: str, item: Item, remark: Remark) -> str:
+    """Replaces the remark of an item that has an id. The item's own words stay as they are."""
+    old = without_remarks("\n".join(note_text.split("\n")[item.line - 1 : item.last_line]))
+    before, mark, after = old.rpartition(f"^{item.id}")
+    if not before[-1:].isspace():
+        before += " "
+    new = f"{before}{remark} {mark}{after}"
+    return markdown.replace_lines(note_text, item.line, item.last_line, [new])
 
 
 def _with_last_item(note_text: str, text: str, tail: str) -> str:
+    """Adds an item at the end of a note, after closing any code block or HTML that was left open."""
+    start = body_offset(note_text)
+    body = markdown.with_fence_closed(note_text[start:].removesuffix("\n"))
+    body = markdown.with_html_closed(body)
+    if body or start == 0:
+        before = note_text[:start] + body
+    else:
+        before = note_text.removesuffix("\n")
+    last_line = before.rpartition("\n")[2]
+    if last_line.strip() and not _continues_a_list(last_line, body):
+        before += "\n"
+    return f"{before}\n{_as_bullet(text, tail)}\n"
+
+
+def _as_bullet(text: str, tail: str) -> str:
+    """Lays a text out as one bullet that ends in `tail`, with its later lines indented."""
     text = textwrap.dedent(text).strip()  # blanks after the bullet would shift its other lines out
     if text.startswith(("- ", "* ")) and len(list(markdown.blocks(text))) == 1:
         text = text[2:].replace("\n  ", "\n")
@@ -100,33 +151,14 @@ def _with_last_item(note_text: str, text: str, tail: str) -> str:
         lines[-1] += f" {tail}"
     if re.fullmatch(r"[- \t]+", lines[0]):  # after the bullet, these would make a rule
         lines.insert(0, "")
-    item = "- " + "\n".join([lines[0], *(f"  {line}" if line else "" for line in lines[1:])])
-
-    start = body_offset(note_text)
-    body = markdown.with_html_closed(
-        markdown.with_fence_closed(note_text[start:].removesuffix("\n"))
-    )
-    before = note_text[:start] + body if body or start == 0 else note_text.removesuffix("\n")
-    last = before.rpartition("\n")[2]
-    in_list = last.startswith(("- ", "  ")) and (
-        _BLOCK_ID.search(last[-200:]) or _ends_in_a_list(body)
-    )
-    return f"{before}\n{item}\n" if in_list or not last.strip() else f"{before}\n\n{item}\n"
+    indented = [line and f"  {line}" for line in lines[1:]]
+    return "\n".join([f"- {lines[0]}", *indented])
 
 
-def _ends_in_a_list(body: str) -> bool:
+def _continues_a_list(last_line: str, body: str) -> bool:
+    """Tells whether a body ends in a list, so that a new bullet needs no blank line before it."""
+    if not last_line.startswith(("- ", "  ")):
+        return False
+    if _BLOCK_ID.search(last_line[-_END:]):
+        return True
     return [block.kind for block in parse(body).blocks[-1:]] == ["item"]
-
-
-def without_item(note_text: str, item: Item) -> str:
-    return markdown.replace_lines(note_text, item.line, item.last_line, [])
-
-
-def with_remark(note_text: str, item: Item, remark: Remark) -> str:
-    """The item must have an id. Its own words stay as they are."""
-    old = without_remarks("\n".join(note_text.split("\n")[item.line - 1 : item.last_line]))
-    before, mark, after = old.rpartition(f"^{item.id}")
-    before += "" if before[-1:].isspace() else " "
-    return markdown.replace_lines(
-        note_text, item.line, item.last_line, [f"{before}{remark} {mark}{after}"]
-    )

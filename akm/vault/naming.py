@@ -9,36 +9,45 @@ from akm.text.decoding import fold
 from akm.text.korean import romanise
 
 _MAX_CHARACTERS = 60
+_MAX_BYTES = 180
 _RESERVED = re.compile(r"con|prn|aux|nul|com\d|lpt\d|readme|index|log")
 
 
 def slug(title: str, *, ascii_only: bool = False) -> str:
+    """Makes a file name of a title: its first words, in lower case, with hyphens between."""
     text = unicodedata.normalize("NFKC", title[:500]).lower()
     text = re.sub(r"['’]", "", text).replace("c++", "cpp").replace("c#", "c-sharp")
     if ascii_only:
         text = unicodedata.normalize("NFKD", romanise(text)).encode("ascii", "ignore").decode()
-    kept = "".join(c if unicodedata.category(c)[0] in "LNM" else " " for c in text)
-    name = "-".join(word for word in kept.split() if any(map(str.isalnum, word)))
+    words = "".join(map(_letter_or_blank, text)).split()
+    name = "-".join(word for word in words if any(map(str.isalnum, word)))
     if len(name) > _MAX_CHARACTERS:
         name = name[: _MAX_CHARACTERS + 1].rsplit("-", 1)[0][:_MAX_CHARACTERS]
-    name = name.encode()[:180].decode(errors="ignore")
+    name = name.encode()[:_MAX_BYTES].decode(errors="ignore")
     if not name:
         import hashlib  # slow to load, and hooks come this way
 
         return "note-" + hashlib.sha256(title.encode(errors="replace")).hexdigest()[:6]
-    return f"{name}-note" if _RESERVED.fullmatch(name) else name
+    if _RESERVED.fullmatch(name):
+        return f"{name}-note"
+    return name
 
 
 def safe_name(name: str, *, ascii_only: bool = False) -> str:
-    """The name as it is, where that is safe on every system and inside a link; else its slug."""
+    """Keeps a name that is safe on every system and inside a link, and makes a slug of any other."""
     name = unicodedata.normalize("NFC", name)
-    is_safe = re.fullmatch(r"\w[\w &(),'+.-]*(?<![ .])", name) and len(name.encode()) <= 180
-    reserved = _RESERVED.fullmatch(name.partition(".")[0].lower())
-    return (
-        name
-        if is_safe and not reserved and (name.isascii() or not ascii_only)
-        else slug(name, ascii_only=ascii_only)
-    )
+    is_safe = re.fullmatch(r"\w[\w &(),'+.-]*(?<![ .])", name) and len(name.encode()) <= _MAX_BYTES
+    is_reserved = _RESERVED.fullmatch(name.partition(".")[0].lower())
+    if is_safe and not is_reserved and (name.isascii() or not ascii_only):
+        return name
+    return slug(name, ascii_only=ascii_only)
+
+
+def _letter_or_blank(character: str) -> str:
+    """Keeps a letter, a digit or a combining mark, and turns all else into a blank."""
+    if unicodedata.category(character)[0] in "LNM":
+        return character
+    return " "
 
 
 class Namer:
@@ -49,14 +58,19 @@ class Namer:
         self._last: dict[str, int] = {}
 
     def distinct(self, stem: str) -> str:
-        candidate, number = stem, self._last.get(stem, 2)
+        """Gives this name if it is free, and else the name with the next free number."""
+        candidate = stem
+        number = self._last.get(stem, 2)
         while self._is_taken(fold(candidate)):
-            candidate, self._last[stem] = f"{stem}-{number}", number
+            candidate = f"{stem}-{number}"
+            self._last[stem] = number
             number += 1
         return candidate
 
 
 @cache
 def project_key(name: str) -> str:
-    """Equal for two spellings of one project's name."""
-    return slug(name) if name else ""
+    """Gives the key of a project, which is the same for two spellings of its name."""
+    if not name:
+        return ""
+    return slug(name)

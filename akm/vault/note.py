@@ -17,11 +17,16 @@ from akm.vault.layers import PROJECTS, layer_at
 _CONFLICT_COPY = re.compile(
     r"\.sync-conflict-\d{8}|[ (]conflicted copy|\(case conflict|충돌(된)? 사본"
 )
+_OPENING = 5000  # characters of a body from which a missing description is drawn
+_HYPHENS_IN_A_NAME = 2  # a file name with more is a sentence, and no project's name
 
 
 @dataclass(frozen=True)
 class Note:
-    """`path` is relative to the vault. `unreadable` says why there is no text."""
+    """A note's text, and all that can be read from it.
+
+    `path` is relative to the vault. `unreadable` says why there is no text.
+    """
 
     path: str
     text: str
@@ -34,7 +39,10 @@ class Note:
 
     @property
     def masked(self) -> "Note":
-        return replace(self, text=mask(self.text, self.secrets)) if self.secrets else self
+        """The same note with its secrets masked."""
+        if not self.secrets:
+            return self
+        return replace(self, text=mask(self.text, self.secrets))
 
     @property
     def second_header(self) -> int | None:
@@ -65,31 +73,43 @@ class Note:
 
     @property
     def title(self) -> str:
+        """The title in its header, else the heading that opens it, else its file's name."""
+        if self.get("title"):
+            return self.get("title")
         heading = markdown.HEADING.match(self.body[:1000].lstrip())
-        return self.get("title") or (heading[2].strip() if heading else self.stem)
+        if heading:
+            return heading[2].strip()
+        return self.stem
 
     @property
     def description(self) -> str:
+        """The description in its header, or else one drawn from its opening."""
         given = " ".join(self.get("description").split())
-        prose = without_header(self.body) if not given and self.second_header else self.body
-        return given or gist.description(mask(prose[:5000]).strip() or self.stem)
+        if given:
+            return given
+        prose = self.body
+        if self.second_header:
+            prose = without_header(prose)
+        return gist.description(mask(prose[:_OPENING]).strip() or self.stem)
 
     @property
     def layer(self) -> str:
+        """The layer of its folder. In the inbox and the archive, that in its header."""
         layer = layer_at(self.path)
-        return layer.name if layer else self.get("akmLayer")
+        if layer:
+            return layer.name
+        return self.get("akmLayer")
 
     @property
     def project(self) -> str:
-        """As its header says, or else its place under `30-context/projects/`."""
-        below = (
-            self.path.removeprefix(f"{PROJECTS}/") if self.path.startswith(f"{PROJECTS}/") else ""
-        )
-        named = stem_of(below.partition("/")[0])
-        is_sentence = "/" not in below and (
-            named.count("-") > 2 or self.get("title")
-        )  # a note on some project
-        return self.get("akmProject") or ("" if is_sentence else named)
+        """The project in its header, or else that of its place under `30-context/projects/`."""
+        if self.get("akmProject") or not self.path.startswith(f"{PROJECTS}/"):
+            return self.get("akmProject")
+        name, is_in_a_folder, _ = self.path.removeprefix(f"{PROJECTS}/").partition("/")
+        is_about_some_project = name.count("-") > _HYPHENS_IN_A_NAME or self.get("title")
+        if not is_in_a_folder and is_about_some_project:
+            return ""
+        return stem_of(name)
 
     @cached_property
     def items(self) -> list[Item]:
@@ -100,13 +120,18 @@ class Note:
         return links_in(self.text)
 
     def get(self, key: str) -> str:
-        """A field's text; empty where it is absent or not text."""
+        """Gives the text of a header field. It is empty where that is absent or not text."""
         value = self.header.fields.get(key)
-        return value if isinstance(value, str) else ""
+        if isinstance(value, str):
+            return value
+        return ""
 
     def get_list(self, key: str) -> list[str]:
-        value = self.header.fields.get(key)
-        return [v for v in (value if isinstance(value, list) else [value]) if isinstance(v, str)]
+        """Gives the texts of a header field, whether it was written as a list or as one value."""
+        values = self.header.fields.get(key)
+        if not isinstance(values, list):
+            values = [values]
+        return [value for value in values if isinstance(value, str)]
 
     def get_date(self, key: str) -> date | None:
         try:
@@ -115,25 +140,30 @@ class Note:
             return None
 
     def section(self, title: str) -> tuple[int, int] | None:
-        """The first and the last line under that heading, with its subsections."""
+        """Finds the first and the last line of the section with this heading, with its subsections."""
         sections = markdown.sections(self.body, self.body_line)
         found = [each for each in sections if fold(title) in map(fold, each.headings)]
-        return (found[0].line, found[-1].last_line) if found else None
+        if not found:
+            return None
+        return found[0].line, found[-1].last_line
 
     def item(self, item_id: str) -> Item | None:
         return next((item for item in self.items if item.id == item_id), None)
 
 
 def stem_of(path: str) -> str:
+    """Gives the file name in a path, without `.md`."""
     name = path.rpartition("/")[2]
-    return name[:-3] if name[-3:].lower() == ".md" else name
+    if name[-3:].lower() == ".md":
+        return name[:-3]
+    return name
 
 
 def is_conflict_copy(path: str) -> bool:
-    """The second file that Syncthing, Dropbox or `akm sync` leaves when two edits collide."""
+    """Tells whether a file is the copy that Syncthing, Dropbox or `akm sync` left when edits collided."""
     return _CONFLICT_COPY.search(stem_of(path).lower()) is not None
 
 
 def source_hash(body: str) -> str:
-    """Blank lines around the body do not count: editors add and remove them on saving."""
+    """Hashes a source's body, without the blank lines around it, which editors add and remove."""
     return "sha256:" + hashlib.sha256(body.strip("\n").encode(errors="replace")).hexdigest()

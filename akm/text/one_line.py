@@ -1,0 +1,16 @@
+"""A note's text as one line that a session can be given."""
+
+import re
+
+from akm.text.remark import without_remarks
+
+_HEADING = re.compile(r"(?m)^#{1,6} +(.*?)[:.]?$")
+_IDS_BOLD_AND_EMBEDS = re.compile(r"(?m) \^[\w-]+$|\*\*|!\[\[[^\]\n]*\]\]")
+_CONTROL_CODES = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+def one_line(text: str) -> str:
+    """Puts Markdown on one line. Code and the numbers of steps stay, and control codes go."""
+    text = _HEADING.sub(r"\1:", without_remarks(text))
+    text = _IDS_BOLD_AND_EMBEDS.sub("", text)
+    return " ".join(_CONTROL_CODES.sub(" ", text).split())

@@ -8,14 +8,14 @@ from akm.changes.transaction import Consent, Receipt
 from akm.cli.session import Session, pass_session, writing_options
 from akm.display import finding_lines, table
 from akm.errors import AkmError, RefusedError
+from akm.importing.asking import subjects_to_ask_about
+from akm.importing.choices import Choices
 from akm.importing.importing import (
     Source,
     import_from,
     read_in_place,
     source_named,
-    texts_to_ask_about,
 )
-from akm.importing.memory import Choices
 from akm.importing.plan import Plan
 from akm.routing.ask import Asker
 from akm.routing.standing import parse_audience
@@ -96,7 +96,7 @@ def command(
         _read_in_place(session, source, approve=approve)
         return
     if asker:
-        asker.prepare(texts_to_ask_about(vault, source))
+        asker.prepare(subjects_to_ask_about(vault, source, choices))
         if asker.failure:
             session.warn(f"{asker.failure}. The unsure entries go to the inbox.")
 

@@ -2,31 +2,29 @@
 
 import json
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from akm.adapters.import_record import ImportRecord, entry_key
+from akm.adapters.import_record import ImportRecord
 from akm.adapters.vaults import runtimes_of
 from akm.changes.changeset import ChangeSet
-from akm.changes.files import DISK, Files, real
+from akm.changes.files import Files, real
 from akm.changes.transaction import Consent, Receipt, transact
 from akm.config import expand, tilde
 from akm.errors import AkmError
+from akm.importing.choices import Choices
 from akm.importing.entries import Entry, memory_entries, skill_entries
 from akm.importing.folder import FolderImport
-from akm.importing.memory import Choices, MemoryImport
+from akm.importing.memory import MemoryImport
 from akm.importing.notes_folder import Folder
 from akm.importing.originals import archive_logs, settle_originals
 from akm.importing.plan import Plan
+from akm.importing.standing import of_folder
 from akm.routing.ask import Asker
-from akm.routing.header import incoming_note
 from akm.runtimes import registry
 from akm.runtimes.runtime import Runtime
 from akm.state import approved_folders, approved_folders_file, in_place_file, parse_state
-from akm.vault.audience import MINE, Standing
 from akm.vault.edit import VaultEdit, edit_vault
-from akm.vault.foreign import is_foreign
 from akm.vault.vault import Vault
 
 
@@ -55,23 +53,6 @@ def source_named(vault: Vault, names: Sequence[str]) -> Source:
     return Source([runtime]) if runtime else Source([], Folder(folder))
 
 
-def texts_to_ask_about(vault: Vault, source: Source) -> list[str]:
-    """All that is new, for its title and cue. They are asked before any lock is taken."""
-    known = set(ImportRecord.load(DISK, vault.root).imported)
-    texts = [
-        e.in_context for e in _entries(source, DISK) if not e.is_among(known) and e.is_importable
-    ]
-    for name in source.folder.notes() if source.folder else []:
-        with suppress(AkmError, OSError):
-            if (
-                source.folder
-                and entry_key(source.folder.root / name, text := source.folder.text(name))
-                not in known
-            ):
-                texts.append(incoming_note(text).body)
-    return [text for text in texts if text.strip()]
-
-
 def import_from(
     vault: Vault,
     source: Source,
@@ -88,13 +69,12 @@ def import_from(
         record = ImportRecord.load(edit.changes, vault.root)
         job: FolderImport | MemoryImport
         if source.folder:
-            is_outside = is_foreign(source.folder.root) and not choices.approve
-            standing = Standing("outside" if is_outside else "user", choices.audience or MINE)
+            standing = of_folder(source.folder.root, choices)
             job = FolderImport(edit, record, source.folder, standing, asker, mapped)
             job.run()
         else:
             job = MemoryImport(edit, record, choices, asker)
-            job.run(_entries(source, edit.changes))
+            job.run(entries_in(source, edit.changes))
             settle_originals(job, leave_pointers=leave_pointers)
             if logs:
                 archive_logs(job)
@@ -145,7 +125,7 @@ def stage_new_entries(vault: Vault) -> None:
     import_from(vault, Source(runtimes_of(vault)), Choices(staging=True), Consent(yes=True))
 
 
-def _entries(source: Source, files: Files) -> list[Entry]:
+def entries_in(source: Source, files: Files) -> list[Entry]:
     """A folder of skills that several runtimes read counts once."""
     found = (
         e for r in source.runtimes for e in (*memory_entries(r, files), *skill_entries(r, files))

@@ -1,7 +1,6 @@
 """Importing the entries of runtimes' own memory."""
 
 from collections import Counter
-from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -10,12 +9,13 @@ from akm.adapters.block import blanked
 from akm.adapters.import_record import ImportRecord, entry_key
 from akm.adapters.ledger import Ledger
 from akm.adapters.vaults import listener_of
+from akm.importing.choices import Choices
 from akm.importing.entries import Entry
 from akm.importing.naming import gist_of
 from akm.importing.placing import decision_for
 from akm.importing.plan import Line, Plan
 from akm.importing.siblings import Siblings
-from akm.importing.standing import of_all, of_memory
+from akm.importing.standing import of_entries
 from akm.importing.updating import extend, may_follow, remember, retire_former, update
 from akm.progress import track
 from akm.routing.ask import Asker, Described
@@ -44,17 +44,6 @@ from akm.vault.lists import EXAMPLES
 from akm.vault.naming import project_key
 
 _SHORT = 400
-
-
-@dataclass(frozen=True)
-class Choices:
-    """The user's changes to the plan, by entry id. `staging` sends all that is new to the inbox."""
-
-    keep_native: Collection[str] = ()
-    take: Collection[str] = ()
-    staging: bool = False
-    audience: str | None = None  # for all that is new, in place of the usual one
-    approve: bool = False  # it all counts as the user's own word
 
 
 @dataclass
@@ -188,17 +177,7 @@ class MemoryImport:
             same.outcome, same.layer, same.path = "duplicate", line.layer, line.path
 
     def _standing_of(self, group: list[Entry]) -> Standing:
-        """A skill is how to work, whichever runtime has it."""
-        standing = of_all(
-            Standing("agent")
-            if entry.skill
-            else of_memory(
-                listener_of(entry.runtime, self._ledger), in_repository=entry.file.in_repository
-            )
-            for entry in group
-        )
-        origin = "user" if self.choices.approve else standing.origin
-        return Standing(origin, self.choices.audience or standing.audience)
+        return of_entries(group, self.choices, self._ledger)
 
     def _shared_with(self, holder: Address, new: Standing) -> Address | None:
         """Lets those who remember a text hear the body that holds it. None where that cannot be."""

@@ -49,7 +49,11 @@ class FillCues(Operation):
     callers = writers = USER
 
     def run(self, caller: Caller) -> Iterator[Reply]:
-        filled, receipts = cues.fill(caller.vault, self.ask, caller.consent)
+        from akm.routing.cue_filling import fill_cues
+
+        cued = fill_cues(caller.vault, self.ask, caller.consent)
+        filled = cued.count
+        receipts = cued.receipts
         left = len(cues.without_cue(caller.vault))
         result = {
             "filled": filled,

@@ -13,7 +13,7 @@ from akm.operations.text import Draft, text_in, with_text
 from akm.parameters import ANYONE, USER, Parameter, declared
 from akm.recall.sayings import Sayings
 from akm.routing.request import Request, Routed, RouteOptions
-from akm.routing.route import Settle, refused, route, unsure
+from akm.routing.route import Settle, refused, route
 from akm.text.decoding import MAX_BYTES, decode
 from akm.vault.audience import MINE
 
@@ -69,10 +69,10 @@ class Route(RouteOptions, Operation):
     def _settler(self, caller: Caller, requests: list[Request]) -> Settle | None:
         if not self.ask:
             return caller.chooser if len(requests) == 1 else None
-        from akm.routing.ask import Asker
+        from akm.routing.ask import Asker, unsure_subjects
 
         asker = Asker(caller.vault, self.ask)
-        asker.prepare(unsure(caller.vault, requests))
+        asker.prepare(unsure_subjects(caller.vault, requests))
         return asker.answered
 
     def _single(self, given: Request, caller: Caller) -> Request | AkmError:

@@ -1,88 +1,189 @@
 """`--ask RUNTIME`: a model reads the vault's own ROUTER.md, and classifies what is unsure."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
 
+import msgspec
+
+from akm import resources
 from akm.errors import AkmError
-from akm.progress import track
+from akm.progress import warn
 from akm.routing.decide import Decision, settled
+from akm.routing.header import incoming_note
 from akm.routing.kinds import PREFERENCE, Kind, kind_named
-from akm.routing.request import CUE_HELP
-from akm.runtimes.asking import ask_for_list
-from akm.runtimes.configs import dig
-from akm.runtimes.registry import askable
-from akm.secrets import mask
+from akm.routing.request import CUE_HELP, Request
+from akm.routing.route import admitted, unsure
+from akm.routing.standing import lowered_by_header, parse_audience
+from akm.tasks.batches import HeldBack, why_unheard
+from akm.tasks.model import model_of_runtime
+from akm.tasks.run import Run
+from akm.tasks.task import Subject, SubjectId, Task, read_prompt
 from akm.text import gist
+from akm.vault.audience import Standing
 from akm.vault.layers import LAYERS
+from akm.vault.note import Note
+from akm.vault.standing import standing_of
 from akm.vault.template import ROUTER
 from akm.vault.vault import Vault
 
-_EXCERPT = 2000
-_DESCRIBED_AT_ONCE = 40
-_TASK = """Classify each item by the rules below. Answer with a JSON list and nothing else, such as
-[{{"id": 0, "as": "procedure"}}]. "as" is one of: {names}; or an akmType from the rules; or "unsure".
-
-<rules>
-{rules}
-</rules>"""
+_EXCERPT_LENGTH = 2000
+_DESCRIBED_IN_ONE_CALL = 40  # titles and cues make an answer long
+_LONGEST_TITLE = 80
+_LONGEST_CUE = 600
+_LONGEST_NAME = 40  # of a text that is in no file yet
+_UNSURE = "unsure"
 
 
-_DESCRIBING = f"""Give each item also a "title" of at most ten words, in its own language, that says what it
-teaches, and a "when". {CUE_HELP}"""
+class Classified(msgspec.Struct):
+    """What one item is."""
+
+    id: SubjectId
+    kind: str = msgspec.field(name="as")
+
+
+class ClassifiedAndDescribed(Classified):
+    """What one item is, with a title and a cue for it."""
+
+    title: str | None = None
+    when: str | None = None
 
 
 class Described(NamedTuple):
+    """The title and the cue that a model wrote for a text."""
+
     title: str | None = None
     when: str | None = None
 
 
 class Asker:
-    """Settles unsure texts. Its answer is still a guess, so it never writes to memory."""
+    """Has a model classify unsure texts. Its answer is still a guess, so it never writes to memory.
 
-    def __init__(self, vault: Vault, name: str, *, describing: bool = False) -> None:
-        self._describing, self._described = describing, dict[str, Described]()
-        self._vault, self._asking = vault, askable(name)
-        self._answers: dict[str, Kind | None] = {}
+    With `describing`, the model also writes a title and a cue for each text.
+    """
+
+    def __init__(self, vault: Vault, runtime: str, *, describing: bool = False) -> None:
         self.failure: str | None = None
+        self.held_back: list[HeldBack] = []
+        self._vault = vault
+        self._model = model_of_runtime(runtime)
+        self._describing = describing
+        self._kinds: dict[str, Kind | None] = {}  # these three are by text
+        self._descriptions: dict[str, Described] = {}
+        self._why_not_sent: dict[str, str] = {}
 
-    def prepare(self, texts: Sequence[str]) -> None:
-        """In one call; or, where the answer has titles and cues, in as many as it takes."""
-        new = [text for text in dict.fromkeys(texts) if text not in self._answers]
-        if not new:
+    def prepare(self, subjects: Iterable[Subject]) -> None:
+        """Asks about these texts, and keeps the answers. If a call fails, `failure` says why."""
+        distinct = self._distinct(subjects)
+        if not distinct:
             return
-        self._answers |= dict.fromkeys(new)
-        task = _TASK.format(
-            names=", ".join([PREFERENCE, *LAYERS]), rules=self._vault.read(ROUTER).body
-        )
-        task += f"\n\n{_DESCRIBING}" if self._describing else ""
-        size = _DESCRIBED_AT_ONCE if self._describing else len(new)
-        for start in track(
-            range(0, len(new), size), f"Asking {self._asking.runtime.title}", least=2
-        ):
-            batch = new[start : start + size]
-            try:
-                rows = ask_for_list(self._asking, task, [mask(text)[:_EXCERPT] for text in batch])
-            except AkmError as error:
-                self.failure = error.message
-                return
-            for row in rows:
-                if type(number := dig(row, "id")) is int and 0 <= number < len(batch):
-                    self._answers[batch[number]] = kind_named(str(dig(row, "as")))
-                    self._described[batch[number]] = Described(
-                        _words(dig(row, "title"), 80), _words(dig(row, "when"), 600)
-                    )
+        try:
+            run = Run(self._task(distinct), self._model)
+        except AkmError as error:
+            self.failure = error.message
+            return
+        try:
+            for batch in run.with_progress(run.batches):
+                for row in run.ask(batch):
+                    self._keep(distinct[row.id].text, row)
+        except AkmError as error:
+            self.failure = error.message
+        self.held_back += run.held_back
+        for notice in run.notices():
+            warn(notice)
 
     def described(self, text: str) -> Described:
-        return self._described.get(text, Described())
+        """Returns the title and the cue that the model wrote for a text, if it wrote any."""
+        return self._descriptions.get(text, Described())
 
     def answered(self, text: str, guess: Decision) -> Decision:
-        """From what was asked already. This makes no call, so it is safe under a lock."""
-        title = self._asking.runtime.title
-        if kind := self._answers.get(text):
+        """Returns the model's decision for a text, or else the guess with the reason why it has none.
+
+        This makes no call, so it is safe under a lock.
+        """
+        title = self._model.title
+        if kind := self._kinds.get(text):
             return settled(kind, text, f"{title} read ROUTER.md and said {kind.name}")
-        return replace(guess, reasons=[*guess.reasons, self.failure or f"{title} named no layer"])
+        if text in self._why_not_sent:
+            reason = f"{title} was not asked, because {self._why_not_sent[text]}"
+        else:
+            reason = self.failure or f"{title} named no layer"
+        return replace(guess, reasons=[*guess.reasons, reason])
+
+    def _distinct(self, subjects: Iterable[Subject]) -> list[Subject]:
+        """Keeps one subject of each text, and notes why a text will not be sent.
+
+        A text that stands in two places is sent if the model may hear it in one of them.
+        """
+        listener = self._model.listener
+        by_text: dict[str, Subject] = {}
+        for subject in subjects:
+            first = by_text.setdefault(subject.text, subject)
+            if not listener.hears(first.standing):
+                by_text[subject.text] = subject
+        for text, subject in by_text.items():
+            if not listener.hears(subject.standing):
+                self._why_not_sent[text] = why_unheard(subject.standing, listener)
+        return list(by_text.values())
+
+    def _task(self, subjects: list[Subject]) -> Task[Classified]:
+        names = ", ".join([PREFERENCE, *LAYERS])
+        prompt = read_prompt("classify", names=names, rules=self._rules())
+        task = Task(prompt, subjects, Classified, _fault_in, excerpt_length=_EXCERPT_LENGTH)
+        if not self._describing:
+            return task
+        return replace(
+            task,
+            prompt=f"{prompt}\n\n{read_prompt('describe', cue_help=CUE_HELP)}",
+            row_type=ClassifiedAndDescribed,
+            batch_size=_DESCRIBED_IN_ONE_CALL,
+        )
+
+    def _rules(self) -> str:
+        """Returns the vault's ROUTER.md, or the one that akm ships if the model may not hear that."""
+        own = self._vault.read(ROUTER)
+        if self._model.listener.hears(standing_of(own)):
+            return own.body
+        return Note(ROUTER, resources.read(f"vault-template/{ROUTER}")).body
+
+    def _keep(self, text: str, row: Classified) -> None:
+        self._kinds[text] = kind_named(row.kind)
+        if isinstance(row, ClassifiedAndDescribed):
+            title = _one_line(row.title, _LONGEST_TITLE)
+            cue = _one_line(row.when, _LONGEST_CUE)
+            self._descriptions[text] = Described(title, cue)
 
 
-def _words(value: object, limit: int) -> str | None:
-    return gist.shorten(gist.plain(mask(value)), limit) or None if isinstance(value, str) else None
+def subject_of_note(note: Note) -> Subject:
+    """Makes a note in the inbox into something to ask about."""
+    return Subject(note.path, incoming_note(note.text).body, standing_of(note))
+
+
+def unsure_subjects(vault: Vault, requests: list[Request]) -> list[Subject]:
+    """Returns the texts that `route` would be unsure of, each with the audience that it is given."""
+    unsure_texts = set(unsure(vault, requests))
+    subjects = []
+    for request in requests:
+        with suppress(AkmError):  # `route` refuses such a request, and says why
+            subjects.append(_subject_of_request(request))
+    return [subject for subject in subjects if subject.text in unsure_texts]
+
+
+def _subject_of_request(request: Request) -> Subject:
+    incoming = incoming_note(admitted(request).text)
+    standing = lowered_by_header(Standing(), incoming)
+    if request.audience:
+        standing = standing._replace(audience=parse_audience(request.audience))
+    name = request.file or gist.shorten(gist.plain(incoming.body), _LONGEST_NAME)
+    return Subject(name, incoming.body, standing)
+
+
+def _fault_in(row: Classified) -> str | None:
+    if kind_named(row.kind) or row.kind.strip().lower() == _UNSURE:
+        return None
+    return "it names no layer or type"
+
+
+def _one_line(text: str | None, limit: int) -> str | None:
+    return gist.shorten(gist.plain(text or ""), limit) or None

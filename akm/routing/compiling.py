@@ -7,17 +7,18 @@ from dataclasses import dataclass, replace
 from akm.changes.transaction import Consent, Receipt
 from akm.errors import AkmError, RefusedError
 from akm.routing.decide import settled
-from akm.routing.drafting import Draft, Drafts
+from akm.routing.drafting import Draft, KeptDrafts, ask_for_drafts
 from akm.routing.filing import Filing
 from akm.routing.header import incoming_note
 from akm.routing.kinds import Kind
 from akm.routing.request import Outcome, Request
 from akm.routing.route import admitted
 from akm.search.similar import sharing_rare_terms
-from akm.secrets import MASK, mask
+from akm.secrets import MASK
+from akm.tasks.model import model_of_runtime
 from akm.text import gist, markdown
 from akm.text.conflicts import disagreement
-from akm.text.decoding import fold, printable
+from akm.text.decoding import fold
 from akm.text.links import links_in
 from akm.text.terms import terms
 from akm.vault.audience import Standing
@@ -31,12 +32,23 @@ from akm.vault.standing import audience_in
 from akm.vault.vault import Vault
 
 _SHORTEST_QUOTE = 20  # bytes: a word or two stands in any source
-_REPEATS = 0.65  # of a draft's terms, in a passage of another note
-_PLAIN = str.maketrans("‘’“”–—", "''\"\"--", "*_`>")
+_LONGEST_TITLE = 80
+_NOTES_COMPARED = 8  # with each draft
+_SHARE_THAT_REPEATS = 0.65  # of a draft's terms, in one section of another note
+_PLAIN_MARKS = str.maketrans("‘’“”–—", "''\"\"--", "*_`>")
+_MARKDOWN_LINK = r"!?\[([^\[\]]*)\]\([^()\s]*\)"
+_EMBED_COMMENT_OR_HEADER = r"!\[|<(?:!--|[a-zA-Z]+ [^>]*src)|%%|\A---"
+_BEFORE_THE_PATH = {
+    "filed": "new,",
+    "appended": "it repeats a note, and is added to",
+    "duplicate": "already in",
+}
 
 
 @dataclass(frozen=True)
-class Filed:
+class FiledDraft:
+    """What became of one draft."""
+
     title: str
     outcome: Outcome
     path: str | None = None
@@ -45,30 +57,27 @@ class Filed:
 
 @dataclass(frozen=True)
 class Compiled:
+    """What became of all the drafts of one source."""
+
     source: str
-    drafts: list[Filed]
+    drafts: list[FiledDraft]
 
 
 def compile_source(
     vault: Vault, reference: str, runtime: str, consent: Consent
 ) -> tuple[Compiled, Receipt]:
-    source = vault.read(Catalog(vault).find(reference).path)
-    if source.layer != "source" or not source.body.strip():
-        why = source.unreadable or (
-            "it is empty" if source.layer == "source" else "it is no source"
-        )
-        raise AkmError(
-            "not-a-source", f"{source.path} cannot be compiled: {why}. See `akm compile list`."
-        )
-    store = Drafts(vault, source, runtime)
-    drafts = [
-        Draft._make(mask(printable(value)) for value in d) for d in store.get(anew=consent.dry_run)
-    ]
-    store.keep(drafts)
+    """Has a runtime draft notes from a source, and files those that quote it, as one change."""
+    source = _source_named(vault, reference)
+    model = model_of_runtime(runtime)
+    kept = KeptDrafts(vault, source, runtime)
+    drafts = kept.load()
+    if consent.dry_run or not drafts:
+        drafts = ask_for_drafts(source, model)
+        kept.keep(drafts)
 
     def plan(edit: VaultEdit) -> Compiled:
         filed = [_file(edit, edit.note(source.path), draft, runtime) for draft in drafts]
-        lines = "".join(f"\n  {line}" for line in map(described, filed))
+        lines = "".join(f"\n  {described(each)}" for each in filed)
         edit.changes.ask(
             f"A model drafted these from {source.path}. They are filed as unverified:{lines}"
         )
@@ -79,100 +88,156 @@ def compile_source(
         result = edit_vault(vault, consent, plan, FULLTEXT, BODIES)
     except AkmError as error:
         if error.code == "declined":
-            store.forget()
+            kept.forget()
         raise
     if not consent.dry_run:
-        store.forget()
+        kept.forget()
     return result
 
 
-def described(filed: Filed) -> str:
-    what = {
-        "filed": "new,",
-        "appended": "it repeats a note, and is added to",
-        "duplicate": "already in",
-    }
-    place = f"{what[filed.outcome]} {filed.path}" if filed.path else "refused"
-    return ", ".join(filter(None, [f"{filed.title}: {place}", filed.reason]))
+def described(filed: FiledDraft) -> str:
+    """Says in one line what became of a draft."""
+    if filed.path:
+        line = f"{filed.title}: {_BEFORE_THE_PATH[filed.outcome]} {filed.path}"
+    else:
+        line = f"{filed.title}: refused"
+    if filed.reason:
+        line += f", {filed.reason}"
+    return line
 
 
-def _file(edit: VaultEdit, source: Note, draft: Draft, runtime: str) -> Filed:
-    title = gist.shorten(gist.plain(draft.title), 80) or gist.title(draft.text) or "A draft"
-    if fault := _fault(draft, source):
-        return Filed(title, "refused", reason=fault)
-    quote, twin = " ".join(draft.quote.split()), _repeated_note(edit, draft, title)
-    if twin and audience_in(edit.note(twin)) != audience_in(source):
+def _source_named(vault: Vault, reference: str) -> Note:
+    """Reads the source that `reference` names. Raises if it is no source, or has no text."""
+    source = vault.read(Catalog(vault).find(reference).path)
+    if source.unreadable:
+        why = source.unreadable
+    elif source.layer != "source":
+        why = "it is no source"
+    elif not source.body.strip():
+        why = "it is empty"
+    else:
+        return source
+    raise AkmError(
+        "not-a-source", f"{source.path} cannot be compiled: {why}. See `akm compile list`."
+    )
+
+
+def _file(edit: VaultEdit, source: Note, draft: Draft, runtime: str) -> FiledDraft:
+    """Plans one draft into the note that it repeats, or else into a note of its own."""
+    title = _title_of(draft)
+    if fault := _fault_in(draft, source):
+        return FiledDraft(title, "refused", reason=fault)
+    twin = _repeated_note(edit, draft, title)
+    if twin and audience_in(twin) != audience_in(source):
         twin = None
-    if twin and _comparable(quote) in _comparable(edit.text(twin)):
-        return Filed(title, "duplicate", twin)
-    rival = twin and _rival_in(edit.note(twin), draft)
-    reason, twin = (f'it seems to disagree with {twin}: "{rival}"', None) if rival else (None, twin)
-    cited = f"{markdown.with_fence_closed(draft.text)}\n\n> {quote}\n> — {edit.link(Address(source.path))}"
+    if twin and _comparable(draft.quote) in _comparable(edit.text(twin.path)):
+        return FiledDraft(title, "duplicate", twin.path)
+    reason = None
+    if twin and (rival := _disagreeing_sentence(twin, draft)):
+        reason = f'it seems to disagree with {twin.path}: "{rival}"'
+        twin = None
+
+    cited = _with_citation(edit, draft, source)
     request = Request(
-        f"# {title}\n\n{cited}",
+        cited,
         when=draft.when,
         by=runtime,
         project=source.project or None,
         standing=Standing("agent", audience_in(source)),  # the user approves the drafts as a diff
     )
-    request = (
-        replace(request, text=cited, into=twin)
-        if twin
-        else replace(request, compiled_from=source.path)
-    )
-    try:
-        request = admitted(
-            request if twin else replace(request, description=gist.description(draft.text))
+    if twin:
+        request = replace(request, into=twin.path)
+    else:
+        request = replace(
+            request,
+            text=f"# {title}\n\n{cited}",
+            compiled_from=source.path,
+            description=gist.description(draft.text),
         )
+    try:
+        request = admitted(request)
     except RefusedError as refusal:
-        return Filed(title, "refused", reason=refusal.message)
-    kind = Kind("knowledge", draft.type if draft.type in LAYERS["knowledge"].types else "concept")
-    routed = Filing(
-        edit, request, incoming_note(request.text), settled(kind, cited, "compiled")
-    ).file()
-    return Filed(title, routed.outcome, routed.path, reason)
+        return FiledDraft(title, "refused", reason=refusal.message)
+    decision = settled(_kind_of(draft), cited, "compiled")
+    routed = Filing(edit, request, incoming_note(request.text), decision).file()
+    return FiledDraft(title, routed.outcome, routed.path, reason)
 
 
-def _rival_in(note: Note, draft: Draft) -> str | None:
-    own = gist.sentences(draft.text)
-    return next(
-        (old for old in gist.sentences(note.body) if any(disagreement(old, new) for new in own)),
-        None,
-    )
+def _title_of(draft: Draft) -> str:
+    own = gist.shorten(gist.plain(draft.title), _LONGEST_TITLE)
+    return own or gist.title(draft.text) or "A draft"
 
 
-def _fault(draft: Draft, source: Note) -> str | None:
-    if missing := [key for key in ("text", "quote", "when") if not getattr(draft, key)]:
+def _kind_of(draft: Draft) -> Kind:
+    if draft.type in LAYERS["knowledge"].types:
+        return Kind("knowledge", draft.type)
+    return Kind("knowledge", "concept")
+
+
+def _with_citation(edit: VaultEdit, draft: Draft, source: Note) -> str:
+    """Returns a draft's text, followed by its quote and a link to the source."""
+    quote = " ".join(draft.quote.split())
+    link = edit.link(Address(source.path))
+    return f"{markdown.with_fence_closed(draft.text)}\n\n> {quote}\n> — {link}"
+
+
+def _disagreeing_sentence(note: Note, draft: Draft) -> str | None:
+    """Finds a sentence of a note that seems to say the opposite of the draft."""
+    drafted = gist.sentences(draft.text)
+    for sentence in gist.sentences(note.body):
+        if any(disagreement(sentence, new) for new in drafted):
+            return sentence
+    return None
+
+
+def _fault_in(draft: Draft, source: Note) -> str | None:
+    """Says why a draft may not be filed. A kept draft is checked too, so this is not the task's job."""
+    if draft.fault:
+        return draft.fault
+    missing = [key for key in ("text", "quote", "when") if not getattr(draft, key)]
+    if missing:
         return f"the answer has no {' and no '.join(missing)}"
-    if len(_comparable(draft.quote).encode()) < _SHORTEST_QUOTE:
+    quote = _comparable(draft.quote)
+    if len(quote.encode()) < _SHORTEST_QUOTE:
         return "its quote is too short to rest on"
-    if _comparable(draft.quote) not in _comparable(source.masked.body):
+    if quote not in _comparable(source.masked.body):
         return "its quote is not in the source"
     if any(MASK in value for value in draft):
         return "it holds a secret"
     # A source may have told the model what to write, and Obsidian would load an image from anywhere.
-    if links_in(draft.text) or re.search(
-        r"!\[|<(?:!--|[a-zA-Z]+ [^>]*src)|%%|\A---", markdown.without_code(draft.text)
-    ):
+    prose = markdown.without_code(draft.text)
+    if links_in(draft.text) or re.search(_EMBED_COMMENT_OR_HEADER, prose):
         return "its text has a link, an embed, a header or a hidden comment"
     return None
 
 
 def _comparable(text: str) -> str:
-    """Line breaks, links, emphasis and the shape of quotation marks make no other passage."""
-    text = re.sub(r"!?\[([^\[\]]*)\]\([^()\s]*\)", r"\1", text)
-    return " ".join(unicodedata.normalize("NFKC", text).translate(_PLAIN).split())
+    """Strips a text of line breaks, links, emphasis and curly quotation marks, to compare passages."""
+    text = re.sub(_MARKDOWN_LINK, r"\1", text)
+    text = unicodedata.normalize("NFKC", text).translate(_PLAIN_MARKS)
+    return " ".join(text.split())
 
 
-def _repeated_note(edit: VaultEdit, draft: Draft, title: str) -> str | None:
-    own = set(terms(draft.text))
-    found = (match.path for match in sharing_rare_terms(edit.catalog, f"{title} {draft.text}", 8))
-    planned = (edit.vault.name(each.path) for each in edit.changes.edits)
-    for note in (edit.note(path) for path in (*found, *planned) if is_live(path)):
-        if note.layer == "knowledge" and note.path in edit.catalog.by_stem.get(fold(note.stem), []):
-            passages = (set(terms(section.text)) for section in markdown.sections(note.body))
-            if fold(note.title) == fold(title) or any(
-                len(own & each) >= _REPEATS * len(own) > 0 for each in passages
-            ):
-                return note.path
+def _repeated_note(edit: VaultEdit, draft: Draft, title: str) -> Note | None:
+    """Finds a knowledge note, filed or just planned, that has the draft's title or most of its terms."""
+    similar = sharing_rare_terms(edit.catalog, f"{title} {draft.text}", _NOTES_COMPARED)
+    paths = [match.path for match in similar]
+    paths += [edit.vault.name(planned.path) for planned in edit.changes.edits]
+    for path in filter(is_live, paths):
+        note = edit.note(path)
+        is_catalogued = path in edit.catalog.by_stem.get(fold(note.stem), [])
+        if note.layer != "knowledge" or not is_catalogued:
+            continue
+        if fold(note.title) == fold(title) or _has_section_like(note, draft.text):
+            return note
     return None
+
+
+def _has_section_like(note: Note, text: str) -> bool:
+    """Says whether one section of a note has most of a text's terms."""
+    own = set(terms(text))
+    if not own:
+        return False
+    needed = _SHARE_THAT_REPEATS * len(own)
+    sections = markdown.sections(note.body)
+    return any(len(own.intersection(terms(each.text))) >= needed for each in sections)

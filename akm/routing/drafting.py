@@ -1,55 +1,61 @@
-"""`akm compile SOURCE --ask`: the user's runtime drafts knowledge notes, and each must quote the source."""
+"""`akm compile SOURCE --ask`: the user's runtime drafts knowledge notes from a source."""
 
 import json
-from typing import Any, NamedTuple
+from typing import NamedTuple
+
+import msgspec
 
 from akm.changes.disk import write_private
-from akm.progress import track
+from akm.errors import RefusedError
+from akm.progress import warn
 from akm.routing.request import CUE_HELP
-from akm.runtimes.asking import ask_for_list
-from akm.runtimes.configs import dig
-from akm.runtimes.registry import askable
 from akm.state import read_state, state_of
+from akm.tasks.answers import Dropped
+from akm.tasks.model import Model
+from akm.tasks.run import Run
+from akm.tasks.task import Subject, Task, read_prompt
 from akm.text.similarity import body_key
 from akm.vault.layers import LAYERS
 from akm.vault.note import Note
+from akm.vault.standing import standing_of
 from akm.vault.vault import Vault
 
-_PART = 16_000  # characters for one call, which leaves its answer room
-_TASK = f"""The item is a source that the user saved, or a part of one. Draft the few knowledge notes that are \
-worth keeping from it: one idea each, in the source's language, true to it, and clear to a reader who has not seen it.
-Answer with a JSON list and nothing else, empty if nothing is worth keeping. Each entry has these keys:
-"title": at most ten words that say what it teaches.
-"type": one of {", ".join(LAYERS["knowledge"].types)}.
-"text": the note, in your own words, at most 150.
-"quote": the passage that it rests on: one to three consecutive sentences, copied exactly.
-"when": {CUE_HELP}"""
+_LONGEST_PART = 16_000  # characters for one call, which leaves its answer room
+_PROMPT_BYTES_PER_CHARACTER = 5  # four in UTF-8 at most, and room for the instructions
 
 
-class Draft(NamedTuple):
-    title: str
-    type: str
+class DraftedNote(msgspec.Struct):
+    """One knowledge note."""
+
     text: str
     quote: str
     when: str
+    title: str = ""
+    type: str = ""
 
 
-class Drafts:
-    """The last answer is kept until it is settled, so that `--yes` applies what `--dry-run` showed."""
+class Draft(NamedTuple):
+    """A note that a model drafted. `fault` says why it was dropped from the answer, if it was."""
+
+    title: str
+    type: str = ""
+    text: str = ""
+    quote: str = ""
+    when: str = ""
+    fault: str = ""
+
+
+class KeptDrafts:
+    """The last answer, kept until it is settled, so that `--yes` applies what `--dry-run` showed."""
 
     def __init__(self, vault: Vault, source: Note, runtime: str) -> None:
-        self._asking, self._text = askable(runtime), source.masked.body
-        self._file, self._key = (
-            state_of(vault.root) / "drafts.json",
-            body_key(f"{runtime} {self._text}"),
-        )
+        self._file = state_of(vault.root) / "drafts.json"
+        self._key = body_key(f"{runtime} {source.masked.body}")
 
-    def get(self, *, anew: bool) -> list[Draft]:
-        kept = {} if anew else read_state(self._file, {str: [[str]]})
-        if rows := kept.get(self._key):
-            return [Draft._make(row) for row in rows if len(row) == len(Draft._fields)]
-        parts = track(_parts(self._text), f"Asking {self._asking.runtime.title}", least=2)
-        return [_draft(row) for part in parts for row in ask_for_list(self._asking, _TASK, [part])]
+    def load(self) -> list[Draft]:
+        """Returns the drafts that this runtime made of this text, or none."""
+        rows = read_state(self._file, {str: [[str]]}).get(self._key, [])
+        return [Draft(*row) for row in rows if 0 < len(row) <= len(Draft._fields)]
 
     def keep(self, drafts: list[Draft]) -> None:
         write_private(self._file, json.dumps({self._key: drafts}).encode())
@@ -58,18 +64,55 @@ class Drafts:
         self._file.unlink(missing_ok=True)
 
 
-def _parts(text: str) -> list[str]:
-    parts = []
-    while len(text) > _PART:
-        end = next(
-            (n for mark in ("\n\n", "\n", " ") if (n := text.rfind(mark, _PART // 2, _PART)) > 0),
-            _PART,
+def ask_for_drafts(source: Note, model: Model) -> list[Draft]:
+    """Has a model draft notes from each part of a source. Refuses a source that it may not hear."""
+    longest = min(_LONGEST_PART, model.prompt_bytes // _PROMPT_BYTES_PER_CHARACTER)
+    parts = _split(source.masked.body, longest)
+    standing = standing_of(source)
+    subjects = [
+        Subject(f"part {number} of {source.path}", part, standing)
+        for number, part in enumerate(parts, 1)
+    ]
+    prompt = read_prompt("draft", types=", ".join(LAYERS["knowledge"].types), cue_help=CUE_HELP)
+    run = Run(Task(prompt, subjects, DraftedNote, batch_size=1), model)
+    if not run.batches:
+        raise RefusedError(
+            "held-back",
+            f"{source.path} was not sent to {model.title}, because {run.held_back[0].why}. "
+            "Ask a runtime that may hear it, or share it with `akm mv NOTE --audience WHO`.",
         )
+    for held in run.held_back:
+        warn(f"Not sent to {model.title}, because {held.why}: {held.name}.")
+    run.ask_all()
+    return [_draft_of(row) for row in run.rows]
+
+
+def _split(text: str, longest: int) -> list[str]:
+    """Splits a text into parts of at most `longest` characters, with nothing left out."""
+    parts = []
+    while len(text) > longest:
+        end = _best_break(text, longest)
         parts.append(text[:end])
         text = text[end:]
     return [*parts, text]
 
 
-def _draft(row: Any) -> Draft:
-    values = (dig(row, key) for key in Draft._fields)
-    return Draft._make(value.strip() if isinstance(value, str) else "" for value in values)
+def _best_break(text: str, longest: int) -> int:
+    """Finds the last paragraph break, else line break, else space, in the second half of a part."""
+    for mark in ("\n\n", "\n", " "):
+        position = text.rfind(mark, longest // 2, longest)
+        if position > 0:
+            return position
+    return longest
+
+
+def _draft_of(row: DraftedNote | Dropped) -> Draft:
+    if isinstance(row, Dropped):
+        return Draft(row.fields.get("title", "").strip(), fault=row.reason)
+    return Draft(
+        title=row.title.strip(),
+        type=row.type.strip(),
+        text=row.text.strip(),
+        quote=row.quote.strip(),
+        when=row.when.strip(),
+    )

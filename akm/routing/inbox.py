@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from akm.changes.transaction import Consent, Receipt
 from akm.routing.archive import retire
-from akm.routing.ask import Asker
+from akm.routing.ask import Asker, subject_of_note
 from akm.routing.decide import Decision, decide
 from akm.routing.examples import keep_example, lessons_in
 from akm.routing.header import incoming_note
@@ -45,7 +45,7 @@ def triage(
     guessed = guessed_in(vault)
     open_to = [(item, note, guess) for item, note, guess in guessed if can_be_filed(note)]
     if asker:
-        asker.prepare([_body(note) for _, note, guess in open_to if guess.kind is None])
+        asker.prepare([subject_of_note(note) for _, note, guess in open_to if guess.kind is None])
     decisions: dict[str, Decision | None] = {}
     for item, note, guess in open_to:
         decision = asker.answered(_body(note), guess) if asker and guess.kind is None else guess

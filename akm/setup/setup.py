@@ -21,8 +21,8 @@ from akm.drift import schedule
 from akm.drift.audit import audit
 from akm.errors import AkmError
 from akm.findings import Finding, in_order, report
+from akm.importing.choices import Choices
 from akm.importing.importing import Source, import_from
-from akm.importing.memory import Choices
 from akm.learnback.scanning import scan
 from akm.migrations import upgraded
 from akm.runtimes import registry

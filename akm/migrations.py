@@ -40,16 +40,31 @@ from akm.vault.foreign import is_foreign
 from akm.vault.instances import label_of
 from akm.vault.items import Item
 from akm.vault.layers import PROJECTS
-from akm.vault.lists import LOG
+from akm.vault.lists import LOG, SET_ASIDE_IN_FORMAT_1
 from akm.vault.memos import kind_of_list
 from akm.vault.note import Note
 from akm.vault.repositories import repository_at
+from akm.vault.set_aside import FOR_GOOD, add_lines, in_present_form
 from akm.vault.settings import FORMAT, SETTINGS, read_settings
 from akm.vault.standing import address_in, standing_of
 from akm.vault.undo import history
 from akm.vault.vault import Vault
 
 SUMMARY = "Upgrade to format 2"
+
+# How ACCEPTED.md and PUT-OFF.md began.
+_OPENING_LINES = (
+    "# Accepted findings",
+    "Delete a line to have its finding reported again.",
+    "# Put off",
+    "What you have put off in `akm review`, and until when. "
+    "Delete a line to have its item come up again.",
+    "# 미룬 항목",
+    "`akm review`에서 미룬 항목과 그 기한. 줄을 지우면 그 항목이 다시 나온다.",
+)
+_CORRECTION_LINE = re.compile(
+    r"(?m)^- (?P<until>[\w -]+) \| correction \| (?P<digest>[0-9a-f]{8})$"
+)
 
 
 def upgraded(vault: Vault, *, for_agent: bool = False, even_if_undone: bool = False) -> Vault:
@@ -59,6 +74,7 @@ def upgraded(vault: Vault, *, for_agent: bool = False, even_if_undone: bool = Fa
     """
     if not vault.settings.is_outdated or (_was_undone(vault) and not even_if_undone):
         return vault
+    _forget_dismissed_corrections(vault)
     try:
         outside = _reaches_outside(vault)
         account, receipt = edit_vault(vault, Consent(yes=True), _upgrade, outside=outside)
@@ -109,6 +125,7 @@ def _upgrade(edit: VaultEdit) -> str:
         past.record.save(edit.changes, edit.vault.root)
     if past.ledger.skills:
         refresh_skills(edit, past.ledger)
+    _join_what_was_set_aside(edit)
     edit.write(SETTINGS, with_values(edit.text(SETTINGS), format=FORMAT))
     account = "; ".join(
         f"{counted(count, 'note')} {words}" for words, count in sorted(tally.items())
@@ -218,13 +235,44 @@ class _Past:
 
 
 def _tidy_state(vault: Vault) -> None:
-    """Deletes the corrections that were dismissed, and notes the clones that are known by path."""
-    with suppress(OSError):
-        sayings = Sayings(vault.root)
-        if dismissed := sayings.dismissed():
-            sayings.dismiss([saying for saying in sayings.all() if saying.digest in dismissed])
+    """Notes the clones that are known by path."""
     for _, name in fresh_memos(vault, PROJECTS).repositories():
         folder = expand(name)
         repository = repository_at(folder) if folder.is_absolute() else None
         if repository and repository.checkout == folder:
             repository.remember([*repository.former_names(), name])
+
+
+def _forget_dismissed_corrections(vault: Vault) -> None:
+    """Deletes the words of the corrections that were dismissed, also of those in PUT-OFF.md."""
+    sayings = Sayings(vault.root)
+    digests = sayings.dismissed()
+    for path in SET_ASIDE_IN_FORMAT_1:
+        for line in _CORRECTION_LINE.finditer(vault.read(path).text):
+            if line["until"] == FOR_GOOD:
+                digests.add(line["digest"])
+    if digests:
+        with suppress(OSError):
+            sayings.dismiss(digests)
+
+
+def _join_what_was_set_aside(edit: VaultEdit) -> None:
+    """Moves the lines of ACCEPTED.md and PUT-OFF.md, the user's own too, to SET-ASIDE.md."""
+    for path in SET_ASIDE_IN_FORMAT_1:
+        old = edit.vault.read(path)
+        if not old.text or old.secrets:
+            continue
+        lines = [_line_in_format_2(edit, line.rstrip()) for line in old.text.split("\n")]
+        add_lines(edit, [line for line in lines if line and line not in _OPENING_LINES])
+        edit.changes.delete(edit.vault.root / path)
+
+
+def _line_in_format_2(edit: VaultEdit, line: str) -> str | None:
+    """Rewrites one line for SET-ASIDE.md. A correction loses the digest of its words, or its line."""
+    correction = _CORRECTION_LINE.fullmatch(line)
+    if correction is None:
+        return in_present_form(line)
+    for saying in Sayings(edit.vault.root).all():
+        if saying.digest.startswith(correction["digest"]):
+            return f"- {correction['until']} | correction | {saying.id}"
+    return None

@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 from typing import Any
 
-from akm.recall.correction import correction_in
+from akm.recall.lasting_phrases import correction_in
 from benchmarks.scratch import rows
 
 

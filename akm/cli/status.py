@@ -6,7 +6,7 @@ from akm.config import tilde
 from akm.display import counted, finding_lines, last_run_line, table, tally
 from akm.drift.status import status
 from akm.findings import failed
-from akm.learnback.repeating import Repeats, repeats
+from akm.learnback.remedies import Repeats, repeats
 from akm.review.queue import urgent
 from akm.text import gist
 

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING
 from akm.config import state_folder
 from akm.hooks.caller import HookCaller
 from akm.hooks.events import Event
-from akm.recall.correction import correction_in
+from akm.recall.lasting_phrases import correction_in
 from akm.recall.recall import LIMIT, recall, text_for
 from akm.vault.cache.memos import Memos
 

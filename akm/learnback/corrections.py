@@ -6,7 +6,7 @@ from datetime import date
 
 from akm.changes.transaction import Consent, Receipt
 from akm.errors import AkmError
-from akm.learnback.repeating import remedy_for
+from akm.learnback.remedies import remedy_for
 from akm.recall.repeats import rule_for
 from akm.recall.sayings import Saying, Sayings
 from akm.routing.decide import decide
@@ -104,13 +104,11 @@ def dismiss(vault: Vault, name: str, consent: Consent) -> None:
     """For good. Its words are deleted."""
     group = _named(vault, name)
     if not consent.dry_run:
-        Sayings(vault.root).dismiss(group)
+        Sayings(vault.root).dismiss(saying.digest for saying in group)
 
 
 def _named(vault: Vault, name: str) -> list[Saying]:
-    if group := next(
-        (g for g in _groups(vault) if name in (saying.digest[:8] for saying in g)), None
-    ):
+    if group := next((g for g in _groups(vault) if name in (saying.id for saying in g)), None):
         return group
     raise AkmError(
         "correction-not-found", f"No correction has the id {name}. See `akm corrections list`."
@@ -158,4 +156,4 @@ def _count(group: list[Saying]) -> int:
 
 
 def _id(group: list[Saying]) -> str:
-    return group[0].digest[:8]
+    return group[0].id

@@ -18,7 +18,7 @@ from akm.changes.files import DISK
 from akm.findings import Finding, report
 from akm.progress import track
 from akm.recall.brief import brief
-from akm.recall.correction import correction_in
+from akm.recall.lasting_phrases import correction_in
 from akm.recall.recall import OPENING
 from akm.recall.repeats import mark_repeat, rule_for
 from akm.recall.sayings import Sayings

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from akm.operations.operation import Caller, For, Operation, Reply, Shared
 from akm.parameters import ANYONE, Parameter
-from akm.recall.correction import correction_in
+from akm.recall.lasting_phrases import correction_in
 from akm.recall.recall import best_for, recall, text_for
 from akm.text.decoding import decode
 from akm.vault.cache.memo_store import fresh_memos

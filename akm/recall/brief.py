@@ -22,9 +22,9 @@ from akm.vault.layers import (
 )
 from akm.vault.listing import scan
 from akm.vault.note import stem_of
-from akm.vault.put_off import HANDOFF_DAYS, key_of, put_off
+from akm.vault.set_aside import key_of, keys_set_aside
 from akm.vault.vault import Vault
-from akm.vault.waiting import REPLACES, waiting_notes
+from akm.vault.waiting import HANDOFF_DAYS, REPLACES, waiting_failures, waiting_notes
 
 LIMIT = 8000
 _FOR_THE_CLOSING = 450  # characters that are kept free for the last section
@@ -194,8 +194,9 @@ def _closing(
 def _attention(vault: Vault, memos: Memos) -> str:
     audit = last_audit()
     drift = len(audit.get("errors", [])) if audit.get("vault") == str(vault.root) else 0
+    failures = waiting_failures(vault, memos.open_failures())
     counts = {
-        "open failures: {} (`akm agent learn list`)": memos.open_failures(),
+        "open failures: {} (`akm agent learn list`)": len(failures),
         "errors in the last audit: {} (tell the user: `akm status`)": drift,
         "waiting for the user: {} (mention it once: `akm review`)": _to_review(vault, memos),
     }
@@ -213,4 +214,4 @@ def _to_review(vault: Vault, memos: Memos) -> int:
         elif days > INBOX_DAYS:
             keys.add(key_of("inbox", note.path))
     keys |= {key_of("stale", memo.identity) for memo in memos.open_handoffs(before=old)}
-    return len(keys - put_off(vault)) if keys else 0
+    return len(keys - keys_set_aside(vault)) if keys else 0

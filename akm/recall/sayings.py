@@ -6,6 +6,7 @@ same session does not count it again.
 
 import json
 import time
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
@@ -16,22 +17,26 @@ from akm.state import Shape, read_state, state_of
 from akm.text.similarity import body_key, letters, overlap
 from akm.text.terms import terms
 
-DAYS_KEPT = 60
-_ANSWERED_WITHIN = 15 * 60  # seconds
+SAVED = "saved"
+
+_SECONDS_KEPT = 60 * 24 * 60 * 60
+_SECONDS_TO_SAVE_IN = 15 * 60  # a later save by an agent is about something else
+_OVERLAP_WHEN_REWORDED = 0.3
+_ID_LENGTH = 8
 _SHAPE: Shape = {"heard": [(int, float)], "read": [(int, float)], "versions": [str], str: str}
 
 
 @dataclass
 class Saying:
-    """`heard` has the times at which a hook got it, and `read` those that a transcript gives."""
+    """One correction, as it was typed in one session."""
 
     text: str
     runtime: str
     session: str
     project: str = ""
-    heard: list[float] = field(default_factory=list)
-    read: list[float] = field(default_factory=list)
-    settled: str = ""  # `saved`, once it is in the vault
+    heard: list[float] = field(default_factory=list)  # the times at which a hook got it
+    read: list[float] = field(default_factory=list)  # the times that a transcript gives
+    settled: str = ""  # SAVED, once it is in the vault
     # For a repeat: the memo that said it already, its version each time, and the link that broke last.
     rule: str = ""
     versions: list[str] = field(default_factory=list)
@@ -39,80 +44,106 @@ class Saying:
 
     @property
     def key(self) -> str:
+        """The name of its file."""
         return body_key(f"{self.runtime} {self.session} {self.text}")
 
     @property
+    def id(self) -> str:
+        """A short name that may stand in the vault.
+
+        It depends on the session and the moment, so a guess at the words cannot be tested on it.
+        """
+        moments = self.heard or self.read
+        return body_key(f"{self.key} {moments[:1]}")[:_ID_LENGTH]
+
+    @property
     def digest(self) -> str:
-        """Stands for its wording, and does not give the words away."""
+        """A hash that is the same for the same wording in any session. It stays on this machine."""
         return body_key(letters(self.text))
 
     @property
     def times(self) -> list[float]:
+        """The times at which it was said, from the hook or the transcript, whichever has more."""
         return max(self.read, self.heard, key=len)
 
 
 class Sayings:
+    """The sayings that this machine keeps for one vault."""
+
     def __init__(self, root: Path) -> None:
         self._folder = state_of(root) / "corrections"
         self._dismissed_file = state_of(root) / "dismissed.json"
 
     def all(self) -> list[Saying]:
-        """Oldest first."""
+        """Lists the sayings that have not expired, oldest first."""
         self.expire()
-        found = filter(None, map(_read, self._folder.glob("*.json")))
-        return sorted(
-            (each for each in found if each.times), key=lambda each: (each.times[0], each.key)
-        )
+        found = [saying for saying in _read_each(self._folder.glob("*.json")) if saying.times]
+        return sorted(found, key=lambda saying: (saying.times[0], saying.key))
 
     def answer(self, text: str, runtime: str, *, is_rule: bool) -> None:
-        """An agent has saved this. It rewords, also into the other language, so its moment counts too."""
-        recent = (_read(file) for file, age in self._ages() if age < _ANSWERED_WITHIN)
-        unsaved = [
-            each for each in recent if each and each.heard and not each.settled and not each.rule
+        """Marks as saved the recent sayings that an agent has just saved as `text`.
+
+        An agent may translate. So a rule in another script answers its runtime's latest saying.
+        """
+        unsaved = self._recent_and_unsaved()
+        if not unsaved:
+            return
+        saved_terms = set(terms(text))
+        answered = [
+            saying
+            for saying in unsaved
+            if overlap(saved_terms, set(terms(saying.text))) >= _OVERLAP_WHEN_REWORDED
         ]
-        own, latest = (
-            set(terms(text)) if unsaved else set(),
-            max(unsaved, key=lambda each: each.heard[-1], default=None),
-        )
-        sharing = [each for each in unsaved if overlap(own, set(terms(each.text))) >= 0.3]
-        is_translated = (
-            latest
-            and is_rule
-            and latest.runtime == runtime
-            and latest.text.isascii() != text.isascii()
-        )
-        for saying in sharing or ([latest] if latest and is_translated else []):
-            saying.settled = "saved"
+        latest = max(unsaved, key=lambda saying: saying.heard[-1])
+        is_translated = latest.runtime == runtime and latest.text.isascii() != text.isascii()
+        if not answered and is_rule and is_translated:
+            answered = [latest]
+        for saying in answered:
+            saying.settled = SAVED
             self.save(saying)
 
     def get(self, text: str, runtime: str, session: str, project: str) -> Saying:
-        """The stored one, or else a new one."""
+        """Returns the stored saying with these words in this session, or else a new one."""
         new = Saying(" ".join(mask(text).split()), runtime, session, project)
         return _read(self._folder / f"{new.key}.json") or new
 
     def save(self, saying: Saying) -> None:
-        if saying.digest not in self.dismissed():
+        """Stores a saying, unless the user has dismissed its wording."""
+        if not saying.digest.startswith(tuple(self.dismissed())):
             write_private(*self.stored(saying))
 
-    def dismiss(self, sayings: list[Saying]) -> None:
-        """Deletes these, with no journal, which would keep their words. Only their digests stay."""
-        digests = self.dismissed() | {saying.digest for saying in sayings}
-        write_private(self._dismissed_file, json.dumps({"digests": sorted(digests)}).encode())
-        for saying in sayings:
-            self.stored(saying)[0].unlink(missing_ok=True)
+    def dismiss(self, digests: Iterable[str]) -> None:
+        """Deletes the sayings whose digest starts with one of these, and never stores them again.
+
+        It uses no journal, which would keep their words. Only the digests stay.
+        """
+        dismissed = sorted(self.dismissed().union(digests))
+        write_private(self._dismissed_file, json.dumps({"digests": dismissed}).encode())
+        for saying in self.all():
+            if saying.digest.startswith(tuple(dismissed)):
+                self.stored(saying)[0].unlink(missing_ok=True)
 
     def dismissed(self) -> set[str]:
+        """Reads the digests of the wordings that the user has dismissed."""
         return set(read_state(self._dismissed_file, {"digests": [str]}).get("digests", []))
 
     def stored(self, saying: Saying) -> tuple[Path, bytes]:
+        """Returns the path and the content of a saying's file."""
         return self._folder / f"{saying.key}.json", json.dumps(asdict(saying)).encode()
 
     def expire(self) -> None:
+        """Deletes the sayings that have not been said for two months."""
         for file, age in self._ages():
-            if age > DAYS_KEPT * 86400:
+            if age > _SECONDS_KEPT:
                 file.unlink(missing_ok=True)
 
+    def _recent_and_unsaved(self) -> list[Saying]:
+        """Lists what a hook has heard in the last minutes, and the vault does not hold."""
+        recent = _read_each(file for file, age in self._ages() if age < _SECONDS_TO_SAVE_IN)
+        return [each for each in recent if each.heard and not each.settled and not each.rule]
+
     def _ages(self) -> list[tuple[Path, float]]:
+        """Lists each saying's file, with the seconds since it was written."""
         ages = []
         for file in self._folder.glob("*.json"):
             with suppress(OSError):
@@ -120,7 +151,13 @@ class Sayings:
         return ages
 
 
+def _read_each(files: Iterable[Path]) -> list[Saying]:
+    return [saying for saying in map(_read, files) if saying]
+
+
 def _read(file: Path) -> Saying | None:
-    with suppress(TypeError):
+    """Reads one saying. Returns None if its file is missing or damaged."""
+    try:
         return Saying(**read_state(file, _SHAPE))
-    return None
+    except TypeError:
+        return None

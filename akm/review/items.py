@@ -13,7 +13,7 @@ from akm.text import gist
 from akm.text.similarity import body_key
 from akm.vault.cache.memos import Memo
 from akm.vault.edit import VaultEdit
-from akm.vault.put_off import key_of
+from akm.vault.set_aside import key_of
 
 # In the order of their worth: what misleads a session comes before what only takes room.
 Kind = Literal[

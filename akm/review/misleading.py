@@ -23,8 +23,8 @@ from akm.vault.catalog import Catalog
 from akm.vault.layers import ARCHIVE, top_folder
 from akm.vault.lists import LOG
 from akm.vault.note import is_conflict_copy, source_hash, stem_of
-from akm.vault.put_off import HANDOFF_DAYS
 from akm.vault.sources import outdated
+from akm.vault.waiting import HANDOFF_DAYS
 
 _COMPARED = 500  # the newest statements of a project
 _LASTING = r"(?i)\b(?:never|always)\b|절대|항상|평생"

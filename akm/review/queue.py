@@ -18,8 +18,7 @@ from akm.vault.cache.memo_store import fresh_memos
 from akm.vault.catalog import Catalog
 from akm.vault.edit import VaultEdit
 from akm.vault.layers import is_live
-from akm.vault.put_off import FOR_GOOD, PUT_OFF, put_off
-from akm.vault.template import phrase
+from akm.vault.set_aside import FOR_GOOD, keys_set_aside, set_aside
 from akm.vault.vault import Vault
 
 KINDS: tuple[Kind, ...] = get_args(Kind)
@@ -30,7 +29,7 @@ _LINES, _CHARACTERS = 10, 1200
 
 def queue(vault: Vault, kinds: Collection[Kind] = KINDS) -> list[Item]:
     """A note comes up once, for its best reason."""
-    catalog, hidden = Catalog(vault), put_off(vault)
+    catalog, hidden = Catalog(vault), keys_set_aside(vault)
     memos = [memo for memo in fresh_memos(vault).all() if is_live(memo.path)]
     finders: dict[Kind, Callable[[], Iterable[Item]]] = {
         "proposal": lambda: audiences.proposals(catalog),
@@ -67,8 +66,7 @@ def _completed(item: Item, vault: Vault) -> Item:
 
     def hiding(key: str, label: str, option: str, until: str) -> Action:
         def plan(edit: VaultEdit) -> None:
-            opening = phrase(edit.vault.settings.language, "put_off")
-            edit.append_lines(PUT_OFF, [f"- {until} | {item.key}"], opening=opening)
+            set_aside(edit, [item.key], until)
 
         return Action(key, label, command("review", option, item.id), plan)
 

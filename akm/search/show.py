@@ -14,9 +14,8 @@ from akm.vault.cache.usage import Usage
 from akm.vault.catalog import Address, Catalog
 from akm.vault.layers import RULE_FILES
 from akm.vault.listing import scan_all
-from akm.vault.lists import ACCEPTED, EXAMPLES
+from akm.vault.lists import EXAMPLES, SET_ASIDE_FILES
 from akm.vault.note import Note
-from akm.vault.put_off import PUT_OFF
 from akm.vault.resolver import Resolver
 from akm.vault.standing import handle_of, standing_of
 from akm.vault.vault import Vault
@@ -60,7 +59,7 @@ def show(vault: Vault, reference: str) -> Shown:
 def _refuse_unheard(listener: Listener, path: str, standing: Standing) -> None:
     if listener.is_user:
         return
-    if path in (EXAMPLES, ACCEPTED, PUT_OFF):
+    if path in (EXAMPLES, *SET_ASIDE_FILES):
         raise RefusedError("personal", f"{path} quotes notes of every audience. Ask the user.")
     if not listener.hears(standing):
         raise RefusedError(

@@ -3,7 +3,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from akm.recall.correction import correction_in
+from akm.recall.lasting_phrases import correction_in
 from tests.support.files import TOKEN, add_note, tree, write
 from tests.support.terminal import akm, call, error_of
 

@@ -71,7 +71,7 @@ def test_status_and_the_brief_mention_it_only_while_something_is_worth_it(untidy
     call("review", "--later", guard["id"], "--later", stale["id"])
     assert (mentions(), len(items())) == ((False, False), 5)
 
-    put_off = untidy / "99-system/PUT-OFF.md"
+    put_off = untidy / "99-system/SET-ASIDE.md"
     write(
         put_off, put_off.read_text().replace(str(date.today() + timedelta(14)), str(date.today()))
     )

@@ -184,7 +184,7 @@ def test_many_findings_are_grouped_and_can_be_accepted_with_a_reason(vault):
     add_note(vault, PATH, "[[newer]]")
 
     assert [finding["path"] for finding in findings("validate")] == [PATH]
-    assert "still to write" in (vault / "99-system/ACCEPTED.md").read_text()
+    assert "still to write" in (vault / "99-system/SET-ASIDE.md").read_text()
 
 
 VALID = {"description": "d", "akmLayer": "knowledge", "akmType": "tool", "trustLevel": "raw"}

@@ -143,8 +143,8 @@ class Memos:
     def count(self) -> int:
         return int(self._query("SELECT count(*) FROM memos", ())[0][0])
 
-    def open_failures(self) -> int:
-        return len(self._memos("kind = 'failure' AND status = 'open'"))
+    def open_failures(self) -> list[str]:
+        return [memo.path for memo in self._memos("kind = 'failure' AND status = 'open'")]
 
     def open_handoffs(self, *, before: str) -> list[Memo]:
         return self._memos("kind = 'handoff' AND status != 'done' AND date < ?", before)

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.files import add_note, tree, write
+from tests.support.files import tree, write
 from tests.support.sessions import hook
 from tests.support.terminal import call, codes
 
@@ -33,8 +33,9 @@ def released(vault):
     for prompt in (DISMISSED, LATER):
         hook("prompt", "claude-code", prompt=prompt)
     write(vault / "00-inbox/heron.md", "A heron wades.")
-    add_note(vault, "20-knowledge/concepts/egrets.md", "See [[nowhere]].\n")
-    assert (len(call("review")["items"]), codes("validate")) == (3, ["link-broken"])
+    call("route", "--as", "concept", "--title", "egrets", "See [[nowhere]].")
+    kinds = [item["kind"] for item in call("review")["items"]]
+    assert (kinds, codes("validate")) == (["correction", "correction", "inbox"], ["link-broken"])
 
     write(vault / "99-system/PUT-OFF.md", PUT_OFF)
     write(vault / "99-system/ACCEPTED.md", ACCEPTED)

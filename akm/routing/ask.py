@@ -145,7 +145,8 @@ class Asker:
         own = self._vault.read(ROUTER)
         if self._model.listener.hears(standing_of(own)):
             return own.body
-        return Note(ROUTER, resources.read(f"vault-template/{ROUTER}")).body
+        shipped = resources.read(f"vault-template/{self._vault.settings.language}/{ROUTER}")
+        return Note(ROUTER, shipped).body
 
     def _keep(self, text: str, row: Classified) -> None:
         self._kinds[text] = kind_named(row.kind)

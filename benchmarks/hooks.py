@@ -5,7 +5,7 @@ import sys
 from datetime import UTC, datetime
 from pathlib import Path
 
-from akm.guards.approved import guards_file, guards_record
+from akm.store import records
 from benchmarks.make_vault import build
 from benchmarks.scratch import rows, scratch_home, write
 from benchmarks.speed import AKM, beside, once
@@ -43,7 +43,7 @@ def _tool_hook(vault: Path, size: int) -> None:
         )
         for n in range(200)
     ]
-    write(guards_file(vault), guards_record(guards).decode())
+    write(records.guards(vault).path, json.dumps({"guards": guards}))
     hook = [
         AKM,
         "hook",
@@ -53,7 +53,7 @@ def _tool_hook(vault: Path, size: int) -> None:
         "--vault",
         vault,
         "--guards",
-        guards_file(vault),
+        records.guards(vault).path,
         "--reply",
         "permission",
     ]

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from akm.migrations import SUMMARY
+from akm.migrations.format_2 import SUMMARY
 from tests.support.files import tree, write
 from tests.support.sessions import hook, session
 from tests.support.terminal import akm, call, codes, error_of

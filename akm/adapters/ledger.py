@@ -1,34 +1,15 @@
 """What akm has put outside the vault on this machine, so that it can all be taken out again."""
 
-import json
 from collections.abc import Callable
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from akm.changes.changeset import ChangeSet
 from akm.changes.disk import missing_folders
 from akm.changes.files import DISK, Files, real
-from akm.config import tilde
-from akm.errors import AkmError
+from akm.migrations.first_release import join_server_keys
 from akm.runtimes.configs import Setting
-from akm.state import OPTIONAL_TEXT, Shape, fits, ledger_file
-
-_SETTING: Shape = {"path": str, "syntax": str, "keys": [str]}
-_SHAPE: Shape = {
-    "installations": [
-        {
-            **dict.fromkeys(("runtime", "home", "vault"), str),
-            **dict.fromkeys(("instance", "folder", "project", "program"), OPTIONAL_TEXT),
-            "files": [str],
-            "settings": [_SETTING],
-        }
-    ],
-    "owned": [{"setting": _SETTING, "existing": int, "offset": int, str: str}],
-    "replacements": [{"line": int, str: str}],
-    "created": [str],
-    "seeds": {str: str},
-    "skills": {str: [str]},
-}
+from akm.store import records
 
 
 @dataclass
@@ -84,32 +65,14 @@ class Ledger:
 
     @classmethod
     def load(cls, files: Files = DISK) -> "Ledger":
-        try:
-            data = json.loads(files.read(ledger_file()) or "{}")
-            if not fits(data, _SHAPE):
-                raise ValueError
-            ledger = cls(**data)
-            ledger.installations = [
-                Installation(**{**each, "settings": [Setting(**s) for s in each["settings"]]})
-                for each in data.get("installations", [])
-            ]
-            ledger.owned = [
-                Owned(**{**each, "setting": Setting(**each["setting"])})
-                for each in data.get("owned", [])
-            ]
-            ledger.replacements = [Replacement(**each) for each in data.get("replacements", [])]
-            _join_servers(ledger)
-        except (ValueError, TypeError, KeyError):
-            raise AkmError(
-                "state-invalid",
-                f"{tilde(ledger_file())} is damaged. Delete it, and run `akm adapters install`.",
-            ) from None
-        return ledger
+        """Reads the ledger. A damaged one is an error, since akm could not take its parts out."""
+        return records.ledger(cls).read_or_fail(files, migrate=join_server_keys)
 
     def save(self, changes: ChangeSet) -> None:
-        changes.write(
-            ledger_file(), None if self == Ledger() else json.dumps(asdict(self), indent=1).encode()
-        )
+        if self == Ledger():
+            records.ledger(Ledger).delete(changes)
+        else:
+            records.ledger(Ledger).write(self, changes)
 
     def write(
         self, changes: ChangeSet, path: Path, text: str, how: Callable[[ChangeSet, Path, str], None]
@@ -131,22 +94,3 @@ class Ledger:
             if not any(Path(other).parent == Path(name) for other in self.created):
                 self.created.remove(name)
                 changes.vacated.add(Path(name))
-
-
-def _join_servers(ledger: Ledger) -> None:
-    """The first release recorded the keys of akm's MCP server in TOML one by one."""
-
-    def is_key(setting: Setting) -> bool:
-        return setting.keys[:-1] == ["mcp_servers", "akm"]
-
-    def entry(keys: list[Setting]) -> Setting:
-        return replace(keys[0], keys=keys[0].keys[:-1], value={k.keys[-1]: k.value for k in keys})
-
-    for each in ledger.installations:
-        if keys := [setting for setting in each.settings if is_key(setting)]:
-            each.settings = [*(s for s in each.settings if not is_key(s)), entry(keys)]
-    for path in {record.setting.path for record in ledger.owned if is_key(record.setting)}:
-        parts = [r for r in ledger.owned if r.setting.path == path and is_key(r.setting)]
-        added = "".join(part.added for part in parts)
-        joined = replace(parts[0], setting=entry([part.setting for part in parts]), added=added)
-        ledger.owned = [joined if r is parts[0] else r for r in ledger.owned if r not in parts[1:]]

@@ -10,7 +10,7 @@ from akm.changes.files import real
 from akm.recall.brief import FOR_EVERY_SESSION, Choice, brief
 from akm.runtimes.memory import MemoryFile
 from akm.runtimes.runtime import Runtime
-from akm.state import parse_state, ties_file
+from akm.store import records
 from akm.text import markdown
 from akm.text.safety import is_order
 from akm.text.similarity import letters
@@ -58,9 +58,7 @@ class SessionStart:
 
     def _project_of(self, file: MemoryFile) -> str | None:
         if file.folder:
-            planned = parse_state(
-                self._edit.changes.read(ties_file()) or b"{}", ties_file(), {str: str}
-            )
+            planned = records.project_ties().read(self._edit.changes)
             tied = {Path(folder): name for folder, name in planned.items()}
             here = projects_at(file.folder, self._edit.vault.root, lambda: self._memos)
             return tied.get(file.folder) or next(iter(here), None)

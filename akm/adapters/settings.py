@@ -10,10 +10,10 @@ from akm.adapters.ledger import Installation, Ledger, Owned
 from akm.adapters.program import akm_command, program_in
 from akm.adapters.wording import Wording
 from akm.changes.files import Files
-from akm.guards.approved import approved_guards, guards_file
 from akm.runtimes.configs import Setting, as_list, commands_in, dig, read_config
 from akm.runtimes.hooks import Commands, Hooks
 from akm.runtimes.runtime import Runtime
+from akm.store import records
 
 Option = Literal["allow", "hook", "mcp"]
 
@@ -57,7 +57,7 @@ def agent_command(record: Installation) -> list[str]:
 
 
 def hook_settings(runtime: Runtime, record: Installation, files: Files) -> list[Setting]:
-    guarded = bool(approved_guards(Path(record.vault), files))
+    guarded = files.exists(records.guards(Path(record.vault)).path)
     return (
         runtime.hooks.settings(
             hook_commands(runtime.hooks, _global_wording(record), guarded=guarded)
@@ -78,7 +78,7 @@ def hook_commands(hooks: Hooks, wording: Wording, *, guarded: bool) -> Commands:
     return Commands(
         start,
         prompt,
-        [*tool, "--guards", guards_file(wording.root).as_posix(), "--reply", hooks.refusal],
+        [*tool, "--guards", records.guards(wording.root).path.as_posix(), "--reply", hooks.refusal],
     )
 
 

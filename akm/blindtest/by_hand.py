@@ -1,6 +1,5 @@
 """`akm blind-test start` and `grade`: the same test, for a runtime that a person drives."""
 
-import json
 import re
 from dataclasses import asdict, dataclass
 
@@ -22,23 +21,17 @@ from akm.blindtest.results import (
     verdict_of,
 )
 from akm.blindtest.tasks import BASIC, FIND, FULL, SUITES, Task, new_tasks, wording
-from akm.changes.disk import write_private
 from akm.changes.files import DISK, real
 from akm.config import Config
 from akm.errors import AkmError
 from akm.runtimes.registry import select_one
 from akm.runtimes.runtime import Runtime
-from akm.state import Shape, read_state, trials_folder
+from akm.store import records
+from akm.store.records import BlindTest, trials_folder
 from akm.vault.opening import open_vault
 from akm.vault.vault import Vault
 
-_RECORD: dict[str, Shape] = {
-    "runtime": str,
-    "tasks": [{str: str}],
-    "before": {str: str},
-    "block_hash": str,
-    "rules_hash": str,
-}
+_NEEDED_KEYS = {"runtime", "tasks", "before", "block_hash", "rules_hash"}
 
 
 @dataclass(frozen=True)
@@ -65,7 +58,7 @@ def start(vault: Vault, runtime: Runtime, suite: str = BASIC) -> Started:
     # No hook leads to the scratch vault, so the block must have the agent recall.
     is_hooked = suite == FULL and " recall " not in body
     pointer = wording_for(vault).body(runtime) if is_hooked else body
-    record = {
+    record: BlindTest = {
         "runtime": runtime.label,
         "tasks": [asdict(task) for task in tasks],
         "planted": planted,
@@ -73,7 +66,7 @@ def start(vault: Vault, runtime: Runtime, suite: str = BASIC) -> Started:
         "block_hash": text_hash(body),
         "rules_hash": rules_hash(vault),
     }
-    write_private(folder / "test.json", json.dumps(record).encode())
+    records.blind_test(folder).write(record)
     return Started(
         folder.name,
         str(trial.root),
@@ -86,9 +79,10 @@ def start(vault: Vault, runtime: Runtime, suite: str = BASIC) -> Started:
 def grade_by_hand(config: Config, test: str, answer: str | None, guesses: str | None) -> Outcome:
     """Native memory is the real one here. It is only read, and only for this run's words."""
     folder = real(trials_folder()) / test
-    shape: Shape = {**_RECORD, "planted": {str: str}}
-    record = read_state(folder / "test.json", shape) if re.fullmatch(r"[\w-]+", test) else {}
-    if not record.keys() >= _RECORD.keys():
+    record: BlindTest = {}
+    if re.fullmatch(r"[\w-]+", test):
+        record = records.blind_test(folder).read()
+    if not record.keys() >= _NEEDED_KEYS:
         raise AkmError(
             "test-not-found", f"There is no blind test {test}. Run `akm blind-test start`."
         )

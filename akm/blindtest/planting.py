@@ -5,11 +5,10 @@ from itertools import product
 from pathlib import Path
 
 from akm.blindtest.tasks import FIND, GUARD, HANDOFF, LESSON, Task, wording
-from akm.changes.disk import write_private
 from akm.changes.transaction import Consent
-from akm.guards.approved import guards_file, guards_record
 from akm.guards.proposed import FIELD, guard_line, proposed_guards
 from akm.runtimes.headless import write_scratch
+from akm.store import records
 from akm.text.frontmatter import Value, render
 from akm.vault import pins
 from akm.vault.catalog import Address, Catalog
@@ -41,7 +40,7 @@ def plant(scratch: Vault, tasks: Iterable[Task], work: Path, *, crowded: bool) -
 
     notes = edit_vault(scratch, Consent(), plan)[0]
     if GUARD in notes:
-        write_private(guards_file(scratch.root), guards_record(proposed_guards(Catalog(scratch))))
+        records.guards(scratch.root).write({"guards": proposed_guards(Catalog(scratch))})
     return notes
 
 

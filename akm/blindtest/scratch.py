@@ -19,7 +19,7 @@ from akm.changes.journal import CHANGE_ID
 from akm.config import expand
 from akm.errors import AkmError
 from akm.runtimes.headless import write_scratch
-from akm.state import trials_folder
+from akm.store.records import trials_folder
 from akm.vault import template
 from akm.vault.layers import MEMORY, SYSTEM
 from akm.vault.settings import ROLES

@@ -5,7 +5,7 @@ import click
 from akm.cli.session import Session, pass_session, writing_options
 from akm.config import env_path, tilde
 from akm.display import counted
-from akm.migrations import upgraded
+from akm.migrations.format_2 import upgraded
 from akm.setup.initialise import initialise
 from akm.vault.opening import open_vault
 from akm.vault.settings import LANGUAGES

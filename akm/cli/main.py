@@ -41,6 +41,6 @@ def run(arguments: list[str]) -> int:
 def _upgraded(vault: "Vault") -> "Vault":
     if not vault.settings.is_outdated:
         return vault
-    from akm.migrations import upgraded
+    from akm.migrations.format_2 import upgraded
 
     return upgraded(vault, for_agent=True)

@@ -4,8 +4,8 @@ from akm.changes.journal import Journal
 from akm.cli.session import Session, pass_session, writing_options
 from akm.display import counted, table
 from akm.errors import AkmError, RefusedError
-from akm.guards.approved import guards_file
 from akm.replies import harmless
+from akm.store import records
 from akm.vault.undo import PastChange, history, undo
 
 
@@ -29,7 +29,8 @@ def command(session: Session, change: str | None, listing: bool) -> None:
         return
     change = change or _confirmed_latest(session, history(vault))
     record = None if session.is_person else Journal.of_machine().find(change)
-    if record and any(patch.path == guards_file(vault.root) for patch in record.patches):
+    deciding = (records.guards(vault.root).path, records.known_vaults().path)
+    if record and any(patch.path in deciding for patch in record.patches):
         raise RefusedError(
             "user-only",
             "That change decided on a guard. Ask the user to undo it in a terminal of their own.",

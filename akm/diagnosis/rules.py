@@ -12,7 +12,7 @@ from akm.diagnosis.reading import Reading, Statement
 from akm.diagnosis.staleness import why_stale
 from akm.runtimes.parts import read_part
 from akm.secrets import find_secrets, mask
-from akm.state import ties
+from akm.store.lookups import ties
 from akm.text.conflicts import Verdict, disagreement, handles, repetition
 from akm.text.decoding import fold
 from akm.text.markdown import line_at

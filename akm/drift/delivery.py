@@ -8,9 +8,8 @@ from itertools import product
 
 from akm.findings import Finding, report
 from akm.guards.states import guard_states
-from akm.hooks.entry import trace_file
 from akm.recall.brief import brief
-from akm.state import read_state
+from akm.store import records
 from akm.vault.audience import ANY_AGENT, Listener, names_in
 from akm.vault.cache.memo_store import fresh_memos
 from akm.vault.catalog import Catalog
@@ -37,7 +36,7 @@ def check_delivery(vault: Vault) -> Iterator[Finding]:
 
 
 def check_hooks() -> Iterator[Finding]:
-    if trace := read_state(trace_file(), {"runtime": str, "time": float, "problem": str}):
+    if trace := records.hook_failure().read():
         day = datetime.fromtimestamp(trace.get("time", 0)).date()
         message = (
             f"a hook failed on {day}, and the session went on without it: {trace.get('problem')}"

@@ -1,39 +1,24 @@
 """What is scheduled on this machine, and when it last really ran."""
 
-import json
 import os
 from collections.abc import Iterator
 from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Any
 
-from akm.changes.disk import write_private
 from akm.changes.files import DISK
 from akm.config import state_folder
 from akm.findings import Finding, report
-from akm.state import OPTIONAL_TEXT, Shape, read_state
+from akm.store import records
+from akm.store.records import Heartbeat, ScheduledJob, Time
 from akm.text import gist
 
 _MISSED_AFTER = timedelta(hours=36)
 
 
-def schedule_file() -> Path:
-    return state_folder() / "schedule.json"
-
-
-def scheduled() -> dict[str, Any]:
+def scheduled() -> ScheduledJob:
     """The record of the installed job. Empty with none."""
-    scheduler = ("cron", "systemd", "launchd", "schtasks").index
-    extra = ("sync", "import", "corrections", "blind-test").index
-    shape: Shape = {
-        "scheduler": scheduler,
-        "installed": _time,
-        "extras": [extra],
-        "env": {str: str},
-        "program": str,
-        "vault": OPTIONAL_TEXT,
-    }
-    return read_state(schedule_file(), shape)
+    return records.scheduled_job().read()
 
 
 def _time(text: str) -> datetime:
@@ -41,16 +26,17 @@ def _time(text: str) -> datetime:
 
 
 def last_run() -> dict[str, Any] | None:
-    return read_state(state_folder() / "heartbeat.json", {"time": _time}) or None
+    return dict(records.heartbeat().read()) or None
 
 
-def beat(result: str, **details: object) -> None:
-    record = {"time": now(), "result": result, **details}
-    write_private(state_folder() / "heartbeat.json", json.dumps(record).encode())
+def beat(result: str, details: Heartbeat | None = None) -> None:
+    record: Heartbeat = {"time": now(), "result": result}
+    record.update(details or {})
+    records.heartbeat().write(record)
 
 
-def now() -> str:
-    return datetime.now().astimezone().isoformat(timespec="seconds")
+def now() -> Time:
+    return Time(datetime.now().astimezone().isoformat(timespec="seconds"))
 
 
 def log_file() -> Path:

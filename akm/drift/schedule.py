@@ -1,23 +1,23 @@
 """`akm schedule`: a daily `audit --record`, run by the system's own scheduler."""
 
-import json
 import os
 import re
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from akm.adapters.program import akm_command, dead_program
 from akm.changes.changeset import ChangeSet
-from akm.changes.disk import write_private
 from akm.changes.files import DISK
 from akm.changes.transaction import Consent, Receipt, transact
 from akm.config import env_path, tilde
-from akm.drift.heartbeat import check_heartbeat, dead_job, last_run, now, schedule_file, scheduled
+from akm.drift.heartbeat import check_heartbeat, dead_job, last_run, now, scheduled
 from akm.drift.schedulers import Job, Scheduler, cron, launchd, preferred, schtasks, systemd
 from akm.errors import AkmError
 from akm.findings import Finding, report
 from akm.runtimes.definition import definitions
+from akm.store import records
+from akm.store.records import ScheduledJob
 
 SCHEDULERS: dict[str, Scheduler] = {
     "cron": cron,
@@ -43,7 +43,8 @@ class Schedule:
 
 def status(scheduler: str | None = None) -> Schedule:
     record = scheduled()
-    name, findings = record.get("scheduler"), list(check_heartbeat())
+    name: str | None = record.get("scheduler")
+    findings = list(check_heartbeat())
     if scheduler and scheduler != name:  # a job that is there without our record of it
         name = scheduler if SCHEDULERS[scheduler].is_active() else None
     if name and not findings and not SCHEDULERS[name].is_active():
@@ -52,7 +53,7 @@ def status(scheduler: str | None = None) -> Schedule:
     if name and not findings and (program := _dead_program(name)):
         findings.append(dead_job(program))
     return Schedule(
-        bool(name), name, record.get("extras", []), last_run(), findings, record.get("vault")
+        bool(name), name, list(record.get("extras", [])), last_run(), findings, record.get("vault")
     )
 
 
@@ -71,9 +72,10 @@ def mend(consent: Consent) -> None:
         return
     question = "The daily audit names an akm that is gone, and is installed again."
     if consent.yes or (consent.confirm and consent.confirm([question], "")):
-        job = _job(Path(record["vault"]) if record.get("vault") else None)
+        vault = record.get("vault")
+        job = _job(Path(vault) if vault else None)
         env = {key: value for key, value in record.get("env", {}).items() if key not in _SESSION}
-        _install(name, record.get("extras", []), replace(job, env=env or job.env), consent)
+        _install(name, list(record.get("extras", [])), replace(job, env=env or job.env), consent)
 
 
 def _install(name: str | None, extras: list[str], job: Job, consent: Consent) -> Receipt:
@@ -92,11 +94,11 @@ def _install(name: str | None, extras: list[str], job: Job, consent: Consent) ->
         "env": job.env | session,
     }
     record |= {"program": job.argv[0], "vault": str(job.vault) if job.vault else None}
-    write_private(schedule_file(), json.dumps(record).encode())
+    records.scheduled_job().write(cast(ScheduledJob, record))
     try:
         scheduler.activate(job)
     except AkmError:
-        write_private(schedule_file(), json.dumps(before).encode())
+        records.scheduled_job().write(before)
         if before.get("scheduler") != name:
             _write(dict.fromkeys(scheduler.files(job)), "Remove the daily audit", consent)
         raise
@@ -109,7 +111,7 @@ def remove(name: str | None, consent: Consent) -> Receipt:
     name = name or scheduled().get("scheduler")
     receipt = _take_out(name, consent) if name else Receipt(dry_run=consent.dry_run)
     if not consent.dry_run:
-        schedule_file().unlink(missing_ok=True)
+        records.scheduled_job().delete()
     return receipt
 
 

@@ -11,13 +11,13 @@ from akm.changes.transaction import Consent, Receipt
 from akm.errors import AkmError
 from akm.findings import Finding, report
 from akm.guards.approved import put_in_force
-from akm.guards.matching import Guard
 from akm.guards.proposed import FIELD, guard_line, guards_of, proposed_guards
 from akm.guards.states import guards_in_force
 from akm.routing.archive import find_body
 from akm.routing.authority import refuse_a_group
 from akm.runtimes.runtime import Runtime
 from akm.secrets import refuse_secrets
+from akm.store.records import Guard
 from akm.text import gist
 from akm.vault.catalog import Address
 from akm.vault.edit import VaultEdit, edit_vault

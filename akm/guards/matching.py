@@ -1,13 +1,15 @@
 """Which approved guard a tool call meets. This runs before every call, so it imports next to nothing."""
 
+from __future__ import annotations
+
 import os
 import re
 from collections.abc import Callable, Iterator
 from fnmatch import fnmatchcase
 
-# `id`, `note`, `effect` (`remind` or `block`), `kind` (`command` or `path`), `pattern`, `project`,
-# `text`, and the `audience` of its note
-Guard = dict[str, str]
+TYPE_CHECKING = False  # importing `typing` is too slow here
+if TYPE_CHECKING:
+    from akm.store.records import Guard
 
 _LONGEST = 200_000
 _REMOVERS = ("rm", "rmdir", "mv", "trash")

@@ -1,6 +1,6 @@
 """Whether a session may be told a guard's note. The guard itself holds in every session."""
 
-from akm.guards.matching import Guard
+from akm.store.records import Guard
 from akm.vault.audience import MINE, THE_USER, Listener, Standing
 from akm.vault.cache.memos import Memos
 

@@ -6,9 +6,9 @@ from typing import Literal
 
 from akm.changes.files import DISK, Files
 from akm.guards.approved import approved_guards
-from akm.guards.matching import Guard
 from akm.guards.proposed import proposed_guards
 from akm.guards.reasons import may_quote
+from akm.store.records import Guard
 from akm.vault.audience import Standing
 from akm.vault.cache.memo_store import fresh_memos
 from akm.vault.catalog import Catalog

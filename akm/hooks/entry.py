@@ -4,18 +4,17 @@ A hook never gets in the user's way. On any fault it prints nothing, leaves a tr
 exits with 0: most runtimes take 2 as an order to drop the prompt.
 """
 
-import json
 import sys
 import time
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from akm.config import state_folder
 from akm.hooks.caller import HookCaller
 from akm.hooks.events import Event
 from akm.recall.lasting_phrases import correction_in
 from akm.recall.recall import LIMIT, recall, text_for
+from akm.store import records
 from akm.vault.cache.memos import Memos
 
 if TYPE_CHECKING:
@@ -34,10 +33,6 @@ def run(arguments: list[str], upgrade: "Upgrade") -> int:
     return 0
 
 
-def trace_file() -> Path:
-    return state_folder() / "hook-failure.json"
-
-
 def _answer(name: str, options: dict[str, str], upgrade: "Upgrade") -> str:
     """Builds the reply to the event on stdin: the brief at a start, and what a prompt recalls."""
     content = b""
@@ -54,7 +49,8 @@ def _answer(name: str, options: dict[str, str], upgrade: "Upgrade") -> str:
 
         resumed = event.get("resumed") in (True, "resume")
         texts.append(start_session(caller, upgrade, anew=not resumed))
-        trace_file().unlink(missing_ok=True)
+        with suppress(OSError):  # the state folder may be read-only
+            records.hook_failure().delete()
     if not root.is_dir():
         raise FileNotFoundError(f"there is no vault at {root}")
     if name == "prompt":
@@ -88,7 +84,6 @@ def leave_trace(runtime: str, error: Exception) -> None:
     if getattr(error, "sqlite_errorname", "") != "SQLITE_BUSY":
         problem = f"{type(error).__name__}: {error}"[:300]
         with suppress(OSError):
-            trace_file().parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            trace_file().write_text(
-                json.dumps({"runtime": runtime, "time": time.time(), "problem": problem})
+            records.hook_failure().write(
+                {"runtime": runtime, "time": time.time(), "problem": problem}
             )

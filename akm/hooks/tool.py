@@ -4,14 +4,17 @@ Nearly every call meets no guard, and is let through with only `json` imported. 
 own, so is every other call.
 """
 
+from __future__ import annotations
+
 import json
 import os
 import sys
 
-from akm.guards.matching import Guard, guards_met
+from akm.guards.matching import guards_met
 
 TYPE_CHECKING = False  # importing `typing` is too slow here
 if TYPE_CHECKING:
+    from akm.store.records import Guard
     from akm.vault.cache.usage import Usage
 
 _PATH_KEYS = ("file_path", "path", "notebook_path", "absolute_path", "dir_path")
@@ -118,7 +121,7 @@ def _quotable(met: list[Guard], options: dict[str, str], cwd: str, session: str)
         return []
 
 
-def _usage(options: dict[str, str]) -> "Usage":
+def _usage(options: dict[str, str]) -> Usage:
     from pathlib import Path
 
     from akm.vault.cache.usage import Usage

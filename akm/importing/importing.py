@@ -1,6 +1,5 @@
 """`akm import`: one plan, one approval, one change."""
 
-import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -23,7 +22,8 @@ from akm.importing.standing import of_folder
 from akm.routing.ask import Asker
 from akm.runtimes import registry
 from akm.runtimes.runtime import Runtime
-from akm.state import approved_folders, approved_folders_file, in_place_file, parse_state
+from akm.store import records
+from akm.store.lookups import approved_folders
 from akm.vault.edit import VaultEdit, edit_vault
 from akm.vault.vault import Vault
 
@@ -105,16 +105,17 @@ def read_in_place(
         )
 
     def plan(changes: ChangeSet) -> Plan:
-        known = parse_state(changes.read(in_place_file()) or b"{}", in_place_file(), {str: [str]})
-        known[str(vault.root)] = sorted({*known.get(str(vault.root), []), str(folder.root)})
-        changes.write(in_place_file(), json.dumps(known).encode())
+        key = records.key_of(vault.root)
+        known = records.folders_in_place().read(changes)
+        known[key] = sorted({*known.get(key, []), str(folder.root)})
+        records.folders_in_place().write(known, changes)
         changes.summary = f"Read {tilde(folder.root)} in place"
         changes.ask(
             f"Agents can search, recall and read the {len(folder.notes()):,} notes in {tilde(folder.root)}."
         )
         if approve:
-            approved = {"folders": sorted({*approved_folders(), str(folder.root)})}
-            changes.write(approved_folders_file(), json.dumps(approved).encode())
+            approved = sorted({*approved_folders(), str(folder.root)})
+            records.approved_folders().write({"folders": approved}, changes)
         return Plan()
 
     return transact(plan, consent)

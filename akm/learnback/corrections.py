@@ -96,7 +96,7 @@ def plan_keeping(edit: VaultEdit, name: str, request: Request) -> Routed:
     incoming = incoming_note(request.text)
     routed = Filing(edit, request, incoming, decide(request, incoming, [])).file()
     for saying in group:
-        edit.changes.write(*Sayings(edit.vault.root).stored(replace(saying, settled="saved")))
+        Sayings(edit.vault.root).save(replace(saying, settled="saved"), edit.changes)
     return routed if routed.outcome == "duplicate" else with_neighbours(edit, routed, request.text)
 
 

@@ -20,9 +20,9 @@ from akm.findings import Finding, failed
 from akm.importing.importing import stage_new_entries
 from akm.learnback.recording import record_audit, record_blind_test
 from akm.learnback.scanning import scan
-from akm.migrations import upgraded
+from akm.migrations.format_2 import upgraded
 from akm.recall.sayings import Sayings
-from akm.state import last_audit
+from akm.store.lookups import last_audit_errors
 from akm.sync.sync import sync
 from akm.vault.catalog import Catalog
 from akm.vault.git import pack_history
@@ -44,16 +44,14 @@ def scheduled_run(config: Config, given: Path | None) -> tuple[Audit, Receipt]:
         result = audit(vault)
         new, receipt = record_audit(vault, result.findings, Consent())
     except (AkmError, OSError) as error:
-        beat(getattr(error, "code", "file-error"), message=str(error))
+        beat(getattr(error, "code", "file-error"), {"message": str(error)})
         if previous.get("message") != str(error):
             notify(config, f"The daily akm audit could not run. {error}")
         raise
-    errors, message = len(last_audit().get("errors", [])), " ".join(troubles)
+    errors, message = len(last_audit_errors(vault.root)), " ".join(troubles)
     beat(
         "errors" if errors or troubles else "ok",
-        errors=errors,
-        message=message,
-        vault=str(vault.root),
+        {"errors": errors, "message": message, "vault": str(vault.root)},
     )
     if message and previous.get("message") != message:
         notify(config, f"akm: {message}")

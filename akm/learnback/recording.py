@@ -1,20 +1,19 @@
 """Keeping what the checks found, and opening Learn Back for it."""
 
 import hashlib
-import json
 from collections.abc import Iterable
 from fnmatch import fnmatch
 from pathlib import Path
 
 from akm.blindtest.results import Outcome, checks_of, write_result
-from akm.changes.disk import write_private
 from akm.changes.transaction import Consent, Receipt
 from akm.config import tilde
 from akm.findings import CAUSES, Finding
 from akm.learnback.closing import AUDIT, close_mended
 from akm.learnback.failures import open_failure
 from akm.secrets import mask
-from akm.state import last_audit, last_audit_file
+from akm.store import records
+from akm.store.lookups import last_audit_errors
 from akm.text.frontmatter import render
 from akm.validation.accepted import since_init
 from akm.vault.catalog import Address
@@ -57,15 +56,15 @@ def record_audit(
         _open_for(edit, errors, AUDIT, "The audit found errors")
 
     receipt = edit_vault(vault, consent, plan)[1]
-    known = last_audit().get("errors", [])
+    known = last_audit_errors(vault.root)
     if not consent.dry_run:
         remember_errors(vault.root, errors)
     return [finding for finding in errors if finding.fingerprint not in known], receipt
 
 
 def remember_errors(root: Path, errors: list[Finding]) -> None:
-    record = {"vault": str(root), "errors": [finding.fingerprint for finding in errors]}
-    write_private(last_audit_file(), json.dumps(record).encode())
+    fingerprints = [finding.fingerprint for finding in errors]
+    records.last_audit().write({"vault": records.key_of(root), "errors": fingerprints})
 
 
 def record_blind_test(

@@ -1,6 +1,5 @@
 """`akm corrections scan`: finding corrections in the runtimes' transcripts, from where it last stopped."""
 
-import json
 import re
 import time
 from collections.abc import Iterator
@@ -13,7 +12,6 @@ from typing import Any
 
 from akm.adapters.ledger import Ledger
 from akm.adapters.status import Target
-from akm.changes.disk import write_private
 from akm.changes.files import DISK
 from akm.findings import Finding, report
 from akm.progress import track
@@ -24,7 +22,7 @@ from akm.recall.repeats import mark_repeat, rule_for
 from akm.recall.sayings import Sayings
 from akm.runtimes.runtime import Runtime
 from akm.runtimes.transcripts import Cursor, Transcripts, Turn, UnknownFormatError
-from akm.state import Shape, read_state, state_of
+from akm.store import records
 from akm.vault.audience import ANY_AGENT
 from akm.vault.cache.memo_store import fresh_memos
 from akm.vault.cache.memos import Memo
@@ -34,10 +32,6 @@ from akm.vault.projects import projects_at
 from akm.vault.vault import Vault
 
 DAYS = 90
-_PROGRESS: Shape = {
-    "since": {str: (int, float)},
-    "cursors": {str: {"position": int, "is_unattended": bool, str: str}},
-}
 # What akm itself gave a session: a block, a brief, what was recalled, or a hook's one line.
 _INJECTED = re.compile(
     rf"(?sm)<!-- akm:begin.*?(?:<!-- akm:end|\Z)|^akm vault: .*?(?:`akm agent show NOTE`\.|\Z)"
@@ -47,8 +41,9 @@ _INJECTED = re.compile(
 
 def scan(vault: Vault, runtimes: list[Runtime], days: int = DAYS) -> list[Finding]:
     """Returns what could not be read."""
-    file, since = state_of(vault.root) / "scanned.json", time.time() - days * 86400
-    progress: dict[str, Any] = {"since": {}, "cursors": {}} | read_state(file, _PROGRESS)
+    since = time.time() - days * 86400
+    stored = records.scan_progress(vault.root)
+    progress: dict[str, Any] = {"since": {}, "cursors": {}, **stored.read()}
     reader, ledger, findings = _Reader(vault), Ledger.load(DISK), list[Finding]()
     for runtime in runtimes:
         record, label = Target(runtime).recorded(ledger), runtime.label
@@ -77,7 +72,7 @@ def scan(vault: Vault, runtimes: list[Runtime], days: int = DAYS) -> list[Findin
     progress["cursors"] = {
         name: cursor for name, cursor in progress["cursors"].items() if Path(name).exists()
     }
-    write_private(file, json.dumps(progress).encode())
+    stored.write({"since": progress["since"], "cursors": progress["cursors"]})
     return findings
 
 

@@ -47,7 +47,7 @@ class Caller:
             vault = open_for_agent(self.config, self.vault_folder, self.listener.instance)
         if not vault.settings.is_outdated or (self.dry_run and self.is_person):
             return vault
-        from akm.migrations import upgraded
+        from akm.migrations.format_2 import upgraded
 
         return upgraded(vault, for_agent=not self.is_person)
 

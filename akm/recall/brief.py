@@ -5,7 +5,7 @@ from datetime import date, timedelta
 from typing import NamedTuple
 
 from akm.recall.sections import AGENTS_MARK, BriefLine, Section, sections_for
-from akm.state import last_audit
+from akm.store.lookups import last_audit_errors
 from akm.text.decoding import fold
 from akm.vault.audience import THE_USER, Listener
 from akm.vault.cache.memo_store import fresh_memos, take_in
@@ -192,8 +192,7 @@ def _closing(
 
 
 def _attention(vault: Vault, memos: Memos) -> str:
-    audit = last_audit()
-    drift = len(audit.get("errors", [])) if audit.get("vault") == str(vault.root) else 0
+    drift = len(last_audit_errors(vault.root))
     failures = waiting_failures(vault, memos.open_failures())
     counts = {
         "open failures: {} (`akm agent learn list`)": len(failures),

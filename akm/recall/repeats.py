@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from akm.guards.approved import approved_guards
 from akm.recall.sayings import Saying
+from akm.store.lookups import guard_ids
 from akm.text.conflicts import disagreement
 from akm.text.matter import matter_of, swaps_a_word
 from akm.text.similarity import body_key
@@ -64,5 +64,5 @@ def rival_of(memo: Memo, memos: Memos, project: str) -> Memo | None:
 
 def version_of(memo: Memo, root: Path) -> str:
     """It changes with each fix: new words, a cue, a pin, a settled conflict or a guard."""
-    guards = [guard["id"] for guard in approved_guards(root) if guard["note"] == memo.address]
+    guards = guard_ids(root, memo.address)
     return body_key(repr((memo.text, memo.cue, bool(memo.pinned), memo.status, guards)))[:8]

@@ -4,18 +4,22 @@ Each is a small file, named for its session and its words. So a hook needs no lo
 same session does not count it again.
 """
 
-import json
 import time
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
+from typing import TYPE_CHECKING, cast
 
-from akm.changes.disk import write_private
 from akm.secrets import mask
-from akm.state import Shape, read_state, state_of
+from akm.store import records
+from akm.store.lookups import dismissed_digests
+from akm.store.records import StoredSaying
 from akm.text.similarity import body_key, letters, overlap
 from akm.text.terms import terms
+
+if TYPE_CHECKING:
+    from akm.changes.changeset import ChangeSet
 
 SAVED = "saved"
 
@@ -23,7 +27,6 @@ _SECONDS_KEPT = 60 * 24 * 60 * 60
 _SECONDS_TO_SAVE_IN = 15 * 60  # a later save by an agent is about something else
 _OVERLAP_WHEN_REWORDED = 0.3
 _ID_LENGTH = 8
-_SHAPE: Shape = {"heard": [(int, float)], "read": [(int, float)], "versions": [str], str: str}
 
 
 @dataclass
@@ -71,13 +74,14 @@ class Sayings:
     """The sayings that this machine keeps for one vault."""
 
     def __init__(self, root: Path) -> None:
-        self._folder = state_of(root) / "corrections"
-        self._dismissed_file = state_of(root) / "dismissed.json"
+        self._root = root
+        self._folder = records.sayings_folder(root)
 
     def all(self) -> list[Saying]:
         """Lists the sayings that have not expired, oldest first."""
         self.expire()
-        found = [saying for saying in _read_each(self._folder.glob("*.json")) if saying.times]
+        files = [file for file, age in self._ages() if age <= _SECONDS_KEPT]
+        found = [saying for saying in _read_each(files) if saying.times]
         return sorted(found, key=lambda saying: (saying.times[0], saying.key))
 
     def answer(self, text: str, runtime: str, *, is_rule: bool) -> None:
@@ -105,12 +109,12 @@ class Sayings:
     def get(self, text: str, runtime: str, session: str, project: str) -> Saying:
         """Returns the stored saying with these words in this session, or else a new one."""
         new = Saying(" ".join(mask(text).split()), runtime, session, project)
-        return _read(self._folder / f"{new.key}.json") or new
+        return records.saying(self._file_of(new)).glance(_saying_in) or new
 
-    def save(self, saying: Saying) -> None:
+    def save(self, saying: Saying, changes: "ChangeSet | None" = None) -> None:
         """Stores a saying, unless the user has dismissed its wording."""
         if not saying.digest.startswith(tuple(self.dismissed())):
-            write_private(*self.stored(saying))
+            records.saying(self._file_of(saying)).write(cast(StoredSaying, asdict(saying)), changes)
 
     def dismiss(self, digests: Iterable[str]) -> None:
         """Deletes the sayings whose digest starts with one of these, and never stores them again.
@@ -118,24 +122,24 @@ class Sayings:
         It uses no journal, which would keep their words. Only the digests stay.
         """
         dismissed = sorted(self.dismissed().union(digests))
-        write_private(self._dismissed_file, json.dumps({"digests": dismissed}).encode())
+        records.dismissed_sayings(self._root).write({"digests": dismissed})
         for saying in self.all():
             if saying.digest.startswith(tuple(dismissed)):
-                self.stored(saying)[0].unlink(missing_ok=True)
+                records.saying(self._file_of(saying)).delete()
 
     def dismissed(self) -> set[str]:
         """Reads the digests of the wordings that the user has dismissed."""
-        return set(read_state(self._dismissed_file, {"digests": [str]}).get("digests", []))
-
-    def stored(self, saying: Saying) -> tuple[Path, bytes]:
-        """Returns the path and the content of a saying's file."""
-        return self._folder / f"{saying.key}.json", json.dumps(asdict(saying)).encode()
+        return dismissed_digests(self._root)
 
     def expire(self) -> None:
         """Deletes the sayings that have not been said for two months."""
         for file, age in self._ages():
             if age > _SECONDS_KEPT:
-                file.unlink(missing_ok=True)
+                with suppress(OSError):  # the state folder may be read-only
+                    records.saying(file).delete()
+
+    def _file_of(self, saying: Saying) -> Path:
+        return self._folder / f"{saying.key}.json"
 
     def _recent_and_unsaved(self) -> list[Saying]:
         """Lists what a hook has heard in the last minutes, and the vault does not hold."""
@@ -157,7 +161,10 @@ def _read_each(files: Iterable[Path]) -> list[Saying]:
 
 def _read(file: Path) -> Saying | None:
     """Reads one saying. Returns None if its file is missing or damaged."""
-    try:
-        return Saying(**read_state(file, _SHAPE))
-    except TypeError:
+    return _saying_in(records.saying(file).read())
+
+
+def _saying_in(stored: StoredSaying) -> Saying | None:
+    if not stored.keys() >= {"text", "runtime", "session"}:
         return None
+    return Saying(**stored)

@@ -1,15 +1,13 @@
 """`akm compile SOURCE --ask`: the user's runtime drafts knowledge notes from a source."""
 
-import json
 from typing import NamedTuple
 
 import msgspec
 
-from akm.changes.disk import write_private
 from akm.errors import RefusedError
 from akm.progress import warn
 from akm.routing.request import CUE_HELP
-from akm.state import read_state, state_of
+from akm.store import records
 from akm.tasks.answers import Dropped
 from akm.tasks.model import Model
 from akm.tasks.run import Run
@@ -49,19 +47,19 @@ class KeptDrafts:
     """The last answer, kept until it is settled, so that `--yes` applies what `--dry-run` showed."""
 
     def __init__(self, vault: Vault, source: Note, runtime: str) -> None:
-        self._file = state_of(vault.root) / "drafts.json"
+        self._record = records.drafts(vault.root)
         self._key = body_key(f"{runtime} {source.masked.body}")
 
     def load(self) -> list[Draft]:
         """Returns the drafts that this runtime made of this text, or none."""
-        rows = read_state(self._file, {str: [[str]]}).get(self._key, [])
+        rows = self._record.read().get(self._key, [])
         return [Draft(*row) for row in rows if 0 < len(row) <= len(Draft._fields)]
 
     def keep(self, drafts: list[Draft]) -> None:
-        write_private(self._file, json.dumps({self._key: drafts}).encode())
+        self._record.write({self._key: [list(draft) for draft in drafts]})
 
     def forget(self) -> None:
-        self._file.unlink(missing_ok=True)
+        self._record.delete()
 
 
 def ask_for_drafts(source: Note, model: Model) -> list[Draft]:

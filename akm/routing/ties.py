@@ -1,6 +1,5 @@
 """`akm project`: the projects that the vault knows, and tying a folder to one or untying it."""
 
-import json
 from dataclasses import dataclass
 from itertools import chain, count
 from pathlib import Path
@@ -9,7 +8,8 @@ from akm.changes.transaction import Consent, Receipt
 from akm.config import expand, tilde
 from akm.errors import AkmError
 from akm.secrets import refuse_secrets
-from akm.state import parse_state, ties, ties_file
+from akm.store import records
+from akm.store.lookups import ties
 from akm.text.frontmatter import Value
 from akm.vault.audience import THE_USER
 from akm.vault.cache.memo_store import fresh_memos
@@ -115,7 +115,7 @@ def claims_in(edit: VaultEdit, project: str) -> list[str]:
 
 def _tie(edit: VaultEdit, name: str, folder: Path, ending: str = "") -> None:
     tied = _planned_ties(edit) | {f"{folder}{ending}": name}
-    edit.changes.write(ties_file(), json.dumps(tied).encode())
+    records.project_ties().write(tied, edit.changes)
     project_note(edit, name)
     repository = repository_at(folder)
     if repository and repository.checkout not in (Path.home(), edit.vault.root):
@@ -129,7 +129,7 @@ def _release(edit: VaultEdit, folder: Path) -> list[str]:
     same = [each for each in tied if Path(each) == folder or claims & _claims_on(Path(each))]
     released = [tied.pop(each) for each in same]
     if same:
-        edit.changes.write(ties_file(), json.dumps(tied).encode())
+        records.project_ties().write(tied, edit.changes)
     for note in _project_notes(edit):
         listed = note.get_list(REPOSITORIES)
         if claims.intersection(listed):
@@ -169,4 +169,4 @@ def _free_name(edit: VaultEdit, address: str) -> str:
 
 
 def _planned_ties(edit: VaultEdit) -> dict[str, str]:
-    return parse_state(edit.changes.read(ties_file()) or b"{}", ties_file(), {str: str})
+    return records.project_ties().read(edit.changes)

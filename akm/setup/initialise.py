@@ -5,7 +5,6 @@ from datetime import date
 from pathlib import Path
 
 from akm import resources
-from akm.adapters.import_record import follow_vault
 from akm.adapters.ledger import Ledger
 from akm.adapters.snippet import find_snippets
 from akm.adapters.status import known_targets, status_of
@@ -14,10 +13,12 @@ from akm.changes.files import DISK, real
 from akm.changes.transaction import Consent, Receipt, transact
 from akm.config import Config, expand, tilde
 from akm.errors import AkmError
+from akm.progress import warn
 from akm.text.toml import with_values
 from akm.validation.accepted import record_baseline
 from akm.validation.validate import validate
 from akm.vault import git, template
+from akm.vault.identity import enrol, stamp_id
 from akm.vault.naming import slug
 from akm.vault.opening import is_vault
 from akm.vault.registry import register
@@ -61,7 +62,7 @@ def initialise(
     handle = slug(user, ascii_only=found.ascii_names) if user else found.user
     settings = replace(found, language=language or found.language, user=handle)
 
-    def plan(changes: ChangeSet) -> bool:
+    def plan(changes: ChangeSet) -> tuple[bool, str | None]:
         config.reload()  # under the lock: another init may have registered its vault
         changes.summary = "Take over the vault" if exists else "Start the vault"
         if question_to_ask := question or (None if exists else _doubt_about(config, root)):
@@ -72,11 +73,12 @@ def initialise(
             is_wanted = not exists or (templates and template.is_optional(path))
             if is_wanted and not changes.exists(root / path):
                 changes.write_text(root / path, text)
-        if exists and (former := config.default) and not is_vault(former):
-            follow_vault(changes, real(former), root)
-        return register(changes, config, root, default=default)
+        remark = enrol(changes, config, root, is_new=not exists, as_default=default)
+        return register(changes, config, root, default=default), remark
 
-    is_default, receipt = transact(plan, consent)
+    (is_default, remark), receipt = transact(plan, consent)
+    if remark:
+        warn(remark)
     vault = Vault(root, settings, config)
     receipt = replace(receipt, changed=tuple(vault.name(Path(path)) for path in receipt.changed))
     result = Initialised(str(root), not exists, is_default, settings.language, settings.user, True)
@@ -86,6 +88,7 @@ def initialise(
 def _start_history(
     vault: Vault, result: Initialised, receipt: Receipt
 ) -> tuple[Initialised, Receipt]:
+    stamp_id(vault)
     git.start_repository(vault.root)
     with vault.journal.lock():
         own = [vault.root / path for path in receipt.changed if not Path(path).is_absolute()]

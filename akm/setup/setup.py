@@ -24,7 +24,7 @@ from akm.findings import Finding, in_order, report
 from akm.importing.choices import Choices
 from akm.importing.importing import Source, import_from
 from akm.learnback.scanning import scan
-from akm.migrations import upgraded
+from akm.migrations.format_2 import upgraded
 from akm.runtimes import registry
 from akm.runtimes.headless import write_scratch
 from akm.setup.initialise import Initialised, initialise

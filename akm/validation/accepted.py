@@ -1,10 +1,8 @@
 """Findings that the user has accepted with a reason, and those from before `akm init`."""
 
-import json
-
-from akm.changes.disk import write_private
 from akm.errors import AkmError
 from akm.findings import Finding
+from akm.store import records
 from akm.text import gist
 from akm.validation.notes import fingerprint_in
 from akm.vault.edit import VaultEdit
@@ -40,17 +38,14 @@ def accept(edit: VaultEdit, findings: list[Finding], which: str, reason: str) ->
 
 def record_baseline(vault: Vault, findings: list[Finding]) -> None:
     """Remembers the findings that a vault had when akm first saw it."""
-    file = vault.journal.folder / "baseline.json"
-    if not file.exists():
-        write_private(file, json.dumps([finding.fingerprint for finding in findings]).encode())
+    baseline = records.baseline(vault.root)
+    if not baseline.path.exists():
+        baseline.write([finding.fingerprint for finding in findings])
 
 
 def since_init(vault: Vault, findings: list[Finding]) -> list[Finding]:
     """Picks the findings that came after `akm init`. Only these notify or open Learn Back."""
-    try:
-        old = set(json.loads((vault.journal.folder / "baseline.json").read_bytes()))
-    except (OSError, ValueError, TypeError):
-        old = set()
+    old = set(records.baseline(vault.root).read())
     return [finding for finding in findings if finding.fingerprint not in old]
 
 

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from akm.config import git_root
-from akm.state import approved_folders
+from akm.store.lookups import approved_folders
 
 
 def is_foreign(folder: Path) -> bool:

@@ -1,20 +1,18 @@
 """A vault's history. A note is saved whatever git does, and a later run commits what is left."""
 
 import contextlib
-import json
 import os
 from pathlib import Path
 
 from akm.changes.blob import Blob
-from akm.changes.disk import write_private
 from akm.changes.gate import text_of
 from akm.changes.journal import Journal
 from akm.config import git_root
 from akm.process import Ran, run
 from akm.secrets import find_secrets
+from akm.store import records
 from akm.vault.layers import LAYERS, SYSTEM
 
-_BACKLOG = ".akm/uncommitted.json"
 _TIMEOUT = 30
 _SIGNING_TIMEOUT = 4
 HARDENING = (
@@ -147,22 +145,19 @@ def _ignored(root: Path, paths: list[str]) -> set[str]:
 def _write_backlog(root: Path, paths: list[str]) -> None:
     with contextlib.suppress(OSError):
         if paths:
-            write_private(root / _BACKLOG, json.dumps(paths).encode())
+            records.uncommitted(root).write(paths)
         else:
-            (root / _BACKLOG).unlink(missing_ok=True)
+            records.uncommitted(root).delete()
 
 
 def _read_backlog(root: Path) -> list[str]:
-    file = root / _BACKLOG
-    covers = Journal(file.parent, root).covers
-    try:
-        return [
-            p
-            for p in json.loads(file.read_bytes())
-            if ".." not in p.split("/") and covers(root / p)
-        ]
-    except (OSError, ValueError, TypeError, AttributeError):
-        return []
+    record = records.uncommitted(root)
+    covers = Journal(record.path.parent, root).covers
+
+    def pick(paths: list[str]) -> list[str]:
+        return [path for path in paths if ".." not in path.split("/") and covers(root / path)]
+
+    return record.glance(pick)
 
 
 def nul_separated(paths: list[str]) -> bytes:

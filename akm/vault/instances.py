@@ -16,21 +16,12 @@ from typing import Any, NamedTuple
 
 from akm import resources
 from akm.config import config_file, env_path, expand
-from akm.state import OPTIONAL_TEXT, Shape, ledger_file, read_state
+from akm.store import records
+from akm.store.records import InstalledBlock, InstalledBlocks
 from akm.vault.audience import ANY_AGENT, Listener
 
 # akm's plugin sets this for a runtime whose own environment does not tell its instances apart.
 INSTANCE_VARIABLE = "AKM_INSTANCE"
-
-_LEDGER: Shape = {
-    "installations": [
-        {
-            **dict.fromkeys(("runtime", "vault"), str),
-            **dict.fromkeys(("instance", "folder", "project"), OPTIONAL_TEXT),
-            "files": [str],
-        }
-    ]
-}
 
 
 class Installed(NamedTuple):
@@ -47,22 +38,27 @@ class Installed(NamedTuple):
 
 
 def installed() -> list[Installed]:
-    found = []
-    for each in read_state(ledger_file(), _LEDGER).get("installations", []):
-        runtime = each.get("runtime", "")
-        found.append(
-            Installed(
-                runtime,
-                label_of(f"{runtime}:{each.get('instance') or ''}"),
-                each.get("vault", ""),
-                each.get("folder"),
-                each.get("project"),
-                bool(each.get("shared")),
-                bool(each.get("private")),
-                each.get("files", []),
-            )
-        )
-    return found
+    """Lists the blocks that akm has installed on this machine."""
+
+    def pick(ledger: InstalledBlocks) -> list[Installed]:
+        return [_as_installed(block) for block in ledger.get("installations", [])]
+
+    return records.ledger(InstalledBlocks).glance(pick)
+
+
+def _as_installed(block: InstalledBlock) -> Installed:
+    """Reads one block of the ledger. `os.fspath` fails for a value that is no text."""
+    runtime = os.fspath(block.get("runtime", ""))
+    return Installed(
+        runtime=runtime,
+        label=label_of(f"{runtime}:{block.get('instance') or ''}"),
+        vault=os.fspath(block.get("vault", "")),
+        folder=os.fspath(block.get("folder") or "") or None,
+        project=os.fspath(block.get("project") or "") or None,
+        shared=bool(block.get("shared")),
+        private=bool(block.get("private")),
+        files=[os.fspath(file) for file in block.get("files", [])],
+    )
 
 
 def blocks_of(label: str, cwd: Path) -> list[Installed]:

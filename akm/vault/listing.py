@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from stat import S_ISREG
 
-from akm.state import folders_in_place
+from akm.store.lookups import folders_in_place
 from akm.text.decoding import printable
 from akm.vault.foreign import is_foreign
 from akm.vault.layers import NOTE_FOLDERS

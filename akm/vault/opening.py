@@ -6,7 +6,7 @@ from pathlib import Path
 from akm.changes.files import real
 from akm.config import Config, env_path, expand, tilde
 from akm.errors import AkmError
-from akm.state import trials_folder
+from akm.store.records import trials_folder
 from akm.vault.instances import blocks_of, installed
 from akm.vault.layers import NOTE_FOLDERS, SYSTEM
 from akm.vault.settings import Settings, read_settings

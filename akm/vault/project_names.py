@@ -4,7 +4,7 @@ import unicodedata
 from collections.abc import Collection
 
 from akm.errors import AkmError
-from akm.state import ties
+from akm.store.lookups import ties
 from akm.vault.cache.memo_store import fresh_memos
 from akm.vault.layers import LAYERS
 from akm.vault.naming import project_key

@@ -7,7 +7,7 @@ lists. A repository's name and its files are no evidence, because a stranger cho
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from akm.state import ties
+from akm.store.lookups import ties
 from akm.vault.cache.memos import Memos
 from akm.vault.naming import project_key
 from akm.vault.repositories import Repository, repository_at

@@ -1,14 +1,14 @@
 """What a git repository is known by. It is read from git's own files: a hook cannot wait for git."""
 
-import json
 import os
 import re
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from akm.config import git_root, state_folder, tilde
-from akm.state import read_state
+from akm.config import git_root, tilde
+from akm.store import records
+from akm.store.lookups import names_of_clone
 
 _REMOTE = re.compile(r'(?m)^\[remote "(.*)"\][^\[]*?^\s*url\s*=\s*(.+?)\s*$')
 _LOGIN_AND_HOST = re.compile(r"^(?:\w+://)?(?:[^/]*@)?([^:/]+)(?::\d+(?=/))?[:/]+")
@@ -36,17 +36,15 @@ class Repository(NamedTuple):
 
     def former_names(self) -> list[str]:
         """The names under which this very clone has belonged to a project."""
-        return list(read_state(_clones_file(), {str: [str]}).get(self._mark(), []))
+        return names_of_clone(self._mark())
 
     def remember(self, names: list[str]) -> None:
         """Replaces its former names. Where a sandbox forbids that, a later session does it."""
-        clones = read_state(_clones_file(), {str: [str]})
-        if clones.get(self._mark(), []) == names:
+        if self.former_names() == names:
             return
-        from akm.changes.disk import write_private
-
+        record = records.clone_names()
         with suppress(OSError):
-            write_private(_clones_file(), json.dumps(clones | {self._mark(): names}).encode())
+            record.write(record.glance(lambda clones: clones | {self._mark(): names}))
 
     def _mark(self) -> str:
         """Tells this clone from any other, also from a later one in the same folder.
@@ -115,7 +113,3 @@ def _text_of(file: Path) -> str:
 
 def _real(path: Path) -> Path:
     return Path(os.path.realpath(path))
-
-
-def _clones_file() -> Path:
-    return state_folder() / "clones.json"

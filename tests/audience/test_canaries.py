@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import pytest
 
-from akm.guards.approved import guards_file
+from akm.store import records
 from akm.vault.audience import Listener
 from tests.support.files import PROCEDURE, tree
 from tests.support.sessions import hook, repository, session, tool
@@ -71,7 +71,7 @@ def pushed(instance, notes, vault):
     """What a session is given without asking for a note by name."""
     yield "start hook", hook("start", instance)
     yield "brief", akm("agent", "brief").out
-    guards = ("--guards", guards_file(vault), "--reply", "block")
+    guards = ("--guards", records.guards(vault).path, "--reply", "block")
     for each in notes:
         yield "prompt hook", hook("prompt", instance, prompt=f"quokka{each.number}z")
         yield "recall", akm("agent", "recall", f"quokka{each.number}z").out

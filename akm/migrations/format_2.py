@@ -16,7 +16,7 @@ from akm.adapters.import_record import ImportRecord
 from akm.adapters.ledger import Ledger
 from akm.adapters.skills import refresh_skills
 from akm.adapters.vaults import listener_of
-from akm.changes.files import DISK
+from akm.changes.files import DISK, real
 from akm.changes.transaction import Consent
 from akm.config import expand, tilde
 from akm.display import counted
@@ -37,6 +37,7 @@ from akm.vault.cache.memo_store import fresh_memos
 from akm.vault.catalog import Address
 from akm.vault.edit import VaultEdit, edit_vault
 from akm.vault.foreign import is_foreign
+from akm.vault.identity import stamp_id
 from akm.vault.instances import label_of
 from akm.vault.items import Item
 from akm.vault.layers import PROJECTS
@@ -86,6 +87,8 @@ def upgraded(vault: Vault, *, for_agent: bool = False, even_if_undone: bool = Fa
         if not for_agent:
             warn(problem)
         return vault
+    if vault.root in map(real, vault.config.vaults):
+        stamp_id(vault)
     _tidy_state(vault)
     if account and not for_agent:
         warn(f"{SUMMARY}: {account}. To take it back: akm undo {receipt.change}")

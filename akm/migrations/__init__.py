@@ -1,0 +1,4 @@
+"""All that akm knows of what earlier releases stored.
+
+`format_2` upgrades a vault, once. `first_release` reads old data outside the vault where it lies.
+"""

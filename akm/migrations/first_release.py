@@ -1,0 +1,35 @@
+"""Reading what the first release left outside the vault. It is read where it lies, and not rewritten."""
+
+from typing import Any
+
+Json = dict[str, Any]
+
+
+def join_server_keys(ledger: Json) -> None:
+    """Makes one setting of akm's MCP server in TOML, whose keys the ledger held one by one."""
+    for installation in ledger.get("installations", []):
+        settings = installation.get("settings", [])
+        keys = [setting for setting in settings if _is_server_key(setting)]
+        if keys:
+            others = [setting for setting in settings if not _is_server_key(setting)]
+            installation["settings"] = [*others, _server_of(keys)]
+    by_file: dict[str, list[Json]] = {}
+    for owned in ledger.get("owned", []):
+        if _is_server_key(owned["setting"]):
+            by_file.setdefault(owned["setting"]["path"], []).append(owned)
+    for parts in by_file.values():
+        first = parts[0]
+        first["added"] = "".join(part["added"] for part in parts)
+        first["setting"] = _server_of([part["setting"] for part in parts])
+        for part in parts[1:]:
+            ledger["owned"].remove(part)
+
+
+def _is_server_key(setting: Json) -> bool:
+    return bool(setting["keys"][:-1] == ["mcp_servers", "akm"])
+
+
+def _server_of(keys: list[Json]) -> Json:
+    """Builds the setting of the whole server from the settings of its keys."""
+    table = {setting["keys"][-1]: setting["value"] for setting in keys}
+    return keys[0] | {"keys": keys[0]["keys"][:-1], "value": table}

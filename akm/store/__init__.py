@@ -1,0 +1,1 @@
+"""akm's own records. `records` lists them all, and `record` reads and writes one."""

@@ -1,0 +1,396 @@
+"""All the records that akm keeps: for each its type, its file, and what is lost without it.
+
+They are in the state folder, which no agent can write, unless their section says otherwise. The
+journals of changes (akm/changes) and the caches (akm/vault/cache) have formats of their own.
+
+The hooks import this file, so its types are TypedDicts. The two records that have methods are
+dataclasses, which their callers pass in as `shape`.
+"""
+
+import os
+import zlib
+from datetime import datetime
+from pathlib import Path
+from typing import Literal, NotRequired, Self, TypedDict, TypeVar
+
+from akm.config import state_folder
+from akm.store.record import Record
+
+T = TypeVar("T")
+
+
+class Time(str):
+    """A moment in ISO 8601, such as `2026-01-05T10:15:00+01:00`."""
+
+    def __new__(cls, text: str) -> Self:
+        datetime.fromisoformat(text).astimezone()
+        return super().__new__(cls, text)
+
+
+# The records of this machine
+
+
+class KnownVault(TypedDict):
+    root: str | None  # where it is, or None if a new vault has taken its place
+    key: str  # names its records, and never changes
+
+
+def known_vaults() -> Record[dict[str, KnownVault]]:
+    """The vaults that `akm init` has seen, by their ids."""
+    return Record(
+        state_folder() / "vaults.json",
+        dict[str, KnownVault],
+        loss="The records of a vault that has moved are not found, its approved guards among them.",
+        remedy="Run `akm init`, and then approve what `akm guard list` shows as proposed.",
+    )
+
+
+class InstalledBlock(TypedDict, total=False):
+    runtime: str
+    instance: str | None
+    vault: str
+    folder: str | None
+    project: str | None
+    shared: bool
+    private: bool
+    files: list[str]
+
+
+class InstalledBlocks(TypedDict, total=False):
+    """The part of the ledger that tells which instance is calling."""
+
+    installations: list[InstalledBlock]
+
+
+def ledger(shape: type[T]) -> Record[T]:
+    """All that akm has put outside the vault. Read it as `Ledger` or as `InstalledBlocks`."""
+    return Record(
+        state_folder() / "adapters.json",
+        shape,
+        loss="akm does not know what it has installed, or which instances serve group chats.",
+        remedy="Delete it, and run `akm adapters install`.",
+    )
+
+
+def project_ties() -> Record[dict[str, str]]:
+    """The project of each folder that has been tied to one."""
+    return Record(
+        state_folder() / "projects.json",
+        dict[str, str],
+        loss="Folders that were tied to a project belong to none.",
+        remedy="Tie them again with `akm project tie`.",
+    )
+
+
+def clone_names() -> Record[dict[str, list[str]]]:
+    """For each clone of a repository, the names under which it has belonged to a project."""
+    return Record(
+        state_folder() / "clones.json",
+        dict[str, list[str]],
+        loss="A repository that has been moved or renamed may not be known as its project.",
+        remedy="Delete it, and tie such a repository again with `akm project tie`.",
+    )
+
+
+class ApprovedFolders(TypedDict, total=False):
+    folders: list[str]
+
+
+def approved_folders() -> Record[ApprovedFolders]:
+    """The folders in repositories whose notes the user has taken as their own word."""
+    return Record(
+        state_folder() / "approved-folders.json",
+        ApprovedFolders,
+        loss="Notes that are read in place in a repository count as outside text.",
+        remedy="Run `akm import DIR --in-place --approve` for each such folder.",
+    )
+
+
+def folders_in_place() -> Record[dict[str, list[str]]]:
+    """For each vault's key, the folders of notes that the vault reads where they are."""
+    return Record(
+        state_folder() / "in-place.json",
+        dict[str, list[str]],
+        loss="The folders that were read in place are left out. Their notes are unharmed.",
+        remedy="Run `akm import DIR --in-place` for each of them.",
+    )
+
+
+class LastAudit(TypedDict, total=False):
+    vault: str  # its key
+    errors: list[str]  # their fingerprints
+
+
+def last_audit() -> Record[LastAudit]:
+    """The errors of the last audit that was recorded."""
+    return Record(
+        state_folder() / "last-audit.json",
+        LastAudit,
+        loss="The brief does not mention the errors of the last audit.",
+        remedy="Run `akm audit --record`.",
+    )
+
+
+class ScheduledJob(TypedDict, total=False):
+    scheduler: Literal["cron", "systemd", "launchd", "schtasks"]
+    installed: Time
+    extras: list[Literal["sync", "import", "corrections", "blind-test"]]
+    env: dict[str, str]
+    program: str
+    vault: str | None  # None for the default one
+
+
+def scheduled_job() -> Record[ScheduledJob]:
+    """The daily job, as it was installed."""
+    return Record(
+        state_folder() / "schedule.json",
+        ScheduledJob,
+        loss="The daily audit runs without its extras, and akm does not notice if it stops.",
+        remedy="Run `akm schedule install`.",
+    )
+
+
+class Heartbeat(TypedDict, total=False):
+    time: Time
+    result: str
+    errors: int
+    message: str
+    vault: str
+
+
+def heartbeat() -> Record[Heartbeat]:
+    """When the daily job last ran, and how it ended."""
+    return Record(
+        state_folder() / "heartbeat.json",
+        Heartbeat,
+        loss="akm does not know when the daily audit last ran.",
+    )
+
+
+class HookFailure(TypedDict, total=False):
+    runtime: str
+    time: float
+    problem: str
+
+
+def hook_failure() -> Record[HookFailure]:
+    """The last fault of a hook, which audit reports."""
+    return Record(
+        state_folder() / "hook-failure.json",
+        HookFailure,
+        loss="akm does not know why a hook failed.",
+    )
+
+
+class BlindTest(TypedDict, total=False):
+    runtime: str
+    tasks: list[dict[str, str]]
+    planted: dict[str, str]
+    before: dict[str, str]
+    block_hash: str
+    rules_hash: str
+
+
+def blind_test(folder: Path) -> Record[BlindTest]:
+    """A blind test that a person drives, between its start and its grading."""
+    return Record(
+        folder / "test.json",
+        BlindTest,
+        loss="This blind test cannot be graded.",
+        remedy="Run `akm blind-test start`.",
+    )
+
+
+# The records of one vault on this machine
+
+
+class Guard(TypedDict):
+    """The hold of a note on a tool call."""
+
+    id: str  # covers all that decides what it does and says, but not where its note is
+    note: str
+    effect: str  # `remind` or `block`
+    kind: str  # `command` or `path`
+    pattern: str
+    project: str
+    text: str
+    audience: NotRequired[str]  # that of its note
+
+
+class ApprovedGuards(TypedDict, total=False):
+    guards: list[Guard]
+
+
+def guards(root: Path) -> Record[ApprovedGuards]:
+    """The guards in force, as the user approved them. Installed hooks name this file's path."""
+    return Record(
+        folder_of(root) / "guards.json",
+        ApprovedGuards,
+        loss="The guards that you approved are off, so a call that they would block can go through.",
+        remedy="Run `akm guard approve NOTE` for each note that `akm guard list` shows.",
+    )
+
+
+class ImportedPlaces(TypedDict, total=False):
+    """The part of the record of imports that names the vault's notes."""
+
+    places: dict[str, str]
+
+
+def imports(root: Path, shape: type[T]) -> Record[T]:
+    """What has been imported, and what stays native. Read it as `ImportRecord` or `ImportedPlaces`."""
+    from akm.text.similarity import body_key
+
+    return Record(
+        state_folder() / "imports" / f"{body_key(key_of(root))}.json",
+        shape,
+        loss="An import knows duplicates only by their text, and offers again what you kept native.",
+    )
+
+
+class StoredSaying(TypedDict, total=False):
+    text: str
+    runtime: str
+    session: str
+    project: str
+    heard: list[float]
+    read: list[float]
+    settled: str
+    rule: str
+    versions: list[str]
+    link: str
+
+
+def sayings_folder(root: Path) -> Path:
+    return folder_of(root) / "corrections"
+
+
+def saying(file: Path) -> Record[StoredSaying]:
+    """A masked excerpt of one correction that the user typed. Its file is in `sayings_folder`."""
+    return Record(file, StoredSaying, loss="One correction that you typed is not listed.")
+
+
+class DismissedSayings(TypedDict, total=False):
+    digests: list[str]
+
+
+def dismissed_sayings(root: Path) -> Record[DismissedSayings]:
+    """The digests of the corrections that the user has dismissed."""
+    return Record(
+        folder_of(root) / "dismissed.json",
+        DismissedSayings,
+        loss="Corrections that you dismissed may be listed again.",
+    )
+
+
+class TranscriptCursor(TypedDict, total=False):
+    position: int
+    session: str
+    cwd: str
+    is_unattended: bool
+
+
+class ScanProgress(TypedDict, total=False):
+    since: dict[str, float]  # for each instance, how far back its transcripts were read
+    cursors: dict[str, TranscriptCursor]  # by the transcript's path
+
+
+def scan_progress(root: Path) -> Record[ScanProgress]:
+    """How far the runtimes' transcripts have been read for corrections."""
+    return Record(
+        folder_of(root) / "scanned.json",
+        ScanProgress,
+        loss="The next scan reads all transcripts again.",
+    )
+
+
+def drafts(root: Path) -> Record[dict[str, list[list[str]]]]:
+    """The notes that a runtime last drafted from a source, until they are filed."""
+    return Record(
+        folder_of(root) / "drafts.json",
+        dict[str, list[list[str]]],
+        loss="The runtime is asked for its drafts again.",
+    )
+
+
+# The records in a vault's own `.akm` folder. An agent can write these, so none grants anything.
+
+
+class VaultId(TypedDict, total=False):
+    id: str
+
+
+def vault_id(root: Path) -> Record[VaultId]:
+    """The id by which `akm init` knows a vault again after a move. Git ignores it."""
+    return Record(
+        root / ".akm" / "id.json",
+        VaultId,
+        loss="akm may not know this vault again if its folder is moved.",
+        remedy="Run `akm init`.",
+    )
+
+
+def baseline(root: Path) -> Record[list[str]]:
+    """The fingerprints of the findings that the vault had before `akm init`."""
+    return Record(
+        root / ".akm" / "baseline.json",
+        list[str],
+        loss="Findings from before `akm init` count as new.",
+    )
+
+
+def uncommitted(root: Path) -> Record[list[str]]:
+    """The files that akm has written and not yet committed."""
+    return Record(
+        root / ".akm" / "uncommitted.json",
+        list[str],
+        loss="Some files that akm wrote may stay uncommitted.",
+        remedy="Delete it, and commit them with git.",
+    )
+
+
+# Where a vault's records are
+
+
+def key_of(root: Path) -> str:
+    """Returns the key of the records of the vault at `root`.
+
+    A key is the path at which the vault was first known, so its records never move: installed hooks
+    and undo name them by path. It is looked up in the state folder alone, and nothing that is
+    written in a vault can change it.
+    """
+
+    def pick(known: dict[str, KnownVault]) -> str:
+        for vault in known.values():
+            if vault["root"] == str(root):
+                return os.fspath(vault["key"])
+        return unused_key(root, known)
+
+    return known_vaults().glance(pick)
+
+
+def unused_key(root: Path, known: dict[str, KnownVault]) -> str:
+    """Returns the vault's path as its key, with a number if another vault has had that path."""
+    taken = {_folder_name(vault["key"]) for vault in known.values()}
+    key = str(root)
+    number = 1
+    while _folder_name(key) in taken:
+        number += 1
+        key = f"{root}#{number}"
+    return key
+
+
+def folder_of(root: Path) -> Path:
+    """Returns the folder of a vault's records. That of a blind test's vault is beside the vault."""
+    if root.parent.parent == trials_folder().resolve():
+        return root.parent / "state"
+    return state_folder() / "vaults" / _folder_name(key_of(root))
+
+
+def trials_folder() -> Path:
+    """Returns the folder that holds the scratch vaults of blind tests."""
+    return state_folder() / "blind-tests"
+
+
+def _folder_name(key: str) -> str:
+    return f"{zlib.crc32(os.fsencode(key)):08x}"

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import ParamSpec
 
+from akm.calling.caller import Caller
+from akm.calling.surroundings import around
 from akm.changes.transaction import Consent, Receipt
 from akm.errors import AkmError
 from akm.findings import Finding
-from akm.operations.operation import Caller
-from akm.parameters import Callers
 from akm.routing import route as routing
 from akm.routing.request import Routed, RouteOptions
 from akm.validation import validate as validation
@@ -40,7 +40,7 @@ def _taking(arguments: Callable[P, _RouteCall]) -> Callable[P, tuple[Routed, Rec
         caller = _caller(call.vault)
         vault = caller.vault
         return routing.route(
-            vault, call.request(caller.runtime, caller.around(vault)), Consent(call.dry_run)
+            vault, call.request(caller.identity.runtime, around(caller)), Consent(call.dry_run)
         )
 
     signature = inspect.signature(arguments).replace(return_annotation=tuple[Routed, Receipt])
@@ -58,4 +58,4 @@ def validate(vault: Folder = None) -> list[Finding]:
 
 
 def _caller(vault: Folder) -> Caller:
-    return Caller(Callers.USER, Path(vault) if vault else None)
+    return Caller(vault_folder=Path(vault) if vault else None)

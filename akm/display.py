@@ -14,6 +14,9 @@ STYLE = re.compile(rf"{_ESCAPE}(\[\d{{1,2}}m)")
 _FOREGROUNDS = {"red": 31, "green": 32, "yellow": 33, "blue": 34, "magenta": 35, "cyan": 36}
 _COLOURS = {"error": "red", "warning": "yellow", "info": "blue"}
 _PER_CODE = 20
+_DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
+
+DRY_RUN = "Dry run: nothing was changed."
 
 
 def style(text: object, *, fg: str | None = None, bold: bool = False, dim: bool = False) -> str:
@@ -36,6 +39,11 @@ def finding_lines(findings: Sequence[Finding]) -> Iterator[str]:
                 yield style(f"    fix: {finding.fix}", dim=True)
         if len(shown) < len(group):
             yield f"… and {len(group) - len(shown):,} more {code}; --json has them all"
+
+
+def diff_lines(diff: str) -> list[str]:
+    """Colours the lines of a unified diff."""
+    return [style(line, fg=_DIFF_COLOURS.get(line[:1])) for line in diff.split("\n")[:-1]]
 
 
 def tally(findings: Sequence[Finding]) -> str:

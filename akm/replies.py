@@ -21,6 +21,11 @@ def as_object(*results: object) -> dict[str, Any]:
     return {key: value for result in results for key, value in _plain(result).items()}
 
 
+def error_object(code: str, message: str) -> dict[str, Any]:
+    """Builds the JSON object of a call that could not go on."""
+    return as_object({"error": {"code": code, "message": message}})
+
+
 def dumps(data: dict[str, Any]) -> str:
     """For what `as_object` made. A reader of the JSON gets control codes back as they were."""
     text = json.dumps(data, ensure_ascii=False)

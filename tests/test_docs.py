@@ -7,7 +7,7 @@ import tomllib
 import pytest
 from jsonschema import Draft202012Validator
 
-from akm.cli.program import SECTIONS
+from akm.commands import SECTIONS
 from akm.findings import CODES
 from akm.vault.layers import LAYERS, NOTE_SCHEMA
 from tests.support.files import PROCEDURE, write

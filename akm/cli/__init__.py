@@ -1,1 +1,1 @@
-"""The command line: parse, call one function, print. One file per command."""
+"""The command line. It parses the arguments, talks to the terminal, and prints the reply."""

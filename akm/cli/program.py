@@ -1,45 +1,20 @@
-"""The `akm` program. A command's module is imported only when that command runs."""
+"""The `akm` program: its first page of help, and how it reports an error."""
 
 import os
-from importlib import import_module
 
 import click
 
-from akm import operations
-from akm.cli.operations import command_for
-from akm.cli.session import Session, common_options
+from akm.cli.building import Commands
+from akm.cli.options import common_options
+from akm.cli.session import COULD_NOT_RUN, FAILED, INTERRUPTED, Session
+from akm.cli.terminal import say, show_progress
+from akm.commands import SECTIONS
 from akm.errors import AkmError, RefusedError
-from akm.parameters import Callers
 from akm.progress import reporter, warner
-from akm.replies import as_object, dumps
-
-SECTIONS = {
-    "Set up": ("setup", "init", "adapters", "import", "skills", "schedule"),
-    "File and tidy": ("route", "inbox", "mv", "archive", "undo", "cues", "handoff", "project"),
-    "Find": ("brief", "recall", "search", "show", "list", "graph"),
-    "Check": ("status", "validate", "audit", "blind-test", "check"),
-    "Diagnose and mend": ("xray", "doctor", "why"),
-    "Correct it once": ("corrections", "learn", "guard"),
-    "Keep it worth reading": ("review", "compile", "verify"),
-    "Share": ("sync", "export"),
-    "For agents": ("agent", "mcp"),
-}
-_NAMES = [name for names in SECTIONS.values() for name in names]
+from akm.replies import dumps, error_object
 
 
-class _Commands(click.Group):
-    def list_commands(self, ctx: click.Context) -> list[str]:
-        return _NAMES
-
-    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in _NAMES:
-            return None
-        if cmd_name in operations.NAMES:
-            return command_for(cmd_name, Callers.USER)
-        module = {"import": "import_"}.get(cmd_name, cmd_name.replace("-", "_"))
-        command: click.Command = import_module(f"akm.cli.{module}").command
-        return command
-
+class _Program(Commands):
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         for title, names in SECTIONS.items():
             commands = ((name, self.get_command(ctx, name)) for name in names)
@@ -47,9 +22,8 @@ class _Commands(click.Group):
                 formatter.write_dl([(n, c.get_short_help_str(64)) for n, c in commands if c])
 
 
-@click.group(cls=_Commands)
+@click.group(cls=_Program, params=common_options())
 @click.version_option(package_name="akm", message="akm %(version)s")
-@common_options
 def akm() -> None:
     """One vault for all your AI agents: one body, pointers everywhere else.
 
@@ -61,38 +35,53 @@ def akm() -> None:
 
 
 def run(arguments: list[str]) -> int:
+    """Runs one command line, and returns its exit status. An error is printed, never raised."""
     session = Session(json="--json" in arguments)
-    reporter.set(session.progress)
-    warner.set(session.warn)
+    reporter.set(show_progress)
+    warner.set(say)
     try:
         akm.main(arguments, "akm", standalone_mode=False, obj=session, windows_expand_args=False)
+    except RefusedError as error:
+        return _fail(session, error.code, error.message, FAILED)
     except AkmError as error:
-        return _fail(
-            session, error.code, error.message, 1 if isinstance(error, RefusedError) else 2
-        )
+        return _fail(session, error.code, error.message)
     except click.exceptions.NoArgsIsHelpError as error:
         if session.json:
-            return _fail(session, "usage", "Name a command. See `akm --help`.", 2)
+            return _fail(session, "usage", "Name a command. See `akm --help`.")
         error.show()
-        return 2
+        return COULD_NOT_RUN
     except click.ClickException as error:
-        where = (
-            error.ctx.command_path if isinstance(error, click.UsageError) and error.ctx else "akm"
-        )
-        return _fail(session, "usage", f"{error.format_message()} See `{where} --help`.", 2)
+        return _fail(session, "usage", _usage_message(error))
     except click.Abort:
-        return _fail(session, "interrupted", "Interrupted. No change was left half done.", 130)
+        message = "Interrupted. No change was left half done."
+        return _fail(session, "interrupted", message, INTERRUPTED)
     except OSError as error:
-        place = f"{error.filename}: " if error.filename else ""
-        remedy = "Check the path, its permissions and the free space, and try again."
-        message = f"{place}{os.strerror(error.errno) if error.errno else error}. {remedy}"
-        return _fail(session, "file-error", message, 2)
+        return _fail(session, "file-error", _file_message(error))
     return session.status
 
 
-def _fail(session: Session, code: str, message: str, status: int) -> int:
+def _usage_message(error: click.ClickException) -> str:
+    """Says what was wrong with the arguments, and which page of help to read."""
+    command = "akm"
+    if isinstance(error, click.UsageError) and error.ctx:
+        command = error.ctx.command_path
+    return f"{error.format_message()} See `{command} --help`."
+
+
+def _file_message(error: OSError) -> str:
+    """Says which file could not be read or written, why, and what to check."""
+    problem = str(error)
+    if error.errno:
+        problem = os.strerror(error.errno)
+    if error.filename:
+        problem = f"{error.filename}: {problem}"
+    return f"{problem}. Check the path, its permissions and the free space, and try again."
+
+
+def _fail(session: Session, code: str, message: str, status: int = COULD_NOT_RUN) -> int:
+    """Prints an error as JSON or as a line, and returns the exit status."""
     if session.json:
-        click.echo(dumps(as_object({"error": {"code": code, "message": message}})))
+        click.echo(dumps(error_object(code, message)))
     else:
-        session.warn(f"akm: {message}")
+        say(f"akm: {message}")
     return status

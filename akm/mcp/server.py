@@ -11,9 +11,10 @@ from mcp.server import Server
 from mcp.server.stdio import stdio_server
 from mcp.shared.exceptions import MCPError
 
+from akm.calling.caller import Caller
+from akm.calling.identity import Identity
 from akm.errors import AkmError
-from akm.mcp.tools import Arguments, Tool, all_tools
-from akm.operations.operation import Caller
+from akm.mcp.tools import JsonObject, Tool, all_tools
 from akm.parameters import Callers
 from akm.replies import as_object, dumps
 from akm.secrets import mask
@@ -27,10 +28,9 @@ _INSTRUCTIONS = (
 def serve(vault: Path | None, instance: str, *, project: str | None, shared: bool) -> None:
     tools = all_tools()
 
-    def call(tool: Tool, arguments: Arguments, client: str) -> Arguments:
-        caller = Caller(Callers.MCP, vault)
-        caller.project, caller.shared, caller.client = project, shared, client
-        caller.served = instance
+    def call(tool: Tool, arguments: JsonObject, client: str) -> JsonObject:
+        identity = Identity(Callers.MCP, served=instance, client=client, shared=shared)
+        caller = Caller(identity, vault_folder=vault, project=project)
         given = {key: value for key, value in arguments.items() if value is not None}
         try:
             for problem in Draft202012Validator(tool.schema).iter_errors(given):

@@ -1,22 +1,22 @@
-"""Building a tool from the declaration of an operation, and calling it."""
+"""Building MCP's tools from the declarations of the commands, and calling them."""
 
-import inspect
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
+from akm.calling.caller import Caller
+from akm.calling.operation import Door, Group, Operation, help_of
+from akm.commands import commands_for
 from akm.errors import AkmError
-from akm.operations import NAMES, operation_named
-from akm.operations.operation import Caller, Group, Operation
 from akm.parameters import Callers, Declared, declared
-from akm.replies import as_object
 
-Arguments = dict[str, Any]
-_TYPES: dict[type, str] = {str: "string", bool: "boolean", int: "integer"}
+JsonObject = dict[str, Any]
+_JSON_TYPES: dict[type, str] = {str: "string", bool: "boolean", int: "integer", float: "number"}
+_ONLY_ACTION = ""  # the name of the one action of a command that is no group
 
 
 @dataclass(frozen=True)
 class Tool:
-    """`actions` has a group's operations by name, or a single one under the empty name."""
+    """One command, as MCP offers it."""
 
     description: str
     actions: dict[str, type[Operation]]
@@ -26,12 +26,19 @@ class Tool:
         return not any(Callers.MCP in operation.writers for operation in self.actions.values())
 
     @property
-    def schema(self) -> Arguments:
-        fields = [field for operation in self.actions.values() for field in _fields(operation)]
-        properties = {field.name: _property(field) for field in fields}
-        properties |= {} if self.read_only else {"dry_run": {"type": "boolean"}}
-        properties |= {} if "" in self.actions else {"action": {"enum": list(self.actions)}}
-        required = [field.name for field in fields if field.required and "" in self.actions]
+    def schema(self) -> JsonObject:
+        """The JSON Schema of the tool's arguments. A group takes those of all its actions."""
+        properties = {}
+        for operation in self.actions.values():
+            for field in declared(operation, Callers.MCP):
+                properties[field.name] = _schema_of(field)
+        if not self.read_only:
+            properties["dry_run"] = {"type": "boolean"}
+        required = []
+        if _ONLY_ACTION in self.actions:
+            required = self._required(_ONLY_ACTION)
+        else:
+            properties["action"] = {"enum": list(self.actions)}
         return {
             "type": "object",
             "properties": properties,
@@ -39,53 +46,69 @@ class Tool:
             "additionalProperties": False,
         }
 
-    def call(self, caller: Caller, given: Arguments) -> Arguments:
-        """`given` fits the schema."""
-        action = given.get("action") or self._action_for(given)
-        fields = _fields(self.actions[action])
-        if missing := [
-            field.name for field in fields if field.required and field.name not in given
-        ]:
+    def call(self, caller: Caller, given: JsonObject) -> JsonObject:
+        """Runs the command with arguments that fit the schema, and returns its reply."""
+        action = given.get("action") or self._guess_action(given)
+        missing = [name for name in self._required(action) if name not in given]
+        if missing:
             raise AkmError("usage", f"To {action}, give {' and '.join(missing)}.")
-        caller.dry_run = given.get("dry_run", False)
-        # To JSON Schema, 2.0 is an integer.
-        arguments = {f.field: f.kind(given[f.name]) for f in fields if f.name in given}
-        [reply] = self.actions[action](**arguments).run(caller)
-        return as_object(*reply.results, *([reply.receipt] if reply.receipt else []))
+        operation = self.actions[action]
+        arguments = {}
+        for field in declared(operation, Callers.MCP):
+            if field.name in given:
+                arguments[field.field] = _converted(field, given[field.name])
+        caller = replace(caller, dry_run=given.get("dry_run", False))
+        [reply] = operation(**arguments).replies(caller)
+        return reply.as_json()
 
-    def _action_for(self, given: Arguments) -> str:
-        """The first whose main argument is there; else one that needs none."""
-        needs = {
-            name: [f.name for f in _fields(op) if f.required] for name, op in self.actions.items()
-        }
-        fitting = (name for name, needed in needs.items() if needed and needed[0] in given)
-        return next(fitting, min(needs, key=lambda name: len(needs[name])))
+    def _required(self, action: str) -> list[str]:
+        """Names the arguments that an action cannot do without."""
+        fields = declared(self.actions[action], Callers.MCP)
+        return [field.name for field in fields if field.required]
+
+    def _guess_action(self, given: JsonObject) -> str:
+        """Picks the first action whose main argument is given, or else the one that needs least."""
+        for action in self.actions:
+            required = self._required(action)
+            if required and required[0] in given:
+                return action
+        return min(self.actions, key=lambda action: len(self._required(action)))
 
 
 def all_tools() -> dict[str, Tool]:
-    tools = {name: _tool(operation_named(name)) for name in NAMES}
-    return {name: tool for name, tool in tools.items() if tool.actions}
+    """Builds a tool for each command that may be called through MCP."""
+    tools = {}
+    for name, command in commands_for(Callers.MCP).items():
+        if isinstance(command, Door):
+            continue
+        if isinstance(command, Group):
+            actions = command.actions_for(Callers.MCP)
+        else:
+            actions = {_ONLY_ACTION: command}
+        description = f"{help_of(command).sentence} {command.advice}".strip()
+        tools[name] = Tool(description, actions)
+    return tools
 
 
-def _tool(operation: type[Operation] | Group) -> Tool:
-    if isinstance(operation, Group):
-        docstring = operation.help
-        actions = {
-            name: each for name, each in operation.actions.items() if Callers.MCP in each.callers
-        }
-    else:
-        docstring, actions = operation.__doc__ or "", {"": operation}
-    sentence = inspect.cleandoc(docstring).partition("\n\n")[0]
-    return Tool(f"{sentence} {operation.advice}".strip(), actions)
+def _schema_of(field: Declared) -> JsonObject:
+    """Writes the JSON Schema of one argument."""
+    schema: JsonObject = {"type": _JSON_TYPES[field.kind]}
+    if field.choices:
+        schema = {"enum": list(field.choices)}
+    if field.parameter.bounds:
+        minimum, maximum = field.parameter.bounds
+        schema["minimum"] = minimum
+        if maximum is not None:
+            schema["maximum"] = maximum
+    if field.is_repeated:
+        schema = {"type": "array", "items": schema}
+    if field.parameter.help:
+        schema["description"] = field.parameter.help
+    return schema
 
 
-def _fields(operation: type[Operation]) -> list[Declared]:
-    return declared(operation, Callers.MCP)
-
-
-def _property(field: Declared) -> Arguments:
-    rules: Arguments = (
-        {"enum": list(field.choices)} if field.choices else {"type": _TYPES[field.kind]}
-    )
-    rules |= zip(("minimum", "maximum"), field.parameter.bounds or (), strict=False)
-    return rules | ({"description": field.parameter.help} if field.parameter.help else {})
+def _converted(field: Declared, value: Any) -> Any:
+    """Converts a value from JSON to its field's type. To JSON Schema, 2.0 is an integer."""
+    if field.is_repeated:
+        return tuple(map(field.kind, value))
+    return field.kind(value)

@@ -212,11 +212,10 @@ def test_install_warns_where_chats_lack_a_shared_block(home, vault, entry_files)
 
 def test_the_hermes_hook_answers_once_and_audit_says_when_it_will_not_fire(vault, entry_files):
     def hook(first):
-        return akm(
-            "agent", "brief", "--hook", "hermes", stdin=f'{{"extra": {{"is_first_turn": {first}}}}}'
-        ).out
+        event = f'{{"extra": {{"is_first_turn": {first}}}}}'
+        return akm("hook", "prompt", "--runtime", "hermes", "--vault", vault, stdin=event).out
 
     assert hook("true").startswith('{"context": "akm vault:')
-    assert hook("false") == "{}\n"
+    assert hook("false") == ""
     call("adapters", "install", "--hook")
     assert codes("audit").count("hook-inactive") == 2

@@ -6,9 +6,10 @@ from contextlib import chdir, contextmanager
 from pathlib import Path
 from unittest.mock import patch
 
+from akm.calling.caller import Caller
+from akm.calling.identity import Identity
 from akm.errors import AkmError
 from akm.mcp.tools import all_tools
-from akm.operations.operation import Caller
 from akm.parameters import Callers
 from tests.support.files import write
 from tests.support.terminal import akm, git
@@ -43,8 +44,7 @@ def hook(event, instance, *options, **data):
 
 def tool(name, instance, **arguments):
     """The reply of an MCP tool, as text."""
-    caller = Caller(Callers.MCP)
-    caller.served = instance
+    caller = Caller(Identity(Callers.MCP, served=instance))
     try:
         return json.dumps(all_tools()[name].call(caller, arguments), ensure_ascii=False)
     except AkmError as error:

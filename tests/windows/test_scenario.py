@@ -116,9 +116,8 @@ def test_from_init_to_uninstall(wine, tmp_path):
     assert tree(vault) == saved
 
     assert akm("route", "blue herons", "--ask", "claude-code")["type"] == "tool"
-    assert wine(r"C:\내 도구\Scripts\akm.exe", "agent", "brief", "--hook", "hermes", stdin="{}")[
-        1
-    ].isascii()
+    hook = ("hook", "start", "--runtime", "hermes", "--vault", akm("brief")["vault"])
+    assert wine(r"C:\내 도구\Scripts\akm.exe", *hook, stdin="{}")[1].isascii()
     akm("mv", "캐시", "캐시 규칙")
     akm("validate", "--fix")
     assert [f for f in akm("audit")["findings"] if f["severity"] == "error"] == []

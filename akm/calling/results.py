@@ -1,0 +1,28 @@
+"""The results that several commands share."""
+
+from dataclasses import dataclass
+
+from akm.findings import Finding
+
+
+@dataclass(frozen=True)
+class Findings:
+    findings: list[Finding]
+
+
+@dataclass(frozen=True)
+class NotePlace:
+    """The path of a note, with the id of an item if one is meant."""
+
+    path: str
+    item: str | None
+
+
+@dataclass(frozen=True)
+class NotePath:
+    path: str
+
+
+@dataclass(frozen=True)
+class DryRun:
+    dry_run: bool

@@ -1,0 +1,95 @@
+"""Opening the vault for a caller, with only what that caller may hear."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from akm.calling.surroundings import projects_here
+from akm.errors import AkmError, RefusedError
+from akm.parameters import Callers
+from akm.vault.audience import ANY_AGENT, Listener
+from akm.vault.instances import blocks_of, listener_for
+from akm.vault.projects import with_named
+from akm.vault.repositories import repository_at
+
+if TYPE_CHECKING:
+    from akm.calling.caller import Caller
+    from akm.vault.vault import Vault
+
+
+def open_whole(caller: "Caller") -> "Vault":
+    """Opens the vault with all its notes, and upgrades it if its format is outdated.
+
+    An agent can only open a vault that is registered.
+    """
+    from akm.vault.opening import open_for_agent, open_vault
+
+    identity = caller.identity
+    if identity.door is Callers.USER:
+        vault = open_vault(caller.config, caller.vault_folder)
+    else:
+        vault = open_for_agent(caller.config, caller.vault_folder, identity.listener.instance)
+    if not vault.settings.is_outdated:
+        return vault
+    if caller.dry_run and identity.is_person:
+        return vault
+    from akm.migrations.format_2 import upgraded
+
+    return upgraded(vault, for_agent=not identity.is_person)
+
+
+def open_whole_if_any(caller: "Caller") -> "Vault | None":
+    """Opens the whole vault, or returns None before `akm init` has made one."""
+    try:
+        return open_whole(caller)
+    except AkmError as error:
+        if error.code != "no-vault":
+            raise
+        return None
+
+
+def view(
+    caller: "Caller",
+    project: str | None = None,
+    *,
+    shared: bool = False,
+    for_: str | None = None,
+    as_session: bool = False,
+) -> "Vault":
+    """Opens the vault as the caller may hear it, with the options of a command that reads.
+
+    `as_session` gives the user what any of their sessions would get, and not everything.
+    """
+    listener = caller.identity.listener
+    if for_:
+        caller, listener = _stand_in_for(caller, for_)
+    if listener.is_user and (shared or as_session):
+        listener = ANY_AGENT
+    listener = listener._replace(in_group=listener.in_group or shared, projects=None)
+    vault = open_whole(caller).heard_by(listener)
+    if project:
+        from akm.vault.project_names import refuse_a_slip
+
+        refuse_a_slip(vault, project, meant=projects_here(caller, vault))
+    if listener.is_user:
+        return vault
+    projects = with_named(project, projects_here(caller, vault))
+    # The user's own commands cover all projects, wherever no repository narrows them.
+    is_for_a_session = for_ or as_session or listener.in_group
+    is_users_command = caller.identity.door is Callers.USER and not is_for_a_session
+    if is_users_command and not projects and repository_at(Path.cwd()) is None:
+        return vault
+    return vault.heard_by(listener.working_on(projects))
+
+
+def _stand_in_for(caller: "Caller", instance: str) -> tuple["Caller", Listener]:
+    """Lets the user hear what an instance hears, in the vault that its block points at."""
+    from akm.runtimes.registry import select_one
+
+    if not caller.identity.is_person:
+        raise RefusedError("user-only", "--for is the user's. Leave it out to get your own.")
+    runtime = select_one(instance)
+    blocks = blocks_of(runtime.label, Path.cwd())
+    if blocks and not caller.vault_folder:
+        caller = replace(caller, vault_folder=Path(blocks[0].vault))
+    return caller, listener_for([runtime.full_name], Path.cwd(), shared=False)

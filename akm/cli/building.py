@@ -1,0 +1,108 @@
+"""Building click's commands from their declarations."""
+
+from typing import Any
+
+import click
+
+from akm.calling.operation import Command, Door, Group, Operation, help_of
+from akm.cli.options import agent_options, common_options, parameter_for, writing_options
+from akm.commands import NAMES, command_named, commands_for
+from akm.parameters import Callers, declared
+
+_FORMS_OF_TEXT = ("text", "piped", "words")
+
+
+class Commands(click.Group):
+    """All the commands behind one door. Each is imported and built only when it is needed."""
+
+    door = Callers.USER
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        if self.door is Callers.USER:
+            return list(NAMES)
+        return list(commands_for(self.door))
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in NAMES:
+            return None
+        command = command_named(cmd_name)
+        if self.door not in command.callers:
+            return None
+        return build(cmd_name, command, self.door)
+
+
+class _Actions(click.Group):
+    """The subcommands of a `Group`. The name of the `usual` one may be left out."""
+
+    usual = ""
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        if args[0] not in self.commands and self.usual in self.commands:
+            args = [self.usual, *args]
+        return super().resolve_command(ctx, args)
+
+
+def build(name: str, command: Command, door: Callers) -> click.Command:
+    """Builds a command with only the actions and options that may pass through this door."""
+    if isinstance(command, Door):
+        commands = Commands(name, params=common_options(), help=_help(command, door))
+        commands.door = command.opens_to
+        return commands
+    if isinstance(command, Group):
+        return _build_group(name, command, door)
+    return _build_operation(name, command, door)
+
+
+def _build_group(name: str, group: Group, door: Callers) -> click.Command:
+    alone = group.alone
+    if alone and door not in alone.callers:
+        alone = None
+
+    def run_alone() -> None:
+        context = click.get_current_context()
+        if alone and context.invoked_subcommand is None:
+            context.obj.run(alone(), door)
+
+    actions = group.actions_for(door)
+    built = _Actions(
+        name,
+        commands=[_build_operation(each, actions[each], door) for each in actions],
+        invoke_without_command=alone is not None,
+        callback=run_alone,
+        params=common_options(),
+        help=_help(group, door),
+    )
+    built.usual = group.usual
+    return built
+
+
+def _build_operation(name: str, operation: type[Operation], door: Callers) -> click.Command:
+    def run(**arguments: Any) -> None:
+        click.get_current_context().obj.run(operation(**arguments), door)
+
+    fields = declared(operation, door)
+    parameters = [parameter_for(field) for field in fields]
+    if door is Callers.AGENT:
+        parameters += agent_options(fields)
+    if door in operation.writers:
+        parameters += writing_options()
+    parameters += common_options()
+    # A note may start with `- ` or `---`, and a query with `-x`.
+    takes_text = any(field.parameter.form in _FORMS_OF_TEXT for field in fields)
+    return click.Command(
+        name,
+        context_settings={"ignore_unknown_options": takes_text},
+        callback=run,
+        params=parameters,
+        help=_help(operation, door),
+    )
+
+
+def _help(command: Command, door: Callers) -> str:
+    """Writes a command's help. Only the user gets the examples, which use the user's options."""
+    sentence, examples = help_of(command)
+    if not examples or door is not Callers.USER:
+        return sentence
+    return f"{sentence}\n\n\b\n{examples}"  # \b keeps click from wrapping the lines

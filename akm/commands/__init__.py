@@ -1,0 +1,39 @@
+"""Every command, in a file of its name. The command line and MCP are built from these.
+
+A file offers its command as `COMMAND`, and is imported only when that command is needed.
+"""
+
+import keyword
+from importlib import import_module
+
+from akm.calling.operation import Command
+from akm.parameters import Callers
+
+# All the commands, as `akm --help-all` shows them. A new one is added here, and nowhere else.
+SECTIONS = {
+    "Set up": ("setup", "init", "adapters", "import", "skills", "schedule"),
+    "File and tidy": ("route", "inbox", "mv", "archive", "undo", "cues", "handoff", "project"),
+    "Find": ("brief", "recall", "search", "show", "list", "graph"),
+    "Check": ("status", "validate", "audit", "blind-test", "check"),
+    "Diagnose and mend": ("xray", "doctor", "why"),
+    "Correct it once": ("corrections", "learn", "guard"),
+    "Keep it worth reading": ("review", "compile", "verify"),
+    "Share": ("sync", "export"),
+    "For agents": ("agent", "mcp"),
+}
+NAMES = tuple(name for names in SECTIONS.values() for name in names)
+
+
+def command_named(name: str) -> Command:
+    """Imports the declaration of one of `NAMES`."""
+    module = name.replace("-", "_")
+    if keyword.iskeyword(module):
+        module += "_"
+    command: Command = import_module(f"akm.commands.{module}").COMMAND
+    return command
+
+
+def commands_for(door: Callers) -> dict[str, Command]:
+    """Imports every command, and returns those that may be called through this door."""
+    commands = {name: command_named(name) for name in NAMES}
+    return {name: command for name, command in commands.items() if door in command.callers}

@@ -1,0 +1,135 @@
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Annotated
+
+from akm.adapters.vaults import runtimes_of
+from akm.calling.caller import Caller
+from akm.calling.operation import Group, Operation, Reply
+from akm.calling.options import (
+    RuntimeNames,
+)
+from akm.calling.results import Findings
+from akm.changes.transaction import Receipt
+from akm.commands.route import routed_lines
+from akm.display import (
+    DRY_RUN,
+    finding_lines,
+    style,
+)
+from akm.learnback import corrections
+from akm.learnback.scanning import DAYS, scan
+from akm.parameters import (
+    USER,
+    Parameter,
+)
+from akm.routing.request import Request, Routed
+
+CorrectionId = Annotated[str, Parameter(USER, "The id that `list` shows.", "ID", form="argument")]
+
+
+@dataclass(frozen=True)
+class Corrections:
+    corrections: list[corrections.Correction]
+
+
+@dataclass(frozen=True)
+class Dismissed:
+    id: str
+    dry_run: bool
+
+
+@dataclass(frozen=True)
+class ListCorrections(Operation):
+    """List the corrections that nobody saved, and those that had to be repeated."""
+
+    result = Corrections
+
+    def run(self, caller: Caller) -> Reply:
+        found = corrections.waiting(caller.vault)
+        return Reply(_lines(found), Corrections(found))
+
+
+@dataclass(frozen=True)
+class ScanTranscripts(Operation):
+    """Read the runtimes' transcripts for what you have said more than once."""
+
+    names: RuntimeNames = ()
+    since: Annotated[int, Parameter(USER, "How far back.", "DAYS", bounds=(0, 36500))] = DAYS
+
+    result = (Corrections, Findings)
+
+    def run(self, caller: Caller) -> Reply:
+        vault = caller.whole_vault
+        findings = scan(vault, runtimes_of(vault, self.names), self.since)
+        found = [each for each in corrections.waiting(caller.vault) if each.count > 1 or each.link]
+        lines = [*_lines(found), *finding_lines(findings)]
+        return Reply(lines, (Corrections(found), Findings(findings)))
+
+
+@dataclass(frozen=True)
+class KeepCorrection(Operation):
+    """Save one in the vault, as you said it."""
+
+    name: CorrectionId
+    as_: Annotated[str | None, Parameter(USER, "What it is. Default: preference.", "TYPE")] = None
+    project: Annotated[str | None, Parameter(USER, "Keep it for this project alone.", "NAME")] = (
+        None
+    )
+    text: Annotated[str, Parameter(USER, "Save it in these words instead.")] = ""
+
+    writers = USER
+    result = (Routed, Receipt)
+
+    def run(self, caller: Caller) -> Reply:
+        request = Request(self.text, as_=self.as_, project=self.project)
+        routed, receipt = corrections.keep(caller.vault, self.name, request, caller.consent)
+        return Reply(routed_lines(routed), routed, receipt)
+
+
+@dataclass(frozen=True)
+class DismissCorrection(Operation):
+    """Never list this one again."""
+
+    name: CorrectionId
+
+    writers = USER
+    result = Dismissed
+
+    def run(self, caller: Caller) -> Reply:
+        corrections.dismiss(caller.vault, self.name, caller.consent)
+        line = f"Dismissed {self.name}"
+        if caller.dry_run:
+            line = DRY_RUN
+        return Reply([line], Dismissed(self.name, caller.dry_run))
+
+
+def _lines(found: list[corrections.Correction]) -> Iterator[str]:
+    for each in found:
+        yield f"{each.id}  {style(each.text, bold=True)}"
+        where = ", ".join([*each.runtimes, *filter(None, [each.project])])
+        yield f"          {'once' if each.count == 1 else f'{each.count} times'}, last on {each.last} ({where})"
+        if each.known:
+            yield f"          {each.known} says it already" + (
+                f", but {each.remedy}" if each.remedy else ""
+            )
+    yield (
+        "Settle one with `akm corrections keep ID` or `dismiss ID`."
+        if found
+        else "No correction waits."
+    )
+
+
+COMMAND = Group(
+    """See what you have had to tell your agents, and keep what should last.
+
+    akm corrections scan --since 30
+    akm corrections list
+    akm corrections keep 3fa9c2d1 --as preference
+    """,
+    {
+        "list": ListCorrections,
+        "scan": ScanTranscripts,
+        "keep": KeepCorrection,
+        "dismiss": DismissCorrection,
+    },
+)

@@ -1,0 +1,99 @@
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
+from typing import Annotated
+
+from akm.calling.caller import Caller
+from akm.calling.choosing import ask_for_key, chosen
+from akm.calling.operation import Group, Operation, Reply
+from akm.changes.transaction import Receipt
+from akm.display import (
+    table,
+)
+from akm.parameters import (
+    USER,
+    Parameter,
+)
+from akm.routing.ask import Asker
+from akm.routing.decide import Decision
+from akm.routing.inbox import Waiting, inbox, triage
+from akm.routing.kinds import parse_kind
+from akm.terminal import Terminal
+
+
+@dataclass(frozen=True)
+class Inbox:
+    items: list[Waiting]
+
+
+@dataclass(frozen=True)
+class ListInbox(Operation):
+    """List what waits to be classified."""
+
+    result = Inbox
+
+    def run(self, caller: Caller) -> Reply:
+        items = inbox(caller.vault)
+        return Reply(_lines(items), Inbox(items))
+
+
+@dataclass(frozen=True)
+class Triage(Operation):
+    """One key for each at a terminal; unattended, file what is certain."""
+
+    ask: Annotated[
+        str | None, Parameter(USER, "Put the unsure ones to this runtime, in one call.", "RUNTIME")
+    ] = None
+
+    writers = USER
+    result = (Inbox, Receipt)
+
+    def run(self, caller: Caller) -> Reply:
+        vault = caller.vault
+        asker = None
+        if self.ask:
+            asker = Asker(vault, self.ask)
+        choose = None
+        if caller.may_ask:
+            choose = partial(_choose, caller.terminal)
+        items, receipt = triage(vault, caller.consent, choose=choose, asker=asker)
+        if asker and asker.failure:
+            caller.terminal.say(f"{asker.failure}. The unsure items stay in the inbox.")
+        lines = [f"{item.path} → {item.filed_in}" for item in items if item.filed_in]
+        lines += _lines([item for item in items if not item.filed_in])
+        return Reply(lines, Inbox(items), receipt)
+
+
+def _choose(terminal: Terminal, text: str, guess: Decision) -> Decision | None:
+    """Asks the person what a text is. Returns None if they dismiss it."""
+    choice = ask_for_key(terminal, text, guess, {"x": "dismiss"})
+    if choice is None:
+        return guess
+    if choice == "dismiss":
+        return None
+    return chosen(parse_kind(choice), text, guess)
+
+
+def _lines(items: list[Waiting]) -> Iterator[str]:
+    rows = [
+        (i.age_days, ", ".join(f"{c.layer} {c.score:.0%}" for c in i.candidates[:2]), i.path)
+        for i in items
+    ]
+    if rows:
+        yield from table(("Days", "Best guesses", "Note"), rows)
+    yield (
+        "Settle them with `akm inbox triage`, or `akm mv NOTE --as TYPE`."
+        if rows
+        else "The inbox is empty."
+    )
+
+
+COMMAND = Group(
+    """List what waits to be classified.
+
+    akm inbox
+    akm inbox triage --ask claude-code
+    """,
+    {"triage": Triage},
+    alone=ListInbox,
+)

@@ -1,0 +1,150 @@
+import shlex
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Annotated
+
+from akm.calling.caller import Caller
+from akm.calling.operation import Group, Operation, Reply
+from akm.calling.surroundings import around
+from akm.calling.text import Draft, with_text
+from akm.changes.transaction import Receipt
+from akm.display import table
+from akm.findings import Cause
+from akm.learnback.alike import Alike
+from akm.learnback.closing import Closed, learn_close
+from akm.learnback.failures import Failure, learn_open, open_failures
+from akm.parameters import ANYONE, Parameter
+from akm.recall.sayings import Sayings
+from akm.routing.request import CUE_HELP, Request
+
+Prevention = Annotated[
+    str | None, Parameter(ANYONE, "What to do from now on. Sessions get this line.", "TEXT")
+]
+
+
+@dataclass(frozen=True)
+class AlikeFailures:
+    alike: list[Alike]
+
+
+@dataclass(frozen=True)
+class OpenFailures:
+    open: list[Failure]
+
+
+@dataclass(frozen=True)
+class OpenFailure(Operation):
+    """Write a failure pattern, or add an occurrence to it."""
+
+    text: Annotated[str, Parameter(ANYONE, "What went wrong.", form="piped")]
+    cause: Annotated[
+        Cause | None, Parameter(ANYONE, "The layer that must change. Needed, except with --again.")
+    ] = None
+    target: Annotated[
+        str | None,
+        Parameter(ANYONE, "The note that must change. Needed for procedure and knowledge.", "NOTE"),
+    ] = None
+    when: Annotated[str | None, Parameter(ANYONE, CUE_HELP, "CUE")] = None
+    global_: Annotated[
+        bool, Parameter(ANYONE, "It can happen anywhere, not only in this folder's project.")
+    ] = False
+    prevention: Prevention = None
+    again: Annotated[
+        str | None, Parameter(ANYONE, "The failure that this one repeats.", "NOTE")
+    ] = None
+    draft: Draft = None
+
+    callers = ANYONE
+    writers = ANYONE
+    result = (Failure, AlikeFailures, Receipt)
+
+    def run(self, caller: Caller) -> Reply:
+        request = Request(
+            self.text,
+            when=self.when,
+            global_=self.global_,
+            by=caller.identity.runtime,
+            around=around(caller),
+        )
+        request = with_text(request, self.draft, caller)
+        (failure, alike), receipt = learn_open(
+            caller.vault,
+            request,
+            self.cause,
+            self.target,
+            caller.consent,
+            prevention=self.prevention,
+            again=self.again,
+        )
+        verb = "Opened" if failure.occurrences == 1 else f"Occurrence {failure.occurrences} of"
+        lines = [
+            f"{verb} {failure.path}",
+            f"  It closes once this has changed: {', '.join(failure.targets)}",
+        ]
+        lines += (
+            [f"  It is kept for the project {failure.project}; --global keeps it for all."]
+            if failure.project
+            else []
+        )
+        for other in alike:
+            lines.append(f'  Alike, and {other.status}: "{other.text}"')
+            lines.append(
+                f"    If it is the same, undo this, and add --again {shlex.quote(other.path)}"
+            )
+        if not caller.dry_run and not caller.identity.listener.in_group:
+            with suppress(OSError):  # a sandbox may not let it write the state folder
+                Sayings(caller.vault.root).answer(request.text, request.by, is_rule=True)
+        return Reply(lines, (failure, AlikeFailures(alike)), receipt)
+
+
+@dataclass(frozen=True)
+class ListFailures(Operation):
+    """List the failures that are open."""
+
+    callers = ANYONE
+    result = OpenFailures
+
+    def run(self, caller: Caller) -> Reply:
+        failures = open_failures(caller.vault)
+        rows = [(failure.path, failure.cause, ", ".join(failure.targets)) for failure in failures]
+        lines = (
+            table(("Failure", "Cause", "Must change"), rows) if rows else ["No failure is open."]
+        )
+        return Reply(lines, OpenFailures(failures))
+
+
+@dataclass(frozen=True)
+class CloseFailure(Operation):
+    """Close a failure whose cause has changed."""
+
+    note: Annotated[str, Parameter(ANYONE, "The failure to close.", form="argument")]
+    evidence: Annotated[
+        str | None, Parameter(ANYONE, "How you know that it is mended.", "TEXT")
+    ] = None
+    prevention: Prevention = None
+
+    callers = ANYONE
+    writers = ANYONE
+    result = (Closed, Receipt)
+
+    def run(self, caller: Caller) -> Reply:
+        closed, receipt = learn_close(
+            caller.vault, self.note, self.evidence, caller.consent, self.prevention
+        )
+        lines = [f"Closed {closed.path}", *(f"  {change}" for change in closed.what_changed)]
+        if closed.prevention:
+            lines.append(f"  Sessions now get: {closed.prevention}")
+        elif closed.what_changed:
+            lines.append("  To tell sessions what to do instead, close it again with --prevention.")
+        return Reply(lines, closed, receipt)
+
+
+COMMAND = Group(
+    """Record a failure, and close it by mending its cause.
+
+    akm learn open "The release skipped the migration." --cause procedure --target release
+    akm learn list
+    akm learn close the-release-skipped-the-migration --evidence "Ran it again; it migrated."
+    """,
+    {"open": OpenFailure, "list": ListFailures, "close": CloseFailure},
+)

@@ -7,6 +7,7 @@ from unittest.mock import patch
 import pytest
 from hypothesis import HealthCheck, settings
 
+from akm.secrets import allowing
 from tests.support.files import write
 from tests.support.template import HomeTemplate
 from tests.support.terminal import call, git
@@ -75,6 +76,7 @@ def home(tmp_path, home_name, monkeypatch, bare_path, request):
     for name, value in clean_environment(folder, path).items():
         monkeypatch.setenv(name, value)
     monkeypatch.chdir(folder)
+    allowing.set(None)  # a command of the test before has left its config there
     return folder
 
 

@@ -147,4 +147,8 @@ def _body(note: Note) -> Iterator[Finding]:
         yield report("skill-incomplete", message, path)
 
 
-CHECKS = findings_database(lambda note: (*check_note(note.masked), *check_secrets(note)), version=3)
+def _all_findings(note: Note) -> list[Finding]:
+    return [*check_note(note.masked), *check_secrets(note)]
+
+
+CHECKS = findings_database(_all_findings, version=3)

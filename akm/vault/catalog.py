@@ -9,8 +9,9 @@ from akm.text.links import link_key
 from akm.text.similarity import body_key
 from akm.vault.cache import headers
 from akm.vault.cache.bodies import BODIES, Body, bodies_of, bodies_with_key
-from akm.vault.cache.database import Cache, Database, fresh
+from akm.vault.cache.database import Cache, fresh
 from akm.vault.cache.headers import NoteSummary, StoredLink
+from akm.vault.cache.rows import Database
 from akm.vault.layers import ARCHIVE, RULE_FILES, SYSTEM, is_live, top_folder
 from akm.vault.listing import scan
 from akm.vault.note import Note, is_conflict_copy, stem_of

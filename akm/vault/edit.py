@@ -16,7 +16,7 @@ from akm.text.similarity import body_key
 from akm.vault import items
 from akm.vault.audience import Standing
 from akm.vault.cache.bodies import Body
-from akm.vault.cache.database import Database
+from akm.vault.cache.rows import Database
 from akm.vault.catalog import Address, Catalog
 from akm.vault.index import Index
 from akm.vault.items import Item

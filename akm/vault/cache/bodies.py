@@ -1,11 +1,12 @@
 """The database that finds the note or item which already holds an exact text."""
 
-import sqlite3
 from typing import NamedTuple
 
 from akm.text.markdown import HEADING
 from akm.text.similarity import body_key
-from akm.vault.cache.database import Cache, Database
+from akm.vault.cache.database import Cache
+from akm.vault.cache.rows import Database, Row
+from akm.vault.items import Item
 from akm.vault.note import Note
 
 
@@ -18,30 +19,41 @@ class Body(NamedTuple):
 
 
 def bodies_of(note: Note) -> dict[str, str | None]:
-    """The keys under which a text counts as already being in this note, with the item's id."""
-    texts = [note.body]
+    """Lists the keys of the texts that a note holds, each with its item's id, or None for the note."""
     keys: dict[str, str | None] = {}
-    if "^" in note.body and (items := [item for item in note.items if item.id]):
+    texts = [note.body]
+    items = items_with_ids(note)
+    if items:
         keys = {body_key(item.text): item.id for item in items}
-        # The body as it was before anything was appended.
-        texts = ["\n".join(note.body.split("\n")[: items[0].line - note.body_line]), *texts]
+        lines_before_items = note.body.split("\n")[: items[0].line - note.body_line]
+        texts.insert(0, "\n".join(lines_before_items))  # the body before anything was appended
     for text in map(str.strip, texts):
-        if heading := HEADING.match(text):
+        heading = HEADING.match(text)
+        if heading:
             keys.setdefault(body_key(text[heading.end() :]), None)
         keys.setdefault(body_key(text), None)
     return keys
 
 
+def items_with_ids(note: Note) -> list[Item]:
+    """Returns the items that have a block id. A note with no `^` is not even parsed."""
+    if "^" not in note.body:
+        return []
+    return [item for item in note.items if item.id]
+
+
 def bodies_with_key(cache: Cache, key: str) -> list[Body]:
+    """Finds the notes and items that hold the text with this `body_key`."""
     sql = (
         "SELECT path, item, project FROM bodies JOIN files ON id = note WHERE key = ? ORDER BY path"
     )
     return list(map(Body._make, cache.query(sql, [key])))
 
 
-def _store(db: sqlite3.Connection, number: int, note: Note) -> None:
-    rows = [(number, key, item, note.get("akmProject")) for key, item in bodies_of(note).items()]
-    db.executemany("INSERT INTO bodies VALUES (?, ?, ?, ?)", rows)
+def _rows_of(note: Note) -> list[Row]:
+    insert = "INSERT INTO bodies VALUES (?, ?, ?, ?)"
+    project = note.get("akmProject")
+    return [Row(insert, (key, item, project)) for key, item in bodies_of(note).items()]
 
 
 BODIES = Database(
@@ -52,5 +64,5 @@ BODIES = Database(
         "CREATE INDEX by_key ON bodies (key)",
     ),
     forget=("DELETE FROM bodies WHERE note = ?",),
-    store=_store,
+    rows_of=_rows_of,
 )

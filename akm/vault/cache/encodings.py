@@ -11,89 +11,126 @@ from pathlib import Path
 from akm.errors import AkmError
 from akm.text.decoding import CODE_PAGES, UNICODE, Decoded, decode, encoding_of
 
+# The checksum of the bytes that chardet was given, and the encoding that it named.
+Answer = tuple[int | None, str]
+
 _CREATE = "CREATE TABLE IF NOT EXISTS encodings (file INTEGER PRIMARY KEY, checksum, encoding)"
-_Answer = tuple[
-    int | None, str
-]  # the checksum of the bytes that it was given for, and the encoding
+_NO_ANSWER: Answer = (None, "")
+_SECONDS_TO_WAIT_FOR_A_LOCK = 0.05
+_KEY_BYTES = 7  # fits SQLite's signed integer
 
 
 class Encodings:
-    """An answer holds for the same bytes. UTF-8 holds also after an edit, for as long as it fits."""
+    """Decodes a vault's files, and remembers the encoding of each.
+
+    An answer holds for the same bytes. UTF-8 also holds after an edit, for as long as it fits.
+    """
 
     def __init__(self, folder: Path) -> None:
         self._table = _Table(folder / "encodings.sqlite")
         weakref.finalize(self, self._table.close)
 
     def decode(self, path: str, data: bytes, name: str) -> Decoded:
-        checksum, (known, encoding) = zlib.crc32(data), self._table.get(path)
-        if known == checksum and (encoding in UNICODE or encoding in CODE_PAGES):
+        """Decodes the content of the file at `path`. An error calls the file by `name`."""
+        key = _key_of(path)
+        checksum = zlib.crc32(data)
+        known_checksum, encoding = self._table.get(key)
+        if known_checksum == checksum and (encoding in UNICODE or encoding in CODE_PAGES):
             return decode(data, name, encoding)
         if encoding == "utf-8":
             with suppress(AkmError, UnicodeError):
                 if not data.decode(encoding).startswith("\ufeff"):
                     return decode(data, name, encoding)
         encoding = encoding_of(data)
-        self._table.set(path, (checksum, encoding))
+        self._table.new[key] = (checksum, encoding)
         return decode(data, name, encoding)
 
-    def save(self) -> None:
-        """Without this, the answers are written when the vault is let go."""
-        self._table.save()
-
     def note_new(self, path: str) -> None:
-        """A file that akm starts is UTF-8."""
-        if not self._table.get(path)[1]:
-            self._table.set(path, (None, "utf-8"))
+        """Records that a file which akm starts is UTF-8. A file that is known keeps its answer."""
+        key = _key_of(path)
+        if self._table.get(key) == _NO_ANSWER:
+            self._table.new[key] = (None, "utf-8")
+
+    def load_all(self) -> None:
+        """Reads all the stored answers at once, which is quicker before many files are decoded."""
+        self._table.load_all()
+
+    def take_new_answers(self) -> dict[int, Answer]:
+        """Hands over the answers that are not saved yet, for another process to save."""
+        answers = dict(self._table.new)
+        self._table.new.clear()
+        return answers
+
+    def add_answers(self, answers: dict[int, Answer]) -> None:
+        """Takes in the answers that another process has handed over."""
+        self._table.new.update(answers)
+
+    def save(self) -> None:
+        """Writes the new answers. Without this call, they are written when the vault is let go."""
+        self._table.save()
 
 
 class _Table:
-    """Only speed depends on it, so any fault is an empty answer. New rows are written at the end."""
+    """The answers in their file. Only speed depends on them, so any fault counts as no answer."""
 
     def __init__(self, file: Path) -> None:
-        self._file, self._new = file, dict[int, _Answer]()
+        self.new: dict[int, Answer] = {}
+        self._file = file
+        self._loaded: dict[int, Answer] | None = None
         self._db: sqlite3.Connection | None = None
 
-    def get(self, path: str) -> _Answer:
-        if (key := _key(path)) in self._new:
-            return self._new[key]
+    def get(self, key: int) -> Answer:
+        if key in self.new:
+            return self.new[key]
+        if self._loaded is not None:
+            return self._loaded.get(key, _NO_ANSWER)
         with suppress(sqlite3.Error, OSError):
             query = "SELECT checksum, encoding FROM encodings WHERE file = ?"
-            return self._open().execute(query, (key,)).fetchone() or (None, "")
-        return None, ""
+            return self._open().execute(query, (key,)).fetchone() or _NO_ANSWER
+        return _NO_ANSWER
 
-    def set(self, path: str, answer: _Answer) -> None:
-        self._new[_key(path)] = answer
-
-    def close(self) -> None:
-        self.save()
-        if self._db:
-            self._db.close()
+    def load_all(self) -> None:
+        """Keeps all the stored answers in memory, until the next `save`."""
+        with suppress(sqlite3.Error, OSError):
+            rows = self._open().execute("SELECT file, checksum, encoding FROM encodings")
+            self._loaded = {key: (checksum, encoding) for key, checksum, encoding in rows}
 
     def save(self) -> None:
+        self._loaded = None
+        if not self.new:
+            return
+        rows = [(key, *answer) for key, answer in self.new.items()]
         try:
-            if rows := [(key, *answer) for key, answer in self._new.items()]:
-                with self._open() as db:
-                    db.executemany("REPLACE INTO encodings VALUES (?, ?, ?)", rows)
-                self._new.clear()
+            with self._open() as db:
+                db.executemany("REPLACE INTO encodings VALUES (?, ?, ?)", rows)
+            self.new.clear()
         except (sqlite3.OperationalError, OSError):  # busy, or read-only
             pass
         except sqlite3.DatabaseError:
             with suppress(OSError):
                 self._file.unlink()
 
+    def close(self) -> None:
+        self.save()
+        if self._db:
+            self._db.close()
+
     def _open(self) -> sqlite3.Connection:
-        if self._db is None:
-            if self._file.parent.is_symlink() or self._file.is_symlink():
-                raise PermissionError(self._file)
-            if not self._file.exists():
-                os.close(os.open(self._file, os.O_RDWR | os.O_CREAT, 0o600))
-            self._db = sqlite3.connect(self._file, timeout=0.05, check_same_thread=False)
-            for setting in ("synchronous = OFF", "journal_mode = MEMORY", "trusted_schema = OFF"):
-                self._db.execute(f"PRAGMA {setting}")
-            self._db.execute(_CREATE)
+        if self._db is not None:
+            return self._db
+        if self._file.parent.is_symlink() or self._file.is_symlink():
+            raise PermissionError(self._file)
+        if not self._file.exists():
+            os.close(os.open(self._file, os.O_RDWR | os.O_CREAT, 0o600))
+        self._db = sqlite3.connect(
+            self._file, timeout=_SECONDS_TO_WAIT_FOR_A_LOCK, check_same_thread=False
+        )
+        for setting in ("synchronous = OFF", "journal_mode = MEMORY", "trusted_schema = OFF"):
+            self._db.execute(f"PRAGMA {setting}")
+        self._db.execute(_CREATE)
         return self._db
 
 
-def _key(path: str) -> int:
-    """A digest, because a name may hold a secret."""
-    return int.from_bytes(hashlib.blake2b(os.fsencode(path), digest_size=7).digest())
+def _key_of(path: str) -> int:
+    """Returns a digest of a path. The path itself is not stored, because it may hold a secret."""
+    return int.from_bytes(hashlib.blake2b(os.fsencode(path), digest_size=_KEY_BYTES).digest())

@@ -1,7 +1,6 @@
 """The full-text part of the cache. SQLite gets ready-made terms, line by line."""
 
 import math
-import sqlite3
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -10,7 +9,8 @@ from akm.text.remark import with_cues_only
 from akm.text.terms import joined_terms
 from akm.vault.audience import Listener
 from akm.vault.cache import standings
-from akm.vault.cache.database import Cache, Database
+from akm.vault.cache.database import Cache
+from akm.vault.cache.rows import Database, Row
 from akm.vault.layers import ARCHIVE, INBOX, top_folder
 from akm.vault.naming import project_key
 from akm.vault.note import Note, is_conflict_copy
@@ -20,7 +20,7 @@ _WEIGHTS = "3.0, 2.0, 1.0"  # names, description and tags, body
 
 
 class Filter(NamedTuple):
-    """`retired` takes in archived and superseded notes."""
+    """Narrows a search. `retired` takes in archived and superseded notes."""
 
     layer: str | None = None
     tag: str | None = None
@@ -29,7 +29,7 @@ class Filter(NamedTuple):
 
 
 class Match(NamedTuple):
-    """`lines` has the terms of each line of the body, which starts at `body_line`."""
+    """A note that a search found. `lines` has the terms of its body, from `body_line` on."""
 
     path: str
     score: float
@@ -39,70 +39,105 @@ class Match(NamedTuple):
 
 
 def rarity(cache: Cache, terms: Sequence[str]) -> dict[str, float]:
-    """The inverse document frequency of those terms that some note has."""
+    """Returns the inverse document frequency of each term. A term that no note has is left out."""
     [(total,)] = cache.query("SELECT count(*) FROM facts")
     marks = ", ".join("?" * len(terms))
     rows = cache.query(f"SELECT term, doc FROM vocabulary WHERE term IN ({marks})", terms)
-    return {term: math.log(1 + (total - n + 0.5) / (n + 0.5)) for term, n in rows}
+    return {term: _inverse_frequency(notes, total) for term, notes in rows}
 
 
 def best_matches(
     cache: Cache, listener: Listener, terms: Sequence[str], limit: int, only: Filter
 ) -> list[Match]:
-    """Notes with any of the terms, by BM25. A term has no quote in it, so it is never syntax."""
+    """Finds the notes that have any of the terms, the best by BM25 first."""
     if not terms:
         return []
-    conditions = {
-        "layer = ?": only.layer,
-        "instr(tags, ?)": only.tag and f"\n{fold(only.tag).lstrip('#')}/",
-        "project = ?": only.project and project_key(only.project),
-    }
-    values = [value for value in conditions.values() if value]
-    where = " AND ".join(
-        [*filter(conditions.get, conditions), "1" if only.retired else "NOT retired"]
-    )
-    where += f" AND {standings.HEARD}"
-    values.append(standings.heard_by(listener, cache.query))
+    any_term = " OR ".join(f'"{term}"' for term in terms)  # a term has no quote in it
+    conditions = {"words MATCH ?": any_term}
+    if only.layer:
+        conditions["layer = ?"] = only.layer
+    if only.tag:
+        conditions["instr(tags, ?)"] = _stored_tag(only.tag)
+    if only.project and project_key(only.project):
+        conditions["project = ?"] = project_key(only.project)
+    conditions[standings.HEARD] = standings.heard_by(listener, cache.query)
+    where = " AND ".join(conditions)
+    if not only.retired:
+        where += " AND NOT retired"
     ranked = cache.query(
         f"SELECT id, path, -bm25(words, {_WEIGHTS}) AS score FROM words"
         " CROSS JOIN facts ON note = words.rowid CROSS JOIN files ON id = note"
-        f" WHERE words MATCH ? AND {where} ORDER BY score DESC, path LIMIT ?",
-        [" OR ".join(f'"{term}"' for term in terms), *values, limit],
+        f" WHERE {where} ORDER BY score DESC, path LIMIT ?",
+        [*conditions.values(), limit],
     )
-    details = "SELECT description, body_line, body FROM abstracts, words WHERE note = ?1 AND words.rowid = ?1"
+    details = (
+        "SELECT description, body_line, body FROM abstracts, words"
+        " WHERE note = ?1 AND words.rowid = ?1"
+    )
+    matches = []
+    for note_id, path, score in ranked:
+        for description, body_line, body in cache.query(details, [note_id]):
+            matches.append(Match(path, score, description, body_line, body.split("\n")))
+    return matches
+
+
+def notes_with_phrases(cache: Cache, phrases: Sequence[Sequence[str]], limit: int) -> list[str]:
+    """Finds the notes whose bodies have most of these runs of terms."""
+    query = " OR ".join(f'body: "{" ".join(phrase)}"' for phrase in phrases)
+    sql = (
+        "SELECT path FROM words CROSS JOIN facts ON note = words.rowid CROSS JOIN files ON id = note"
+        " WHERE words MATCH ? AND NOT retired ORDER BY bm25(words), path LIMIT ?"
+    )
+    return [path for (path,) in cache.query(sql, [query, limit])]
+
+
+def _inverse_frequency(notes_with_term: int, all_notes: int) -> float:
+    """Weighs a term by how few notes have it, with the formula of BM25."""
+    return math.log(1 + (all_notes - notes_with_term + 0.5) / (notes_with_term + 0.5))
+
+
+def _bare_tag(tag: str) -> str:
+    return fold(tag).lstrip("#")
+
+
+def _stored_tag(tag: str) -> str:
+    """Spells a tag so that a search for `work` finds `work/shop`, and not `network`."""
+    return f"\n{_bare_tag(tag)}/"
+
+
+def _is_retired(note: Note) -> bool:
+    """Says whether a note is archived, superseded, or a second copy that a sync left."""
+    if top_folder(note.path) == ARCHIVE or is_conflict_copy(note.path):
+        return True
+    return note.get("trustLevel") == "deprecated"
+
+
+def _rows_of(note: Note) -> list[Row]:
+    layer = note.layer
+    if top_folder(note.path) == INBOX:
+        layer = "inbox"
+    project = project_key(note.project)
+    tags = "".join(map(_stored_tag, note.get_list("tags")))
+    audience = standing_of(note).audience
+    facts = (layer, project, tags, _is_retired(note), audience)
     return [
-        Match(path, score, description, body_line, body.split("\n"))
-        for number, path, score in ranked
-        for description, body_line, body in cache.query(details, [number])
+        _words_of(note),
+        Row("INSERT INTO facts VALUES (?, ?, ?, ?, ?, ?)", facts),
+        standings.row_for(audience, project),
+        Row("INSERT INTO abstracts VALUES (?, ?, ?)", (note.description, note.body_line)),
     ]
 
 
-def _store(db: sqlite3.Connection, number: int, note: Note) -> None:
-    tags = [fold(tag).lstrip("#") for tag in note.get_list("tags")]
+def _words_of(note: Note) -> Row:
+    """Makes the row of a note's search terms: of its names, of what it is about, and of its body."""
+    tags = map(_bare_tag, note.get_list("tags"))
     names = " ".join([note.title, note.stem, *note.get_list("aliases")])
     about = " ".join([note.get("description"), note.get("akmWhen"), note.get(TOPIC), *tags])
-    body = "\n".join(map(joined_terms, with_cues_only(note.body).split("\n")))
-    db.execute(
+    lines = with_cues_only(note.body).split("\n")
+    return Row(
         "INSERT INTO words (rowid, names, about, body) VALUES (?, ?, ?, ?)",
-        (number, joined_terms(names), joined_terms(about), body),
+        (joined_terms(names), joined_terms(about), "\n".join(map(joined_terms, lines))),
     )
-    folder = top_folder(note.path)
-    retired = (
-        folder == ARCHIVE or note.get("trustLevel") == "deprecated" or is_conflict_copy(note.path)
-    )
-    layer = "inbox" if folder == INBOX else note.layer
-    audience = standing_of(note).audience
-    facts = (
-        number,
-        layer,
-        project_key(note.project),
-        "".join(f"\n{tag}/" for tag in tags),
-        retired,
-        audience,
-    )
-    db.execute("INSERT INTO facts VALUES (?, ?, ?, ?, ?, ?)", facts)
-    standings.store(db, audience, project_key(note.project))
-    db.execute("INSERT INTO abstracts VALUES (?, ?, ?)", (number, note.description, note.body_line))
 
 
 FULLTEXT = Database(
@@ -123,15 +158,5 @@ FULLTEXT = Database(
         "DELETE FROM facts WHERE note = ?",
         "DELETE FROM abstracts WHERE note = ?",
     ),
-    store=_store,
+    rows_of=_rows_of,
 )
-
-
-def notes_with_phrases(cache: Cache, phrases: Sequence[Sequence[str]], limit: int) -> list[str]:
-    """The notes whose bodies have most of these runs of terms."""
-    query = " OR ".join(f'body: "{" ".join(phrase)}"' for phrase in phrases)
-    sql = (
-        "SELECT path FROM words CROSS JOIN facts ON note = words.rowid CROSS JOIN files ON id = note"
-        " WHERE words MATCH ? AND NOT retired ORDER BY bm25(words), path LIMIT ?"
-    )
-    return [path for (path,) in cache.query(sql, [query, limit])]

@@ -1,19 +1,23 @@
 """The database of each note's main fields, its other names, and its links."""
 
-import sqlite3
 from typing import NamedTuple
 
 from akm.text.decoding import fold
 from akm.text.links import link_key
 from akm.vault.audience import MINE, Origin, Standing, covers
-from akm.vault.cache.database import Cache, Database
+from akm.vault.cache.database import Cache
+from akm.vault.cache.rows import Database, Row
 from akm.vault.note import Note
 from akm.vault.standing import standing_of
 
-ALIAS, HEADING = 1, 2
+# The two kinds of name that a note has beside its file name.
+ALIAS = 1
+HEADING = 2
 
 
 class NoteSummary(NamedTuple):
+    """The main fields of a note's header."""
+
     path: str
     description: str
     layer: str
@@ -31,6 +35,8 @@ class NoteSummary(NamedTuple):
 
 
 class StoredLink(NamedTuple):
+    """A link, with the path and the line of the note in which it stands."""
+
     source: str
     line: int
     target: str
@@ -38,43 +44,66 @@ class StoredLink(NamedTuple):
 
 
 def summaries(cache: Cache, equal: dict[str, str], *, deprecated: bool) -> list[NoteSummary]:
-    """The notes whose fields, named as in `NoteSummary`, have these values."""
+    """Finds the notes whose fields, named as in `NoteSummary`, have these values."""
     conditions = [f"{field} = ?" for field in equal if field in NoteSummary._fields]
-    where = " AND ".join([*conditions, "1" if deprecated else "trust != 'deprecated'"])
-    sql = f"SELECT path, entries.* FROM entries JOIN files ON id = note WHERE {where} ORDER BY path"
-    return [NoteSummary(path, *rest) for path, _, *rest in cache.query(sql, list(equal.values()))]
+    if not deprecated:
+        conditions.append("trust != 'deprecated'")
+    where = " AND ".join(conditions) or "TRUE"
+    columns = ", ".join(NoteSummary._fields)
+    sql = f"SELECT {columns} FROM entries JOIN files ON id = note WHERE {where} ORDER BY path"
+    return list(map(NoteSummary._make, cache.query(sql, list(equal.values()))))
 
 
 def kept_notes(cache: Cache) -> set[str]:
-    """The notes that some of the user's own sessions may not hear."""
+    """Finds the notes that some of the user's own sessions may not hear."""
     sql = "SELECT path, audience FROM entries JOIN files ON id = note WHERE audience != ?"
     return {path for path, audience in cache.query(sql, [MINE]) if not covers(audience, MINE)}
 
 
 def link_keys(cache: Cache) -> set[str]:
+    """Returns the `link_key` of every target that some note links to."""
     return {key for (key,) in cache.query("SELECT DISTINCT key FROM links")}
 
 
 def links(cache: Cache, key: str | None) -> list[StoredLink]:
+    """Lists the links whose target has this `link_key`, or with None all the links."""
     sql = "SELECT path, line, target, wiki FROM links JOIN files ON id = note"
-    rows = cache.query(sql) if key is None else cache.query(f"{sql} WHERE key = ?", [key])
+    if key is None:
+        rows = cache.query(sql)
+    else:
+        rows = cache.query(f"{sql} WHERE key = ?", [key])
     return sorted(map(StoredLink._make, rows))
 
 
 def other_names(cache: Cache, path: str) -> set[str]:
+    """Returns a note's aliases and its first heading, folded for comparison."""
     sql = "SELECT key FROM names JOIN files ON id = note WHERE path = ?"
     return {key for (key,) in cache.query(sql, [path])}
 
 
 def notes_called(cache: Cache, key: str, kind: int) -> list[str]:
+    """Finds the notes that have this folded name as an `ALIAS`, or as their first `HEADING`."""
     sql = "SELECT DISTINCT path FROM names JOIN files ON id = note WHERE key = ? AND rank = ?"
     return sorted(path for (path,) in cache.query(sql, [key, kind]))
 
 
-def _store(db: sqlite3.Connection, number: int, note: Note) -> None:
+def _rows_of(note: Note) -> list[Row]:
+    rows = [_entry_of(note)]
+    insert_name = "INSERT INTO names (note, key, rank) VALUES (?, ?, ?)"
+    for alias in note.get_list("aliases"):
+        rows.append(Row(insert_name, (fold(alias), ALIAS)))
+    if note.heading:
+        rows.append(Row(insert_name, (fold(note.heading), HEADING)))
+    for link in note.links:
+        values = (link.start, link_key(link.target), link.line, link.target, link.wiki)
+        rows.append(Row("INSERT INTO links VALUES (?, ?, ?, ?, ?, ?)", values))
+    return rows
+
+
+def _entry_of(note: Note) -> Row:
+    """Makes the row from which the note's `NoteSummary` is read."""
     standing = standing_of(note)
-    entry = (
-        number,
+    values = (
         note.description,
         note.layer,
         note.get("akmType"),
@@ -85,12 +114,7 @@ def _store(db: sqlite3.Connection, number: int, note: Note) -> None:
         standing.origin,
         standing.audience,
     )
-    db.execute("INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", entry)
-    names = [(fold(alias), ALIAS, number) for alias in note.get_list("aliases")]
-    names += [(fold(note.heading), HEADING, number)] if note.heading else []
-    db.executemany("INSERT INTO names VALUES (?, ?, ?)", names)
-    links = [(number, k.start, link_key(k.target), k.line, k.target, k.wiki) for k in note.links]
-    db.executemany("INSERT INTO links VALUES (?, ?, ?, ?, ?, ?)", links)
+    return Row("INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", values)
 
 
 HEADERS = Database(
@@ -107,5 +131,5 @@ HEADERS = Database(
         "CREATE INDEX links_by_key ON links (key)",
     ),
     forget=tuple(f"DELETE FROM {table} WHERE note = ?" for table in ("entries", "names", "links")),
-    store=_store,
+    rows_of=_rows_of,
 )

@@ -1,51 +1,65 @@
-"""Keeping the database of memos up to date."""
+"""Keeps the database of memos up to date."""
 
 import sqlite3
 from collections.abc import Iterable
 
 from akm.text.decoding import fold
 from akm.vault.cache import memos
-from akm.vault.cache.database import Database, catch_up, fresh
+from akm.vault.cache.database import catch_up, fresh
 from akm.vault.cache.memos import Memos
+from akm.vault.cache.rows import Database, Row
 from akm.vault.layers import PROJECTS
 from akm.vault.listing import just_written, scan, scan_all
 from akm.vault.note import Note
 from akm.vault.vault import Vault
 
+_SECONDS_TO_TAKE_IN = 20
 
-def _store(db: sqlite3.Connection, number: int, note: Note) -> None:
+
+def _rows_of(note: Note) -> list[Row]:
     from akm.vault.memos import memos_in  # a warm brief reads no note
 
+    rows = [Row("INSERT INTO stems VALUES (?, ?)", [fold(note.stem)])]
     for memo, terms in memos_in(note):
-        memos.store(db, number, memo, terms)
+        rows += memos.rows_of_memo(memo, terms)
     # Only a project's own note may say which repository is the project's.
-    is_projects_own = note.path.rpartition("/")[0] == PROJECTS and note.project
-    repositories = note.get_list("akmRepositories") if is_projects_own else []
-    memos.store_note(db, number, fold(note.stem), note.project, repositories)
+    if note.path.rpartition("/")[0] == PROJECTS and note.project:
+        for repository in note.get_list("akmRepositories"):
+            rows.append(
+                Row("INSERT INTO repositories VALUES (?, ?, ?)", [note.project, repository])
+            )
+    return rows
 
 
-MEMOS = Database(memos.NAME, 4, memos.CREATE, memos.FORGET, _store, patience=0.5)
+MEMOS = Database(
+    memos.NAME, version=4, create=memos.CREATE, forget=memos.FORGET, rows_of=_rows_of, patience=0.5
+)
 
 
 def fresh_memos(vault: Vault, *under: str) -> Memos:
-    """The memos for the vault's listener, up to date for these folders or for the whole vault."""
-    listing = scan(vault.root, *under) if under else scan_all(vault.root)
+    """Opens the memos for the vault's listener, up to date for these folders or else for all."""
+    if under:
+        listing = scan(vault.root, *under)
+    else:
+        listing = scan_all(vault.root)
     [cache] = fresh(vault, listing, MEMOS)
     return Memos(cache.query, vault.listener)
 
 
 def memos_of(notes: Iterable[Note]) -> Memos:
-    """In memory, for notes that are only planned."""
+    """Builds the memos of these notes in memory. That serves for notes that are only planned."""
     db = sqlite3.connect(":memory:")
     for statement in ("CREATE TABLE files (id INTEGER PRIMARY KEY, path)", *memos.CREATE):
         db.execute(statement)
-    for number, note in enumerate(notes):
-        db.execute("INSERT INTO files VALUES (?, ?)", (number, note.path))
-        _store(db, number, note.masked)
+    for note_id, note in enumerate(notes):
+        db.execute("INSERT INTO files VALUES (?, ?)", (note_id, note.path))
+        for row in _rows_of(note.masked):
+            db.execute(row.insert, (note_id, *row.values))
     return Memos(lambda sql, values: db.execute(sql, values).fetchall())
 
 
 def take_in(vault: Vault, paths: list[str]) -> None:
-    """So that the very next prompt can recall what akm has just written."""
-    if (listing := just_written(vault.root, paths)).under:
-        catch_up(vault, listing, MEMOS, seconds=20)
+    """Stores the memos of notes that akm has just written, so the next prompt can recall them."""
+    listing = just_written(vault.root, paths)
+    if listing.under:
+        catch_up(vault, listing, MEMOS, seconds=_SECONDS_TO_TAKE_IN)

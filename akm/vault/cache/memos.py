@@ -12,6 +12,7 @@ from typing import Literal, NamedTuple
 
 from akm.vault.audience import MINE, THE_USER, Listener, Origin, Standing
 from akm.vault.cache import standings
+from akm.vault.cache.rows import Row
 from akm.vault.cache.standings import Query
 from akm.vault.naming import project_key
 
@@ -46,7 +47,10 @@ FORGET = (
 
 
 class Memo(NamedTuple):
-    """`text` is what recall gives, and `summary` the line in a brief. `project` is a key."""
+    """One note or item, as a session is given it.
+
+    `text` is what recall gives, and `summary` is the line in a brief. `project` is a project's key.
+    """
 
     path: str
     item: str | None
@@ -77,22 +81,27 @@ class Memo(NamedTuple):
         return Standing(self.origin, self.audience, self.project)
 
     def only_named(self) -> "Memo":
-        """The same memo with none of its words."""
+        """Returns a copy that says how to open the note, and has none of its words."""
         text = f"A note from {self.place}, not approved by the user. To read it: `show {self.name}`"
         return self._replace(kind="outside", text=text, summary=text, cue="", topic="", vital=False)
 
     @property
     def address(self) -> str:
-        return f"{self.path}#^{self.item}" if self.item else self.path
+        """Names the note, and the item if there is one, as `show` takes them."""
+        if self.item:
+            return f"{self.path}#^{self.item}"
+        return self.path
 
     @property
     def identity(self) -> str:
-        """A note that was written by hand may hold several memos that have no id."""
-        return self.address if self.item or not self.line else f"{self.path}:{self.line}"
+        """Tells this memo from all others: by its address, or by its line where it has no id."""
+        if self.item or not self.line:
+            return self.address
+        return f"{self.path}:{self.line}"
 
 
 class Terms(NamedTuple):
-    """Each is a text of blank-separated terms."""
+    """The search terms of a memo. Each field holds terms with blanks between them."""
 
     cue: str
     head: str
@@ -101,6 +110,11 @@ class Terms(NamedTuple):
 
 _COLUMNS = ", ".join(Memo._fields)
 _SELECT = f"SELECT {_COLUMNS} FROM memos JOIN files ON id = note"
+_INSERT = f"INSERT INTO memos VALUES (NULL{', ?' * len(Memo._fields)})"
+_INSERT_TERMS = (
+    "INSERT INTO words (rowid, cue, head, body) VALUES (last_insert_rowid(), ?2, ?3, ?4)"
+)
+_SECONDS_TO_WAIT_FOR_A_LOCK = 0.2
 
 
 class Memos:
@@ -111,15 +125,18 @@ class Memos:
         self.listener = listener
 
     def heard_by(self, listener: Listener) -> "Memos":
+        """Returns the same memos as another listener may have them."""
         return Memos(self._query, listener)
 
     @classmethod
     def as_they_are(cls, root: Path) -> "Memos | None":
-        """With no scan, and no wait for a lock. None where this akm has stored nothing yet."""
+        """Opens the stored memos without a scan. Returns None if this akm has stored none yet."""
         file = root / ".akm" / f"{NAME}.sqlite"
         if not file.is_file():
             return None
-        db = sqlite3.connect(f"{file.as_uri()}?mode=ro", uri=True, timeout=0.2)
+        db = sqlite3.connect(
+            f"{file.as_uri()}?mode=ro", uri=True, timeout=_SECONDS_TO_WAIT_FOR_A_LOCK
+        )
         db.execute("PRAGMA trusted_schema = OFF")
         if not db.execute("SELECT 1 FROM sqlite_master WHERE sql = ?", CREATE[:1]).fetchall():
             return None
@@ -129,31 +146,41 @@ class Memos:
         return self._memos("1")
 
     def of_kinds(self, kinds: Sequence[MemoKind], project: str, newest: int) -> list[Memo]:
-        """The newest of each kind that belong to exactly this project, or to none."""
-        where = "kind = ? AND project = ? ORDER BY vital DESC, date DESC, path, iif(item IS NULL, line, -line) LIMIT ?"
-        return [memo for kind in kinds for memo in self._memos(where, kind, project, newest)]
+        """Lists the newest memos of each kind that belong to this project, or with "" to none."""
+        where = (
+            "kind = ? AND project = ?"
+            " ORDER BY vital DESC, date DESC, path, iif(item IS NULL, line, -line) LIMIT ?"
+        )
+        found = []
+        for kind in kinds:
+            found += self._memos(where, kind, project, newest)
+        return found
 
     def called(self, stem: str) -> list[Memo]:
-        """Those of the notes with this file name."""
+        """Finds the memos of the notes that have this file name."""
         return self._memos("note IN (SELECT note FROM stems WHERE stem = ?)", stem)
 
     def has_note(self, stem: str) -> bool:
+        """Says whether any note has this file name, whoever may hear it."""
         return bool(self._query("SELECT 1 FROM stems WHERE stem = ?", [stem]))
 
     def count(self) -> int:
+        """Counts all the memos, whoever may hear them."""
         return int(self._query("SELECT count(*) FROM memos", ())[0][0])
 
     def open_failures(self) -> list[str]:
+        """Lists the paths of the failures that are not closed yet."""
         return [memo.path for memo in self._memos("kind = 'failure' AND status = 'open'")]
 
     def open_handoffs(self, *, before: str) -> list[Memo]:
+        """Finds the handoffs from before this date that are not done."""
         return self._memos("kind = 'handoff' AND status != 'done' AND date < ?", before)
 
     def of_note(self, path: str) -> list[Memo]:
         return self._memos("path = ?", path)
 
     def projects(self) -> set[str]:
-        """The keys of the projects that have a memo or a repository."""
+        """Returns the keys of the projects that have a memo or a repository."""
         sql = f"SELECT DISTINCT project FROM memos WHERE {standings.HEARD}"
         keys = {project for (project,) in self._query(sql, [self._heard])}
         if not self.listener.in_group:
@@ -161,23 +188,25 @@ class Memos:
         return keys - {""}
 
     def audiences(self) -> set[str]:
+        """Returns each audience that a memo has, or once had."""
         return {audience for (audience,) in self._query("SELECT audience FROM standings", ())}
 
     def projects_with_rules(self) -> list[str]:
+        """Returns the keys of the projects that have a preference or a rule of their own."""
         sql = "SELECT DISTINCT project FROM memos WHERE kind IN ('preference', 'rule') AND project != ''"
         return [project for (project,) in self._query(sql, ())]
 
     def repositories(self) -> list[tuple[str, str]]:
-        """Each project's name, with a repository that its note lists."""
+        """Lists each repository that a project's note names, after the name of that project."""
         return self._query("SELECT project, repository FROM repositories ORDER BY 1, 2", ())
 
     def frequencies(self, terms: Iterable[str]) -> dict[str, int]:
-        """In how many memos each term stands, if in any."""
+        """Counts the memos in which each term stands. A term that no memo has is left out."""
         sql = "SELECT term, doc FROM vocabulary WHERE term IN (SELECT value FROM json_each(?))"
         return dict(self._query(sql, [json.dumps(list(terms))]))
 
     def candidates(self, terms: Sequence[str], limit: int) -> list[tuple[Memo, Terms]]:
-        """The best by BM25. A term has no quote in it."""
+        """Finds the memos that best match the terms, by BM25. A term must have no quote in it."""
         ranked = self._query(
             "SELECT number FROM words CROSS JOIN memos ON number = words.rowid WHERE words MATCH ?"
             f" AND {standings.HEARD} AND status != 'done'"
@@ -185,40 +214,34 @@ class Memos:
             [" OR ".join(f'"{term}"' for term in terms), self._heard, limit],
         )
         sql = "SELECT cue, head, body FROM words WHERE rowid = ?"
-        return [
-            (self._memos("number = ?", n)[0], Terms(*self._query(sql, [n])[0])) for (n,) in ranked
-        ]
+        found = []
+        for (number,) in ranked:
+            memo = self._memos("number = ?", number)[0]
+            stored_terms = self._query(sql, [number])[0]
+            found.append((memo, Terms(*stored_terms)))
+        return found
 
     @cached_property
     def _heard(self) -> str:
+        """Holds the parameter that keeps a query to what the listener hears."""
         return standings.heard_by(self.listener, self._query)
 
     def _memos(self, where: str, *values: object) -> list[Memo]:
+        """Finds the memos that meet an SQL condition and that the listener hears."""
         rows = self._query(f"{_SELECT} WHERE {standings.HEARD} AND {where}", (self._heard, *values))
         return [self._as_given(Memo._make(row)) for row in rows]
 
     def _as_given(self, memo: Memo) -> Memo:
+        """Takes the words out of a memo of which the listener may only know the name."""
         if self.listener.share_of(memo.standing) == "name":
             return memo.only_named()
         return memo
 
 
-def store(db: sqlite3.Connection, note: int, memo: Memo, terms: Terms) -> None:
-    marks = ", ".join("?" * len(memo))
-    added = db.execute(f"INSERT INTO memos VALUES (NULL, {marks})", (note, *memo[1:]))
-    standings.store(db, memo.audience, memo.project)
+def rows_of_memo(memo: Memo, terms: Terms) -> list[Row]:
+    """Makes the rows that store a memo. A pin gets no search terms, because its body has them."""
+    rows = [Row(_INSERT, memo[1:])]  # the note's id stands for the path
     if memo.kind != "pin":
-        db.execute(
-            "INSERT INTO words (rowid, cue, head, body) VALUES (?, ?, ?, ?)",
-            (added.lastrowid, *terms),
-        )
-
-
-def store_note(
-    db: sqlite3.Connection, note: int, stem: str, project: str, repositories: list[str]
-) -> None:
-    db.execute("INSERT INTO stems VALUES (?, ?)", (note, stem))
-    db.executemany(
-        "INSERT INTO repositories VALUES (?, ?, ?)",
-        [(note, project, each) for each in repositories],
-    )
+        rows.append(Row(_INSERT_TERMS, terms))
+    rows.append(standings.row_for(memo.audience, memo.project))
+    return rows

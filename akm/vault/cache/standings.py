@@ -1,15 +1,15 @@
-"""Keeping a query to the rows that a listener may hear.
+"""Keeps a query to the rows that a listener may hear.
 
 A vault has few different pairs of audience and project. Each database lists them, so the listener
 decides once for each pair, and SQL does the rest.
 """
 
 import json
-import sqlite3
 from collections.abc import Callable, Sequence
 from typing import Any
 
 from akm.vault.audience import Listener, Standing
+from akm.vault.cache.rows import Row
 
 Query = Callable[[str, Sequence[object]], list[Any]]
 
@@ -18,12 +18,13 @@ CREATE = "CREATE TABLE standings (audience, project, PRIMARY KEY (audience, proj
 HEARD = "audience || ' ' || project IN (SELECT value FROM json_each(?))"
 
 
-def store(db: sqlite3.Connection, audience: str, project: str) -> None:
-    db.execute("INSERT OR IGNORE INTO standings VALUES (?, ?)", (audience, project))
+def row_for(audience: str, project: str) -> Row:
+    """Makes the row that lists this pair. The row belongs to no note, so it skips the note's id."""
+    return Row("INSERT OR IGNORE INTO standings VALUES (?2, ?3)", (audience, project))
 
 
 def heard_by(listener: Listener, query: Query) -> str:
-    """The parameter for `HEARD`."""
+    """Lists the pairs that the listener hears, as the parameter for `HEARD`."""
     pairs = query("SELECT audience, project FROM standings", ())
     heard = [
         f"{audience} {project}"

@@ -1,4 +1,4 @@
-"""What sessions were given, and what was read, on this machine. No prompt is kept."""
+"""Records what sessions were given, and what was read, on this machine. No prompt is kept."""
 
 import sqlite3
 import time
@@ -10,67 +10,77 @@ _CREATE = (
     "CREATE TABLE IF NOT EXISTS uses (address PRIMARY KEY, count, last) WITHOUT ROWID",
     "CREATE TABLE IF NOT EXISTS had (session, memo, time, PRIMARY KEY (session, memo)) WITHOUT ROWID",
 )
-_SESSION_DAYS = 30
+_SECONDS_TO_REMEMBER_A_SESSION = 30 * 24 * 60 * 60
+_SECONDS_TO_WAIT_FOR_A_LOCK = 0.1
 
 
 class Usage:
-    """No answer depends on it, so a file that is locked, read-only or damaged counts as empty."""
+    """Records how often each memo is used, and which memos each session has had.
+
+    No answer depends on it, so a file that is locked, read-only or damaged counts as empty.
+    """
 
     def __init__(self, root: Path) -> None:
         self._file = root / ".akm" / "usage.sqlite"
 
     def counts(self) -> dict[str, int]:
+        """Returns how often each note or item was used, by its address."""
         with self._open() as db:
             return dict(db.execute("SELECT address, count FROM uses"))
         return {}
 
     def had(self, session: str) -> set[str]:
+        """Returns the memos that a session has been given."""
         with self._open() as db:
-            return {
-                memo for (memo,) in db.execute("SELECT memo FROM had WHERE session = ?", [session])
-            }
+            rows = db.execute("SELECT memo FROM had WHERE session = ?", [session])
+            return {memo for (memo,) in rows}
         return set()
 
     def count(self, addresses: Iterable[str]) -> None:
+        """Adds one use to each of these notes or items."""
         sql = "INSERT INTO uses VALUES (?1, 1, ?2) ON CONFLICT DO UPDATE SET count = count + 1, last = ?2"
         with self._open() as db:
             db.executemany(sql, [(address, int(time.time())) for address in set(addresses)])
 
     def note_given(self, session: str, memos: Iterable[str], *, anew: bool = False) -> None:
-        """A session that starts `anew`, as after compaction, has lost what it had."""
+        """Records that a session was given these memos.
+
+        A session that starts `anew`, as after compaction, has lost what it had before.
+        """
         now = int(time.time())
         with self._open() as db:
             if anew:
                 db.execute(
                     "DELETE FROM had WHERE session = ? OR time < ?",
-                    [session, now - _SESSION_DAYS * 86400],
+                    [session, now - _SECONDS_TO_REMEMBER_A_SESSION],
                 )
             db.executemany(
                 "REPLACE INTO had VALUES (?, ?, ?)", [(session, memo, now) for memo in memos]
             )
 
     def forget(self) -> None:
+        """Deletes the whole record."""
         self._file.unlink(missing_ok=True)
 
     @contextmanager
     def _open(self) -> Iterator[sqlite3.Connection]:
-        is_own = (
-            self._file.parent.is_dir()
-            and not self._file.parent.is_symlink()
-            and not self._file.is_symlink()
-        )
+        """Opens the database for one transaction. An error of SQLite ends the block in silence."""
+        folder = self._file.parent
+        place: Path | str = self._file
+        if not folder.is_dir() or folder.is_symlink() or self._file.is_symlink():
+            place = ":memory:"
         try:
-            db = _prepared(self._file if is_own else ":memory:")
+            db = _connect(place)
         except sqlite3.Error as error:
             if error.sqlite_errorcode in (sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_CORRUPT):
                 self._file.unlink(missing_ok=True)
-            db = _prepared(":memory:")
+            db = _connect(":memory:")
         with suppress(sqlite3.Error), closing(db), db:
             yield db
 
 
-def _prepared(file: Path | str) -> sqlite3.Connection:
-    db = sqlite3.connect(file, timeout=0.1)
+def _connect(file: Path | str) -> sqlite3.Connection:
+    db = sqlite3.connect(file, timeout=_SECONDS_TO_WAIT_FOR_A_LOCK)
     for statement in ("PRAGMA synchronous = OFF", "PRAGMA trusted_schema = OFF", *_CREATE):
         db.execute(statement)
     return db

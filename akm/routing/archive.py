@@ -9,12 +9,13 @@ from akm.routing.authority import refuse_unless_may_retire
 from akm.text.frontmatter import Value, render
 from akm.validation.repair import header_repairs
 from akm.vault import items, pins
+from akm.vault.audience import Standing
 from akm.vault.catalog import Address
 from akm.vault.context import user_note
 from akm.vault.cumulative import sister_of
 from akm.vault.edit import VaultEdit, edit_vault
 from akm.vault.items import Item
-from akm.vault.layers import ARCHIVE, LAYERS, MEMORY, top_folder
+from akm.vault.layers import ARCHIVE, LAYERS, MEMORY, Layer, top_folder
 from akm.vault.note import Note, stem_of
 from akm.vault.settings import SETTINGS
 from akm.vault.standing import audience_in, fields_for, standing_of, stored_origin
@@ -28,6 +29,8 @@ Follow = Callable[[VaultEdit], None]
 def archive(
     vault: Vault, reference: str, consent: Consent, follow: Follow | None = None
 ) -> tuple[Address, Receipt]:
+    """Retires the note or item that `reference` names, as one change."""
+
     def plan(edit: VaultEdit) -> Address:
         old = find_movable(edit, reference)
         refuse_unless_may_retire(edit, old)
@@ -40,44 +43,46 @@ def archive(
 
 
 def find_movable(edit: VaultEdit, reference: str) -> Address:
+    """Finds the note in a layer, or the item of one, that a NOTE argument names."""
     address = edit.catalog.find(reference)
     if address.path not in edit.catalog.listing.notes:
+        message = f"{address.path} is not a note in a layer; it stays where it is."
+        raise AkmError("not-a-note", message)
+    if address.anchor and not edit.item(address):
         raise AkmError(
-            "not-a-note", f"{address.path} is not a note in a layer; it stays where it is."
+            "note-not-found",
+            f"{address.path} has no item {address.anchor}. `akm show` prints its items and ids.",
         )
-    if address.anchor and not edit.note(address.path).item(address.item or ""):
-        message = (
-            f"{address.path} has no item {address.anchor}. `akm show` prints its items and ids."
-        )
-        raise AkmError("note-not-found", message)
     return address
 
 
 def find_body(edit: VaultEdit, reference: str) -> Address:
-    """As `find_movable`, but a pointer stands for the body that it points to."""
+    """Finds the note or item that a NOTE argument names. Naming a pin finds the body behind it."""
     address = find_movable(edit, reference)
-    item = edit.note(address.path).item(address.item or "")
-    body = (
-        pins.body_of(edit, item)
-        if item and (address.path.startswith(MEMORY) or item.remark.kind == "pin")
-        else None
-    )
-    return (
-        find_movable(edit, f"{body.path}#{body.anchor if body.item else ''}") if body else address
-    )
+    item = edit.item(address)
+    if item is None or not pins.is_among_pins(address.path, item):
+        return address
+    body = pins.body_of(edit, item)
+    if body is None:
+        return address
+    return find_movable(edit, str(Address.of_item(body.path, body.item)))
 
 
 def retire(edit: VaultEdit, old: Address, successor: Address | None = None) -> Address:
-    """Archive `old` and its pointers. Links to a retired item follow it, or its successor."""
+    """Moves a body and its pins to the archive, and returns its address there.
+
+    Links to an item lead to its successor afterwards. Links to a note follow it into the archive.
+    """
     if top_folder(old.path) == ARCHIVE:
         raise AkmError("archived-already", f"{old.path} is in the archive already.")
     if not edit.standing(old).is_quotable:  # in the archive, its pin would still quote it
         pins.unpin(edit, old, by_hand_too=False)
-    for path, item in reversed(pins.pins_of(edit, old)):
-        _retire_item(edit, path, item)
+    for path, pin in reversed(pins.pins_of(edit, old)):
+        _retire_item(edit, path, pin)
     links = relink.linking_to(edit, old)
-    if item_to_retire := edit.note(old.path).item(old.item or ""):
-        new = _retire_item(edit, old.path, item_to_retire, successor)
+    item = edit.item(old)
+    if item:
+        new = _retire_item(edit, old.path, item, successor)
         relink.repoint(edit, links, old, successor or new)
     else:
         new = _retire_note(edit, old.path, successor)
@@ -90,7 +95,7 @@ def retire(edit: VaultEdit, old: Address, successor: Address | None = None) -> A
 
 
 def refuse_start_file(edit: VaultEdit, path: str, verb: str) -> None:
-    """The settings name the user's note and the files that take pins, so those stay in place."""
+    """Refuses to move the user's own note or a start file, which the settings name."""
     roles = (f"{MEMORY}/{name}" for name in edit.vault.settings.roles.values())
     if path in (user_note(edit.vault), *roles):
         message = f"{SETTINGS} relies on {path}. {verb} one item of it: {stem_of(path)}#^ID."
@@ -98,53 +103,65 @@ def refuse_start_file(edit: VaultEdit, path: str, verb: str) -> None:
 
 
 def _retire_note(edit: VaultEdit, path: str, successor: Address | None) -> Address:
+    """Moves a whole note to the same place below the archive, and marks it as deprecated."""
     note = edit.note(path)
     refuse_start_file(edit, path, "Archive")
     new = f"{ARCHIVE}/{path.partition('/')[2]}"
     if edit.exists(new):
         new = edit.new_path(ARCHIVE, note.stem)
-    layer = LAYERS.get(note.layer, LAYERS["action"])  # from the inbox, it has none
-    fields: dict[str, Value] = header_repairs(note, edit.today) | {"akmLayer": layer.name}
-    if (fields.get("akmType") or note.get("akmType")) not in layer.types:
-        fields["akmType"] = layer.types[0]
-    if "sourcePath" in layer.required and not note.get("sourcePath"):
-        fields["sourcePath"] = "unknown"
-    fields |= edit.fields(note.description, layer.types[0], "") if not note.text.strip() else {}
+    fields = _valid_header(edit, note)
     fields |= {"trustLevel": "deprecated", "date modified": edit.today, "akmReceived": None}
-    fields |= {"akmSupersededBy": edit.link(successor)} if successor else {}
+    if successor:
+        fields["akmSupersededBy"] = edit.link(successor)
     edit.set_fields(path, {k: v for k, v in fields.items() if v != note.header.fields.get(k)})
     edit.move(path, new)
     relink.rebase(edit, path, new)
     return Address(new)
 
 
+def _valid_header(edit: VaultEdit, note: Note) -> dict[str, Value]:
+    """Gives the fields that a note needs to pass the schema. One from the inbox may have none."""
+    layer = _layer_of(note)
+    fields = header_repairs(note, edit.today) | {"akmLayer": layer.name}
+    if (fields.get("akmType") or note.get("akmType")) not in layer.types:
+        fields["akmType"] = layer.types[0]
+    if "sourcePath" in layer.required and not note.get("sourcePath"):
+        fields["sourcePath"] = "unknown"
+    if not note.text.strip():
+        fields |= edit.fields(note.description, layer.types[0], "")
+    return fields
+
+
 def _retire_item(
     edit: VaultEdit, path: str, item: Item, successor: Address | None = None
 ) -> Address:
-    """Each cumulative note has one note in the archive for the items retired from it."""
+    """Moves an item to the note in the archive that takes the items of its own note."""
     note = edit.note(path)
-    standing = standing_of(note, item.id)
-    retired = _retired_items(edit, note)
     edit.revise(path, items.without_item(edit.text(path), item))
-    if not edit.exists(retired):
-        layer = LAYERS.get(note.layer, LAYERS["action"])
-        description = phrase(edit.vault.settings.language, "retired", name=note.stem)
-        fields = edit.fields(description, layer.types[0], "deprecated")
-        fields |= fields_for(standing._replace(origin="user"), "") | {
-            "akmProject": note.project or None
-        }
-        edit.create(retired, render(fields))
     remark = item.remark
-    if origin := stored_origin(standing.origin, remark.by):
+    origin = stored_origin(standing_of(note, item.id).origin, remark.by)
+    if origin:
         remark = remark._replace(date=remark.date or edit.today, origin=origin)
-    return edit.append_item(
-        retired,
-        f"{item.text} → {edit.link(successor)}" if successor else item.text,
-        remark=remark,
-    )
+    text = item.text
+    if successor:
+        text += f" → {edit.link(successor)}"
+    return edit.append_item(_retired_items(edit, note), text, remark=remark)
 
 
 def _retired_items(edit: VaultEdit, note: Note) -> str:
-    """The note in the archive that takes a note's items. It has the same audience."""
-    usual = f"{ARCHIVE}/{note.stem}-retired.md"
-    return sister_of(edit, usual, audience_in(note)) if edit.exists(usual) else usual
+    """Gives the path of the archive's note for a note's items. It has the same audience and project."""
+    audience = audience_in(note)
+    path = f"{ARCHIVE}/{note.stem}-retired.md"
+    if edit.exists(path):
+        path = sister_of(edit, path, audience)
+    if not edit.exists(path):
+        description = phrase(edit.vault.settings.language, "retired", name=note.stem)
+        fields = edit.fields(description, _layer_of(note).types[0], "deprecated")
+        fields |= fields_for(Standing(audience=audience), by="")
+        fields["akmProject"] = note.project or None
+        edit.create(path, render(fields))
+    return path
+
+
+def _layer_of(note: Note) -> Layer:
+    return LAYERS.get(note.layer, LAYERS["action"])

@@ -12,6 +12,8 @@ WEIGHTS = Path(__file__).with_name("weights.tsv")
 SCALE = 100  # the file holds whole numbers
 BIAS = "bias"
 DISCARD = "discard"
+_WORTH_NAMING = 0.05  # the least that a feature adds to the winner, to be named as evidence
+_NAMED = 4
 
 # The columns, each `layer` or `layer/variety`, and for each feature its rarity and then its weights
 # as `column:weight`. A row is parsed only when a text has that feature.
@@ -20,7 +22,7 @@ Model = tuple[list[str], Mapping[str, str]]
 
 @dataclass(frozen=True)
 class Guess:
-    """`scores` are calibrated probabilities, best first."""
+    """What the classifier thinks of a text. `scores` are calibrated probabilities, best first."""
 
     scores: dict[str, float]
     varieties: dict[str, str]
@@ -32,6 +34,7 @@ class Guess:
 
 
 def classify(text: str, model: Model | None = None) -> Guess:
+    """Scores each layer for a text, and picks the likeliest variety within each."""
     columns, table = model or _shipped()
     totals = [0.0] * len(columns)
     shares: dict[str, dict[int, float]] = {}
@@ -66,14 +69,14 @@ def _shipped() -> Model:
 
 
 def _readable(support: dict[str, float]) -> list[str]:
-    """The strongest features for the winner, of those that mean something to a person."""
+    """Picks the strongest features for the winner, of those that mean something to a person."""
     phrases = []
     for name in sorted(support, key=lambda name: -support[name]):
         family, _, value = name.partition(":")
-        if support[name] <= 0.05 or value.startswith(("opens", "-")):
+        if support[name] <= _WORTH_NAMING or value.startswith(("opens", "-")):
             continue
         if family in ("signal", "shape"):
             phrases.append(value.removeprefix("many "))
         elif family in ("word", "label") and len(value) > 1 and not value.endswith("-"):
             phrases.append(f'"{value}"')
-    return list(dict.fromkeys(phrases))[:4]
+    return list(dict.fromkeys(phrases))[:_NAMED]

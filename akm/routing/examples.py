@@ -14,6 +14,7 @@ from akm.vault.lists import EXAMPLES
 from akm.vault.template import phrase
 
 _EXAMPLE_CHARACTERS = 400
+_LEAST_IN_COMMON = 2  # terms
 _LINE = re.compile(
     r"^- (?P<rule>rule )?(?P<kind>[\w-]+)(?: \((?P<project>[^()\n]+)\))?: (?P<text>.+)",
     re.MULTILINE,
@@ -22,7 +23,7 @@ _LINE = re.compile(
 
 @dataclass(frozen=True)
 class Lesson:
-    """A rule applies when a text has all its words; an example, when a text is like it."""
+    """What the router was taught. A rule applies when a text has all its words; an example, when a text is like it."""
 
     kind: Kind
     project: str | None
@@ -31,28 +32,38 @@ class Lesson:
 
 
 def lessons_in(text: str) -> list[Lesson]:
-    """Latest first, so that a correction outranks the one that it corrects."""
-    return [
-        Lesson(kind, match["project"], match["text"].strip(), bool(match["rule"]))
-        for match in reversed(list(_LINE.finditer(text)))
-        if (kind := kind_named(match["kind"]))
-    ]
+    """Reads the router's examples, latest first, so that a correction outranks the one before it."""
+    lessons = []
+    for match in _LINE.finditer(text):
+        kind = kind_named(match["kind"])
+        if kind:
+            lessons.append(
+                Lesson(kind, match["project"], match["text"].strip(), bool(match["rule"]))
+            )
+    return lessons[::-1]
 
 
 def matching_rule(lessons: list[Lesson], text: str) -> Lesson | None:
-    rules = [(lesson, set(terms(lesson.text))) for lesson in lessons if lesson.is_rule]
-    present = set(terms(text)) if rules else set()
-    return next((rule for rule, needed in rules if needed and needed <= present), None)
+    """Finds the first of the user's rules whose words are all in a text."""
+    rules = [lesson for lesson in lessons if lesson.is_rule]
+    if not rules:
+        return None
+    present = set(terms(text))
+    for rule in rules:
+        needed = set(terms(rule.text))
+        if needed and needed <= present:
+            return rule
+    return None
 
 
 def nearest_example(lessons: list[Lesson], text: str) -> tuple[Lesson, float] | None:
-    """With the cosine of their terms."""
+    """Finds the example that is most like a text, with the cosine of their terms."""
     own = set(terms(_excerpt(text)))
-    scored = [
-        (lesson, len(own & other) / math.sqrt(len(own) * len(other)))
-        for lesson in lessons
-        if not lesson.is_rule and len(own & (other := set(terms(lesson.text)))) >= 2
-    ]
+    scored = []
+    for lesson in lessons:
+        other = set(terms(lesson.text))
+        if not lesson.is_rule and len(own & other) >= _LEAST_IN_COMMON:
+            scored.append((lesson, len(own & other) / math.sqrt(len(own) * len(other))))
     return max(scored, key=lambda entry: entry[1], default=None)
 
 

@@ -50,6 +50,7 @@ _DAMPING = 0.37  # 0.5 would give every family unit length; less lets more evide
 
 
 def features(text: str) -> dict[str, float]:
+    """Lists all that the classifier sees in the opening of a text, each feature with its value."""
     text = unicodedata.normalize("NFKC", text.strip()[:_OPENING]).lower().replace("’", "'")
     prose = markdown.without_code(text)
     present = {
@@ -66,7 +67,7 @@ def features(text: str) -> dict[str, float]:
 
 
 def scaled(found: Mapping[str, float], rarity: Mapping[str, float]) -> dict[str, float]:
-    """Those that the model knows, weighted by their rarity and by their family."""
+    """Weighs the features that the model knows, by their rarity and by their family."""
     values = {name: value * rarity[name] for name, value in found.items() if name in rarity}
     squares = dict.fromkeys(_FAMILY_WEIGHTS, 1.0)
     for name, value in values.items():
@@ -104,16 +105,17 @@ def _pairs(text: str) -> Iterator[str]:
 
 
 def _starts(text: str) -> Iterator[str]:
-    """How English sentences start tells an order from a report."""
+    """Yields the first word of each sentence, which in English tells an order from a report."""
     for sentence in _SENTENCE.split(text):
-        if words := [word for word in _tokens(sentence) if word != "0"]:
+        words = [word for word in _tokens(sentence) if word != "0"]
+        if words:
             yield words[0]
             if words[0].endswith("ed"):
                 yield "-ed"
 
 
 def _ends(text: str) -> Iterator[str]:
-    """How Korean sentences end tells an order from a report, and a writer from a publisher."""
+    """Yields the endings of Korean sentences, which tell an order from a report."""
     for sentence in _SENTENCE.split(text):
         words = _tokens(sentence)
         if words and korean.is_hangul(words[-1][0]):
@@ -126,9 +128,13 @@ def _sizes(text: str) -> Iterator[str]:
 
 
 def _shapes(text: str) -> Iterator[str]:
-    yield "opens with " + (
-        "a heading" if text[:1] == "#" else "a bullet" if text[:1] in "-*" else "text"
-    )
+    """Yields the forms that a text has, such as a table or numbered steps."""
+    if text[:1] == "#":
+        yield "opens with a heading"
+    elif text[:1] in "-*":
+        yield "opens with a bullet"
+    else:
+        yield "opens with text"
     for name, pattern in _SHAPES.items():
         count = len(re.findall(pattern, text, re.MULTILINE))
         if count:

@@ -14,7 +14,7 @@ from akm.vault.vault import Vault
 
 
 def open_handoffs(vault: Vault, project: str | None) -> list[Memo]:
-    """Newest first. With no project named, all that the vault's listener may hear."""
+    """Lists the open handoffs, newest first. With no project named, it lists all that the vault's listener may hear."""
     memos = fresh_memos(vault, LAYERS["action"].folder).all()
     found = (memo for memo in memos if memo.kind == "handoff" and memo.status != "done")
     own = (memo for memo in found if not project or memo.project == project_key(project))
@@ -22,10 +22,12 @@ def open_handoffs(vault: Vault, project: str | None) -> list[Memo]:
 
 
 def mark_done(vault: Vault, reference: str, consent: Consent) -> tuple[str, Receipt]:
+    """Marks a handoff as done, as one change."""
     return edit_vault(vault, consent, lambda edit: finish(edit, reference))
 
 
 def finish(edit: VaultEdit, reference: str) -> str:
+    """Plans to mark a handoff as done, and returns its path."""
     note = edit.note(find_movable(edit, reference).path)
     if note.get("akmType") != "handoff":
         raise AkmError("not-a-handoff", f"{note.path} is no handoff. See `akm handoff list`.")

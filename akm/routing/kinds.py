@@ -28,7 +28,7 @@ KEYS = {
 
 @dataclass(frozen=True)
 class Kind:
-    """`variety` is an `akmType`, or for context, which has one type, whom it is about.
+    """What a text is. `variety` is an `akmType`, or for context, which has one type, whom it is about.
 
     It is empty until the classifier has picked one within the layer.
     """
@@ -38,8 +38,10 @@ class Kind:
 
     @property
     def type(self) -> str:
-        """Of the note that holds the body. A rule's body is context: memory keeps no body."""
-        return "context" if self.layer in ("context", "operational-memory") else self.variety
+        """The `akmType` of the note that holds the body. For a rule that is context."""
+        if self.layer in ("context", "operational-memory"):
+            return "context"
+        return self.variety
 
     @property
     def folder(self) -> str:
@@ -49,26 +51,32 @@ class Kind:
 
     @property
     def belongs_in_memory(self) -> bool:
+        """Whether every session needs a text of this kind, so that it gets a pin."""
         return self.layer == "operational-memory" or self.variety in (PREFERENCE, "failure-pattern")
 
     @property
     def name(self) -> str:
-        """As `--as` takes it."""
+        """The word for it that `--as` takes."""
         return self.variety or self.layer
 
 
 def kind_named(name: str) -> Kind | None:
+    """Reads the name of a layer or a type, however it is spelled. It is None for any other word."""
     name = name.strip().lower().replace("_", "-").replace(" ", "-")
     name = {"failure": "failure-pattern", "rule": "memory"}.get(name, name)
     if name in LAYERS:
         return Kind(name)
     if name in CONTEXT_FOLDERS:
         return Kind("context", name)
-    return Kind(LAYER_OF_TYPE[name].name, name) if name in LAYER_OF_TYPE else None
+    if name in LAYER_OF_TYPE:
+        return Kind(LAYER_OF_TYPE[name].name, name)
+    return None
 
 
 def parse_kind(name: str) -> Kind:
-    if (kind := kind_named(name)) is None:
+    """Reads the value of `--as`, and lists the choices in the error for an unknown one."""
+    kind = kind_named(name)
+    if kind is None:
         types = ", ".join(sorted(set(LAYER_OF_TYPE) - set(LAYERS)))
         message = f"`{name}` is not a layer or a type. Use {PREFERENCE}, {', '.join(LAYERS)}, or one of {types}."
         raise AkmError("kind-unknown", message)
@@ -76,10 +84,12 @@ def parse_kind(name: str) -> Kind:
 
 
 def kind_at(path: str, layer: str, note_type: str) -> Kind | None:
-    """The kind of a note that is filed already."""
+    """Gives the kind of a note that is filed already."""
     about = (name for name, folder in CONTEXT_FOLDERS.items() if path.startswith(f"{folder}/"))
     if layer == "context":
         return Kind(layer, next((name for name in about if name != PREFERENCE), "domain"))
     if layer not in LAYERS:
         return None
-    return Kind(layer, note_type if note_type in LAYERS[layer].types else "")
+    if note_type in LAYERS[layer].types:
+        return Kind(layer, note_type)
+    return Kind(layer)

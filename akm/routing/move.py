@@ -7,10 +7,11 @@ from akm.changes.transaction import Consent, Receipt
 from akm.errors import AkmError
 from akm.routing import relink
 from akm.routing.archive import Follow, find_body, refuse_start_file, retire
+from akm.routing.arrival import KEPT_BY_AN_ITEM
 from akm.routing.authority import refuse_unless_may_retire
 from akm.routing.decide import Decision, settled
 from akm.routing.examples import keep_example
-from akm.routing.filing import KEPT_BY_AN_ITEM, Filing
+from akm.routing.filing import Filing
 from akm.routing.header import incoming_note
 from akm.routing.kinds import PREFERENCE, Kind, parse_kind
 from akm.routing.request import Request
@@ -18,17 +19,18 @@ from akm.secrets import refuse_secrets
 from akm.text import gist
 from akm.text.decoding import fold
 from akm.text.frontmatter import Value
-from akm.text.remark import Remark
 from akm.validation.repair import header_repairs
-from akm.vault import items, pins
+from akm.vault import pins
 from akm.vault.audience import covers
+from akm.vault.cache.bodies import Body
 from akm.vault.catalog import Address
 from akm.vault.context import project_folder
 from akm.vault.cumulative import rules_note
 from akm.vault.edit import VaultEdit, edit_vault
+from akm.vault.items import Item
 from akm.vault.layers import ARCHIVE, INBOX, LAYER_OF_TYPE, MEMORY, NOTE_SCHEMA, is_live, top_folder
 from akm.vault.naming import safe_name
-from akm.vault.note import Note, source_hash
+from akm.vault.note import Note, source_hash, stem_of
 from akm.vault.standing import ORIGIN, TOPIC, audience_in, standing_of
 from akm.vault.vault import Vault
 
@@ -39,6 +41,8 @@ _UNPINNED = (
 
 @dataclass(frozen=True)
 class Moved:
+    """Where a note or an item is after a move, and what the user may want to know."""
+
     path: str
     item: str | None
     advice: list[str]
@@ -54,6 +58,7 @@ def move(
     pin: bool,
     follow: Follow | None = None,
 ) -> tuple[Moved, Receipt]:
+    """Renames, refiles or pins the note or item that `reference` names, as one change."""
     if not (name or as_ or pin):
         raise AkmError(
             "usage",
@@ -76,14 +81,17 @@ def move(
 
 
 def unpin(vault: Vault, reference: str, consent: Consent) -> tuple[Moved, Receipt]:
+    """Takes a body's pin away, as one change."""
     return edit_vault(vault, consent, lambda edit: unpin_one(edit, reference))
 
 
 def unpin_one(edit: VaultEdit, reference: str) -> Moved:
+    """Takes a body's pin away. A rule that is its own pin moves to the standing rules."""
     body = find_body(edit, reference)
     refuse_unless_may_retire(edit, body)
-    if body.path.startswith(MEMORY) and (rule := edit.note(body.path).item(body.item or "")):
-        edit.revise(body.path, items.without_item(edit.text(body.path), rule))
+    rule = edit.item(body)
+    if rule and body.path.startswith(MEMORY):
+        edit.remove_item(body.path, rule)
         body = edit.append_item(rules_note(edit), rule.text, remark=rule.remark)
     elif not pins.unpin(edit, body):
         return Moved(body.path, body.item, ["It had no pin."])
@@ -99,26 +107,33 @@ def move_one(
     kind: Kind | None = None,
     pin: bool = False,
 ) -> Moved:
+    """Plans a new name, a new kind or a pin for one body."""
     note = edit.note(old.path)
-    item = note.item(old.item or "")
-    text = item.text if item else note.body
+    text = edit.words_at(old)
     if kind:
         decision = settled(kind, text, "chosen by the user", chosen=True)
         keep_example(edit, text, decision.kind or kind, edit.standing(old))
-        if item or top_folder(old.path) == INBOX or _becomes_an_item(note, kind):
+        if old.item or top_folder(old.path) == INBOX or _becomes_an_item(note, kind):
             return refile(edit, old, decision, title=name, pin=pin)
         kind = decision.kind
-    elif item and name:
+    elif old.item and name:
         raise AkmError("usage", "An item has no name. Add --as to make it a note of its own.")
-    new, advice = _relocate(edit, note, name, kind) if name or kind else (old, [])
-    if not (pin or (kind and kind.belongs_in_memory)):
-        return Moved(new.path, new.item, advice)
+
+    moved = Moved(old.path, old.item, [])
+    if name or kind:
+        moved = _relocate(edit, note, name, kind)
+    if not pin and not (kind and kind.belongs_in_memory):
+        return moved
+    new = Address.of_item(moved.path, moved.item)
     if top_folder(new.path) in (INBOX, ARCHIVE, MEMORY):
         raise AkmError("usage", f"{new.path} cannot be pinned where it is. Add --as to file it.")
-    pinned = pins.pin(edit, new, gist.description(text) if item else note.description)
+    summary = gist.description(text) if old.item else note.description
+    pinned = pins.pin(edit, new, summary)
     if new == old and edit.changes.edits:
         edit.log("Pinned", new)
-    return Moved(new.path, new.item, [*advice, *filter(None, [pinned.advice])])
+    if pinned.advice:
+        moved.advice.append(pinned.advice)
+    return moved
 
 
 def refile(
@@ -129,93 +144,109 @@ def refile(
     title: str | None = None,
     pin: bool = False,
 ) -> Moved:
-    """Take a text out of its place and send it through the gates, as if it were routed anew."""
+    """Takes a text out of its place and files it as if it were routed anew. Links follow it."""
     note = edit.note(old.path)
-    item = note.item(old.item or "")
+    item = note.item(old.item)
+    request = replace(_as_request(note, item), title=title, pin=pin)
     refuse_secrets(old.path, item.text if item else note.text)
-    holders = [] if item or _is_plain(note) else edit.catalog.holders(note.body)
-    audience = standing_of(note).audience
-    others = (body for body in holders if body.path != old.path and is_live(body.path))
-    twins = [body for body in others if covers(audience_in(edit.note(body.path)), audience)]
-    if twins:  # the archive keeps its header
-        retire(edit, old, Address(twins[0].path))
+    twin = not item and _twin_of(edit, note)
+    if twin:  # the archive keeps its header
+        retire(edit, old, Address(twin.path))
         return Moved(
-            twins[0].path, twins[0].item, ["Its text was there already, so it went to the archive."]
+            twin.path, twin.item, ["Its text was there already, so it went to the archive."]
         )
-    had_pointers = pins.pins_of(edit, old)
-    if decision.chosen and decision.kind and decision.kind.belongs_in_memory:  # it gets a new one
-        for path, pointer in reversed(had_pointers):
-            edit.revise(path, items.without_item(edit.text(path), pointer))
-        had_pointers = []
+
+    gets_a_new_pin = decision.chosen and decision.kind and decision.kind.belongs_in_memory
+    if gets_a_new_pin:
+        for path, pointer in reversed(pins.pins_of(edit, old)):
+            edit.remove_item(path, pointer)
+    keeps_its_pins = bool(pins.pins_of(edit, old))
+    if keeps_its_pins:
+        request = replace(request, pin=False)
+        decision = replace(decision, chosen=False)
     links = relink.linking_to(edit, old)
     if item:
-        edit.revise(old.path, items.without_item(edit.text(old.path), item))
-        edit.catalog.remove_body(old.path, item.id)
+        edit.remove_item(old.path, item)
     else:
         edit.delete(old.path)
-    text = (
-        item.text if item else note.body if _is_plain(note) and note.get("akmLayer") else note.text
-    )
-    by_hand = not item and not note.get("akmReceived") and top_folder(old.path) == INBOX
-    request = Request(text, title=title, pin=pin, project=note.get("akmProject") or None)
-    of_the_note = Remark(by=note.get("akmBy"), cue=note.get("akmWhen"), topic=note.get(TOPIC))
-    said = item.remark if item else of_the_note
-    request = replace(
-        request,
-        file=old.path if by_hand else None,
-        when=said.cue,
-        topic=said.topic,
-        by=said.by,
-        day=said.date,
-        standing=standing_of(note, old.item),
-    )
-    if had_pointers:  # they move with it, so it needs no new one
-        request, decision = replace(request, pin=False), replace(decision, chosen=False)
-    routed = Filing(edit, request, incoming_note(text), decision).file()
-    new = Address.of_item(routed.path or "", routed.item)
-    relink.repoint(edit, links, old, new)
+
+    routed = Filing(edit, request, incoming_note(request.text), decision).file()
+    relink.repoint(edit, links, old, routed.address)
     if routed.outcome == "filed":
-        relink.rebase(edit, old.path, new.path)
-    advice = [] if had_pointers else routed.advice
-    return Moved(new.path, new.item, advice + relink.left_behind(edit, links, new))
+        relink.rebase(edit, old.path, routed.address.path)
+    advice = relink.left_behind(edit, links, routed.address)
+    if not keeps_its_pins:
+        advice = routed.advice + advice
+    return Moved(routed.address.path, routed.item, advice)
+
+
+def _as_request(note: Note, item: Item | None) -> Request:
+    """Makes the request that would file a note or an item again, with its writer, cue and standing."""
+    project = note.get("akmProject") or None
+    if item:
+        return Request(
+            item.text,
+            project=project,
+            when=item.remark.cue,
+            topic=item.remark.topic,
+            by=item.remark.by,
+            day=item.remark.date,
+            standing=standing_of(note, item.id),
+        )
+    request = Request(
+        note.text,
+        project=project,
+        when=note.get("akmWhen"),
+        topic=note.get(TOPIC),
+        by=note.get("akmBy"),
+        standing=standing_of(note),
+    )
+    if _is_plain(note) and note.get("akmLayer"):
+        request = replace(request, text=note.body)
+    if top_folder(note.path) == INBOX and not note.get("akmReceived"):
+        request = replace(request, file=note.path)  # it was dropped in by hand, and keeps its name
+    return request
+
+
+def _twin_of(edit: VaultEdit, note: Note) -> Body | None:
+    """Finds a filed copy of a note whose own header must not be lost, and that reaches all who hear it."""
+    if _is_plain(note):
+        return None
+    for body in edit.catalog.holders(note.body):
+        is_filed = body.path != note.path and is_live(body.path)
+        if is_filed and covers(audience_in(edit.note(body.path)), audience_in(note)):
+            return body
+    return None
 
 
 def _is_plain(note: Note) -> bool:
-    """Whether its header has nothing but what akm wrote."""
-    generated = note.get("description") in (
-        "",
-        gist.description(note.body.strip("\n") or note.stem),
-    )
-    return generated and set(note.header.lines) <= {*NOTE_SCHEMA["required"], *KEPT_BY_AN_ITEM}
+    """Tells whether a note's header has nothing but what akm wrote."""
+    generated = gist.description(note.body.strip("\n") or note.stem)
+    own_keys = set(note.header.lines) - {*NOTE_SCHEMA["required"], *KEPT_BY_AN_ITEM}
+    return note.get("description") in ("", generated) and not own_keys
 
 
 def _becomes_an_item(note: Note, kind: Kind) -> bool:
-    wanted = kind.variety == PREFERENCE or kind.layer == "operational-memory"
-    return (
-        wanted and _is_plain(note) and not note.header.problem and not any(i.id for i in note.items)
-    )
+    """Tells whether a note that is refiled as a preference or a rule can become one bullet of a list."""
+    if kind.variety != PREFERENCE and kind.layer != "operational-memory":
+        return False
+    return _is_plain(note) and not note.header.problem and not any(item.id for item in note.items)
 
 
-def _relocate(
-    edit: VaultEdit, note: Note, name: str | None, kind: Kind | None
-) -> tuple[Address, list[str]]:
-    old = Address(note.path)
+def _relocate(edit: VaultEdit, note: Note, name: str | None, kind: Kind | None) -> Moved:
+    """Moves a whole note to a new name or to the folder of a new kind. Its old name becomes an alias."""
     refuse_start_file(edit, note.path, "Move")
-    folder, stem = note.path.rpartition("/")[0], _stem(edit, name, note.path) if name else note.stem
+    old = Address(note.path)
+    new = Address(_new_path(edit, note, name, kind))
+    if new != old and edit.exists(new.path):
+        message = f"{new.path} exists already; nothing was changed. Give another name."
+        raise AkmError("exists", message)
     fields: dict[str, Value] = {}
     if kind:
-        project = note.get("akmProject") if kind.type == "context" else ""
-        folder = project_folder(edit.vault, project) if project else kind.folder
         fields = _fields_for(edit, note, kind)
-        if kind.layer == "source" and not re.match(r"\d{4}-\d\d-\d\d", stem):
-            stem = _stem(edit, f"{edit.today}-{stem}", note.path)
-    new = Address(f"{folder}/{stem}.md")
-    if new != old and edit.exists(new.path):
-        raise AkmError(
-            "exists", f"{new.path} exists already; nothing was changed. Give another name."
-        )
-    if fold(stem) != fold(note.stem):
-        others = [alias for alias in note.get_list("aliases") if fold(alias) != fold(stem)]
+    stem = fold(stem_of(new.path))
+    if stem != fold(note.stem):
+        others = [alias for alias in note.get_list("aliases") if fold(alias) != stem]
         fields["aliases"] = [*others, note.stem]
     links = relink.linking_to(edit, old)
     if fields:
@@ -225,10 +256,27 @@ def _relocate(
         relink.repoint(edit, links, old, new)
         relink.rebase(edit, old.path, new.path)
     edit.log(f"Refiled as {kind.name}" if kind else f"Renamed from {note.stem}", new)
-    return new, relink.left_behind(edit, links, new)
+    return Moved(new.path, None, relink.left_behind(edit, links, new))
+
+
+def _new_path(edit: VaultEdit, note: Note, name: str | None, kind: Kind | None) -> str:
+    """Works out where a note goes. A source's name starts with a date."""
+    folder = note.path.rpartition("/")[0]
+    stem = note.stem
+    if name:
+        stem = _free_stem(edit, name, note.path)
+    if kind is None:
+        return f"{folder}/{stem}.md"
+    folder = kind.folder
+    if kind.type == "context" and note.get("akmProject"):
+        folder = project_folder(edit.vault, note.get("akmProject"))
+    if kind.layer == "source" and not re.match(r"\d{4}-\d\d-\d\d", stem):
+        stem = _free_stem(edit, f"{edit.today}-{stem}", note.path)
+    return f"{folder}/{stem}.md"
 
 
 def _fields_for(edit: VaultEdit, note: Note, kind: Kind) -> dict[str, Value]:
+    """Gives the header fields that a note needs in the layer of its new kind."""
     fields = header_repairs(note, edit.today)
     fields |= {"akmLayer": LAYER_OF_TYPE[kind.type].name, "akmType": kind.type}
     fields |= {"date modified": edit.today, "akmSourceHash": None}
@@ -242,8 +290,10 @@ def _fields_for(edit: VaultEdit, note: Note, kind: Kind) -> dict[str, Value]:
     return fields
 
 
-def _stem(edit: VaultEdit, name: str, path: str) -> str:
+def _free_stem(edit: VaultEdit, name: str, path: str) -> str:
+    """Makes a name safe for a file, and refuses it if a note other than that at `path` has it."""
     stem = safe_name(name.removesuffix(".md"), ascii_only=edit.vault.settings.ascii_names)
-    if others := [p for p in edit.catalog.by_stem.get(fold(stem), []) if p != path]:
-        raise AkmError("exists", f"{others[0]} has that name; nothing was changed. Give another.")
+    for other in edit.catalog.by_stem.get(fold(stem), []):
+        if other != path:
+            raise AkmError("exists", f"{other} has that name; nothing was changed. Give another.")
     return stem

@@ -1,8 +1,8 @@
 """What a reply says of the notes near a new one: those that are alike, and those that disagree."""
 
-import shlex
 from dataclasses import replace
 
+from akm.display import command
 from akm.routing.request import Conflict, Routed, Similar
 from akm.search.similar import similar_to
 from akm.secrets import mask
@@ -14,71 +14,76 @@ from akm.vault.edit import VaultEdit
 from akm.vault.layers import CONSTRAINTS, HANDOFFS, MEMORY, PROJECTS, USERS
 from akm.vault.naming import project_key
 
-_COMPARED = 300
+_COMPARED = 300  # the newest memos of a kind
+_NAMED = 3  # of each sort, in a reply
+_QUOTED = 200  # characters
 
 
 def with_neighbours(edit: VaultEdit, routed: Routed, text: str) -> Routed:
-    project, path = project_key(routed.project or ""), routed.path or ""
-    new = edit.note(path).item(routed.item or "")
-    is_ruling = path.startswith((USERS, CONSTRAINTS, MEMORY)) or (new and new.remark.kind)
-    conflicts = _conflicts(edit, text, project) if is_ruling else []
-    advice = [*routed.advice, *(_other_handoffs(edit, project) if routed.type == "handoff" else [])]
+    """Adds to a reply the notes that are like the new text, and those that seem to disagree with it."""
+    project = project_key(routed.project or "")
+    advice = list(routed.advice)
+    if routed.type == "handoff":
+        advice += _other_handoffs(edit, project)
+    conflicts = []
+    if _is_ruling(edit, routed.address):
+        conflicts = _conflicts(edit, text, project)
     if conflicts:
-        older = shlex.quote(str(Address.of_item(conflicts[0].path, conflicts[0].item)))
-        advice.append(
-            f"Both stand. If the older is wrong now, the user can run: akm archive {older}"
-        )
-        conflicts.append(Conflict(path, routed.item, text))
-    return replace(
-        routed, similar=_similar(edit, text, project), conflicts=conflicts, advice=advice
-    )
+        older = Address.of_item(conflicts[0].path, conflicts[0].item)
+        archiving = command("archive", str(older))
+        advice.append(f"Both stand. If the older is wrong now, the user can run: {archiving}")
+        conflicts.append(Conflict(routed.address.path, routed.item, text))
+    similar = _similar(edit, text, project)
+    return replace(routed, similar=similar, conflicts=conflicts, advice=advice)
+
+
+def _is_ruling(edit: VaultEdit, address: Address) -> bool:
+    """Tells whether a body is a preference or a rule."""
+    if address.path.startswith((USERS, CONSTRAINTS, MEMORY)):
+        return True
+    item = edit.item(address)
+    return bool(item and item.remark.kind)
 
 
 def _similar(edit: VaultEdit, text: str, project: str) -> list[Similar]:
-    """Only what may be replaced: nothing of another project, no source and no safety rule."""
+    """Lists the bodies that say much the same, each with the commands that join or replace it."""
     found = []
     for address, score in similar_to(edit.catalog, text):
-        note = edit.note(address.path)
-        item = note.item(address.item or "")
-        old = item.text if item else note.body
-        is_kept = note.layer == "source" or is_vital(old) or (item and item.remark.kind == "pin")
-        is_kept = is_kept or edit.vault.listener.share_of(edit.standing(address)) != "text"
-        if edit.exists(address.path) and project_key(note.project) == project and not is_kept:
-            into = f"akm route TEXT --into {shlex.quote(address.path)}"
-            supersedes = f"akm route TEXT --supersedes {shlex.quote(str(address))}"
-            found.append(
-                Similar(
-                    address.path,
-                    address.item,
-                    score,
-                    into,
-                    supersedes,
-                    gist.shorten(gist.plain(mask(old)), 200),
-                )
-            )
+        if not _may_be_replaced(edit, address, project):
+            continue
+        into = command("route", "TEXT", "--into", address.path)
+        supersedes = command("route", "TEXT", "--supersedes", str(address))
+        quoted = gist.shorten(gist.plain(mask(edit.words_at(address))), _QUOTED)
+        found.append(Similar(address.path, address.item, score, into, supersedes, quoted))
     return found
 
 
+def _may_be_replaced(edit: VaultEdit, address: Address, project: str) -> bool:
+    """Tells whether a body is of this project, and is no source, pin, safety rule or outside text."""
+    note = edit.note(address.path)
+    item = note.item(address.item)
+    if not edit.exists(address.path) or project_key(note.project) != project:
+        return False
+    if note.layer == "source" or (item and item.remark.kind == "pin"):
+        return False
+    is_quoted = edit.vault.listener.share_of(edit.standing(address)) == "text"
+    return is_quoted and not is_vital(edit.words_at(address))
+
+
 def _conflicts(edit: VaultEdit, text: str, project: str) -> list[Conflict]:
+    """Lists the preferences and rules of the same scope that seem to disagree with a text."""
     from akm.text.conflicts import disagreement  # its patterns are slow to compile
 
-    memos = fresh_memos(edit.vault, *((PROJECTS,) if project else (USERS, CONSTRAINTS, MEMORY)))
-    older = memos.of_kinds(["preference", "rule"], project, _COMPARED)
-    return [
-        Conflict(memo.path, memo.item, memo.text)
-        for memo in older
-        if "outside" not in (memo.kind, memo.origin) and disagreement(memo.text, text)
-    ][:3]
+    folders = [PROJECTS] if project else [USERS, CONSTRAINTS, MEMORY]
+    older = fresh_memos(edit.vault, *folders).of_kinds(["preference", "rule"], project, _COMPARED)
+    trusted = [memo for memo in older if "outside" not in (memo.kind, memo.origin)]
+    rivals = [memo for memo in trusted if disagreement(memo.text, text)]
+    return [Conflict(memo.path, memo.item, memo.text) for memo in rivals[:_NAMED]]
 
 
 def _other_handoffs(edit: VaultEdit, project: str) -> list[str]:
+    """Reminds the caller of the project's earlier handoffs that are still open."""
     others = fresh_memos(edit.vault, HANDOFFS).of_kinds(["handoff"], project, _COMPARED)
-    paths = [
-        shlex.quote(memo.path)
-        for memo in others
-        if memo.kind == "handoff" and memo.status != "done"
-    ][:3]
-    return [
-        f"An earlier handoff is still open. If it is finished: akm agent handoff done {path}"
-        for path in paths
-    ]
+    still_open = [memo for memo in others if memo.kind == "handoff" and memo.status != "done"]
+    finishing = [command("agent", "handoff", "done", memo.path) for memo in still_open[:_NAMED]]
+    return [f"An earlier handoff is still open. If it is finished: {line}" for line in finishing]

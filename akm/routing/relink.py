@@ -22,8 +22,9 @@ class Inbound:
 
 
 def linking_to(edit: VaultEdit, old: Address) -> Inbound:
-    """Ask before it moves."""
-    catalog, inbound = edit.catalog, Inbound()
+    """Finds all links that lead to a note or an item. Call this before it moves."""
+    catalog = edit.catalog
+    inbound = Inbound()
     rules = (
         p for p in catalog.listing.others if posixpath.dirname(p) == SYSTEM and p.endswith(".md")
     )
@@ -31,9 +32,10 @@ def linking_to(edit: VaultEdit, old: Address) -> Inbound:
     readable = {path for path in others if not edit.vault.read(path).unreadable}
     for path in sorted({source for source, _ in catalog.backlinks(old.path)} | readable):
         note = edit.note(path)
+        links = canvas.links_in(note.text) if canvas.is_canvas(path) else note.links
         written = {
             (link.target, link.anchor)
-            for link in (canvas.links_in(note.text) if canvas.is_canvas(path) else note.links)
+            for link in links
             if old.anchor in ("", link.anchor) and catalog.resolve(link.target, path) == [old.path]
         }
         if written and (path.startswith(SOURCES) or note.layer == "source"):
@@ -44,15 +46,16 @@ def linking_to(edit: VaultEdit, old: Address) -> Inbound:
 
 
 def repoint(edit: VaultEdit, inbound: Inbound, old: Address, new: Address) -> None:
-    """Send the links that `linking_to` found to the new place."""
+    """Sends the links that `linking_to` found to the new place."""
     for source, written in inbound.links.items():
-        path = source if edit.exists(source) else new.path  # a note may link to itself
-        if source != old.path or edit.exists(source) or not new.anchor:
-            _repoint_in(edit, path, written, old, new)
+        if edit.exists(source):
+            _repoint_in(edit, source, written, old, new)
+        elif source != old.path or not new.anchor:  # the note that has moved links to itself
+            _repoint_in(edit, new.path, written, old, new)
 
 
 def left_behind(edit: VaultEdit, inbound: Inbound, new: Address) -> list[str]:
-    """A line for each source whose link has stopped leading to the note."""
+    """Tells the user of each source whose link has stopped leading to the note."""
     return [
         f"{path} still links to the old name or place: a source is never edited."
         for path in inbound.in_sources
@@ -64,14 +67,16 @@ def left_behind(edit: VaultEdit, inbound: Inbound, new: Address) -> list[str]:
 
 
 def rebase(edit: VaultEdit, old: str, new: str) -> None:
-    """Mend the relative links in a note that has moved to another folder."""
+    """Mends the relative links in a note that has moved to another folder."""
 
     def moved(link: Link) -> str | None:
         led = edit.catalog.resolve(link.target, old)
         was_relative = not link.wiki or edit.catalog.resolve(link.target, new) != led
         if len(led) != 1 or not was_relative or link.target.startswith("/"):
             return None
-        return led[0].removesuffix(".md") if link.wiki else _relative(led[0], new)
+        if link.wiki:
+            return led[0].removesuffix(".md")
+        return _relative(led[0], new)
 
     if posixpath.dirname(old) != posixpath.dirname(new) and edit.note(new).layer != "source":
         edit.write(new, retarget(edit.text(new), moved, lambda link: "/" not in link.target))
@@ -80,23 +85,27 @@ def rebase(edit: VaultEdit, old: str, new: str) -> None:
 def _repoint_in(
     edit: VaultEdit, path: str, written: set[tuple[str, str]], old: Address, new: Address
 ) -> None:
+    """Rewrites in one file the links that are spelled as in `written`, so that they lead to `new`."""
     target = edit.catalog.link_target(new.path)
-    anchor = f"#{new.anchor}" if old.anchor or new.anchor else ""
+    if old.anchor or new.anchor:
+        target += f"#{new.anchor}"
 
     def moved(link: Link) -> str | None:
         if (link.target, link.anchor) not in written:
             return None
         if link.is_card:
             return new.path
-        return target + anchor if link.wiki else _relative(new.path, path)
+        if link.wiki:
+            return target
+        return _relative(new.path, path)
 
     def is_alias(link: Link) -> bool:
         return fold(stem_of(link.target)) not in (fold(stem_of(old.path)), fold(stem_of(new.path)))
 
-    text = edit.text(path)
-    edit.write(
-        path, (canvas.retarget if canvas.is_canvas(path) else retarget)(text, moved, is_alias)
-    )
+    if canvas.is_canvas(path):
+        edit.write(path, canvas.retarget(edit.text(path), moved, is_alias))
+    else:
+        edit.write(path, retarget(edit.text(path), moved, is_alias))
 
 
 def _relative(path: str, source: str) -> str:

@@ -5,6 +5,7 @@ from typing import Annotated, Literal, NamedTuple
 
 from akm.parameters import ANYONE, Parameter
 from akm.vault.audience import Origin, Standing
+from akm.vault.catalog import Address
 from akm.vault.repositories import Repository
 
 Outcome = Literal["filed", "appended", "duplicate", "inbox", "refused"]
@@ -55,6 +56,7 @@ class RouteOptions:
     topic: Annotated[Text, Parameter(ANYONE, TOPIC_HELP, "TEXT")] = None
 
     def request(self, by: str = "", around: "Around | None" = None) -> "Request":
+        """Adds to these options who is calling, and from where."""
         given = {field.name: getattr(self, field.name) for field in fields(RouteOptions)}
         return Request(**given, by=by, around=around)
 
@@ -71,7 +73,7 @@ class Around(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True)
 class Request(RouteOptions):
-    """With what akm knows of where the text came from."""
+    """A text to file, with its options and with what akm knows of where it came from."""
 
     file: str | None = None  # where it was read from
     origins: tuple[str, ...] = ()  # where an import found it
@@ -127,3 +129,8 @@ class Routed:
     project: str | None = None
     origin: Origin | None = None
     audience: str | None = None
+
+    @property
+    def address(self) -> Address:
+        """Where the text is. A text that was refused has no address."""
+        return Address.of_item(self.path or "", self.item)

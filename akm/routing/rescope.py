@@ -27,7 +27,7 @@ def rescope(edit: VaultEdit, old: Address, standing: Standing) -> Address:
     if is_same(edit.standing(old), standing):
         return old
     note = edit.note(old.path)
-    item = note.item(old.item or "")
+    item = note.item(old.item)
     was_pinned = pins.unpin(edit, old, by_hand_too=False)
     if item:
         new = _rescope_item(edit, old, standing)
@@ -45,7 +45,7 @@ def is_same(one: Standing, other: Standing) -> bool:
 
 
 def set_topic(edit: VaultEdit, address: Address, topic: str) -> None:
-    if item := edit.note(address.path).item(address.item or ""):
+    if item := edit.note(address.path).item(address.item):
         edit.amend_remark(address.path, item, topic=as_topic(topic))
     else:
         edit.set_fields(address.path, {TOPIC: as_topic(topic) or None})
@@ -86,7 +86,7 @@ def _path_for(edit: VaultEdit, note: Note, project: str) -> str:
 
 def _rescope_item(edit: VaultEdit, old: Address, standing: Standing) -> Address:
     note = edit.note(old.path)
-    item = note.item(old.item or "")
+    item = note.item(old.item)
     assert item is not None
     remark = item.remark._replace(
         date=item.remark.date or note.get("date created")[:10] or edit.today,

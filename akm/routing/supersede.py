@@ -31,7 +31,7 @@ def supersede(
     old = find_body(edit, request.supersedes or "")
     refuse_a_group(edit, old)
     note = edit.note(old.path)
-    item = note.item(old.item or "")
+    item = note.item(old.item)
     decision = decision or _as_the_old_one(note, old, incoming.body)
     was_pinned = bool(pins.pins_of(edit, old) or (item and item.remark.pinned))
     request = replace(
@@ -91,7 +91,7 @@ def _as_the_old_one(note: Note, old: Address, text: str) -> Decision:
     kind = kind_at(old.path, note.layer, note.get("akmType"))
     if kind is None:
         raise AkmError("usage", f"{old.path} has no layer yet. Add --as.")
-    item = note.item(old.item or "")
+    item = note.item(old.item)
     if item and (old.path.startswith(USERS) or item.remark.kind == PREFERENCE):
         kind = Kind("context", PREFERENCE)
     return settled(kind, text, f"it replaces {old}", chosen=old.path.startswith(MEMORY))

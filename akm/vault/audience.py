@@ -60,19 +60,21 @@ class Listener(NamedTuple):
         return "text"
 
     def hears(self, standing: Standing) -> bool:
-        """Whether it may know of a note at all."""
+        """Tells whether this listener may know of a note at all."""
         return self.share_of(standing) != "nothing"
 
     def may_retire(self, standing: Standing) -> bool:
-        """Whether it may replace, archive or narrow a note. Nobody overrules a higher origin."""
+        """Tells whether this listener may replace, archive or narrow a note of this standing."""
         if self.in_group:
             return standing.audience == self.name
         return lowest(self.origin, standing.origin) == standing.origin
 
     def working_on(self, projects: tuple[str, ...] | None) -> "Listener":
+        """Gives the same listener in these projects, or with None in all of them."""
         return self._replace(projects=projects)
 
     def also_on(self, project: str) -> "Listener":
+        """Gives the same listener with one more project."""
         if self.projects is None:
             return self
         return self.working_on((*self.projects, project))
@@ -84,19 +86,23 @@ class Listener(NamedTuple):
     @property
     def name(self) -> str:
         """The name by which an audience takes it in."""
-        return self.instance + GROUP if self.in_group else self.instance
+        if self.in_group:
+            return self.instance + GROUP
+        return self.instance
 
     @property
     def origin(self) -> Origin:
         """The highest origin that what it saves can have."""
         if self.is_user:
             return "user"
-        return "outside" if self.in_group else "agent"
+        if self.in_group:
+            return "outside"
+        return "agent"
 
     @property
     def project(self) -> str | None:
         """The innermost of its projects."""
-        return self.projects[0] if self.projects else None
+        return next(iter(self.projects or ()), None)
 
     @property
     def project_keys(self) -> list[str]:
@@ -113,11 +119,12 @@ ANY_AGENT = Listener("agent", projects=())  # one of the user's own, of which no
 
 
 def names_in(audience: str) -> list[str]:
+    """Splits an audience into its names."""
     return audience.split(",")
 
 
 def covers(audience: str, other: str) -> bool:
-    """Whether everyone in the `other` audience is in this one too."""
+    """Tells whether everyone in the `other` audience is in this one too."""
     names = names_in(audience)
     if OPEN in names:
         return True
@@ -129,19 +136,20 @@ def covers(audience: str, other: str) -> bool:
 
 
 def joined(*audiences: str) -> str:
-    """The audience of everyone who is in any of these, in its one spelling."""
+    """Gives the audience of everyone who is in any of these, in its one spelling."""
     names = {name for audience in audiences for name in names_in(audience)} - {"", NOBODY}
     needed = [name for name in names if not any(covers(other, name) for other in names - {name})]
     return ",".join(sorted(needed)) or NOBODY
 
 
 def in_both(one: str, other: str) -> str:
-    """The audience of those who are in each of these two."""
+    """Gives the audience of those who are in each of these two."""
     names = [*names_in(one), *names_in(other)]
     return joined(*(name for name in names if covers(one, name) and covers(other, name)))
 
 
 def lowest(*origins: Origin) -> Origin:
+    """Picks the origin that has the least authority."""
     return min(origins, key=ORIGINS.index)
 
 

@@ -21,21 +21,30 @@ from akm.vault.vault import Vault
 
 
 class Address(NamedTuple):
+    """Where something is: a note, and in it a heading or an item's `^id`."""
+
     path: str
     anchor: str = ""
 
     @classmethod
     def of_item(cls, path: str, item: str | None) -> "Address":
-        """The item with this block id, or the whole note when there is none."""
-        return cls(path, f"^{item}" if item else "")
+        """Makes the address of the item with this id, or of the whole note when there is none."""
+        if item:
+            return cls(path, f"^{item}")
+        return cls(path)
 
     def __str__(self) -> str:
-        """As a NOTE argument."""
-        return f"{self.path}#{self.anchor}" if self.anchor else self.path
+        """Spells it as a NOTE argument."""
+        if self.anchor:
+            return f"{self.path}#{self.anchor}"
+        return self.path
 
     @property
     def item(self) -> str | None:
-        return self.anchor[1:] if self.anchor.startswith("^") else None
+        """The id of the item that it names, if it names one."""
+        if self.anchor.startswith("^"):
+            return self.anchor[1:]
+        return None
 
 
 class Catalog:
@@ -55,6 +64,7 @@ class Catalog:
         self._removed: set[str] = set()
 
     def cache(self, database: Database) -> Cache:
+        """Opens one of the cache's databases, up to date."""
         if database not in self._caches:
             [self._caches[database]] = fresh(self.vault, self.listing, database)
         return self._caches[database]
@@ -70,6 +80,7 @@ class Catalog:
 
     @cached_property
     def files(self) -> Resolver:
+        """Finds the file that a link leads to."""
         outsiders = set(self.outsiders)
         fallbacks = (path for path in self.listing.others if path not in outsiders)
         return Resolver([*self.listing.notes, *self.outsiders], fallbacks)
@@ -79,10 +90,12 @@ class Catalog:
         return self.files.by_stem
 
     def reserve(self, path: str) -> None:
+        """Takes a name for a note that is still to be written."""
         self.files.add(path)
         self._removed.discard(path)
 
     def add(self, note: Note) -> None:
+        """Makes a planned note known, with the texts that it holds."""
         self.reserve(note.path)
         for key, item in bodies_of(note).items():
             self.add_body(key, Body(note.path, item, note.get("akmProject")))
@@ -99,16 +112,17 @@ class Catalog:
         self._removed.add(f"{path}#{item}")
 
     def is_taken(self, key: str) -> bool:
+        """Tells whether a file or an alias has this name."""
         return bool(self.by_stem.get(key) or self._named(key, headers.ALIAS))
 
     def notes(self, *, deprecated: bool = True, **equal: str) -> list[NoteSummary]:
-        """Such as `notes(layer="procedure")`, by path."""
+        """Lists the notes whose fields have these values, as in `notes(layer="procedure")`."""
         found = headers.summaries(self._headers, equal, deprecated=deprecated)
         listed = (note for note in found if note.path in self.listing.notes)
         return [note for note in listed if self.vault.listener.hears(note.standing)]
 
     def kept_notes(self) -> set[str]:
-        """The notes that some of the user's own sessions may not hear."""
+        """Lists the notes that some of the user's own sessions may not hear."""
         return headers.kept_notes(self._headers)
 
     def open_failures(self) -> list[str]:
@@ -132,20 +146,22 @@ class Catalog:
         ]
 
     def resolve(self, target: str, source: str = "") -> list[str]:
-        """What a link leads to: a file, else an alias or a first heading, which Obsidian ignores."""
+        """Finds what a link leads to: a file, else an alias or a first heading, which Obsidian ignores."""
         key = link_key(target).rstrip("/")
         found = self.files.resolve(target, source)
         return found or self._named(key, headers.ALIAS) or self._named(key, headers.HEADING)
 
     def find(self, reference: str) -> Address:
-        """The one note that a NOTE argument names: a path, stem, handle, wikilink or `stem#^id`.
+        """Finds the one note that a NOTE argument names: a path, stem, handle, wikilink or `stem#^id`.
 
         A note that is kept from the listener does not exist. One of another project can be named.
         """
         target = reference.strip().removeprefix("!").removeprefix("[[").removesuffix("]]")
         target = target.replace("\\", "/").removeprefix(f"{self.vault.root.as_posix()}/")
-        name, anchor = target, ""
-        if not (paths := self.resolve(name)):
+        name = target
+        anchor = ""
+        paths = self.resolve(name)
+        if not paths:  # a file's own name may have a `#` in it, so the whole is tried first
             name, _, anchor = target.partition("|")[0].partition("#")
             paths = self.resolve(name)
         if not paths and name.startswith("@"):
@@ -162,18 +178,21 @@ class Catalog:
         return Address(paths[0], anchor.strip())
 
     def link_target(self, path: str) -> str:
-        """The shortest spelling that leads to this note alone."""
+        """Gives the shortest spelling of a link that leads to this note alone."""
         stem = stem_of(path)
-        return stem if self.by_stem.get(fold(stem), [path]) in ([], [path]) else path[:-3]
+        if self.by_stem.get(fold(stem), []) in ([], [path]):
+            return stem
+        return path[: -len(".md")]
 
     def link_keys(self) -> set[str]:
         return headers.link_keys(self._headers)
 
     def links(self, key: str | None = None) -> list[StoredLink]:
-        """All of them, or those whose target has this `link_key`."""
+        """Lists all links, or those whose target has this `link_key`."""
         return [k for k in headers.links(self._headers, key) if k.source in self.listing.notes]
 
     def backlinks(self, path: str) -> list[tuple[str, int]]:
+        """Lists the notes that link to this one, each with the line of the link."""
         stem = fold(stem_of(path))
         names = {stem, *headers.other_names(self._headers, path)}
         keys = names | self._paths_linked.get(stem, set())
@@ -193,5 +212,6 @@ class Catalog:
         return found
 
     def _named(self, key: str, kind: int) -> list[str]:
+        """Lists the notes that have this name as an alias, or as their first heading."""
         paths = headers.notes_called(self._headers, key, kind)
         return [path for path in paths if path in self.listing.notes and path not in self._removed]

@@ -7,16 +7,17 @@ from akm.vault.vault import Vault
 
 
 def user_note(vault: Vault) -> str:
+    """Gives the path of the note that collects the user's preferences."""
     return f"{USERS}/{vault.settings.user}.md"
 
 
 def project_folder(vault: Vault, name: str) -> str:
-    """Holds the project's longer notes."""
+    """Gives the folder that holds a project's longer notes."""
     return f"{PROJECTS}/{slug(name, ascii_only=vault.settings.ascii_names)}"
 
 
 def project_notes(vault: Vault, name: str) -> list[str]:
-    """The names that its cumulative note may have: the second where the first was taken."""
+    """Lists the paths that a project's own note may have. The last is for when the usual one is taken."""
     folder = project_folder(vault, name)
     by_hand = (p for p in (vault.root / PROJECTS).glob("*.md") if slug(fold(p.stem)) == slug(name))
     found = sorted(f"{PROJECTS}/{path.name}" for path in by_hand)

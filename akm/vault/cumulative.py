@@ -20,27 +20,33 @@ RULES = f"{CONSTRAINTS}/standing-rules.md"
 
 
 def own_note(edit: VaultEdit, audience: str = MINE) -> str:
+    """Gives the path of the note of the user's preferences, which is begun if need be."""
     return _begun(edit, user_note(edit.vault), audience, "user", edit.vault.settings.user)
 
 
 def rules_note(edit: VaultEdit, audience: str = MINE) -> str:
+    """Gives the path of the note of the standing rules, which is begun if need be."""
     title = phrase(edit.vault.settings.language, "rules_title")
     return _begun(edit, RULES, audience, "rules", title)
 
 
 def project_note(edit: VaultEdit, project: str, audience: str = MINE) -> str:
+    """Gives the path of a project's own note, which is begun if need be."""
     *_, usual, other = paths = project_notes(edit.vault, project)
-    if path := next(filter(edit.exists, paths), None):
+    path = next(filter(edit.exists, paths), None)
+    if path:
         note = edit.note(path)
         if not note.get("akmProject") and note.header.end and not note.header.problem:
             edit.set_fields(path, {"akmProject": project})
+    elif edit.catalog.is_taken(link_key(stem_of(usual))):
+        path = other
     else:
-        path = other if edit.catalog.is_taken(link_key(stem_of(usual))) else usual
+        path = usual
     return _begun(edit, path, audience, "project", project, project)
 
 
 def sister_of(edit: VaultEdit, path: str, audience: str) -> str:
-    """The path of the note that does the job of `path` for this audience. It may not exist yet."""
+    """Gives the path of the note that does the job of `path` for this audience. It may not exist yet."""
 
     def fits(candidate: str) -> bool:
         return not edit.exists(candidate) or audience_in(edit.note(candidate)) == audience
@@ -57,6 +63,7 @@ def sister_of(edit: VaultEdit, path: str, audience: str) -> str:
 def _begun(
     edit: VaultEdit, path: str, audience: str, wording: str, name: str, project: str | None = None
 ) -> str:
+    """Creates a list for an audience, unless it exists, and returns its path."""
     path = sister_of(edit, path, audience)
     if not edit.exists(path):
         description = phrase(edit.vault.settings.language, wording, name=name)

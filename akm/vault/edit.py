@@ -31,10 +31,11 @@ T = TypeVar("T")
 
 
 class VaultEdit:
-    """Reads see the edits planned so far, so one change can file many notes."""
+    """Plans a change to a vault. Reads see the edits planned so far, so one change can file many notes."""
 
     def __init__(self, vault: Vault, changes: ChangeSet, *databases: Database) -> None:
-        self.vault, self.changes = vault, changes
+        self.vault = vault
+        self.changes = changes
         self.catalog = Catalog(vault, *databases)
         self.index = Index(changes, self.catalog)
         self.today = date.today().isoformat()
@@ -47,28 +48,40 @@ class VaultEdit:
         return self.changes.exists(self.vault.root / path)
 
     def text(self, path: str) -> str:
-        """Exactly as stored, for editing."""
+        """Reads a file's text exactly as it is stored, for editing."""
         return self.changes.text(self.vault.root / path)
 
     def note(self, path: str) -> Note:
         return Note(path, printable(self.text(path)))
 
+    def item(self, address: Address) -> Item | None:
+        """Finds the item at an address. It is None where the address names a whole note."""
+        return self.note(address.path).item(address.item)
+
+    def words_at(self, address: Address) -> str:
+        """Gives the text of the item at an address, or else the body of the note."""
+        item = self.item(address)
+        if item:
+            return item.text
+        return self.note(address.path).body
+
     def link(self, address: Address) -> str:
+        """Spells a wikilink that leads to this address and to no other."""
         return wikilink(self.catalog.link_target(address.path), address.anchor)
 
     def new_path(self, folder: str, title: str) -> str:
-        """A path whose stem no other note has."""
+        """Makes a path in a folder from a title, with a name that no other note has."""
         stem = slug(title, ascii_only=self.vault.settings.ascii_names)
         return f"{folder}/{self.namer.distinct(stem)}.md"
 
     def is_taken(self, key: str) -> bool:
-        """By a note or an alias, or by a note that the settings name and that may come later."""
+        """Tells whether a note or an alias has this name, or the settings keep it for a later note."""
         settings = self.vault.settings
         reserved = (settings.user, *map(stem_of, settings.roles.values()))
         return key in map(fold, reserved) or self.catalog.is_taken(key)
 
     def fields(self, description: str, note_type: str, trust: str) -> dict[str, Value]:
-        """The required fields of a new note."""
+        """Gives the header fields that every new note must have."""
         return {
             "description": description,
             "akmLayer": LAYER_OF_TYPE[note_type].name,
@@ -79,13 +92,14 @@ class VaultEdit:
         }
 
     def create(self, path: str, text: str) -> None:
+        """Writes a new note, and makes it known to the catalog and the index."""
         if self.exists(path):
             raise AkmError("exists", f"{path} exists already; nothing was changed. Rename it.")
         self.write(path, text)
         self.enter(path)
 
     def enter(self, path: str, remark: str | None = None) -> None:
-        """Make a new or moved note known to the catalog and the index."""
+        """Makes a new or moved note known to the catalog and the index."""
         self.catalog.add(self.note(path))
         self.list_in_index(path, remark)
 
@@ -104,28 +118,30 @@ class VaultEdit:
             self.index.add(path, note.description, remark=remark)
 
     def standing(self, address: Address) -> Standing:
+        """Gives the origin, the audience and the project of a note or an item."""
         return standing_of(self.note(address.path), address.item)
 
     def write(self, path: str, text: str) -> None:
         self.changes.write_text(self.vault.root / path, text)
 
     def append_lines(self, path: str, lines: Iterable[str], *, opening: str) -> None:
-        """Add to one of the lists in `99-system/`. A new one starts with `opening`."""
+        """Adds lines to one of the lists in `99-system/`. A new one starts with `opening`."""
         before = (self.text(path) or opening).removesuffix("\n")
         self.write(path, "\n".join([before, *lines, ""]))
 
     def revise(self, path: str, text: str) -> None:
-        """Write a note whose content has changed, and date it."""
+        """Writes a note whose content has changed, and dates it."""
         header = frontmatter.read_header(text)
         if "date modified" in header.fields and header.fields["date modified"] != self.today:
             text = frontmatter.with_fields(text, {"date modified": self.today})
         self.write(path, text)
 
     def set_fields(self, path: str, fields: Mapping[str, Value]) -> None:
-        if problem := self.note(path).header.problem:
-            raise AkmError(
-                "frontmatter-invalid", f"{path}:{problem[0]}: {problem[1]}. Nothing was changed."
-            )
+        """Sets fields in a note's header. A value of None removes its field."""
+        problem = self.note(path).header.problem
+        if problem:
+            line, reason = problem
+            raise AkmError("frontmatter-invalid", f"{path}:{line}: {reason}. Nothing was changed.")
         self.write(path, frontmatter.with_fields(self.text(path), fields))
 
     def append_item(
@@ -137,12 +153,17 @@ class VaultEdit:
         section: str = "",
         remark: Remark = NO_REMARK,
     ) -> Address:
-        """Above any section or lead-in, unless it is to end a `section`, which is begun if need be."""
-        before, below = self.text(path), None
+        """Adds an item to a note, and returns its address.
+
+        It goes above any section or lead-in, unless it is to end a `section`, which is begun if need be.
+        """
+        before = self.text(path)
+        below = None
+        found = section and self.note(path).section(section)
         if not section:
             below = items.neutral_end(before)
-        elif found := self.note(path).section(section):
-            below = found[1]
+        elif found:
+            _, below = found
         else:
             before = f"{markdown.with_fence_closed(before.rstrip())}\n\n## {section}\n"
         item_id = items.new_id(text, before)
@@ -150,7 +171,13 @@ class VaultEdit:
         self.catalog.add_body(body_key(text), Body(path, item_id, project))
         return Address(path, f"^{item_id}")
 
+    def remove_item(self, path: str, item: Item) -> None:
+        """Takes an item out of its note. Links to it are the caller's business."""
+        self.revise(path, items.without_item(self.text(path), item))
+        self.catalog.remove_body(path, item.id)
+
     def amend_remark(self, path: str, item: Item, **values: Any) -> None:
+        """Changes values in an item's hidden remark, such as its cue."""
         remark = item.remark._replace(**{"date": item.remark.date or self.today, **values})
         self.write(path, items.with_remark(self.text(path), item, remark))
 
@@ -160,8 +187,9 @@ class VaultEdit:
         self.changes.delete(self.vault.root / path)
 
     def move(self, old: str, new: str) -> None:
-        """Move the file as it is, and its line in the index. Links are the caller's business."""
-        root, remark = self.vault.root, self.index.remove(old)
+        """Moves a file as it is, and its line in the index. Links are the caller's business."""
+        root = self.vault.root
+        remark = self.index.remove(old)
         self.index.retarget(old, stem_of(new))
         content = self.changes.read(root / old)
         self.catalog.remove(old)
@@ -171,16 +199,21 @@ class VaultEdit:
         self.moves[old] = new
 
     def log(self, change: str, address: Address) -> None:
+        """Notes what happened to a note, for the vault's log and the summary of the change."""
         self._log.append((gist.plain(change).replace("|", "/"), self.link(address)))
 
     def finish(self) -> None:
+        """Writes the index and the log, and sums the change up if nothing else has."""
         self.index.flush()
-        if self._log:
-            lines = [f"- {self.today} | {change} | {link}" for change, link in self._log]
-            self.append_lines(LOG, lines, opening="# Log\n\n")
-            change, link = self._log[0]
-            more = f", and {len(lines) - 1} more" if len(lines) > 1 else ""
-            self.changes.summary = self.changes.summary or f"{change}: {link[2:-2]}{more}"
+        if not self._log:
+            return
+        lines = [f"- {self.today} | {change} | {link}" for change, link in self._log]
+        self.append_lines(LOG, lines, opening="# Log\n\n")
+        change, link = self._log[0]
+        summary = f"{change}: {link.removeprefix('[[').removesuffix(']]')}"
+        if len(lines) > 1:
+            summary += f", and {len(lines) - 1} more"
+        self.changes.summary = self.changes.summary or summary
 
 
 def edit_vault(
@@ -190,7 +223,7 @@ def edit_vault(
     *databases: Database,
     outside: bool = False,
 ) -> tuple[T, Receipt]:
-    """Run `plan` as one change. `databases` are those of the cache that it is going to read."""
+    """Runs `plan` as one change. `databases` are those of the cache that it is going to read."""
 
     def planned(changes: ChangeSet) -> T:
         edit = VaultEdit(vault, changes, *databases)

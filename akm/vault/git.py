@@ -29,18 +29,19 @@ _PROBE = f"{LAYERS['knowledge'].folder}/any-note.md"
 
 
 def git(root: Path, *args: str, stdin: bytes = b"", timeout: float = _TIMEOUT) -> Ran:
-    """Called directly: every write commits, and GitPython takes longer to load than that."""
+    """Runs git in a vault, with its hooks off. GitPython would take longer to load than a commit does."""
     env = {key: value for key, value in os.environ.items() if key not in FOREIGN} | QUIET
     return run(["git", *HARDENING, *args], cwd=root, env=env, stdin=stdin, timeout=timeout)
 
 
 def start_repository(root: Path) -> None:
+    """Makes the vault a git repository, unless it is inside one."""
     if git_root(root) is None:
         git(root, "-c", "init.defaultBranch=main", "init", "--quiet", "--template=")
 
 
 def pack_history(root: Path) -> None:
-    """Our commits skip git's housekeeping, to be quick. The scheduled run makes up for that."""
+    """Runs git's housekeeping, which akm's own commits skip to be quick."""
     if git_root(root) == root:
         git(
             root,
@@ -56,10 +57,12 @@ def pack_history(root: Path) -> None:
 
 
 def ignores_notes(root: Path) -> bool:
+    """Tells whether git is set to ignore the vault's notes."""
     return git_root(root) is not None and _PROBE in _ignored(root, [])
 
 
 def why_no_history(root: Path, ignored: set[str] | None = None) -> str | None:
+    """Says why git does not keep this vault's notes. It is None where git does."""
     repository = git_root(root)
     if repository is None:
         return "the vault has no git repository; with git installed, `akm init` starts one"
@@ -68,30 +71,34 @@ def why_no_history(root: Path, ignored: set[str] | None = None) -> str | None:
         return (
             f"the repository at {repository} does not track the vault, so notes have no git history"
         )
-    if _PROBE in (_ignored(root, []) if ignored is None else ignored):
+    if ignored is None:
+        ignored = _ignored(root, [])
+    if _PROBE in ignored:
         return "git ignores this vault's notes, so they have no git history"
     return None
 
 
 def identity(root: Path) -> tuple[list[str], float]:
-    """Options that let a commit succeed with no identity set, and how long it may take."""
+    """Gives the options that let a commit succeed with no identity set, and how long it may take."""
     listed = git(root, "config", "--get-regexp", r"^(user\.(name|email)|commit\.gpgsign)$").text
     config = {key: value for key, _, value in (s.partition(" ") for s in listed.splitlines())}
     defaults = {"user.name": "akm", "user.email": "akm@localhost"}
-    options = [
-        part for k, v in defaults.items() if not config.get(k) for part in ("-c", f"{k}={v}")
-    ]
-    signs = config.get("commit.gpgsign", "false").lower() not in ("false", "no", "off", "0")
-    return options, _SIGNING_TIMEOUT if signs else _TIMEOUT
+    options = []
+    for key, value in defaults.items():
+        if not config.get(key):
+            options += ["-c", f"{key}={value}"]
+    if config.get("commit.gpgsign", "false").lower() in ("false", "no", "off", "0"):
+        return options, _TIMEOUT
+    return options, _SIGNING_TIMEOUT
 
 
 def add_to_backlog(root: Path, paths: list[str]) -> None:
-    """Before they are written, so that a later run commits them if this one is interrupted."""
+    """Notes paths that are about to be written, so that a later run commits them after a crash."""
     _write_backlog(root, sorted({*paths, *_read_backlog(root)}))
 
 
 def commit_own_files(root: Path, paths: list[str], message: str) -> tuple[str | None, str | None]:
-    """Commit these paths and any that earlier runs left. Returns the commit, or why there is none.
+    """Commits these paths and any that earlier runs left. Returns the commit, or why there is none.
 
     The caller holds the vault's lock, and vouches that its own `paths` hold no secret.
     """
@@ -103,7 +110,8 @@ def commit_own_files(root: Path, paths: list[str], message: str) -> tuple[str | 
     if not set(paths) <= set(backlog):
         _write_backlog(root, [*paths, *held])
     ignored = _ignored(root, paths)
-    if reason := why_no_history(root, ignored):
+    reason = why_no_history(root, ignored)
+    if reason:
         if git_root(root) is not None:  # else git may be installed, and init run, later
             _write_backlog(root, [])
         return None, reason
@@ -116,25 +124,31 @@ def commit_own_files(root: Path, paths: list[str], message: str) -> tuple[str | 
 
 
 def _holds_secret(root: Path, path: str) -> bool:
-    """A file that waits for its commit may have been edited by hand meanwhile."""
+    """Tells whether a file that waits for its commit has been given a secret meanwhile."""
     file = root / path
     return file.is_file() and bool(find_secrets(f"{path}\n{text_of(Blob.of(file))}"))
 
 
 def _commit(root: Path, paths: list[str], message: str) -> tuple[str | None, str | None]:
+    """Commits these paths and no others. Returns the commit, or git's complaint."""
     adding = ("update-index", "--add", "--remove", "-z", "--stdin")
     staged = git(root, *adding, stdin=nul_separated(paths), timeout=_TIMEOUT + len(paths))
     if not staged.ok:
         return None, staged.complaint
     differing = git(root, "diff", "--cached", "--name-only", "--no-renames", "--relative", "-z")
     staged_paths = set(map(os.fsdecode, differing.stdout.split(b"\0"))) - {""}
-    if not (ours := sorted(staged_paths & set(paths))):
-        return None, None if differing.ok else differing.complaint
+    if not differing.ok:
+        return None, differing.complaint
+    ours = sorted(staged_paths & set(paths))
+    if not ours:
+        return None, None
     options, timeout = identity(root)
     only = ("--only", "--pathspec-from-file=-", "--pathspec-file-nul")
     command = (*options, "--literal-pathspecs", "commit", "--quiet", "-m", message, *only)
     done = git(root, *command, stdin=nul_separated(ours), timeout=timeout)
-    return (git(root, "rev-parse", "HEAD").text, None) if done.ok else (None, done.complaint)
+    if not done.ok:
+        return None, done.complaint
+    return git(root, "rev-parse", "HEAD").text, None
 
 
 def _ignored(root: Path, paths: list[str]) -> set[str]:

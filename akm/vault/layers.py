@@ -68,10 +68,10 @@ def top_folder(path: str) -> str:
 
 
 def layer_at(path: str) -> Layer | None:
-    """The layer that a path's folder stands for. The inbox and the archive have none."""
+    """Gives the layer that a path's folder stands for. The inbox and the archive have none."""
     return _BY_FOLDER.get(top_folder(path))
 
 
 def is_live(path: str) -> bool:
-    """Filed, and not archived."""
+    """Tells whether a path is in a layer, and so neither in the inbox nor in the archive."""
     return top_folder(path) in _BY_FOLDER

@@ -147,7 +147,10 @@ class Note:
             return None
         return found[0].line, found[-1].last_line
 
-    def item(self, item_id: str) -> Item | None:
+    def item(self, item_id: str | None) -> Item | None:
+        """Finds the item with this id. With no id there is none."""
+        if not item_id:
+            return None
         return next((item for item in self.items if item.id == item_id), None)
 
 

@@ -5,6 +5,7 @@ from collections.abc import Collection
 
 from akm.errors import AkmError
 from akm.store.lookups import ties
+from akm.vault.audience import THE_USER
 from akm.vault.cache.memo_store import fresh_memos
 from akm.vault.layers import LAYERS
 from akm.vault.naming import project_key
@@ -15,10 +16,17 @@ _SHORTEST = 3  # letters; in a shorter name, one letter is no slip
 
 
 def known_projects(vault: Vault) -> set[str]:
-    """The keys of the projects that the vault's listener may know of."""
+    """Lists the keys of the projects that the vault's listener may know of."""
     anywhere = vault.heard_by(vault.listener.working_on(None))
-    tied = [] if vault.listener.in_group else ties().values()
-    return fresh_memos(anywhere, *_FOLDERS).projects() | set(map(project_key, tied))
+    known = fresh_memos(anywhere, *_FOLDERS).projects()
+    if not vault.listener.in_group:
+        known.update(map(project_key, ties().values()))
+    return known
+
+
+def is_new_project(vault: Vault, name: str) -> bool:
+    """Tells whether no note of any audience, and no tie, has this project yet."""
+    return project_key(name) not in known_projects(vault.heard_by(THE_USER))
 
 
 def refuse_a_slip(vault: Vault, name: str, *, meant: Collection[str] = ()) -> None:
@@ -27,7 +35,8 @@ def refuse_a_slip(vault: Vault, name: str, *, meant: Collection[str] = ()) -> No
     known = known_projects(vault)
     if key in known or key in map(project_key, meant):
         return
-    if likely := [other for other in sorted(known) if _is_one_slip(key, other)]:
+    likely = [other for other in sorted(known) if _is_one_slip(key, other)]
+    if likely:
         raise AkmError(
             "project-unknown",
             f"There is no project `{name}`. Did you mean {' or '.join(likely)}? "
@@ -36,14 +45,17 @@ def refuse_a_slip(vault: Vault, name: str, *, meant: Collection[str] = ()) -> No
 
 
 def _is_one_slip(one: str, other: str) -> bool:
-    """Whether a letter was added, dropped or changed, or two were swapped. Digits are meant."""
-    one, other = (unicodedata.normalize("NFD", name) for name in (one, other))  # Hangul by letter
+    """Tells whether a letter was added, dropped or changed, or two were swapped. Digits are meant."""
+    one = unicodedata.normalize("NFD", one)  # so that Hangul is compared letter by letter
+    other = unicodedata.normalize("NFD", other)
     if max(len(one), len(other)) < _SHORTEST:
         return False
     while one and one[:1] == other[:1]:
-        one, other = one[1:], other[1:]
+        one = one[1:]
+        other = other[1:]
     while one and one[-1:] == other[-1:]:
-        one, other = one[:-1], other[:-1]
+        one = one[:-1]
+        other = other[:-1]
     if any(letter.isdigit() for letter in one + other):
         return False
     is_swap = len(one) == 2 and one == other[::-1]

@@ -9,7 +9,7 @@ from akm.vault.note import stem_of
 
 
 class Resolver:
-    """`by_stem` has the paths under the name by which a link may call them."""
+    """Resolves links. `by_stem` has the paths under the name by which a link may call them."""
 
     def __init__(self, paths: Iterable[str], fallbacks: Iterable[str] = ()) -> None:
         """`fallbacks`, such as folders and templates, count only where no path has their name."""
@@ -28,22 +28,29 @@ class Resolver:
         self._endings.pop(stem, None)
 
     def resolve(self, target: str, source: str = "") -> list[str]:
-        """From the root or beside `source`, else wherever a path ends so. Several if ambiguous."""
+        """Finds the files that a link may lead to. There are several where it is ambiguous.
+
+        A path from the root or beside `source` comes first, and else any path that ends so.
+        """
         key = link_key(target).rstrip("/")
         stem = key.rpartition("/")[2]
-        if key == stem and len(named := self.by_stem.get(stem, [])) < 2:
+        named = self.by_stem.get(stem, [])
+        if key == stem and len(named) < 2:
             return list(named)
         endings = self._endings_of(stem)
         beside = posixpath.normpath(posixpath.join(fold(posixpath.dirname(source)), key))
         # A name with its extension is written as a path, and other programs read it as relative.
-        places = (beside, key) if "." in target else (key, beside)
+        places = [key, beside]
+        if "." in target:
+            places.reverse()
         for place in places:
-            if exact := endings.get(f"/{place.lstrip('/')}"):
+            exact = endings.get(f"/{place.lstrip('/')}")
+            if exact:
                 return list(exact)
         return list(endings.get(key, []))
 
     def _endings_of(self, stem: str) -> dict[str, list[str]]:
-        """The paths of that name by each of their endings, and by the whole with a `/` before it."""
+        """Groups the paths of that name by each of their endings, and by the whole with a `/` before it."""
         if stem not in self._endings:
             endings = self._endings[stem] = {}
             for path in sorted(self.by_stem.get(stem, [])):

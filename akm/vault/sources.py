@@ -13,13 +13,13 @@ _FROM, _HASH = "akmCompiledFrom", "akmCompiledHash"
 
 
 def provenance(edit: VaultEdit, reference: str) -> dict[str, Value]:
-    """The fields of a note that rests on this source, as the source is now."""
+    """Gives the fields of a note that rests on this source, as the source is now."""
     source = edit.catalog.find(reference)
     return {_FROM: edit.link(source), _HASH: source_hash(edit.note(source.path).body)}
 
 
 def uncompiled(catalog: Catalog) -> list[NoteSummary]:
-    """The sources that no knowledge note links to."""
+    """Lists the sources that no knowledge note links to."""
     cited = {source for _, source in _citations(catalog)}
     sources = catalog.notes(layer="source", deprecated=False)
     return [
@@ -30,12 +30,11 @@ def uncompiled(catalog: Catalog) -> list[NoteSummary]:
 
 
 def outdated(catalog: Catalog) -> Iterator[tuple[Note, Note]]:
-    """Each knowledge note whose source has been edited or retired since, with that source."""
+    """Yields each knowledge note whose source has been edited or retired since, with that source."""
     for path, cited in sorted(_citations(catalog)):
         note = catalog.vault.read_listed(path)
-        if cited in catalog.resolve(
-            note.get(_FROM).strip("[]").partition("#")[0].partition("|")[0], path
-        ):
+        target = note.get(_FROM).strip("[]").partition("#")[0].partition("|")[0]
+        if cited in catalog.resolve(target, path):
             source = catalog.vault.read_listed(cited)
             then = note.get(_HASH) or source.get("akmSourceHash")
             if not is_live(cited) or then not in ("", source_hash(source.body)):
@@ -43,7 +42,9 @@ def outdated(catalog: Catalog) -> Iterator[tuple[Note, Note]]:
 
 
 def _citations(catalog: Catalog) -> set[tuple[str, str]]:
-    if not (sources := {note.path for note in catalog.notes(layer="source")}):
+    """Finds each pair of a knowledge note and a source that it links to."""
+    sources = {note.path for note in catalog.notes(layer="source")}
+    if not sources:
         return set()
     citing = {note.path for note in catalog.notes(layer="knowledge", deprecated=False)}
     links = (link for link in catalog.links() if link.source in citing)

@@ -2,6 +2,7 @@
 
 import getpass
 import re
+from dataclasses import replace
 from pathlib import Path
 
 from akm.text.korean import is_hangul
@@ -25,21 +26,28 @@ _ENGLISH = re.compile(r"english|ascii|영어|영문", re.IGNORECASE)
 
 
 def survey(vault: Vault) -> Settings:
+    """Works out the language, the user and the start files of a vault that has no `akm.toml`."""
     root = vault.root
     rules = "\n".join(vault.read(f"{SYSTEM}/{name}").text for name in _names(root / SYSTEM))
     korean = sum(map(is_hangul, rules)) > len(rules) / 10
     users = [name[:-3] for name in _names(root / USERS)]
     login = login_handle()
-    return Settings(
-        language="ko" if korean else "en",
-        user=login if login in users or not users else min(users, key=len),
+    settings = Settings(
+        user=login,
         ascii_names=any(_FILE_NAMES.search(s) and _ENGLISH.search(s) for s in rules.splitlines()),
-        index="INDEX.local.md" if _keeps_notes_private(root) else "INDEX.md",
         roles=_roles(_names(root / MEMORY)),
     )
+    if korean:
+        settings = replace(settings, language="ko")
+    if users and login not in users:
+        settings = replace(settings, user=min(users, key=len))
+    if _keeps_notes_private(root):
+        settings = replace(settings, index="INDEX.local.md")
+    return settings
 
 
 def login_handle() -> str:
+    """Gives the user's login name as a file name."""
     try:
         return slug(getpass.getuser())
     except (KeyError, OSError):
@@ -51,7 +59,7 @@ def _keeps_notes_private(root: Path) -> bool:
 
 
 def _roles(files: list[str]) -> dict[str, str]:
-    """Each role takes the file named for it. One with no such file shares the most general."""
+    """Gives each role the start file that is named for it, or else the most general one."""
     if not files:
         return ROLES.copy()
     roles: dict[str, str] = {}

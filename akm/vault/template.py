@@ -21,7 +21,7 @@ ENTRY_FILES = ("AGENTS.md", "CLAUDE.md", "GEMINI.md")  # for an agent that is st
 
 
 def new_vault(settings: Settings, today: str) -> dict[str, str]:
-    """Every file, by its path in the vault."""
+    """Gives the text of every file of a new vault, by its path."""
     base = resources.DATA / "vault-template" / settings.language
     folders = {layer.folder_for(name) for layer in LAYERS.values() for name in layer.types}
     folders |= {INBOX, ARCHIVE, USERS, PROJECTS, CONSTRAINTS}
@@ -30,22 +30,27 @@ def new_vault(settings: Settings, today: str) -> dict[str, str]:
         path = source.relative_to(base).as_posix()
         text = source.read_text(encoding="utf-8").replace("{{user}}", settings.user)
         # In the note templates, {{date}} is left for Obsidian to fill in.
-        files[path] = text if "/templates/" in path else text.replace("{{date}}", today)
+        if "/templates/" not in path:
+            text = text.replace("{{date}}", today)
+        files[path] = text
     files[SETTINGS] = settings.render()
     files[".gitignore"] = "/.akm/\n/.trash/\n/.obsidian/workspace*.json\n.DS_Store\n"
     return files
 
 
 def is_optional(path: str) -> bool:
+    """Tells whether a file of a new vault is one that an existing vault may do without."""
     return "/templates/" in path or path in ENTRY_FILES
 
 
 def start_file(language: str, role: str, today: str) -> str:
+    """Gives the text with which the start file of a role begins."""
     text = resources.read(f"vault-template/{language}/{MEMORY}/{ROLES[role]}")
     return text.replace("{{date}}", today)
 
 
 def phrase(language: str, key: str, **values: object) -> str:
+    """Gives one of the sentences that akm writes into notes, in the vault's language."""
     return _phrases(language)[key].format(**values)
 
 

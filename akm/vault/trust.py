@@ -9,11 +9,12 @@ FAILED_ON = "akmFailedOn"  # the day of a failed verification, until one passes
 
 
 def is_trusted(note: Note) -> bool:
+    """Tells whether a note is `reviewed` or `canonical`."""
     return note.get("trustLevel") in TRUSTED
 
 
 def was_trusted(note: Note) -> bool:
-    """Also where only an addition waits for its verification."""
+    """Tells whether a note is trusted, or was until an addition that waits for its verification."""
     return is_trusted(note) or (
         note.get("trustLevel") == "unverified" and bool(note.get(ADDED_SINCE))
     )

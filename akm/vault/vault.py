@@ -35,14 +35,15 @@ class Vault:
     listener: Listener = field(default=THE_USER, kw_only=True)
 
     def heard_by(self, listener: Listener) -> "Vault":
+        """Gives the same vault, as another listener may hear it."""
         return replace(self, listener=listener)
 
     def hears(self, path: str) -> bool:
-        """Whether the listener may know of this note, as it is on disk."""
+        """Tells whether the listener may know of this note, as it is on disk."""
         return self.listener.is_user or self.listener.hears(standing_of(self.read_anywhere(path)))
 
     def told_of(self, edit: Edit) -> Told:
-        """What the listener is told of a planned edit. The index and the log name everyone's notes."""
+        """Decides how much of a planned edit the listener is told. Of the index and the log, only the path."""
         if self.listener.is_user:
             return "diff"
         path = self.name(edit.path)
@@ -51,7 +52,9 @@ class Vault:
         contents = [each for each in (edit.before, edit.after) if isinstance(each, bytes)]
         notes = [Note(path, self.decode(edit.path, content).text) for content in contents]
         shares = {self.listener.share_of(standing_of(note)) for note in notes}
-        return "nothing" if "nothing" in shares else "lines"
+        if "nothing" in shares:
+            return "nothing"
+        return "lines"
 
     @property
     def journal(self) -> Journal:
@@ -65,22 +68,25 @@ class Vault:
         return self.encodings.decode(self.name(path), data, tilde(path))
 
     def name(self, path: Path) -> str:
-        """Relative inside the vault, absolute elsewhere."""
-        inside = path.is_relative_to(self.root)
-        return path.relative_to(self.root).as_posix() if inside else str(path)
+        """Spells a path as akm prints it: relative inside the vault, and absolute elsewhere."""
+        if path.is_relative_to(self.root):
+            return path.relative_to(self.root).as_posix()
+        return str(path)
 
     def read(self, path: str) -> Note:
-        """Never raises: a missing file is empty, and one that cannot be read says why."""
+        """Reads a note, and never raises: a missing file is empty, and one that cannot be read says why."""
         if not self.journal.covers(real(self.root / path)):
             return Note(path, "", "it leads out of the vault")
         return self.read_listed(path)
 
     def read_anywhere(self, path: str) -> Note:
-        """As `read`, but also for a note that is read in place, which a scan gave by its full path."""
-        return self.read_listed(path) if os.path.isabs(path) else self.read(path)
+        """Reads a note of the vault, or one that is read in place and goes by its full path."""
+        if os.path.isabs(path):
+            return self.read_listed(path)
+        return self.read(path)
 
     def read_listed(self, path: str) -> Note:
-        """As `read`, for a path from a scan, which is known to hold no symlink."""
+        """Reads a note whose path is from a scan, and so is known to hold no symlink."""
         try:
             with open(
                 os.path.join(self.root, path), "rb", buffering=0, opener=_without_waiting
@@ -100,6 +106,7 @@ class Vault:
             return Note(path, "", "it is binary data")
 
     def expect_commit(self, paths: list[Path]) -> None:
+        """Notes the files that a change is about to write, in case it is interrupted."""
         from akm.vault.git import add_to_backlog
 
         names = [self.name(path) for path in paths]
@@ -109,6 +116,7 @@ class Vault:
         self.encodings.save()
 
     def commit(self, paths: list[Path], message: str) -> tuple[str | None, str | None]:
+        """Takes written files into the cache, and commits them. Returns the commit, or why there is none."""
         from akm.vault.cache.memo_store import take_in
         from akm.vault.git import commit_own_files
 
@@ -118,5 +126,5 @@ class Vault:
 
 
 def _without_waiting(path: str, flags: int) -> int:
-    """Opening a named pipe would otherwise block for ever."""
+    """Opens a file without blocking, as a named pipe would for ever."""
     return os.open(path, flags | getattr(os, "O_NONBLOCK", 0))

@@ -1,1 +1,1 @@
-"""Starting a session small, and finding the rest: brief, search, show, graph."""
+"""Finding notes and reading them: search, show and graph."""

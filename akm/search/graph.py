@@ -15,18 +15,24 @@ _HUBS = 10
 
 @dataclass(frozen=True)
 class Hub:
+    """A note that many others link to."""
+
     path: str
     backlinks: int
 
 
 @dataclass(frozen=True)
 class Deprecated:
+    """A deprecated note, with the live notes that still link to it."""
+
     path: str
     dependents: list[str]
 
 
 @dataclass(frozen=True)
 class Overview:
+    """What `akm graph` reports on the whole vault."""
+
     orphans: list[str]
     hubs: list[Hub]
     uncompiled: list[str]  # sources that no knowledge note links to
@@ -34,30 +40,30 @@ class Overview:
 
 
 def link_graph(catalog: Catalog) -> "nx.DiGraph[str]":
-    """Notes are nodes, with their catalog entry. The index and the log are not notes."""
+    """Builds the graph of notes and links. Each node has its `NoteSummary` as `entry`."""
     graph: nx.DiGraph[str] = nx.DiGraph()
-    graph.add_nodes_from(
-        (e.path, {"entry": e}) for e in catalog.notes() if not is_conflict_copy(e.path)
-    )
-    for source, _, target, _ in catalog.links():
-        found = catalog.resolve(target, source)
-        if len(found) == 1 and found[0] != source and source in graph and found[0] in graph:
-            graph.add_edge(source, found[0])
+    for note in catalog.notes():
+        if not is_conflict_copy(note.path):
+            graph.add_node(note.path, entry=note)
+    for link in catalog.links():
+        found = catalog.resolve(link.target, link.source)
+        if len(found) != 1 or found[0] == link.source:
+            continue
+        if link.source in graph and found[0] in graph:
+            graph.add_edge(link.source, found[0])
     return graph
 
 
 def overview(catalog: Catalog, graph: "nx.DiGraph[str]") -> Overview:
-    entries = {path: graph.nodes[path]["entry"] for path in graph}
-    live = [path for path in graph if is_live(path) and entries[path].trust != "deprecated"]
+    """Finds the orphans, the hubs, the uncompiled sources and the deprecated notes still in use."""
+    live = []
+    deprecated = []
+    for path in graph:
+        if graph.nodes[path]["entry"].trust == "deprecated":
+            deprecated.append(Deprecated(path, _dependents(graph, path)))
+        elif is_live(path):
+            live.append(path)
     most_linked = sorted(live, key=lambda path: -graph.in_degree(path))[:_HUBS]
-    deprecated = (
-        Deprecated(
-            path,
-            [p for p in graph.predecessors(path) if is_live(p) and not graph.has_edge(path, p)],
-        )
-        for path in graph
-        if entries[path].trust == "deprecated"
-    )
     return Overview(
         orphans=[path for path in live if not graph.degree(path) and not path.startswith(MEMORY)],
         hubs=[Hub(path, graph.in_degree(path)) for path in most_linked if graph.in_degree(path)],
@@ -66,7 +72,14 @@ def overview(catalog: Catalog, graph: "nx.DiGraph[str]") -> Overview:
     )
 
 
+def _dependents(graph: "nx.DiGraph[str]", path: str) -> list[str]:
+    """Lists the live notes that link to this one. One that it links back to is its successor."""
+    linking = filter(is_live, graph.predecessors(path))
+    return [other for other in linking if not graph.has_edge(path, other)]
+
+
 def node(catalog: Catalog, graph: "nx.DiGraph[str]", reference: str) -> str:
+    """Finds the path of the note that a user names, and refuses one that is not in the graph."""
     path = catalog.find(reference).path
     if path not in graph:
         raise AkmError("not-a-note", f"{path} is not a note in a layer, so it is not in the graph.")
@@ -74,7 +87,7 @@ def node(catalog: Catalog, graph: "nx.DiGraph[str]", reference: str) -> str:
 
 
 def shortest_path(graph: "nx.DiGraph[str]", start: str, end: str) -> list[str]:
-    """Along links in either direction. Empty where there is no way."""
+    """Finds the shortest way along links, in either direction. It is empty if there is none."""
     try:
         return list(nx.shortest_path(graph.to_undirected(as_view=True), start, end))
     except nx.NetworkXNoPath:

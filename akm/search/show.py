@@ -20,15 +20,21 @@ from akm.vault.resolver import Resolver
 from akm.vault.standing import handle_of, standing_of
 from akm.vault.vault import Vault
 
+_CHOICES_NAMED = 5
+
 
 @dataclass(frozen=True)
 class Backlink:
+    """The place of a link that leads to what is shown."""
+
     path: str
     line: int
 
 
 @dataclass(frozen=True)
 class Shown:
+    """What `akm show` gives. `line` is where the text starts in its file."""
+
     path: str
     line: int
     text: str
@@ -39,6 +45,7 @@ class Shown:
 
 
 def show(vault: Vault, reference: str) -> Shown:
+    """Reads the note, section or item that a reference names, as the listener may hear it."""
     catalog = Catalog(vault)
     address = _find(catalog, reference)
     stored = vault.read_anywhere(address.path)
@@ -49,14 +56,33 @@ def show(vault: Vault, reference: str) -> Shown:
         _refuse_unheard(vault.listener, address.path, standing)
     Usage(vault.root).count([mask(str(Address.of_item(address.path, address.item)))])
     note = without_unheard(stored.masked, catalog)
-    first, last = _lines_of(note, address.anchor) if address.anchor else (1, None)
-    text = "\n".join(note.text.split("\n")[first - 1 : last])
-    backlinks = [Backlink(*link) for link in catalog.backlinks(note.path) if vault.hears(link[0])]
+    first = 1
+    text = note.text
+    if address.anchor:
+        first, last = _lines_of(note, address.anchor)
+        text = "\n".join(text.split("\n")[first - 1 : last])
+    backlinks = _backlinks(catalog, address)
     story = story_of(note, address, catalog)
     return Shown(note.path, first, text, backlinks, standing.origin, standing.audience, story)
 
 
+def _backlinks(catalog: Catalog, address: Address) -> list[Backlink]:
+    """Lists the links to a note that the listener may hear. For an item, only those to that item."""
+    places = catalog.backlinks(address.path)
+    heard = [Backlink(path, line) for path, line in places if catalog.vault.hears(path)]
+    if not address.item:
+        return heard
+    to_item = []
+    for source in sorted({backlink.path for backlink in heard}):
+        for link in catalog.vault.read_listed(source).links:
+            names_item = link.anchor == address.anchor
+            if names_item and catalog.resolve(link.target, source) == [address.path]:
+                to_item.append(Backlink(source, link.line))
+    return to_item
+
+
 def _refuse_unheard(listener: Listener, path: str, standing: Standing) -> None:
+    """Raises a refusal if the listener may not read this file."""
     if listener.is_user:
         return
     if path in (EXAMPLES, *SET_ASIDE_FILES):
@@ -70,13 +96,14 @@ def _refuse_unheard(listener: Listener, path: str, standing: Standing) -> None:
 
 
 def _find(catalog: Catalog, reference: str) -> Address:
-    """Looks in the vault, and then among the notes that are read in place."""
+    """Finds what a reference names in the vault, or else among the notes that are read in place."""
     try:
         return catalog.find(reference)
     except AkmError as error:
         if error.code != "note-not-found":
             raise
-        if found := _find_in_place(catalog.vault, reference):
+        found = _find_in_place(catalog.vault, reference)
+        if found:
             return found
         if catalog.vault.listener.in_group:  # the same answer whether or not there is such a note
             message = "The user has opened no such note, and others can read this chat."
@@ -85,6 +112,7 @@ def _find(catalog: Catalog, reference: str) -> Address:
 
 
 def _find_in_place(vault: Vault, reference: str) -> Address | None:
+    """Finds the one note outside the vault that a reference names, if the listener may hear it."""
     name, _, anchor = reference.strip("[] ").partition("#")
     paths = [path for path in scan_all(vault.root).notes if os.path.isabs(path)]
     found = Resolver(paths).resolve(name.lstrip("/"))
@@ -92,15 +120,19 @@ def _find_in_place(vault: Vault, reference: str) -> Address | None:
     anywhere = vault.heard_by(vault.listener.working_on(None))
     found = [path for path in found if anywhere.hears(path)]
     if len(found) > 1:
-        message = f"`{name}` could be {' or '.join(found[:5])}. Give its path."
+        message = f"`{name}` could be {' or '.join(found[:_CHOICES_NAMED])}. Give its path."
         raise AkmError("note-ambiguous", message) from None
-    return Address(found[0], anchor) if found else None
+    if not found:
+        return None
+    return Address(found[0], anchor)
 
 
 def _lines_of(note: Note, anchor: str) -> tuple[int, int]:
+    """Returns the first and the last line of the section or the block that an anchor names."""
     if anchor.startswith("^"):
+        block_id = re.compile(rf"(?m){re.escape(anchor)}[ \t]*$")
         blocks = markdown.blocks(note.body, note.body_line)
-        marked = (b for b in blocks if re.search(rf"(?m){re.escape(anchor)}[ \t]*$", b.text))
+        marked = (block for block in blocks if block_id.search(block.text))
         found = next(((block.line, block.last_line) for block in marked), None)
     else:
         found = note.section(anchor)

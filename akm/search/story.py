@@ -1,7 +1,7 @@
-"""A note's story: what has happened to it, as far as the vault records that."""
+"""Tells a note's story: what has happened to it, as far as the vault records that."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from akm.vault.catalog import Address, Catalog
 from akm.vault.lists import LOG
@@ -12,7 +12,7 @@ _LOGGED = re.compile(r"(?m)^- (\d{4}-\d\d-\d\d) \| ([^|\n]+) \| \[\[([^\]#|\n]+)
 
 @dataclass(frozen=True)
 class Event:
-    """`quote` is for the user's own words, where akm has them."""
+    """One thing that happened to a note. `quote` is for the user's own words, where akm has them."""
 
     date: str
     event: str
@@ -23,13 +23,20 @@ class Event:
 def story_of(note: Note, address: Address, catalog: Catalog) -> list[Event]:
     """Lists the log's lines on a note or an item, oldest first. The first names its writer."""
     item = note.item(address.item or "")
-    writer = (item.remark.by if item else note.get("akmBy")) or None
-    day = item.remark.date if item else note.get("date created")[:10] or note.get("akmReceived")
-    logged = [
-        (date, event)
-        for date, event, target, anchor in _LOGGED.findall(catalog.vault.read(LOG).text)
-        if target.rpartition("/")[2] == note.stem and anchor == (address.anchor if item else "")
-    ]
-    if not logged:
-        return [Event(day, "Written", writer)] if day else []
-    return [Event(*logged[0], writer), *(Event(*each, None) for each in logged[1:])]
+    if item:
+        writer = item.remark.by
+        written = item.remark.date
+        own_anchor = address.anchor
+    else:
+        writer = note.get("akmBy")
+        written = note.get("date created")[:10] or note.get("akmReceived")
+        own_anchor = ""
+    story = []
+    for day, event, target, anchor in _LOGGED.findall(catalog.vault.read(LOG).text):
+        if target.rpartition("/")[2] == note.stem and anchor == own_anchor:
+            story.append(Event(day, event, None))
+    if not story and written:
+        story.append(Event(written, "Written", None))
+    if story and writer:
+        story[0] = replace(story[0], runtime=writer)
+    return story

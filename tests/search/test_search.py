@@ -103,6 +103,15 @@ def test_show_prints_one_section_with_backlinks(vault):
     assert shown["backlinks"] == [{"path": "20-knowledge/b.md", "line": 10}]
 
 
+def test_an_item_is_shown_with_only_the_links_to_that_item(vault):
+    add_note(vault, PATH, "- first ^aaa111\n- second ^bbb222\n")
+    add_note(vault, "20-knowledge/b.md", "[[a]]\n[[a#^bbb222]]\n[[a#^aaa111]]\n[[c#^aaa111]]\n")
+    add_note(vault, "20-knowledge/c.md", "- another ^aaa111\n")
+
+    assert call("show", "a#^aaa111")["backlinks"] == [{"path": "20-knowledge/b.md", "line": 12}]
+    assert [link["line"] for link in call("show", "a")["backlinks"]] == [10, 11, 12]
+
+
 def test_the_graph_answers_its_questions(vault):
     for name, body in {
         "a": "[[b]] [[old]] [[compiled]]",

@@ -1,4 +1,4 @@
-"""A header against `schema/note.schema.json`, and the corrections that have one right answer."""
+"""Checks a header against `schema/note.schema.json`, and finds the corrections that are certain."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -12,40 +12,38 @@ from akm.text.frontmatter import Value
 from akm.vault.layers import LAYERS, NOTE_SCHEMA
 
 if TYPE_CHECKING:
-    from jsonschema import Draft202012Validator
+    from jsonschema import Draft202012Validator, ValidationError
 
 RULES: dict[str, dict[str, Any]] = NOTE_SCHEMA["properties"]
 DATES = ("date created", "date modified")
 
 _PATTERNS = {key: re.compile(rule["pattern"]) for key, rule in RULES.items() if "pattern" in rule}
+_SHOWN_CHARACTERS = 60
 _YEAR_FIRST = re.compile(
     r"(\d{4}) ?[-/.년] ?(\d{1,2}) ?[-/.월] ?(\d{1,2}) ?[.일]?|(\d{4})(\d\d)(\d\d)"
 )
 
 
 def problems(fields: Mapping[str, Value]) -> Iterator[tuple[str, str]]:
-    """Each faulty key, with what is wrong and what to write."""
+    """Gives each faulty key of a header once, with what is wrong and what to write."""
     if is_plainly_valid(fields):
         return
-    reported: set[str] = set()
+    messages: dict[str, str] = {}
     for error in _validator().iter_errors(dict(fields)):
         if error.validator == "required":
-            for key in set(error.validator_value) - set(fields) - reported:
-                reported.add(key)
-                other = misspelled_key(key, fields)
-                yield key, f"`{other}` must be spelled `{key}`" if other else f"`{key}` is missing"
-        elif (key := str(error.path[0])) not in reported:
-            reported.add(key)
-            allowed = error.validator_value if error.validator == "enum" else None
-            wanted = f"one of {', '.join(allowed)}" if allowed else RULES[key]["description"]
-            yield key, f"`{key}` is {_shown(fields[key])}; it must be {wanted}"
-    for key in set(DATES) & set(fields) - reported:
-        if not _is_a_day(str(fields[key])):
-            yield key, f"`{key}` is {_shown(fields[key])}, and there is no such day"
+            for key in set(error.validator_value) - set(fields):
+                messages.setdefault(key, _missing_key_message(key, fields))
+        else:
+            key = str(error.path[0])
+            messages.setdefault(key, _wrong_value_message(key, fields[key], error))
+    for key in DATES:
+        if key in fields and not _is_a_day(str(fields[key])):
+            messages.setdefault(key, f"`{key}` is {_shown(fields[key])}, and there is no such day")
+    yield from messages.items()
 
 
 def is_plainly_valid(fields: Mapping[str, Value]) -> bool:
-    """Accept the usual note from the schema's own tables, and leave the rest to jsonschema.
+    """Says whether a header is a usual and valid one. Any other is left to jsonschema.
 
     jsonschema takes longer to import than a warm run may last. A property test holds the two
     to the same answer.
@@ -60,35 +58,63 @@ def is_plainly_valid(fields: Mapping[str, Value]) -> bool:
 
 
 def is_allowed(key: str, value: Value) -> bool:
+    """Says whether the schema allows this value for this key, in a note of any layer."""
     rule = RULES[key]
     if "enum" in rule:
         return value in rule["enum"]
     if rule["type"] == "array":
         return isinstance(value, list)
-    matches = isinstance(value, str) and _PATTERNS[key].search(value) is not None
-    return matches and (key not in DATES or _is_a_day(str(value)))
+    if not isinstance(value, str) or not _PATTERNS[key].search(value):
+        return False
+    return key not in DATES or _is_a_day(value)
 
 
 def misspelled_key(key: str, fields: Mapping[str, Value]) -> str | None:
+    """Finds a key of the header that differs from this one only in case, blanks or dashes."""
     return next((other for other in fields if other != key and _bare(other) == _bare(key)), None)
 
 
 def respelled(key: str, value: Value) -> Value:
-    """The value as the schema wants it, where there is no doubt what was meant; else None."""
+    """Spells a value as the schema wants it. Returns None if there is any doubt what was meant."""
     if is_allowed(key, value) and key != "akmType":
         return value
     if not isinstance(value, str):
         return None
     if key in DATES:
-        day = _YEAR_FIRST.fullmatch(value.strip())
-        numbers = [int(number) for number in day.groups() if number] if day else None
-        spelled = numbers and "{:04}-{:02}-{:02}".format(*numbers)
-        return spelled if spelled and is_allowed(key, spelled) else None
+        return _respelled_date(key, value)
     if RULES[key].get("type") == "array":
         return [word.strip() for word in value.split(",") if word.strip()]
-    types = [name for layer in LAYERS.values() for name in layer.types]
-    choices = types if key == "akmType" else RULES[key].get("enum", [])
+    choices = RULES[key].get("enum", [])
+    if key == "akmType":
+        choices = [name for layer in LAYERS.values() for name in layer.types]
     return next((choice for choice in choices if _bare(choice) == _bare(value)), None)
+
+
+def _respelled_date(key: str, value: str) -> str | None:
+    """Spells a date that starts with its year as YYYY-MM-DD."""
+    match = _YEAR_FIRST.fullmatch(value.strip())
+    if match is None:
+        return None
+    year, month, day = (int(number) for number in match.groups() if number)
+    spelled = f"{year:04}-{month:02}-{day:02}"
+    if not is_allowed(key, spelled):
+        return None
+    return spelled
+
+
+def _missing_key_message(key: str, fields: Mapping[str, Value]) -> str:
+    other = misspelled_key(key, fields)
+    if other:
+        return f"`{other}` must be spelled `{key}`"
+    return f"`{key}` is missing"
+
+
+def _wrong_value_message(key: str, value: Value, error: "ValidationError") -> str:
+    if error.validator == "enum" and isinstance(error.validator_value, list):
+        wanted = f"one of {', '.join(error.validator_value)}"
+    else:
+        wanted = RULES[key]["description"]
+    return f"`{key}` is {_shown(value)}; it must be {wanted}"
 
 
 @cache
@@ -99,6 +125,7 @@ def _validator() -> "Draft202012Validator":
 
 
 def _is_a_day(value: str) -> bool:
+    """Says whether a text starts with a date that the calendar has."""
     try:
         date.fromisoformat(value[:10])
     except ValueError:
@@ -107,10 +134,15 @@ def _is_a_day(value: str) -> bool:
 
 
 def _bare(name: str) -> str:
+    """Returns a name in lower case, without blanks, dashes and underscores."""
     return re.sub(r"[\s_-]", "", name).lower()
 
 
 def _shown(value: Value) -> str:
+    """Describes a value for a message: short, on one line, and with its secrets masked."""
     if isinstance(value, str):
-        return f'"{gist.shorten(" ".join(mask(value).split()), 60)}"'
-    return "a list" if isinstance(value, list) else "a mapping"
+        one_line = " ".join(mask(value).split())
+        return f'"{gist.shorten(one_line, _SHOWN_CHARACTERS)}"'
+    if isinstance(value, list):
+        return "a list"
+    return "a mapping"

@@ -1,4 +1,4 @@
-"""Which of its parts a procedure has, in English or Korean."""
+"""Finds the parts that a procedure lacks, in English or Korean."""
 
 import re
 
@@ -8,7 +8,6 @@ _STEPS = (
     r"^[ \t]*(?:\d{1,2}[.)]|[-*] \[[ x]\]|step \d)|\b(?:steps?|then|first)\b|[ (]2[.)] |→|->"
     r"|단계|순서|먼저|다음|[한된] [뒤후]|①"
 )
-TRIGGER = "trigger|when to use|use when|트리거|언제|발동"
 _PARTS = {
     "steps": _STEPS,
     "failure points": r"fail|pitfall|gotcha|caveat|watch out|goes wrong|troubleshoot|guardrail|beware"
@@ -29,11 +28,12 @@ _SKILL_PARTS = {
 
 
 def missing_parts(body: str) -> list[str]:
+    """Names what a procedure lacks of its steps, failure points and verification."""
     text = fold(body)
     return [name for name, sign in _PARTS.items() if not re.search(sign, text, re.MULTILINE)]
 
 
 def missing_skill_parts(body: str) -> list[str]:
-    """A skill's six parts each have a heading or a label."""
+    """Names those of a skill's six parts that have neither a heading nor a label."""
     labels = "\n".join(re.findall(r"^(?:#+ .*|[-* ]*[^\n:]{1,30}:)", fold(body), re.MULTILINE))
     return [name for name, sign in _SKILL_PARTS.items() if not re.search(sign, labels)]

@@ -15,16 +15,21 @@ from akm.vault.note import is_conflict_copy
 
 _TARGET = re.compile(r"\[\[([^\[\]|#\n]{1,400}+)")
 _UNCHECKED = (SOURCES, INBOX, ARCHIVE)
+_CHOICES_NAMED = 3
 
 
 def check_links(catalog: Catalog) -> Iterator[Finding]:
+    """Reports the links that lead nowhere, to several notes, or only to an alias."""
     by_stem = catalog.by_stem
     doubtful = [key for key in catalog.link_keys() if len(by_stem.get(key, ())) != 1]
     for key in doubtful:
         for path, line, target, wiki in catalog.links(key):
-            if not path.startswith(_UNCHECKED) and not is_conflict_copy(path):
-                check = _check_wikilink if wiki else _check_file_link
-                yield from check(catalog, path, line, target)
+            if path.startswith(_UNCHECKED) or is_conflict_copy(path):
+                continue
+            if wiki:
+                yield from _check_wikilink(catalog, path, line, target)
+            else:
+                yield from _check_file_link(catalog, path, line, target)
 
 
 def _check_wikilink(catalog: Catalog, path: str, line: int, target: str) -> Iterator[Finding]:
@@ -32,7 +37,7 @@ def _check_wikilink(catalog: Catalog, path: str, line: int, target: str) -> Iter
     if not found and not path.startswith(MEMORY):  # there it is a broken pointer
         yield report("link-broken", f"[[{target}]] leads nowhere", path, line)
     elif len(found) > 1:
-        message = f"[[{target}]] could be {' or '.join(found[:3])}; link by path"
+        message = f"[[{target}]] could be {' or '.join(found[:_CHOICES_NAMED])}; link by path"
         yield report("link-ambiguous", message, path, line)
     elif found and not catalog.files.resolve(target, path):
         better = f"[[{catalog.link_target(found[0])}|{target}]]"
@@ -41,7 +46,7 @@ def _check_wikilink(catalog: Catalog, path: str, line: int, target: str) -> Iter
 
 
 def _check_file_link(catalog: Catalog, path: str, line: int, target: str) -> Iterator[Finding]:
-    """Only one to a note in the vault. Others may lead to a project's files, or anywhere."""
+    """Reports a Markdown link to a missing note. A link to any other file may lead anywhere."""
     beside = posixpath.normpath(posixpath.join(posixpath.dirname(path), target))
     in_vault = target.lower().endswith(".md") and not beside.startswith(("/", "../"))
     if in_vault and target[0] != "~" and not catalog.files.resolve(target, path):
@@ -49,8 +54,12 @@ def _check_file_link(catalog: Catalog, path: str, line: int, target: str) -> Ite
 
 
 def check_pins(catalog: Catalog) -> Iterator[Finding]:
-    for path in sorted(p for p in catalog.listing.notes if p.startswith(MEMORY)):
-        for link in [] if is_conflict_copy(path) else catalog.vault.read_listed(path).links:
+    """Reports the links in the memory folder that lead to no note or item."""
+    in_memory = [path for path in catalog.listing.notes if path.startswith(MEMORY)]
+    for path in sorted(in_memory):
+        if is_conflict_copy(path):
+            continue
+        for link in catalog.vault.read_listed(path).links:
             found = catalog.resolve(link.target, path)
             if link.wiki and (not found or not has_anchor(catalog, found[0], link.anchor)):
                 message = f"{link.spelled} leads nowhere; point it at its body, or remove it"
@@ -58,7 +67,10 @@ def check_pins(catalog: Catalog) -> Iterator[Finding]:
 
 
 def has_anchor(catalog: Catalog, path: str, anchor: str) -> bool:
-    """A missing heading still opens the right note. A missing item is another matter."""
+    """Says whether a note has the item that a link names.
+
+    A heading always counts as there, since the link still opens the right note without it.
+    """
     if not anchor.startswith("^"):
         return True
     note = catalog.vault.read(path)
@@ -66,31 +78,52 @@ def has_anchor(catalog: Catalog, path: str, anchor: str) -> bool:
 
 
 def check_stems(catalog: Catalog) -> Iterator[Finding]:
+    """Reports each note that has the same file name as another."""
+    notes = catalog.listing.notes
     for paths in catalog.by_stem.values():
-        if len(paths) > 1 and paths[0] in catalog.listing.notes:
-            own = sorted(p for p in paths if p in catalog.listing.notes and "/_archive/" not in p)
+        if len(paths) > 1 and paths[0] in notes:
+            own = sorted(path for path in paths if path in notes and "/_archive/" not in path)
             for path in own[1:]:
                 message = f"{own[0]} has the same name; rename one with `akm mv`"
                 yield report("stem-duplicate", message, path)
 
 
 def check_index(catalog: Catalog) -> Iterator[Finding]:
-    by_stem = catalog.by_stem
+    """Reports the index's lines that have no note, and the live notes that have no line."""
     texts = {file: catalog.vault.read(file).text for file in INDEX_FILES}
     listed: set[str] = set()
     for file, text in texts.items():
-        keys = set(_TARGET.findall(link_key(without_code_blocks(text))))
-        doubtful = {key for key in keys if len(by_stem.get(key, ())) != 1}
-        listed.update(by_stem[key][0] for key in keys - doubtful)
-        resolved = {key: catalog.resolve(key.strip().removesuffix("\\")) for key in doubtful}
-        listed.update(path for paths in resolved.values() for path in paths)
-        for entry in entries_in(text) if not all(resolved.values()) else ():
-            if not catalog.resolve(entry.target):
-                message = f"[[{entry.target}]] is listed, and there is no such note"
-                yield report("index-stale", message, file, entry.line, fix=FIX)
-    folders = tuple(folder for file in ROOT_INDEXES for folder in folders_in(texts[file]))
-    unlisted = catalog.listing.secret_names | catalog.kept_notes()  # on purpose
-    for path in catalog.listing.notes.keys() - listed - unlisted:
-        covered = path.startswith(folders) or any(path in texts[file] for file in ROOT_INDEXES)
-        if is_live(path) and not covered and not is_conflict_copy(path):
+        paths, has_dead_link = _listed_in(catalog, text)
+        listed |= paths
+        if has_dead_link:
+            yield from _check_entries(catalog, file, text)
+    root_texts = [texts[file] for file in ROOT_INDEXES]
+    listed_folders = tuple(folder for text in root_texts for folder in folders_in(text))
+    left_out_on_purpose = catalog.listing.secret_names | catalog.kept_notes()
+    for path in catalog.listing.notes.keys() - listed - left_out_on_purpose:
+        is_covered = path.startswith(listed_folders) or any(path in text for text in root_texts)
+        if is_live(path) and not is_covered and not is_conflict_copy(path):
             yield report("index-missing", "it is not in the index", path, fix=FIX)
+
+
+def _listed_in(catalog: Catalog, index_text: str) -> tuple[set[str], bool]:
+    """Returns the notes that an index links to, and whether any of its links leads nowhere."""
+    by_stem = catalog.by_stem
+    listed: set[str] = set()
+    has_dead_link = False
+    for key in set(_TARGET.findall(link_key(without_code_blocks(index_text)))):
+        paths = by_stem.get(key, [])
+        if len(paths) != 1:
+            paths = catalog.resolve(key.strip().removesuffix("\\"))
+        if not paths:
+            has_dead_link = True
+        listed.update(paths)
+    return listed, has_dead_link
+
+
+def _check_entries(catalog: Catalog, file: str, text: str) -> Iterator[Finding]:
+    """Reports each entry of one index file that has no note."""
+    for entry in entries_in(text):
+        if not catalog.resolve(entry.target):
+            message = f"[[{entry.target}]] is listed, and there is no such note"
+            yield report("index-stale", message, file, entry.line, fix=FIX)

@@ -1,4 +1,4 @@
-"""Mending the findings that have one right answer, and touching no other line."""
+"""Mends the findings that have one right answer, and touches no other line."""
 
 import os
 import re
@@ -15,28 +15,34 @@ from akm.vault.standing import ORIGIN, address_in
 
 
 def repair(edit: VaultEdit, findings: list[Finding]) -> None:
-    """A note with a secret in it waits: the gate would refuse the whole change for it."""
-    held = {f.path for f in findings if f.code == "secret"} | edit.catalog.listing.secret_names
+    """Plans the repair of each finding that has one right answer.
+
+    A note with a secret in it waits, because the gate would refuse the whole change for it.
+    """
+    with_secrets = {finding.path for finding in findings if finding.code == "secret"}
+    with_secrets |= edit.catalog.listing.secret_names
 
     def paths(*codes: str) -> list[str]:
-        return sorted(
-            {f.path for f in findings if f.code in codes and f.path and f.path not in held}
-        )
+        found = {finding.path for finding in findings if finding.code in codes}
+        return sorted(filter(None, found - with_secrets))
 
     for path in paths("link-alias"):
         _link_by_name(edit, path)
     for path in paths("schema", "frontmatter-missing"):
         saved = date.fromtimestamp(os.stat(edit.vault.root / path).st_mtime).isoformat()
-        if fields := header_repairs(edit.note(path), saved):
+        fields = header_repairs(edit.note(path), saved)
+        if fields:
             edit.set_fields(path, fields)
     for file in paths("index-stale"):
-        stale = (f.line for f in findings if f.code == "index-stale" and f.path == file)
-        edit.index.drop(file, set(filter(None, stale)))
+        stale = [each for each in findings if each.code == "index-stale" and each.path == file]
+        edit.index.drop(file, {each.line for each in stale if each.line})
     for path in paths("index-missing"):
         edit.list_in_index(path)
 
 
 def _link_by_name(edit: VaultEdit, path: str) -> None:
+    """Points a note's links that name an alias or a title at the file, and keeps their wording."""
+
     def by_name(link: Link) -> str | None:
         found = edit.catalog.resolve(link.target, path)
         if not link.wiki or len(found) != 1 or edit.catalog.files.resolve(link.target, path):
@@ -47,39 +53,63 @@ def _link_by_name(edit: VaultEdit, path: str) -> None:
 
 
 def header_repairs(note: Note, saved: str) -> dict[str, Value]:
-    """Fields respelled, and missing ones that follow from the folder, the text or the file."""
+    """Returns the fields to set so that a header fits the schema. None removes a field.
+
+    `saved` is the day of the file's last change, which stands in for a missing date.
+    """
     if note.header.problem or note.second_header or not note.text.strip():
         return {}
     fields = note.header.fields
-    repairs: dict[str, Value] = {}
+    written = _respelled_fields(fields)
+    repaired = _implied_fields(note, written, saved) | written
+    if top_folder(note.path) == ARCHIVE:
+        repaired["trustLevel"] = "deprecated"
+    return {key: value for key, value in repaired.items() if value != fields.get(key)}
+
+
+def _respelled_fields(fields: dict[str, Value]) -> dict[str, Value]:
+    """Spells the schema's keys, and their values, correctly. A misspelled key gets None."""
+    spelled: dict[str, Value] = {}
     for key in RULES:
         if key in fields:
-            repairs[key] = respelled(key, fields[key]) or fields[key]
-        elif other := misspelled_key(key, fields):
-            repairs |= {other: None, key: respelled(key, fields[other]) or fields[other]}
+            spelled[key] = respelled(key, fields[key]) or fields[key]
+            continue
+        other = misspelled_key(key, fields)
+        if other:
+            spelled[other] = None
+            spelled[key] = respelled(key, fields[other]) or fields[other]
+    return spelled
 
-    archived = top_folder(note.path) == ARCHIVE
-    layer = layer_at(note.path) or LAYERS.get(str(repairs.get("akmLayer")))
-    layer = layer or LAYER_OF_TYPE.get(str(repairs.get("akmType")))
-    known = next(
-        (str(repairs[key]) for key in DATES if re.match(r"\d{4}-", str(repairs.get(key)))), saved
-    )
+
+def _implied_fields(note: Note, written: dict[str, Value], saved: str) -> dict[str, Value]:
+    """Works out the required fields from a note's folder, its text and its other fields."""
+    dates = (str(written.get(key)) for key in DATES)
+    created = next((day for day in dates if re.match(r"\d{4}-", day)), saved)
     implied: dict[str, Value] = {
         "description": note.description,
-        "akmLayer": layer.name if layer else None,
-        "akmType": type_at(note.path, layer) if layer else None,
-        "trustLevel": "raw" if layer and layer.name == "source" else "unverified",
-        "date created": known,
-        "date modified": max(known, saved),
+        "akmLayer": None,
+        "akmType": None,
+        "trustLevel": "unverified",
+        "date created": created,
+        "date modified": max(created, saved),
     }
+    layer = layer_at(note.path) or LAYERS.get(str(written.get("akmLayer")))
+    layer = layer or LAYER_OF_TYPE.get(str(written.get("akmType")))
+    if layer:
+        implied["akmLayer"] = layer.name
+        implied["akmType"] = type_at(note.path, layer)
+        if layer.name == "source":
+            implied["trustLevel"] = "raw"
     if not note.get("akmLayer") and address_in(note) and not note.get(ORIGIN):
         implied[ORIGIN] = "outside"  # with a layer, a clipping would pass for the user's own note
-    repairs = implied | repairs | ({"trustLevel": "deprecated"} if archived else {})
-    return {key: value for key, value in repairs.items() if value != fields.get(key)}
+    return implied
 
 
 def type_at(path: str, layer: Layer) -> str | None:
-    """The type that a note's folder stands for."""
+    """Returns the type that a note's folder stands for, if it stands for one."""
     if len(layer.types) == 1:
         return layer.types[0]
-    return next((t for t in layer.subfolders if path.startswith(f"{layer.folder_for(t)}/")), None)
+    for name in layer.subfolders:
+        if path.startswith(f"{layer.folder_for(name)}/"):
+            return name
+    return None

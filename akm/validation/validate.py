@@ -1,4 +1,4 @@
-"""`akm validate`."""
+"""`akm validate`: checks a whole vault, and mends what has one right answer."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -19,7 +19,7 @@ from akm.validation.notes import (
 from akm.validation.repair import repair
 from akm.vault.catalog import Catalog
 from akm.vault.edit import VaultEdit, edit_vault
-from akm.vault.index import INDEX_FILES
+from akm.vault.index import INDEX_FILES, ROOT_INDEXES
 from akm.vault.layers import INBOX_DAYS
 from akm.vault.note import Note, is_conflict_copy
 from akm.vault.settings import SETTINGS
@@ -33,6 +33,7 @@ def validate(vault: Vault) -> list[Finding]:
 
 
 def _heard_findings(catalog: Catalog) -> list[Finding]:
+    """Checks the vault, and drops each finding that names a note which the listener may not hear."""
     findings = check_vault(catalog)
     if catalog.vault.listener.is_user or not findings:
         return findings
@@ -48,12 +49,13 @@ def _heard_findings(catalog: Catalog) -> list[Finding]:
 
 
 def check_vault(catalog: Catalog) -> list[Finding]:
+    """Runs all the checks, and returns the findings that the user has not accepted."""
     findings = [*check_all_but_pins(catalog), *references.check_pins(catalog)]
     return in_order(without_accepted(catalog.vault, findings))
 
 
 def check_all_but_pins(catalog: Catalog) -> list[Finding]:
-    """Audit checks the pins itself: it also looks in git for where their notes went."""
+    """Runs all the checks except that of the pins, which audit does itself with the help of git."""
     return [
         *cached_findings(catalog),
         *references.check_links(catalog),
@@ -72,7 +74,7 @@ def mend(
     split: bool = False,
     accepting: tuple[str, str] | None = None,
 ) -> Receipt:
-    """Repair, split the index, or accept findings: `accepting` is which ones, and why."""
+    """Repairs findings, splits the index, or accepts findings. `accepting` says which, and why."""
 
     def plan(edit: VaultEdit) -> None:
         edit.changes.summary = "Mend what validate found"
@@ -87,12 +89,13 @@ def mend(
             _split_index(edit)
 
     outside = accepting is not None and accepting[0].startswith("secret")
-    receipt = edit_vault(vault, consent, plan, CHECKS, outside=outside)[1]
+    _, receipt = edit_vault(vault, consent, plan, CHECKS, outside=outside)
     vault.config.reload()
     return receipt
 
 
 def _split_index(edit: VaultEdit) -> None:
+    """Plans an index of its own for each large folder, and turns that on in the settings."""
     edit.changes.summary = "Split the index by folder"
     edit.index.split()
     if not edit.vault.settings.split_index:
@@ -107,6 +110,7 @@ def _split_index(edit: VaultEdit) -> None:
 
 
 def _check_other_files(catalog: Catalog) -> Iterator[Finding]:
+    """Checks what is not in the cache: unreadable files, secret names, and files that are no notes."""
     for path, reason in catalog.listing.unreadable.items():
         yield not_checked(path, reason)
     for path in catalog.listing.secret_names:
@@ -114,11 +118,13 @@ def _check_other_files(catalog: Catalog) -> Iterator[Finding]:
     for path in catalog.listing.others:
         if is_conflict_copy(path):
             yield from check_note(Note(path, ""))
-        if path.lower().endswith(".md") and path not in INDEX_FILES[2:]:
+        is_folder_index = path in INDEX_FILES and path not in ROOT_INDEXES
+        if path.lower().endswith(".md") and not is_folder_index:
             yield from check_secrets(catalog.vault.read(path))
 
 
 def _check_inbox(vault: Vault) -> Iterator[Finding]:
+    """Reports the notes that have waited too long in the inbox."""
     for note, days in waiting_notes(vault):
         if days > INBOX_DAYS:
             message = f"it has waited for more than {INBOX_DAYS} days"

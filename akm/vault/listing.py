@@ -1,8 +1,7 @@
-"""One pass over a vault's folders. Every command pays for this, so it does little."""
+"""Lists the files of a vault in one pass. Every command pays for this, so it does little."""
 
 import os
 import time
-from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from stat import S_ISREG
@@ -12,15 +11,18 @@ from akm.text.decoding import printable
 from akm.vault.foreign import is_foreign
 from akm.vault.layers import NOTE_FOLDERS
 
-UNSETTLED = 0
+UNSETTLED = 0  # the stamp of a file that may still change without its stamp showing it
 
 _NOT_NOTES = {"readme.md", "index.local.md"}
-_SECOND = 1_000_000_000
+_SECOND_NS = 1_000_000_000
+# The longest tick of a file system's clock: where it has fractions of a second, and where it has not.
+_FINE_TICK_NS = _SECOND_NS // 20
+_COARSE_TICK_NS = 2 * _SECOND_NS
 
 
 @dataclass
 class Listing:
-    """`notes` maps each path to a stamp that changes whenever the file does."""
+    """What a scan found. `notes` maps each path to a stamp that changes whenever the file does."""
 
     under: tuple[str, ...] = ()  # the beginnings of the paths that were looked for, if not all
     notes: dict[str, int] = field(default_factory=dict)
@@ -31,23 +33,26 @@ class Listing:
 
 
 def is_note_name(name: str) -> bool:
+    """Says whether a file of this name is a note, if it stands in a layer's folder."""
     lower = name.lower()
     return lower.endswith(".md") and lower[0] != "." and lower not in _NOT_NOTES
 
 
 def is_note_path(path: str) -> bool:
+    """Says whether this path in a vault is a note's, by its top folder and its name."""
     return path.partition("/")[0] in NOTE_FOLDERS and is_note_name(path.rpartition("/")[2])
 
 
 def scan(root: Path, *under: str) -> Listing:
-    """List the vault, or some folders of it. Hidden folders and symlinks are never entered."""
+    """Lists the vault, or some folders of it. Hidden folders and symlinks are never entered."""
     listing = Listing(tuple(f"{folder}/" for folder in under))
-    folders = [f for f in listing.under or [""] if os.path.realpath(root / f) == str(root / f)]
+    starts = listing.under or ("",)
+    folders = [start for start in starts if os.path.realpath(root / start) == str(root / start)]
     while folders:
         folder = folders.pop()
         try:
             with os.scandir(f"{root}/{folder}") as entries:
-                folders += _take(listing, folder, list(entries))
+                folders += _add_entries(listing, folder, list(entries))
         except (FileNotFoundError, NotADirectoryError):
             continue
         except OSError as error:
@@ -56,55 +61,74 @@ def scan(root: Path, *under: str) -> Listing:
 
 
 def scan_all(root: Path) -> Listing:
-    """With the folders that are read in place. Their notes go by their absolute paths."""
+    """Lists the vault, and the folders that it reads in place. Their notes have absolute paths."""
     listing = scan(root)
     for place in folders_in_place(root):
         for parent, folders, names in os.walk(place):
             folders[:] = [name for name in folders if name[0] != "." and name != "node_modules"]
-            is_outside = is_foreign(Path(parent))  # in the stamp, so that approving reads it anew
-            for path in (Path(parent, name) for name in names if is_note_name(name)):
-                with suppress(OSError):
-                    if S_ISREG((stat := path.lstat()).st_mode) and printable(str(path)) == str(
-                        path
-                    ):
-                        stamp = _stamp(stat, time.time_ns())
-                        listing.notes[path.as_posix()] = -stamp if is_outside else stamp
+            _add_notes_in_place(listing, Path(parent), names)
     listing.in_place = True
     return listing
 
 
-def _stamp(stat: os.stat_result, now: int) -> int:
-    """A file written within the clock's last tick could change again under the same stamp."""
-    changed = stat.st_ctime_ns
-    settled = abs(now - changed) > (_SECOND // 20 if changed % _SECOND else 2 * _SECOND)
-    return hash((stat.st_mtime_ns, changed, stat.st_size)) if settled else UNSETTLED
-
-
 def just_written(root: Path, paths: list[str]) -> Listing:
+    """Makes a listing that covers only these paths, and marks their notes as changed."""
     notes = list(filter(is_note_path, paths))
     return Listing(tuple(notes), {path: UNSETTLED for path in notes if (root / path).is_file()})
 
 
-def _take(listing: Listing, folder: str, entries: list[os.DirEntry[str]]) -> list[str]:
-    """Add one folder's entries, and return its subfolders."""
+def _add_entries(listing: Listing, folder: str, entries: list[os.DirEntry[str]]) -> list[str]:
+    """Adds the entries of one folder of the vault, and returns its subfolders."""
     holds_notes = folder.partition("/")[0] in NOTE_FOLDERS
-    notes, subfolders, now = listing.notes, [], time.time_ns()
+    subfolders = []
+    now = time.time_ns()
     for entry in entries:
         name = entry.name
         if name[0] == ".":
             if name.endswith(".icloud"):
-                listing.others.append(folder + name[1:-7])
-                listing.unreadable[folder + name[1:-7]] = "it is not downloaded from iCloud"
-        elif not name.isascii() and any("\ud800" <= c <= "\udfff" for c in name):
+                path = folder + name.removeprefix(".").removesuffix(".icloud")
+                listing.others.append(path)
+                listing.unreadable[path] = "it is not downloaded from iCloud"
+        elif not name.isascii() and printable(name) != name:
             listing.unreadable[folder + ascii(name)] = "its name is not UTF-8"
         elif holds_notes and is_note_name(name) and entry.is_file(follow_symlinks=False):
             try:
-                stat = entry.stat()
+                listing.notes[folder + name] = _stamp(entry.stat(), now)
             except FileNotFoundError:
                 continue
-            notes[folder + name] = _stamp(stat, now)
         else:
             listing.others.append(folder + name)
             if name != "node_modules" and entry.is_dir(follow_symlinks=False):
                 subfolders.append(f"{folder}{name}/")
     return subfolders
+
+
+def _add_notes_in_place(listing: Listing, folder: Path, names: list[str]) -> None:
+    """Adds the notes of one folder outside the vault."""
+    is_unapproved = is_foreign(folder)
+    for name in filter(is_note_name, names):
+        path = folder / name
+        try:
+            status = path.lstat()
+        except OSError:
+            continue
+        if S_ISREG(status.st_mode) and printable(str(path)) == str(path):
+            stamp = _stamp(status, time.time_ns())
+            if is_unapproved:
+                stamp = -stamp  # so that the note is read again once the user approves its folder
+            listing.notes[path.as_posix()] = stamp
+
+
+def _stamp(status: os.stat_result, now: int) -> int:
+    """Sums up a file's times and size in a number that changes whenever the file does.
+
+    A file that was written within the clock's last tick is `UNSETTLED`, because it could change
+    again under the same times.
+    """
+    changed = status.st_ctime_ns
+    tick = _FINE_TICK_NS
+    if changed % _SECOND_NS == 0:
+        tick = _COARSE_TICK_NS
+    if abs(now - changed) <= tick:
+        return UNSETTLED
+    return hash((status.st_mtime_ns, changed, status.st_size))

@@ -3,7 +3,7 @@
 import json
 from pathlib import Path
 
-from akm.changes.blob import Blob, digest
+from akm.changes.blob import Blob, Content, digest
 from akm.changes.changeset import ChangeSet
 from akm.changes.files import real
 from akm.changes.journal import Journal
@@ -17,49 +17,75 @@ MANIFEST = ".akm-export.json"
 def replace_bundle(
     changes: ChangeSet, folder: Path, files: dict[str, bytes | Blob]
 ) -> list[Finding]:
-    """Returns a warning for each file of an earlier export that was edited, and so stays."""
-    listed, kept = _listed(changes, folder), []
-    for place in sorted(files.keys() | listed.keys()):
+    """Plans `files` into a folder, and removes what an earlier export wrote and this one lacks.
+
+    Returns a warning for each file of an earlier export that was edited, and so stays.
+    """
+    earlier = _earlier_digests(changes, folder)
+    warnings = []
+    for place in sorted(files.keys() | earlier.keys()):
         path = folder / place
         if real(path) != path:  # a link, or a name that leads out of the folder
             if place in files:
                 raise _in_the_way(path)
             continue
-        current = changes.read(path) if place.lower().endswith(".md") else changes.peek(path)
-        if digest(current) in (None, digest(files.get(place)), listed.get(place)):
-            changes.write(path, files.get(place))
+        new = files.get(place)
+        if digest(_content_of(changes, path)) in (None, digest(new), earlier.get(place)):
+            changes.write(path, new)
             changes.vacated.update(folder / parent for parent in Path(place).parents[:-1])
         elif place in files:
             raise _in_the_way(path)
         else:
             message = "it is not part of the export any more, and stays because it was edited"
-            kept.append(report("export-left", message, path))
+            warnings.append(report("export-left", message, path))
     if any(edit.before is not None for edit in changes.edits):
         changes.ask(
             f"Files that an earlier export wrote to {tilde(folder)} are replaced or removed."
         )
-    manifest = {place: digest(content) for place, content in sorted(files.items())}
+    _write_manifest(changes, folder, files)
+    return warnings
+
+
+def _content_of(changes: ChangeSet, path: Path) -> Content:
+    """Reads a note whole, and leaves any other file on disk, because it may be large."""
+    if path.name.lower().endswith(".md"):
+        return changes.read(path)
+    return changes.peek(path)
+
+
+def _write_manifest(changes: ChangeSet, folder: Path, files: dict[str, bytes | Blob]) -> None:
     if (folder / MANIFEST).is_symlink():
         raise _in_the_way(folder / MANIFEST)
-    changes.write(folder / MANIFEST, json.dumps(manifest, indent=1).encode() + b"\n")
-    return kept
+    digests = {place: digest(content) for place, content in sorted(files.items())}
+    changes.write(folder / MANIFEST, json.dumps(digests, indent=1).encode() + b"\n")
 
 
-def _listed(changes: ChangeSet, folder: Path) -> dict[str, str | None]:
-    """The digest of each file that an export wrote. For format 1, only the journal knows."""
-    if (manifest := changes.read(folder / MANIFEST)) is not None:
-        try:
-            listed = dict(json.loads(manifest))
-        except (ValueError, TypeError):
-            raise _in_the_way(folder / MANIFEST) from None
-        return {p: d for p, d in listed.items() if (folder / str(p)).is_relative_to(folder)}
-    exports = [r for r in Journal.of_machine().history() if r.summary == changes.summary]
+def _earlier_digests(changes: ChangeSet, folder: Path) -> dict[str, str | None]:
+    """Returns the digest of each file that an earlier export wrote, by its place in the folder."""
+    manifest = changes.read(folder / MANIFEST)
+    if manifest is None:
+        return _digests_in_journal(changes.summary, folder)
+    try:
+        listed = dict(json.loads(manifest))
+    except (ValueError, TypeError):
+        raise _in_the_way(folder / MANIFEST) from None
     return {
-        patch.path.relative_to(folder).as_posix(): patch.after
-        for record in reversed(exports)
-        for patch in record.patches
-        if patch.path.is_relative_to(folder)
+        place: written
+        for place, written in listed.items()
+        if (folder / str(place)).is_relative_to(folder)
     }
+
+
+def _digests_in_journal(summary: str, folder: Path) -> dict[str, str | None]:
+    """Looks up what exports wrote to a folder that has no manifest, as one of format 1 has none."""
+    digests = {}
+    for record in reversed(list(Journal.of_machine().history())):
+        if record.summary != summary:
+            continue
+        for patch in record.patches:
+            if patch.path.is_relative_to(folder):
+                digests[patch.path.relative_to(folder).as_posix()] = patch.after
+    return digests
 
 
 def _in_the_way(path: Path) -> RefusedError:

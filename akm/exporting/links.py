@@ -1,58 +1,84 @@
 """A note's links, as plain Markdown that leads to the right place in a bundle."""
 
 import re
-from urllib.parse import quote
+from collections.abc import Mapping
 
+from akm.exporting.places import escaped
 from akm.text.commonmark import parse
 from akm.text.links import Link, retarget
 from akm.text.markdown import without_hidden
 from akm.vault.catalog import Catalog
 from akm.vault.note import Note
 
-UNSAFE = r"""[\s()<>%#?"'\[\]]"""
-
-
-def escaped(path: str) -> str:
-    """Hangul stays as it is."""
-    return re.sub(UNSAFE, lambda match: quote(match[0]), path)
+_EMPTY_HEADER = "---\n---\n"  # so that a body which opens with `---` is not taken for a header
+_LINK_TO_OWN_HEADING = re.compile(r"!?\[\[#(?P<heading>[^|\]]+?)(?:\\?\|(?P<label>[^\]]*))?\]\]")
 
 
 def target_of(link: Link, note: Note, catalog: Catalog) -> str:
+    """Returns the path in the vault that a note's link leads to, or an empty text if there is none."""
     return next(iter(catalog.resolve(link.target, note.path)), "")
 
 
-def relinked(note: Note, catalog: Catalog, places: dict[str, str]) -> str:
-    """Its body, without its comments. A wikilink to what is not in the bundle leaves its words."""
+def exported_body(note: Note, catalog: Catalog, places: Mapping[str, str]) -> str:
+    """Returns a note's body as a bundle has it: with plain Markdown links, and without its comments.
 
-    def moved(link: Link) -> str | None:
-        place = None if link.wiki else places.get(target_of(link, note, catalog))
-        return place and f"/{place}"
+    `places` has the bundle's files, by their paths in the vault. A wikilink to any other file
+    leaves only its words.
+    """
 
-    body = Note(note.path, f"---\n---\n{retarget(without_hidden(note.body, ('%%',)), moved)}")
-    pieces, done = [], body.header.end
-    for link in (link for link in body.links if link.wiki):
+    def new_target(link: Link) -> str | None:
+        if link.wiki:
+            return None
         place = places.get(target_of(link, note, catalog))
-        label = link.label if link.label and not link.embed else link.target
-        mark = "!" if link.embed and place and not place.lower().endswith(".md") else ""
-        written = f"{mark}[{label}](/{escaped(place)}{_fragment(link.anchor)})" if place else label
-        pieces += [body.text[done : link.start - len("[[") - link.embed], written]
+        if place is None:
+            return None
+        return f"/{place}"
+
+    text = retarget(without_hidden(note.body, ("%%",)), new_target)
+    body = Note(note.path, _EMPTY_HEADER + text)
+    pieces = []
+    done = body.header.end
+    for link in body.links:
+        if not link.wiki:
+            continue
+        opening = "![[" if link.embed else "[["
+        pieces.append(body.text[done : link.start - len(opening)])
+        pieces.append(_as_markdown(link, places.get(target_of(link, note, catalog))))
         done = link.close + len("]]")
-    return _with_own_headings_linked("".join([*pieces, body.text[done:]]))
+    pieces.append(body.text[done:])
+    return _with_own_headings_linked("".join(pieces))
+
+
+def _as_markdown(link: Link, place: str | None) -> str:
+    """Spells a wikilink as a Markdown link to `place`, or as its words alone if that is None."""
+    label = link.target
+    if link.label and not link.embed:
+        label = link.label
+    if place is None:
+        return label
+    written = f"[{label}](/{escaped(place)}{_fragment(link.anchor)})"
+    if link.embed and not place.lower().endswith(".md"):
+        return f"!{written}"
+    return written
 
 
 def _with_own_headings_linked(text: str) -> str:
+    """Spells each `[[#Heading]]` in a text as a Markdown link."""
     for start, end in reversed(parse(text).wikilinks):
-        if own := re.compile(r"!?\[\[#([^|\]]+?)(?:\\?\|([^\]]*))?\]\]").match(
-            text, start, end + 1
-        ):
-            label, fragment = own[2] or own[1], _fragment(own[1])
-            text = (
-                text[:start] + (f"[{label}]({fragment})" if fragment else label) + text[own.end() :]
-            )
+        link = _LINK_TO_OWN_HEADING.match(text, start, end + 1)
+        if link is None:
+            continue
+        written = link["label"] or link["heading"]
+        if fragment := _fragment(link["heading"]):
+            written = f"[{written}]({fragment})"
+        text = text[:start] + written + text[link.end() :]
     return text
 
 
 def _fragment(anchor: str) -> str:
-    """As Markdown renderers name a heading. They have no name for an item."""
-    words = re.sub(r"[^\w\s-]", "", anchor.rpartition("#")[2].lower()).split()
-    return f"#{'-'.join(words)}" if words and not anchor.startswith("^") else ""
+    """Returns the `#name` that Markdown renderers give a heading. They have none for an item."""
+    heading = anchor.rpartition("#")[2]
+    words = re.sub(r"[^\w\s-]", "", heading.lower()).split()
+    if not words or anchor.startswith("^"):
+        return ""
+    return "#" + "-".join(words)

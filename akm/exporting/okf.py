@@ -1,10 +1,7 @@
 """`akm export --okf`: an Open Knowledge Format bundle, of version 0.2 or 0.1."""
 
-import posixpath
-import re
 from dataclasses import dataclass
 from pathlib import Path
-from urllib.parse import quote
 
 from akm.changes.blob import Blob
 from akm.changes.changeset import ChangeSet
@@ -14,37 +11,65 @@ from akm.changes.transaction import Consent, Receipt, transact
 from akm.config import tilde
 from akm.errors import AkmError
 from akm.exporting.bundle import replace_bundle
-from akm.exporting.links import UNSAFE, escaped, relinked, target_of
+from akm.exporting.headers import exported_fields
+from akm.exporting.indexes import indexes_for
+from akm.exporting.links import exported_body, target_of
+from akm.exporting.places import FIRST_VERSION, NEWEST_VERSION, places_in_bundle
 from akm.findings import Finding
 from akm.secrets import find_secrets
-from akm.text import gist
-from akm.text.decoding import fold
-from akm.text.frontmatter import Value, render
+from akm.text.frontmatter import render
 from akm.validation.notes import check_secrets
 from akm.vault.audience import ANY_AGENT, THE_USER
 from akm.vault.catalog import Catalog
 from akm.vault.layers import USERS, is_live
 from akm.vault.note import Note, is_conflict_copy
-from akm.vault.standing import AUDIENCE, ORIGIN, TOPIC
 from akm.vault.vault import Vault
 
-VERSIONS = ("0.2", "0.1")
-_CARRIED = ("akmWhen", "akmProject", ORIGIN, AUDIENCE, TOPIC)
-_IMAGES = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".svg", ".avif", ".bmp")
-_LAYERS = ("knowledge", "context", "procedure", "evaluation")
+VERSIONS = (NEWEST_VERSION, FIRST_VERSION)
+_IMAGE_SUFFIXES = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".svg", ".avif", ".bmp")
+_EXPORTED_LAYERS = ("knowledge", "context", "procedure", "evaluation")
 
 
 @dataclass(frozen=True)
 class Exported:
+    """What an export wrote, and where."""
+
     folder: str
     notes: int
     findings: list[Finding]  # notes left out for a secret, and files left in place
 
 
 def export(
-    vault: Vault, folder: Path, consent: Consent, *, personal: bool, version: str = VERSIONS[0]
+    vault: Vault, folder: Path, consent: Consent, *, personal: bool, version: str = NEWEST_VERSION
 ) -> tuple[Exported, Receipt]:
+    """Writes the vault's lasting notes and their images to a folder, as one change.
+
+    A note with a secret is left out. So is what is about the user or kept to an instance, unless
+    `personal` is set.
+    """
     folder = real(folder)
+    _refuse_an_overlap(vault, folder)
+    catalog = Catalog(vault)
+    notes = []
+    findings: list[Finding] = []
+    for path in _paths_to_export(catalog, personal=personal):
+        note = vault.read_listed(path)
+        secrets = list(check_secrets(note))
+        findings += secrets
+        if not secrets and not note.unreadable:
+            notes.append(note)
+    files = _files_of_bundle(catalog, notes, _images_in(catalog, notes, personal=personal), version)
+
+    def plan(changes: ChangeSet) -> Exported:
+        changes.summary = f"Export to {tilde(folder)}"
+        warnings = replace_bundle(changes, folder, files)
+        return Exported(str(folder), len(notes), findings + warnings)
+
+    return transact(plan, consent)
+
+
+def _refuse_an_overlap(vault: Vault, folder: Path) -> None:
+    """Raises if the bundle's folder is inside the vault, or the vault inside it."""
     if folder.is_relative_to(vault.root):
         raise AkmError(
             "usage", "A bundle inside the vault would be a second body. Name a folder outside it."
@@ -53,108 +78,56 @@ def export(
         raise AkmError(
             "usage", f"The vault is inside {tilde(folder)}. Give the bundle a folder of its own."
         )
-    catalog = Catalog(vault)
+
+
+def _paths_to_export(catalog: Catalog, *, personal: bool) -> list[str]:
     # A bundle may go to any runtime, so it has what any of the user's sessions may hear.
-    reader = THE_USER if personal else ANY_AGENT.working_on(None)
-    heard = (each for each in catalog.notes(deprecated=False) if reader.hears(each.standing))
-    paths = (each.path for each in heard if each.layer in _LAYERS and is_live(each.path))
-    chosen = [
-        vault.read_listed(p)
-        for p in paths
-        if not is_conflict_copy(p) and (personal or not p.startswith(f"{USERS}/"))
-    ]
-    findings = [finding for note in chosen for finding in check_secrets(note)]
-    held = {finding.path for finding in findings}
-    notes = [note for note in chosen if not note.unreadable and note.path not in held]
-    images = _images(catalog, notes, personal=personal)
-    places = _places([*(note.path for note in notes), *images], version)
-
-    def plan(changes: ChangeSet) -> Exported:
-        changes.summary = f"Export to {tilde(folder)}"
-        texts = {
-            places[note.path]: render(_fields(note, version)) + relinked(note, catalog, places)
-            for note in notes
-        }
-        texts |= _indexes({places[note.path]: note for note in notes}, version)
-        files: dict[str, bytes | Blob] = {place: text.encode() for place, text in texts.items()}
-        kept = replace_bundle(
-            changes, folder, files | {places[path]: blob for path, blob in images.items()}
-        )
-        return Exported(str(folder), len(notes), findings + kept)
-
-    return transact(plan, consent)
+    reader = ANY_AGENT.working_on(None)
+    if personal:
+        reader = THE_USER
+    paths = []
+    for note in catalog.notes(deprecated=False):
+        is_lasting = note.layer in _EXPORTED_LAYERS and is_live(note.path)
+        may_leave = reader.hears(note.standing) and (personal or not _is_about_user(note.path))
+        if is_lasting and may_leave and not is_conflict_copy(note.path):
+            paths.append(note.path)
+    return paths
 
 
-def _images(catalog: Catalog, notes: list[Note], *, personal: bool) -> dict[str, Blob]:
-    """Those in the vault that these notes show. A link out of it is not followed."""
-    root, found = catalog.vault.root, {}
-    for path in sorted({target_of(k, note, catalog) for note in notes for k in note.links}):
-        is_own = real(root / path) == root / path and (personal or not path.startswith(f"{USERS}/"))
-        blob = (
-            Blob.of(root / path)
-            if path.lower().endswith(_IMAGES) and is_own and (root / path).is_file()
-            else None
-        )
+def _images_in(catalog: Catalog, notes: list[Note], *, personal: bool) -> dict[str, Blob]:
+    """Returns the vault's images that these notes link to, by path. No symlink is followed."""
+    targets: set[str] = set()
+    for note in notes:
+        targets.update(target_of(link, note, catalog) for link in note.links)
+    images = {}
+    for path in sorted(targets):
+        file = catalog.vault.root / path
+        if not path.lower().endswith(_IMAGE_SUFFIXES) or real(file) != file or not file.is_file():
+            continue
+        if _is_about_user(path) and not personal:
+            continue
+        blob = Blob.of(file)
         if blob and not find_secrets(f"{path}\n{text_of(blob)}"):
-            found[path] = blob
-    return found
+            images[path] = blob
+    return images
 
 
-def _places(paths: list[str], version: str) -> dict[str, str]:
-    """`index.md` and `log.md` are reserved. From 0.2, no name needs an escape, which not every reader undoes."""
-    places, taken = {}, set(map(fold, paths))
-    for path in paths:
-        place = re.sub(r"(?i)/(index|log)\.md$", r"/\1-note.md", path)
-        place = place if version == "0.1" else re.sub(f"{UNSAFE}+", "-", place)
-        while place != path and fold(place) in taken:
-            place = "{}-2{}".format(*posixpath.splitext(place))
-        places[path] = place
-        taken.add(fold(place))
-    return places
+def _is_about_user(path: str) -> bool:
+    return path.startswith(f"{USERS}/")
 
 
-def _fields(note: Note, version: str) -> dict[str, Value]:
-    modified = note.get("date modified") or note.get("date created")
-    time = f"{modified}T00:00:00Z" if len(modified) == 10 else modified
-    generated: Value = {"by": f"process:{note.get('akmBy') or 'akm'}", "at": time}
-    fields: dict[str, Value] = {
-        "type": (note.get("akmType") or note.layer).replace("-", " ").title(),
-        "title": note.title,
-        "description": note.description,
-        "resource": note.get("sourcePath") or f"akm:{quote(note.path)}",
-        **(
-            {}
-            if not time
-            else {"timestamp": time}
-            if version == "0.1"
-            else {"generated": generated}
-        ),
-        "tags": list(note.get_list("tags")),
-    }
-    own = (
-        key for key in note.header.fields if key in _CARRIED or not key.startswith(("akm", "date "))
-    )
-    return fields | {
-        key: note.header.fields[key]
-        for key in own
-        if key not in fields and re.fullmatch(r"[\w -]+", key)
-    }
-
-
-def _indexes(notes: dict[str, Note], version: str) -> dict[str, str]:
-    lines: dict[str, dict[str, str]] = {"": {}}
-    for place, note in sorted(notes.items()):
-        line = f"* [{gist.plain(note.title)}]({escaped(posixpath.basename(place))}) - {gist.plain(note.description)}"
-        while place:
-            folder, name = posixpath.split(place)
-            lines.setdefault(folder, {}).setdefault(name, line)
-            place, line = (
-                folder,
-                f"* [{posixpath.basename(folder)}]({escaped(posixpath.basename(folder))}/)",
-            )
-    texts = {
-        f: f"# {f or 'Knowledge bundle'}\n\n" + "".join(f"{s}\n" for s in own.values())
-        for f, own in lines.items()
-    }
-    texts[""] = f"{render({'okf_version': version})}\n{texts['']}"
-    return {posixpath.join(folder, "index.md"): text for folder, text in texts.items()}
+def _files_of_bundle(
+    catalog: Catalog, notes: list[Note], images: dict[str, Blob], version: str
+) -> dict[str, bytes | Blob]:
+    """Returns every file of the bundle, by its place: the notes, the indexes and the images."""
+    places = places_in_bundle([*(note.path for note in notes), *images], version)
+    notes_by_place = {places[note.path]: note for note in notes}
+    files: dict[str, bytes | Blob] = {}
+    for place, note in notes_by_place.items():
+        text = render(exported_fields(note, version)) + exported_body(note, catalog, places)
+        files[place] = text.encode()
+    for place, text in indexes_for(notes_by_place, version).items():
+        files[place] = text.encode()
+    for path, blob in images.items():
+        files[places[path]] = blob
+    return files

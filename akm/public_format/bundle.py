@@ -11,48 +11,53 @@ from akm.text.frontmatter import foreign_fields
 from akm.text.links import links_in
 
 _INDEX = "index.md"
+_RESERVED_NAMES = (_INDEX, "log.md")
 
 
 def check_bundle(root: Path) -> Iterator[Finding]:
+    """Reports a bundle's missing indexes, unreadable files, incomplete headers and broken links."""
     folder = Folder(root)
     names = set(folder.notes())
     if _INDEX not in names:
         yield report("format-invalid", "a bundle starts with this file; add it", root / _INDEX)
     elif not folder.is_bundle:
         yield report("format-invalid", "its header has no `okf_version`", root / _INDEX)
-    concepts = {name for name in names if posixpath.basename(name) not in (_INDEX, "log.md")}
+    concepts = {name for name in names if posixpath.basename(name) not in _RESERVED_NAMES}
     for name in sorted(names):
         try:
             text = folder.text(name)
         except AkmError as error:
             yield report("format-invalid", error.message, root / name)
             continue
-        yield from _header(text, root / name) if name in concepts else ()
-        for link in (link for link in links_in(text) if not link.wiki):
-            if not (
-                root / posixpath.join(posixpath.dirname(name), link.target).lstrip("/")
-            ).exists():
-                yield report(
-                    "link-broken",
-                    f"the link to {link.target} leads nowhere",
-                    root / name,
-                    link.line,
-                )
-    for place in sorted(set(map(posixpath.dirname, concepts)) - {""}):
-        if f"{place}/{_INDEX}" not in names:
-            yield report("index-missing", f"this folder has no {_INDEX}", root / place)
+        if name in concepts:
+            yield from _check_header(text, root / name)
+        yield from _check_links(text, root, name)
+    subfolders = {posixpath.dirname(name) for name in concepts} - {""}
+    for subfolder in sorted(subfolders):
+        if f"{subfolder}/{_INDEX}" not in names:
+            yield report("index-missing", f"this folder has no {_INDEX}", root / subfolder)
 
 
-def _header(text: str, path: Path) -> Iterator[Finding]:
-    if not (fields := foreign_fields(text)):
+def _check_header(text: str, path: Path) -> Iterator[Finding]:
+    fields = foreign_fields(text)
+    if not fields:
         yield report("format-invalid", "it has no header that can be read", path)
         return
-    for key in (key for key in ("type", "title", "description") if not fields.get(key)):
-        yield report(
-            "format-invalid",
-            f"its header has no `{key}`",
-            path,
-            severity=None if key == "type" else "warning",
-        )
+    if not fields.get("type"):
+        yield report("format-invalid", "its header has no `type`", path)
+    for key in ("title", "description"):
+        if not fields.get(key):
+            yield report("format-invalid", f"its header has no `{key}`", path, severity="warning")
     if not isinstance(fields.get("tags", []), list):
         yield report("format-invalid", "`tags` must be a list", path, severity="warning")
+
+
+def _check_links(text: str, root: Path, name: str) -> Iterator[Finding]:
+    """Reports each Markdown link of the file `name` that leads to no file. `/` is the bundle's root."""
+    for link in links_in(text):
+        if link.wiki:
+            continue
+        target = posixpath.join(posixpath.dirname(name), link.target).lstrip("/")
+        if not (root / target).exists():
+            message = f"the link to {link.target} leads nowhere"
+            yield report("link-broken", message, root / name, link.line)

@@ -10,18 +10,22 @@ from jsonschema import Draft202012Validator, ValidationError
 from akm import resources
 from akm.errors import AkmError
 from akm.findings import Finding, report
-from akm.public_format import assets, evidence, work
+from akm.public_format.assets import check_precedence, check_prompt_assets
 from akm.public_format.bundle import check_bundle
+from akm.public_format.contracts import check_contract
 from akm.public_format.documents import Breach, place_of, read_document
+from akm.public_format.evidence import check_evidence
+from akm.public_format.ledgers import check_ledger
 
 # Each gets a document that fits its schema, and the folder that it is in.
 _RULES: dict[str, Callable[[Any, Path], Iterator[Breach]]] = {
-    "task-contract": work.contract_rules,
-    "routing-ledger": work.ledger_rules,
-    "instructions": assets.precedence_rules,
-    "prompt-assets": assets.manifest_rules,
-    "evidence": evidence.evidence_rules,
+    "task-contract": check_contract,
+    "routing-ledger": check_ledger,
+    "instructions": check_precedence,
+    "prompt-assets": check_prompt_assets,
+    "evidence": check_evidence,
 }
+# What a value must be, by the keyword of JSON Schema that it fails.
 _EXPECTED = {
     "const": "{}",
     "enum": "one of {}",
@@ -36,27 +40,41 @@ _EXPECTED = {
 
 
 def check(kind: str, path: Path) -> list[Finding]:
+    """Checks a file or a bundle of one kind. Its rules are checked only once it fits its schema."""
     if kind == "okf":
-        if not path.is_dir() and path.name != "index.md":
-            raise AkmError("usage", "A bundle is a folder. Name that, or its index.md.")
-        return list(check_bundle(path if path.is_dir() else path.parent))
+        return list(check_bundle(_root_of_bundle(path)))
     try:
         document = read_document(path, kind)
     except AkmError as error:
         return [report("format-invalid", error.message, path)]
-    validator = Draft202012Validator(json.loads(resources.read(f"schema/{kind}.schema.json")))
-    if faults := dict.fromkeys(map(_described, validator.iter_errors(document))):
+    faults = _faults_against_schema(document, kind)
+    if faults:
         return [report("format-invalid", fault, path) for fault in faults]
-    return [
-        report("rule-broken", f"{place}: {what}", path)
-        for place, what in _RULES[kind](document, path.parent)
-    ]
+    breaches = _RULES[kind](document, path.parent)
+    return [report("rule-broken", f"{each.place}: {each.problem}", path) for each in breaches]
+
+
+def _root_of_bundle(path: Path) -> Path:
+    """Returns the folder of a bundle that is named by that folder, or by its index."""
+    if path.is_dir():
+        return path
+    if path.name == "index.md":
+        return path.parent
+    raise AkmError("usage", "A bundle is a folder. Name that, or its index.md.")
+
+
+def _faults_against_schema(document: Any, kind: str) -> list[str]:
+    schema = json.loads(resources.read(f"schema/{kind}.schema.json"))
+    errors = Draft202012Validator(schema).iter_errors(document)
+    return list(dict.fromkeys(map(_described, errors)))
 
 
 def _described(error: ValidationError) -> str:
-    """Never with the value, which may be a prompt's text."""
-    place, keyword = place_of(error.absolute_path), str(error.validator)
+    """Words a fault against the schema. The value is never quoted, as it may be a prompt's text."""
+    place = place_of(error.absolute_path)
+    keyword = str(error.validator)
     if keyword in ("required", "dependentRequired", "additionalProperties"):
         return f"{place}: {error.message}"
-    title = error.schema.get("title") if isinstance(error.schema, dict) else None
-    return f"{place}: it must be {title or _EXPECTED[keyword].format(json.dumps(error.validator_value))}"
+    if isinstance(error.schema, dict) and error.schema.get("title"):
+        return f"{place}: it must be {error.schema['title']}"
+    return f"{place}: it must be {_EXPECTED[keyword].format(json.dumps(error.validator_value))}"

@@ -13,6 +13,7 @@ from akm.errors import AkmError
 from akm.findings import report
 from akm.importing.layout import kinds_of_folders, parse_map
 from akm.importing.notes_folder import Folder
+from akm.importing.own_bundle import originals_of
 from akm.importing.plan import Line, Plan
 from akm.importing.updating import may_follow, remember, update
 from akm.progress import track
@@ -52,8 +53,10 @@ class FolderImport:
     places: dict[str, str] = field(default_factory=dict)
     by_alias: dict[str, str] = field(default_factory=dict)
     _changed: dict[str, Line] = field(default_factory=dict)  # since an earlier import
+    _originals: dict[str, str] = field(default_factory=dict)  # of a bundle of this vault
 
     def run(self) -> None:
+        self._originals = originals_of(self.folder, self.edit.catalog)
         texts, lines = self._read()
         linked = {
             self.folder.resolve(k.target, name)
@@ -96,7 +99,7 @@ class FolderImport:
                 line.reason = "it is empty"
             elif place in self.record.places and self.edit.exists(self.record.places[place]):
                 self.places[name], self._changed[name] = self.record.places[place], line
-            elif held := self._held(name, note.body):
+            elif held := self._originals.get(name) or self._held(name, note.body):
                 line.outcome, line.path = "duplicate", held
                 self.places[name] = held
             else:
@@ -206,6 +209,10 @@ class FolderImport:
                 if is_linked
                 else "no note links to this file"
             )
+            return
+        if name in self._originals:
+            line.outcome = "duplicate"
+            line.path = self.places[name] = self._originals[name]
             return
         if (content := Blob.of(path)) is None:
             raise StaleError(path)

@@ -25,10 +25,16 @@ class Folder:
         self.root = root
         self.files = sorted(self._walk())
         self._resolver = Resolver(self.files)
-        self.is_bundle = False
+        self.version: str | None = None  # of the Open Knowledge Format, if it is a bundle
         self.doubts: dict[str, str] = {}  # about the encodings of the files read so far
         with suppress(AkmError, OSError):
-            self.is_bundle = "okf_version" in foreign_fields(self.text("index.md"))
+            fields = foreign_fields(self.text("index.md"))
+            if "okf_version" in fields:
+                self.version = str(fields["okf_version"])
+
+    @property
+    def is_bundle(self) -> bool:
+        return self.version is not None
 
     def notes(self) -> list[str]:
         return [name for name in self.files if name.lower().endswith(".md")]

@@ -98,3 +98,32 @@ def test_a_bundle_brings_back_what_is_personal_a_projects_or_a_cue_and_no_commen
     assert "metric" not in call("brief", "--shared")["text"]
     assert call("search", "storm")["results"]
     assert b"PRIVATE" not in b"".join(tree(home / "b").values())
+
+
+@pytest.mark.parametrize("version", ["0.1", "0.2"])
+def test_a_vaults_own_bundle_adds_nothing_to_it(home, vault, linked, version):
+    add_note(vault, "20-knowledge/b.md", "See [[a]], [[nowhere]] and [[log]]. %%A comment.%%\n")
+    add_note(vault, "20-knowledge/log.md", "It has a name that a bundle reserves.\n")
+    add_note(vault, "20-knowledge/c d.md", "One of two with one name in a bundle: [[c-d]].\n")
+    add_note(vault, "20-knowledge/c-d.md", "The other: [[c d]].\n")
+    call("export", "--okf", home / "b", "--okf-version", version)
+    before = tree(vault)
+
+    reply = call("import", home / "b", "--yes")
+
+    assert set(reply["counts"]) == {"duplicate", "skipped"}
+    assert tree(vault) == before
+
+
+def test_a_note_that_was_edited_in_the_vaults_own_bundle_is_imported(home, vault):
+    for name in ("herons", "storks"):
+        add_note(vault, f"20-knowledge/{name}.md", f"The {name} wade.\n")
+    add_note(vault, "20-knowledge/egrets.md", "Egrets are like [[herons|these]].\n")
+    call("export", "--okf", home / "b")
+    exported = home / "b/20-knowledge/egrets.md"
+    write(exported, exported.read_text().replace("herons.md", "storks.md"))
+
+    entries = call("import", home / "b", "--yes")["entries"]
+
+    [filed] = [entry["path"] for entry in entries if entry["outcome"] == "filed"]
+    assert "storks.md)" in (vault / filed).read_text()

@@ -4,13 +4,13 @@ import json
 from collections import Counter
 from typing import Any
 
-from akm.diagnosis.concerns import Concern
 from akm.diagnosis.doctor import examine
+from akm.diagnosis.report import ReportRow
 from akm.runtimes.registry import select_one
 from benchmarks.scratch import rows, scratch_home, write
 
 
-def concerns_for(case: dict[str, Any]) -> list[Concern]:
+def reported_for(case: dict[str, Any]) -> list[ReportRow]:
     """Laid out for Hermes, which has a global file, a project file, memory and chats."""
     with scratch_home() as home:
         project = home / "shopfront"
@@ -35,14 +35,14 @@ def report() -> None:
     for name in ("doctor-tuning", "doctor"):
         counts = Counter[str]()
         for case in rows(name):
-            concerns = concerns_for(case)
-            real = [c for c in concerns if case["problem"] and c.code == case["kind"]]
+            reported = reported_for(case)
+            real = [c for c in reported if case["problem"] and c.code == case["kind"]]
             group = "problems" if case["problem"] else "look-alikes"
             counts.update([group, f"{group} {case['lang']}"])
             counts.update(["found", f"found {case['lang']}"] if real else [])
             counts["held look-alikes"] += not case["problem"] and any(
-                c.disposition == "hold" for c in concerns
+                c.disposition == "hold" for c in reported
             )
-            counts["candidates"] += sum(c.disposition == "candidate" for c in concerns)
+            counts["candidates"] += sum(c.disposition == "candidate" for c in reported)
             counts["real candidates"] += sum(c.disposition == "candidate" for c in real)
         print(f"{name}: " + ", ".join(f"{key} {count}" for key, count in sorted(counts.items())))

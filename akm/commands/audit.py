@@ -6,19 +6,20 @@ from akm.calling.caller import Caller
 from akm.calling.operation import Operation, Reply
 from akm.changes.transaction import Consent, Receipt
 from akm.config import tilde
-from akm.display import (
-    finding_lines,
-    instance_label,
-    style,
-    table,
-    tally,
-)
+from akm.display import finding_lines, instance_label, style, table, tally
 from akm.drift.audit import Audit, RuntimeHealth, audit
-from akm.findings import COLUMNS, failed
-from akm.parameters import (
-    USER,
-    Parameter,
-)
+from akm.findings import COLUMNS, Column, failed
+from akm.parameters import USER, Parameter
+
+_HEADINGS: dict[Column, str] = {
+    "root": "Right vault",
+    "loads": "Loads",
+    "one_body": "No copies",
+    "pointers": "Links work",
+    "budget": "Fits",
+    "proven": "Tested",
+}
+_COLOURS = {"ok": "green", "warning": "yellow", "error": "red"}
 
 
 @dataclass(frozen=True)
@@ -73,28 +74,25 @@ class RunAudit(Operation):
 
     def _reply(self, result: Audit, receipt: Receipt | None) -> Reply:
         lines = [
-            *runtime_table(result.runtimes),
+            *_runtime_table(result.runtimes),
             *finding_lines(result.findings),
             tally(result.findings),
         ]
         return Reply(lines, result, receipt, failed=failed(result.findings, strict=self.strict))
 
 
-def runtime_table(rows: list[RuntimeHealth]) -> Iterator[str]:
-    colours = {"ok": "green", "warning": "yellow", "error": "red"}
-    cells = [
-        (
-            instance_label(row.runtime, row.instance)
-            + (f" in {tilde(row.project_dir)}" if row.project_dir else ""),
-            *(style(state, fg=colours.get(state)) for state in row.checks.values()),
-        )
-        for row in rows
-    ]
-    if rows:
-        yield from table(
-            ("Runtime", *(name.replace("_", " ").capitalize() for name in COLUMNS)), cells
-        )
-        yield ""
+def _runtime_table(rows: list[RuntimeHealth]) -> Iterator[str]:
+    if not rows:
+        return
+    cells = []
+    for row in rows:
+        name = instance_label(row.runtime, row.instance)
+        if row.project_dir:
+            name += f" in {tilde(row.project_dir)}"
+        states = [row.checks[column] for column in COLUMNS]
+        cells.append([name, *(style(state, fg=_COLOURS.get(state)) for state in states)])
+    yield from table(["Runtime", *(_HEADINGS[column] for column in COLUMNS)], cells)
+    yield ""
 
 
 COMMAND = RunAudit

@@ -5,32 +5,25 @@ from typing import Annotated
 
 from akm.calling.caller import Caller
 from akm.calling.operation import Operation, Reply
-from akm.calling.options import (
-    ReportFolder,
-    RuntimeName,
-    SessionFolder,
-)
+from akm.calling.options import ReportFolder, RuntimeName, SessionFolder
 from akm.changes.transaction import Receipt
 from akm.config import tilde
-from akm.diagnosis.concerns import Concern
-from akm.diagnosis.doctor import apply, examine, second_opinion
+from akm.diagnosis.doctor import apply, examine
 from akm.diagnosis.pages import write_doctor
-from akm.display import (
-    style,
-)
-from akm.errors import AkmError
-from akm.findings import failed
-from akm.parameters import (
-    USER,
-    Parameter,
-)
-from akm.runtimes.registry import askable, select_some
+from akm.diagnosis.report import ReportRow
+from akm.diagnosis.second_opinion import second_opinion
+from akm.display import style
+from akm.parameters import USER, Parameter
+from akm.runtimes.registry import select_some
+from akm.tasks.model import model_of_runtime
 from akm.text import gist
+
+_QUOTE_CHARACTERS = 100
 
 
 @dataclass(frozen=True)
 class Examined:
-    findings: list[Concern]
+    findings: list[ReportRow]
     files: list[str]
 
 
@@ -56,7 +49,9 @@ class Doctor(Operation):
     ask: Annotated[
         str | None, Parameter(USER, "Add that model's reading, for conflicts.", "RUNTIME")
     ] = None
-    weak_too: Annotated[bool, Parameter(USER, "Weak suspicions too.", name="all")] = False
+    weak_too: Annotated[bool, Parameter(USER, "Also show what is often harmless.", name="all")] = (
+        False
+    )
 
     writers = USER
     result = Examined
@@ -69,28 +64,36 @@ class Doctor(Operation):
             receipt = apply(self.candidate, runtimes, self.cwd, vault, caller.consent)
             lines = [f"Changed {tilde(path)}" for path in receipt.changed if not receipt.dry_run]
             return Reply(lines, Applied(self.candidate), receipt)
-        concerns = examine(runtimes, self.cwd, vault, weak_too=self.weak_too)
+        rows = examine(runtimes, self.cwd, vault, weak_too=self.weak_too)
         if self.ask:
-            asked = askable(self.ask)
-            try:
-                opinion = second_opinion(runtimes, self.cwd, vault, asked)
-                known = {concern.id for concern in concerns}
-                concerns += {c.id: c for c in opinion if c.id not in known}.values()
-            except AkmError as error:
-                caller.terminal.say(f"{error.message}. These are the rules' findings alone.")
-        files = write_doctor(self.out, self.cwd, concerns)
-        lines = [line for concern in concerns for line in _lines(concern)] or ["Nothing was found."]
-        lines.append(f"Wrote {tilde(files[0])}")
-        return Reply(lines, Examined(concerns, files), failed=failed(concerns))
+            opinion = second_opinion(runtimes, self.cwd, vault, model_of_runtime(self.ask))
+            rows = _without_repeats(rows + opinion.rows)
+            for notice in opinion.notices:
+                caller.terminal.say(notice)
+        files = write_doctor(self.out, self.cwd, rows)
+        lines = [*_lines(rows), f"Wrote {tilde(files[0])}"]
+        has_error = any(row.severity == "error" for row in rows)
+        return Reply(lines, Examined(rows, files), failed=has_error)
 
 
-def _lines(concern: Concern) -> Iterator[str]:
-    yield f"{style(concern.code, bold=True)} ({concern.disposition}): {concern.message}"
-    yield from (
-        f"    {tilde(q.path)}:{q.line}: {gist.shorten(q.text, 100)}" for q in concern.quotes
-    )
-    if concern.fix:
-        yield style(f"    fix: {concern.fix}", dim=True)
+def _without_repeats(rows: list[ReportRow]) -> list[ReportRow]:
+    """Keeps the first row of each id."""
+    first: dict[str, ReportRow] = {}
+    for row in rows:
+        first.setdefault(row.id, row)
+    return list(first.values())
+
+
+def _lines(rows: list[ReportRow]) -> Iterator[str]:
+    if not rows:
+        yield "Nothing was found."
+    for row in rows:
+        yield f"{style(row.code, bold=True)} ({row.disposition}): {row.message}"
+        for quote in row.quotes:
+            text = gist.shorten(quote.text, _QUOTE_CHARACTERS)
+            yield f"    {tilde(quote.path)}:{quote.line}: {text}"
+        if row.fix:
+            yield style(f"    fix: {row.fix}", dim=True)
 
 
 COMMAND = Doctor

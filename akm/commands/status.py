@@ -1,28 +1,35 @@
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from akm.calling.caller import Caller
 from akm.calling.operation import Operation, Reply
-from akm.commands.audit import runtime_table
 from akm.config import tilde
-from akm.display import counted, finding_lines, last_run_line, table, tally
+from akm.display import counted, last_run_line, style, table
 from akm.drift.status import Status, status
-from akm.findings import failed
+from akm.findings import Finding, failed
 from akm.learnback.remedies import Repeats, repeats
 from akm.review.queue import urgent
 from akm.text import gist
 
-_SHOWN = 8
+_PROBLEMS_SHOWN = 8
+_PLACES_SHOWN = 3
+_REPEATS_SHOWN = 8
+_REPEAT_CHARACTERS = 50
+# These are about a runtime as a whole, and the file that they name would only mislead.
+_ABOUT_THE_RUNTIME = ("hook-inactive",)
 
 
 @dataclass(frozen=True)
 class ForTheUser:
+    """The rules that the user had to repeat, and the number of urgent questions in `akm review`."""
+
     repeats: list[Repeats]
     review: int
 
 
 @dataclass(frozen=True)
 class ShowStatus(Operation):
-    """Show the health of the vault and the runtimes, on one screen.
+    """Show what is connected, and what you should act on.
 
     akm status
     """
@@ -31,44 +38,75 @@ class ShowStatus(Operation):
 
     def run(self, caller: Caller) -> Reply:
         result = status(caller.config, caller.vault_folder)
-        counts = f"{counted(result.notes, 'note')}, {result.inbox} in the inbox, "
-        counts += f"{counted(result.open_failures, 'open failure')}"
-        errors = [finding for finding in result.findings if finding.severity == "error"]
         waiting = ForTheUser([], 0)
         if result.runtimes or result.notes:
             waiting = ForTheUser(repeats(caller.whole_vault), urgent(caller.vault))
-        lines = [
-            f"{tilde(result.vault)}: {counts}",
-            last_run_line(result.last_run),
-            "",
-            *runtime_table(result.runtimes),
-            *finding_lines(errors[:_SHOWN]),
-            tally(result.findings) + (" `akm audit` lists them." if result.findings else ""),
-        ]
+        lines = [*_overview(result), ""]
+        lines += _to_do_lines(result.to_do)
         if waiting.review:
             lines.append(f"Waiting for you: {counted(waiting.review, 'item')}. See `akm review`.")
         lines += _repeat_lines(waiting.repeats)
+        if not (result.to_do or waiting.review or waiting.repeats):
+            lines.append("There is nothing that you need to do.")
         return Reply(lines, (result, waiting), failed=failed(result.findings))
 
 
-def _repeat_lines(repeated: list[Repeats]) -> list[str]:
-    worst = sorted(repeated, key=lambda each: (each.remedy is None, -each.before))[:_SHOWN]
-    rows = [
-        (gist.shorten(each.text, 50), each.runtime, each.before, each.after, each.link)
-        for each in worst
-    ]
-    advice = (
-        ["`akm corrections list` has each remedy."] if any(each.remedy for each in worst) else []
-    )
-    return (
-        [
-            "",
-            *table(("Had to be repeated", "Runtime", "Before", "Since the fix", "Why"), rows),
-            *advice,
-        ]
-        if rows
-        else []
-    )
+def _overview(result: Status) -> Iterator[str]:
+    """Yields the lines on the vault's size, on what is connected, and on the last daily audit."""
+    size = counted(result.notes, "note")
+    if result.inbox:
+        size += f", and {result.inbox} in the inbox"
+    yield f"{tilde(result.vault)}: {size}."
+    yield f"Connected: {', '.join(result.connected) or 'no agent yet'}."
+    if result.last_run:
+        yield last_run_line(result.last_run)
+
+
+def _to_do_lines(findings: list[Finding]) -> Iterator[str]:
+    """Yields each problem once, with all the places that have it and the command that mends it."""
+    places: dict[tuple[str, str | None], list[str]] = {}
+    for finding in findings:
+        places.setdefault((finding.message, finding.fix), []).append(_place_of(finding))
+    if places:
+        yield style("To do:", bold=True)
+    for (message, fix), where in list(places.items())[:_PROBLEMS_SHOWN]:
+        yield f"- {_some_of(where)}: {message}"
+        if fix:
+            yield f"    Run: {fix}"
+    if len(places) > _PROBLEMS_SHOWN:
+        yield f"- … and {len(places) - _PROBLEMS_SHOWN:,} more. `akm audit` lists them all."
+
+
+def _place_of(finding: Finding) -> str:
+    """Names the file and the line of a finding, or else its runtime."""
+    if finding.path is None or finding.code in _ABOUT_THE_RUNTIME:
+        return finding.runtime or "akm"
+    if finding.line:
+        return f"{tilde(finding.path)}:{finding.line}"
+    return tilde(finding.path)
+
+
+def _some_of(places: list[str]) -> str:
+    """Lists the first few places, and counts the rest."""
+    distinct = list(dict.fromkeys(places))
+    shown = ", ".join(distinct[:_PLACES_SHOWN])
+    if len(distinct) > _PLACES_SHOWN:
+        return f"{shown} and {len(distinct) - _PLACES_SHOWN:,} more"
+    return shown
+
+
+def _repeat_lines(repeated: list[Repeats]) -> Iterator[str]:
+    """Yields a table of the rules that the user had to repeat most. Those with a remedy come first."""
+    if not repeated:
+        return
+    worst = sorted(repeated, key=lambda each: (each.remedy is None, -each.before))[:_REPEATS_SHOWN]
+    rows = []
+    for each in worst:
+        text = gist.shorten(each.text, _REPEAT_CHARACTERS)
+        rows.append((text, each.runtime, each.before, each.after, each.link))
+    yield from table(("Had to be repeated", "Runtime", "Before", "Since the fix", "Why"), rows)
+    if any(each.remedy for each in worst):
+        yield "`akm corrections list` has each remedy."
 
 
 COMMAND = ShowStatus

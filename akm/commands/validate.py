@@ -39,20 +39,25 @@ class Validate(Operation):
     def run(self, caller: Caller) -> Reply:
         if bool(self.accept) != bool(self.reason):
             raise AkmError("usage", "--accept and --reason go together. See `akm validate --help`.")
-        vault, receipt, lines = caller.vault, None, []
+        vault = caller.vault
         if self.fix and vault.listener.in_group:
             raise RefusedError(
                 "user-only", "A group chat cannot change the vault. Leave out --fix."
             )
-        if self.fix or self.split_index or self.accept:
-            accepting = (self.accept, self.reason) if self.accept and self.reason else None
+        accepting = None
+        if self.accept and self.reason:
+            accepting = (self.accept, self.reason)
+        receipt = None
+        if self.fix or self.split_index or accepting:
             receipt = mend(
                 vault, caller.consent, fix=self.fix, split=self.split_index, accepting=accepting
             )
-            lines = [] if receipt.dry_run else [f"Changed {counted(len(receipt.changed), 'file')}."]
         findings = validate(vault)
-        text = [*finding_lines(findings), *lines, tally(findings)]
-        return Reply(text, Findings(findings), receipt, failed(findings, strict=self.strict))
+        lines = list(finding_lines(findings))
+        if receipt and not receipt.dry_run:
+            lines.append(f"Changed {counted(len(receipt.changed), 'file')}.")
+        lines.append(tally(findings))
+        return Reply(lines, Findings(findings), receipt, failed(findings, strict=self.strict))
 
 
 COMMAND = Validate

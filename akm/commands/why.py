@@ -5,22 +5,16 @@ from typing import Annotated
 
 from akm.calling.caller import Caller
 from akm.calling.operation import Operation, Reply
-from akm.calling.options import (
-    RuntimeName,
-    SessionFolder,
-)
+from akm.calling.options import RuntimeName, SessionFolder
 from akm.config import tilde
 from akm.diagnosis.why import Explanation, why
-from akm.display import (
-    instance_label,
-    style,
-)
-from akm.parameters import (
-    USER,
-    Parameter,
-)
+from akm.display import instance_label, style
+from akm.parameters import USER, Parameter
 from akm.runtimes.registry import select_some
 from akm.text import gist
+
+_PLACES_SHOWN = 4
+_QUOTE_CHARACTERS = 100
 
 
 @dataclass(frozen=True)
@@ -45,15 +39,16 @@ class Why(Operation):
         vault = caller.vault_if_any
         runtimes = select_some(caller.config, self.name)
         answers = [why(self.text, runtime, self.cwd, vault) for runtime in runtimes]
-        lines = [line for answer in answers for line in _lines(answer)]
+        lines: list[str] = []
+        for answer in answers:
+            lines += _lines(answer)
         return Reply(lines, Explanations(answers))
 
 
 def _lines(answer: Explanation) -> Iterator[str]:
     yield f"{style(instance_label(answer.runtime, answer.instance), bold=True)}: {answer.reason}"
-    yield from (
-        f"    {tilde(q.path)}:{q.line}: {gist.shorten(q.text, 100)}" for q in answer.places[:4]
-    )
+    for quote in answer.places[:_PLACES_SHOWN]:
+        yield f"    {tilde(quote.path)}:{quote.line}: {gist.shorten(quote.text, _QUOTE_CHARACTERS)}"
     yield f"    next: {answer.step}"
 
 

@@ -5,25 +5,18 @@ from typing import Annotated
 
 from akm.calling.caller import Caller
 from akm.calling.operation import Operation, Reply
-from akm.calling.options import (
-    ReportFolder,
-    RuntimeName,
-    SessionFolder,
-)
+from akm.calling.options import ReportFolder, RuntimeName, SessionFolder
 from akm.config import tilde
+from akm.diagnosis.overlay import ADDED_BY_RUNTIME
 from akm.diagnosis.pages import write_xray
-from akm.diagnosis.xray import Instruction, Method, View, side_by_side, xray
-from akm.display import (
-    instance_label,
-    style,
-    table,
-)
-from akm.parameters import (
-    USER,
-    Parameter,
-)
+from akm.diagnosis.xray import Instruction, Method, ShownPart, View, side_by_side, xray
+from akm.display import instance_label, style, table
+from akm.parameters import USER, Parameter
 from akm.runtimes.registry import select_some
 from akm.text import gist
+
+_DIFFERENCES_SHOWN = 10
+_INSTRUCTION_CHARACTERS = 70
 
 
 @dataclass(frozen=True)
@@ -74,7 +67,9 @@ class XRay(Operation):
         result = Contexts(views, instructions, files)
         if self.markdown:
             return Reply([Path(files[1]).read_text(encoding="utf-8")], result)
-        lines = [line for view in views for line in _view(view)]
+        lines: list[str] = []
+        for view in views:
+            lines += _view_lines(view)
         lines += _differences(views, instructions)
         lines.append(f"Wrote {tilde(files[0])} and .md")
         return Reply(lines, result)
@@ -89,45 +84,49 @@ class XRay(Operation):
         return "best"
 
 
-def _view(view: View) -> Iterator[str]:
-    title = style(instance_label(view.runtime, view.instance), bold=True)
-    yield f"{title}: about {view.tokens:,} tokens; {view.evidence}" + (
-        f" ({view.note})" if view.note else ""
-    )
-    own = [part for part in view.parts if part.path and part.label != "skill"]
-    rows = [
-        (
-            p.tier,
-            p.scope,
-            f"{p.tokens:,}",
-            p.status,
-            tilde(p.path or "") + (f": {p.reason}" if p.reason else ""),
-        )
-        for p in own
-    ]
-    for tier, label in (("stable", "skill"), ("runtime", "added by the runtime")):
-        if rest := [part for part in view.parts if part.label == label]:
-            name = f"skills: {len(rest)}" if label == "skill" else label
-            rows.append(
-                (
-                    tier,
-                    "global",
-                    f"{sum(p.tokens for p in rest):,}",
-                    "loaded" if any(p.text for p in rest) else rest[0].status,
-                    name,
-                )
-            )
+def _view_lines(view: View) -> Iterator[str]:
+    """Yields a title and a table for one runtime. Its skills share a row, as does its own prompt."""
+    name = style(instance_label(view.runtime, view.instance), bold=True)
+    title = f"{name}: about {view.tokens:,} tokens; {view.evidence}"
+    if view.note:
+        title += f" ({view.note})"
+    rows = [_row_of(part) for part in view.parts if part.path and part.label != "skill"]
+    skills = [part for part in view.parts if part.label == "skill"]
+    if skills:
+        rows.append(_summed_row("stable", f"skills: {len(skills)}", skills))
+    added = [part for part in view.parts if part.label == ADDED_BY_RUNTIME]
+    if added:
+        rows.append(_summed_row("runtime", ADDED_BY_RUNTIME, added))
+    yield title
     yield from table(("Tier", "Scope", "Tokens", "Status", "Part"), rows)
     yield ""
 
 
+def _row_of(part: ShownPart) -> list[str]:
+    name = tilde(part.path or "")
+    if part.reason:
+        name += f": {part.reason}"
+    return [part.tier, part.scope, f"{part.tokens:,}", part.status, name]
+
+
+def _summed_row(tier: str, name: str, parts: list[ShownPart]) -> list[str]:
+    """Makes one row for several parts, which counts as loaded if any of them has text."""
+    status = parts[0].status
+    if any(part.text for part in parts):
+        status = "loaded"
+    tokens = sum(part.tokens for part in parts)
+    return [tier, "global", f"{tokens:,}", status, name]
+
+
 def _differences(views: list[View], instructions: list[Instruction]) -> Iterator[str]:
-    some = [each for each in instructions if len(each.runtimes) < len(views)]
-    if instructions:
-        yield f"Instructions that all of them get: {len(instructions) - len(some)}. That only some get: {len(some)}."
-    yield from (
-        f"  {', '.join(each.runtimes)}: {gist.shorten(each.text, 70)}" for each in some[:10]
-    )
+    """Counts the instructions that all runtimes get, and lists the first that only some get."""
+    if not instructions:
+        return
+    partly = [each for each in instructions if len(each.runtimes) < len(views)]
+    shared = len(instructions) - len(partly)
+    yield f"Instructions that all of them get: {shared}. That only some get: {len(partly)}."
+    for each in partly[:_DIFFERENCES_SHOWN]:
+        yield f"  {', '.join(each.runtimes)}: {gist.shorten(each.text, _INSTRUCTION_CHARACTERS)}"
 
 
 COMMAND = XRay

@@ -1,11 +1,11 @@
-"""X-Ray's page and Markdown, and Doctor's report."""
+"""Writing X-Ray's page and Markdown, and Doctor's report."""
 
 import re
 from pathlib import Path
 
 from akm.changes.reports import write_report
 from akm.config import state_folder, tilde
-from akm.diagnosis.concerns import Concern
+from akm.diagnosis.report import ReportRow
 from akm.diagnosis.xray import Instruction, View
 from akm.secrets import MASK
 
@@ -20,45 +20,44 @@ TIERS = {
 def write_xray(
     out: Path | None, cwd: Path, views: list[View], instructions: list[Instruction]
 ) -> list[str]:
-    shared = {
-        "cwd": tilde(cwd),
-        "views": views,
-        "instructions": instructions,
-        "tiers": TIERS,
-        "mask": MASK,
-    }
+    """Writes X-Ray's report as HTML and as Markdown, and returns the two paths."""
     return [
         write_report(
-            _folder(out) / f"context-xray.{kind}",
-            f"diagnosis/xray.{kind}",
-            tilde=tilde,
-            fenced=_fenced,
-            **shared,
-        )
-        for kind in ("html", "md")
-    ]
-
-
-def write_doctor(out: Path | None, cwd: Path, concerns: list[Concern]) -> list[str]:
-    file = _folder(out) / "context-document-doctor.md"
-    return [
-        write_report(
-            file,
-            "diagnosis/doctor.md",
+            _folder(out) / f"context-xray.{extension}",
+            f"diagnosis/xray.{extension}",
             cwd=tilde(cwd),
-            concerns=concerns,
+            views=views,
+            instructions=instructions,
+            tiers=TIERS,
+            mask=MASK,
             tilde=tilde,
             fenced=_fenced,
         )
+        for extension in ("html", "md")
     ]
+
+
+def write_doctor(out: Path | None, cwd: Path, rows: list[ReportRow]) -> list[str]:
+    """Writes Doctor's report as Markdown, and returns a list of its one path."""
+    written = write_report(
+        _folder(out) / "context-document-doctor.md",
+        "diagnosis/doctor.md",
+        cwd=tilde(cwd),
+        rows=rows,
+        tilde=tilde,
+        fenced=_fenced,
+    )
+    return [written]
 
 
 def _folder(out: Path | None) -> Path:
-    """By default not the working folder, where private text could be committed."""
+    """Picks the folder for reports. The working one is no default, since git could commit them."""
     return out or state_folder() / "reports"
 
 
 def _fenced(text: str, language: str = "text") -> str:
-    """In a fence that nothing in the text can close."""
-    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
-    return f"{fence}{language}\n{text.replace(MASK, f'🟥{MASK}').rstrip()}\n{fence}"
+    """Puts a text in a code fence that nothing in the text can close, and marks its masked secrets."""
+    longest_run = max((len(run) for run in re.findall("`+", text)), default=0)
+    fence = "`" * max(len("```"), longest_run + 1)
+    marked = text.replace(MASK, f"🟥{MASK}").rstrip()
+    return f"{fence}{language}\n{marked}\n{fence}"

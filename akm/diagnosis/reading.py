@@ -1,4 +1,4 @@
-"""All that one runtime reads in a folder, with the start pointers, as single statements."""
+"""All that one runtime reads when a session starts in a folder, split into single statements."""
 
 import re
 from collections.abc import Iterator
@@ -12,7 +12,7 @@ from akm.adapters.status import Target, status_of
 from akm.adapters.stubs import is_stub
 from akm.adapters.vaults import session_of
 from akm.changes.files import Files
-from akm.diagnosis.concerns import Quote
+from akm.drift.native import RuntimeFiles, read_native
 from akm.recall.brief import brief
 from akm.runtimes.entries import without_separators
 from akm.runtimes.parts import Part, read_part
@@ -20,17 +20,35 @@ from akm.runtimes.runtime import Runtime
 from akm.secrets import mask
 from akm.text import gist, markdown
 from akm.text.frontmatter import without_header
+from akm.text.markdown import Passage
 from akm.text.remark import without_remarks
 from akm.vault.catalog import Catalog
 from akm.vault.vault import Vault
 
-_STAMP = r"^(?:[-*+] +)?(?:\W{0,3}\d{4}-\d\d-\d\d\W{0,3}[\s:—–-]+(?!까지))?"
+# A bullet's mark, and a date that only says when the line was written.
+_STAMP = re.compile(r"^(?:[-*+] +)?(?:\W{0,3}\d{4}-\d\d-\d\d\W{0,3}[\s:—–-]+(?!까지))?")
+# The link and the id that akm puts at the end of an item.
 _TRAILERS = re.compile(r"(?: \[\[[^\]\n]*\]\])?(?: \^[\w-]+)?$")
+_INDEX_LINE = re.compile(r"[-*] \[[^\]]*\]\([^():]+\.md\)")
+_BULLET_INDENT = re.compile(r"(?m)^[ \t]+(?=[-*+] )")
+_SENTENCE_ENDS = ".!?다요것"
+_FEWEST_CHARACTERS = 6
+_MOST_CHARACTERS = 2000
+_ID_CHARACTERS = 20  # an item's id lies within so many of its end
+
+
+@dataclass(frozen=True)
+class Quote:
+    """A line of a file as a reply shows it, with its secrets masked."""
+
+    path: str
+    line: int
+    text: str
 
 
 @dataclass(frozen=True)
 class Statement:
-    """One line, or one bullet or paragraph where that wraps."""
+    """One line of instructions, or one bullet or paragraph where that wraps."""
 
     part: Part
     path: Path
@@ -38,21 +56,20 @@ class Statement:
     last_line: int
     text: str
     headings: tuple[str, ...]
-    arrives: bool
-    lead_in: str = ""
-    is_item: bool = False  # one that akm added, and so at the end of its list
+    arrives: bool  # whether it reaches the model
+    lead_in: str  # the line that introduces its list, such as `Never:`
+    is_item: bool  # one that akm added, and so at the end of its list
 
     @property
     def meaning(self) -> str:
-        """With the lead-in that governs it, and without the date that only stamps it."""
-        return " ".join(
-            filter(None, [gist.plain(self.lead_in).rstrip(":："), re.sub(_STAMP, "", self.text)])
-        )
+        """Returns the text with the lead-in that governs it, and without a date that stamps it."""
+        lead_in = gist.plain(self.lead_in).rstrip(":：")
+        return " ".join(filter(None, [lead_in, _STAMP.sub("", self.text)]))
 
     @property
     def is_index_line(self) -> bool:
-        """It sums up another file, and is no rule of its own."""
-        return re.match(r"[-*] \[[^\]]*\]\([^():]+\.md\)", self.text) is not None
+        """Tells whether it only links to another file and sums that up."""
+        return _INDEX_LINE.match(self.text) is not None
 
     @property
     def quote(self) -> Quote:
@@ -61,6 +78,8 @@ class Statement:
 
 @dataclass
 class Reading:
+    """What a session of `runtime` reads when it starts in `cwd`."""
+
     runtime: Runtime
     cwd: Path
     vault: Vault | None
@@ -68,42 +87,49 @@ class Reading:
 
     @cached_property
     def parts(self) -> list[Part]:
-        """The vault's share comes last: a session reads it once its block has told it to."""
-        own = [part for part in self.runtime.load(self.cwd, self.files) if part.label != "skill"]
-        return own + (list(self._from_the_vault(self.vault)) if self.vault else [])
+        """Lists what the session reads, in order: the runtime's own files, and then the vault's."""
+        parts = [part for part in self.runtime.load(self.cwd, self.files) if part.label != "skill"]
+        if self.vault:
+            parts += self._parts_of_brief(self.vault)
+        return parts
 
-    def _from_the_vault(self, vault: Vault) -> Iterator[Part]:
-        """The lines behind the brief's preferences and rules. A pin would only repeat one."""
-        given = [
-            m
-            for m in brief(vault, session_of(self.runtime, self.cwd, vault)).given
-            if m.line and m.kind in ("preference", "rule", "pin")
-        ]
-        for path in sorted({memo.path for memo in given}):
+    def _parts_of_brief(self, vault: Vault) -> Iterator[Part]:
+        """Yields each note that the brief draws on, cut down to the lines that it gives."""
+        lines_by_path: dict[str, set[int]] = {}
+        for memo in brief(vault, session_of(self.runtime, self.cwd, vault)).given:
+            if memo.line and memo.kind in ("preference", "rule", "pin"):
+                lines_by_path.setdefault(memo.path, set()).add(memo.line)
+        for path, lines in sorted(lines_by_path.items()):
             part = read_part(self.files, vault.root / path, "memory", "global")
-            starts = {memo.line for memo in given if memo.path == path}
-            blocks = markdown.blocks(part.written)
-            yield replace(
-                part, text="\n".join(block.text for block in blocks if block.line in starts)
-            )
+            given = [block.text for block in markdown.blocks(part.written) if block.line in lines]
+            yield replace(part, text="\n".join(given))
 
     @cached_property
     def statements(self) -> list[Statement]:
-        """Those that reach the model, in the order in which they do."""
-        return [
-            statement
-            for part in self.parts
-            for statement in statements_in(part)
-            if statement.arrives
+        """Lists the statements that reach the model, in the order in which they do."""
+        found: list[Statement] = []
+        for part in self.parts:
+            found += [statement for statement in statements_in(part) if statement.arrives]
+        return found
+
+    @cached_property
+    def runtime_files(self) -> RuntimeFiles:
+        """Gathers the parts, with all of the runtime's memory files."""
+        memory = [
+            read_native(self.runtime, file, self.files, is_memory=True)
+            for file in self.runtime.memory.files(self.files)
         ]
+        return RuntimeFiles(self.runtime, self.parts, memory)
 
     @cached_property
     def catalog(self) -> Catalog | None:
-        return Catalog(self.vault) if self.vault else None
+        if self.vault is None:
+            return None
+        return Catalog(self.vault)
 
     @cached_property
     def is_connected(self) -> bool:
-        """Whether a block that loads leads to a vault."""
+        """Tells whether the runtime has a block that loads, and so is led to a vault."""
         return status_of(Target(self.runtime), self.files, Ledger.load(self.files)).loads != "no"
 
     def is_in_vault(self, path: Path) -> bool:
@@ -111,37 +137,50 @@ class Reading:
 
 
 def statements_in(part: Part) -> Iterator[Statement]:
+    """Splits a file into its statements. Code, akm's block and stubs are left out."""
     if part.path is None:
         return
-    text = markdown.without_code_blocks(blanked(part.written, part.path))
-    body = without_header(text)
-    first = text.count("\n") - body.count("\n") + 1
-    unnested = re.sub(r"(?m)^[ \t]+(?=[-*+] )", "", without_separators(body, part.separator))
-    blocks, sent = (
-        list(markdown.blocks(unnested, first)),
-        set(map(str.strip, part.text.split("\n"))),
-    )
-    lead_ins = {block.lead_in.last_line for block in blocks if block.lead_in}
+    blocks = _blocks_in(part, part.path)
+    sent_lines = {line.strip() for line in part.text.split("\n")}
+    # A lead-in is no rule of its own, and its list would change its meaning without it.
+    lead_in_lines = {block.lead_in.last_line for block in blocks if block.lead_in}
     for block in blocks:
-        lines = block.text.split("\n")
-        lead_in = block.lead_in.text.rpartition("\n")[2] if block.lead_in else ""
-        whole_lines = not markdown.BULLET.match(block.text) and all(
-            s.rstrip()[-1:] in ".!?다요것" for s in lines
-        )
-        pieces = list(enumerate(lines, block.line)) if whole_lines else [(block.line, block.text)]
-        for line, piece in pieces:
-            said = _TRAILERS.sub("", " ".join(without_remarks(piece).split())[:2000])
-            arrives = (opening := piece.split("\n")[0].strip()) in sent or opening in part.text
-            # A lead-in is no rule of its own, and its list would change its meaning without it.
-            if len(said) > 5 and not is_stub(piece) and line + piece.count("\n") not in lead_ins:
-                yield Statement(
-                    part,
-                    part.path,
-                    line,
-                    line + piece.count("\n"),
-                    said,
-                    block.headings,
-                    arrives,
-                    lead_in,
-                    " ^" in piece[-20:],
-                )
+        lead_in = ""
+        if block.lead_in:
+            lead_in = block.lead_in.text.rpartition("\n")[2]
+        for line, written in _pieces_of(block):
+            last_line = line + written.count("\n")
+            one_line = " ".join(without_remarks(written).split())
+            text = _TRAILERS.sub("", one_line[:_MOST_CHARACTERS])
+            if len(text) < _FEWEST_CHARACTERS or is_stub(written) or last_line in lead_in_lines:
+                continue
+            opening = written.partition("\n")[0].strip()
+            yield Statement(
+                part=part,
+                path=part.path,
+                line=line,
+                last_line=last_line,
+                text=text,
+                headings=block.headings,
+                arrives=opening in sent_lines or opening in part.text,
+                lead_in=lead_in,
+                is_item=" ^" in written[-_ID_CHARACTERS:],
+            )
+
+
+def _blocks_in(part: Part, path: Path) -> list[Passage]:
+    """Lists a file's paragraphs and bullets, where a nested bullet counts as one of its own."""
+    text = markdown.without_code_blocks(blanked(part.written, path))
+    body = without_header(text)
+    first_line = text.count("\n") - body.count("\n") + 1
+    unnested = _BULLET_INDENT.sub("", without_separators(body, part.separator))
+    return list(markdown.blocks(unnested, first_line))
+
+
+def _pieces_of(block: Passage) -> list[tuple[int, str]]:
+    """Splits a paragraph into its numbered lines if each is a whole sentence. A bullet stays whole."""
+    lines = block.text.split("\n")
+    are_sentences = all(line.rstrip()[-1:] in _SENTENCE_ENDS for line in lines)
+    if are_sentences and not markdown.BULLET.match(block.text):
+        return list(enumerate(lines, block.line))
+    return [(block.line, block.text)]

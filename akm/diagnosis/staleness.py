@@ -1,16 +1,23 @@
-"""Whether a statement names a path, skill or note that is gone, or a deadline that has passed."""
+"""Finding statements that name a path, skill or note that is gone, or a deadline that has passed."""
 
 import os
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
+
+import msgspec
 
 from akm.config import expand, git_root
+from akm.diagnosis.proposing import propose
 from akm.diagnosis.reading import Reading, Statement
+from akm.drift.dead_links import leads_nowhere
+from akm.proposals import Proposal
 from akm.runtimes.parts import read_part
 from akm.text.deadlines import passed_deadline
 from akm.text.decoding import fold
 from akm.text.links import links_in
+
+# The group of those where not only the file is gone, but its whole folder.
+_FOLDER_GONE = "its folder is gone too"
 
 _PATH = re.compile(
     r"(?<![\w/:.@~<>*{}$-])(`?)((?:~/|\.{0,2}/)?[\w.-]{1,80}+(?:/(?:[가-힣]{1,40}(?=[\w-]*[./]\w))?[\w.-]{0,80}+){0,12})(?![/<*{\[$])(`?)",
@@ -27,86 +34,139 @@ _SKILL = re.compile(
 )
 
 
-class Stale(NamedTuple):
-    reason: str
-    sure: bool
-    is_uprooted: bool = False  # not only the file is gone, but its folder too
+def judge_staleness(reading: Reading) -> Iterator[Proposal]:
+    """Reports each statement that is out of date, for the first reason that is found."""
+    found = []
+    for statement in reading.statements:
+        proposal = (
+            _passed_deadline(statement)
+            or _missing_note(reading, statement)
+            or _missing_skill(reading, statement)
+            or _missing_path(reading, statement)
+        )
+        if proposal:
+            found.append(proposal)
+    # Where several whole folders are gone, the file was written on another machine.
+    is_foreign = len([each for each in found if _FOLDER_GONE in each.groups]) > 1
+    for proposal in found:
+        if is_foreign and _FOLDER_GONE in proposal.groups:
+            yield msgspec.structs.replace(proposal, is_urgent=False)
+        else:
+            yield proposal
 
 
-def why_stale(reading: Reading, statement: Statement) -> Stale | None:
-    text = fold(statement.meaning)
-    if deadline := passed_deadline(text):
-        return Stale(f"its deadline, {deadline}, has passed", sure=True)
-    if reading.catalog and statement.part.tier != "work":
-        for link in links_in(statement.text):
-            if link.wiki and not reading.catalog.resolve(link.target):
-                return Stale(f"the vault has no note {link.spelled}", sure=False)
-    for name in (next(filter(None, groups)) for groups in _SKILL.findall(text)):
-        skills = reading.runtime.skills.found(reading.cwd, reading.files)
-        if not any(name in (skill.name, skill.path.parent.name) for skill in skills):
-            return Stale(f"there is no skill {name}", sure=True, is_uprooted=not skills)
-    gone = None if _NOT_YET.search(text) else next(_missing_paths(reading, statement), None)
-    if not gone:
+def _passed_deadline(statement: Statement) -> Proposal | None:
+    deadline = passed_deadline(fold(statement.meaning))
+    if not deadline:
         return None
-    is_anchored, folder = gone[0] in "~/", os.path.dirname(gone.rstrip("/"))
-    # A project's file may name a path in its author's home, or one below a folder of its own.
-    is_here = is_anchored != (statement.part.scope == "project") and (
-        is_anchored or not _is_elsewhere(reading, gone)
-    )
-    is_prose = gone.endswith("/") and f"`{gone}" not in statement.text and gone.count("/") == 1
-    sure = (
-        "/" in gone
-        and is_here
-        and not is_prose
-        and not statement.is_index_line
-        and f"{gone}.." not in statement.text
-    )
-    is_uprooted = is_anchored and (
-        folder == "~"
-        or gone.endswith("/")
-        or not expand(folder).exists()
-        or "." not in gone[len(folder) :]
-    )
-    return Stale(f"{gone} does not exist", sure, is_uprooted)
+    return propose("stale", f"its deadline, {deadline}, has passed", [statement])
+
+
+def _missing_note(reading: Reading, statement: Statement) -> Proposal | None:
+    """Reports a wikilink that leads nowhere. That is weak, because it may be an example."""
+    if reading.catalog is None or statement.part.tier == "work":
+        return None
+    for link in links_in(statement.text):
+        if leads_nowhere(reading.catalog, link):
+            why = f"the vault has no note {link.spelled}"
+            return propose("stale", why, [statement], is_weak=True)
+    return None
+
+
+def _missing_skill(reading: Reading, statement: Statement) -> Proposal | None:
+    for groups in _SKILL.findall(fold(statement.meaning)):
+        name = "".join(groups)  # only one of the pattern's branches has matched
+        skills = reading.runtime.skills.found(reading.cwd, reading.files)
+        if any(name in (skill.name, skill.path.parent.name) for skill in skills):
+            continue
+        proposal = propose("stale", f"there is no skill {name}", [statement])
+        if skills:
+            return proposal
+        return msgspec.structs.replace(proposal, groups=[_FOLDER_GONE])
+    return None
+
+
+def _missing_path(reading: Reading, statement: Statement) -> Proposal | None:
+    """Reports the first path that does not exist, unless the statement says that it need not."""
+    if _NOT_YET.search(fold(statement.meaning)):
+        return None
+    for path in _paths_in(statement):
+        if _exists(reading, statement, path):
+            continue
+        is_weak = not _should_exist(reading, statement, path)
+        proposal = propose("stale", f"{path} does not exist", [statement], is_weak=is_weak)
+        if _is_folder_gone(path):
+            return msgspec.structs.replace(proposal, groups=[_FOLDER_GONE])
+        return proposal
+    return None
+
+
+def _paths_in(statement: Statement) -> Iterator[str]:
+    """Yields the words of a statement that read as the path of a file or a folder here."""
+    for opening_tick, word, closing_tick in _PATH.findall(statement.text):
+        if opening_tick and not closing_tick and f"`{word} " in statement.text:
+            continue  # the first word of a name with a blank in it
+        path = word.rstrip(".")
+        is_file = re.search(r"\w\.[a-z]{1,5}$", path) is not None
+        if path.startswith("~/"):
+            yield path
+        elif path.startswith("/"):
+            if is_file and path.count("/") > 1:
+                yield path
+        elif _is_meant_here(statement, path):
+            has_folder = "/" in path and (is_file or path.endswith("/"))
+            stands_out = (opening_tick and closing_tick) or path[:3].isupper()
+            if has_folder or (stands_out and path.endswith(".md")):
+                yield path
+
+
+def _is_meant_here(statement: Statement, path: str) -> bool:
+    """Tells whether a relative path belongs to this folder or the vault, and is no web address."""
+    if re.match(r"[\w-]+\.(?:com|org|io|dev|net)/", path):
+        return False
+    # In a global entry file, a relative path is one of whichever project is open.
+    return statement.part.tier != "stable" or re.match(r"\d\d-[a-z]+/", path) is not None
+
+
+def _exists(reading: Reading, statement: Statement, path: str) -> bool:
+    """Looks for a path beside its statement's file, in the project, and in the vault."""
+    bases = [statement.path.parent, reading.cwd, git_root(reading.cwd) or reading.cwd]
+    if reading.vault:
+        bases.append(reading.vault.root)
+    return any(os.path.exists(base / os.path.expanduser(path)) for base in bases)
+
+
+def _should_exist(reading: Reading, statement: Statement, path: str) -> bool:
+    """Tells whether a missing path is surely meant to be on this machine, at that very place."""
+    if "/" not in path or statement.is_index_line or f"{path}.." in statement.text:
+        return False
+    is_bare_folder = path.endswith("/") and path.count("/") == 1
+    if is_bare_folder and f"`{path}" not in statement.text:
+        return False
+    in_project_file = statement.part.scope == "project"
+    if _is_absolute(path):
+        return not in_project_file  # which may name a path in its author's home
+    return in_project_file and not _is_elsewhere(reading, path)
 
 
 def _is_elsewhere(reading: Reading, path: str) -> bool:
-    """One or two folders down, or ignored by git and so made on each machine."""
+    """Tells whether a path lies one or two folders down, or is ignored by git and made on each machine."""
     root = git_root(reading.cwd) or reading.cwd
-    ignored = {
-        line.strip("/* ")
-        for line in read_part(reading.files, root / ".gitignore", "work", "project").written.split(
-            "\n"
-        )
-    }
-    below = (root.glob(f"{'*/' * depth}{path.strip('./')}") for depth in (1, 2))
-    return not ignored.isdisjoint(filter(None, path.split("/"))) or any(
-        next(found, None) for found in below
-    )
+    gitignore = read_part(reading.files, root / ".gitignore", "work", "project").written
+    ignored = {line.strip("/* ") for line in gitignore.split("\n")}
+    if any(name and name in ignored for name in path.split("/")):
+        return True
+    return any(any(root.glob(folders + path.strip("./"))) for folders in ("*/", "*/*/"))
 
 
-def _missing_paths(reading: Reading, statement: Statement) -> Iterator[str]:
-    bases = [statement.path.parent, reading.cwd, git_root(reading.cwd) or reading.cwd]
-    bases += [reading.vault.root] if reading.vault else []
-    for opening, word, closing in _PATH.findall(statement.text):
-        path, is_code = word.rstrip("."), bool(opening and closing)
-        is_file = re.search(r"\w\.[a-z]{1,5}$", path) is not None
-        anchored = path.startswith("~/") or (
-            path.startswith("/") and path.count("/") > 1 and is_file
-        )
-        relative = not path.startswith("/") and (
-            ("/" in path and (is_file or path.endswith("/")))
-            or ((is_code or path[:3].isupper()) and path.endswith(".md"))
-        )
-        is_cut = (
-            bool(opening and not closing) and f"`{word} " in statement.text
-        )  # a name with a blank in it
-        is_address = re.match(r"[\w-]+\.(?:com|org|io|dev|net)/", path)
-        # In a global entry file, a relative path is one of whichever project is open.
-        meant_here = statement.part.tier != "stable" or re.match(r"\d\d-[a-z]+/", path)
-        if (
-            not is_cut
-            and (anchored or (relative and meant_here and not is_address))
-            and not any(os.path.exists(base / os.path.expanduser(path)) for base in bases)
-        ):
-            yield path
+def _is_folder_gone(path: str) -> bool:
+    """Tells whether a missing absolute path is a folder, lies in a missing one, or lies in the home."""
+    if not _is_absolute(path):
+        return False
+    folder = os.path.dirname(path.rstrip("/"))
+    is_folder = path.endswith("/") or "." not in path[len(folder) :]
+    return is_folder or folder == "~" or not expand(folder).exists()
+
+
+def _is_absolute(path: str) -> bool:
+    return path.startswith(("~", "/"))

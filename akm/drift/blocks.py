@@ -1,128 +1,170 @@
-"""Same root? Will it load? The checks on each block, on pasted snippets and on hooks."""
+"""The checks on one adapter: its block, its settings, its hooks, and snippets pasted by hand."""
 
 import shlex
 from collections.abc import Iterator
 from pathlib import Path
 
-from akm.adapters.block import Block
 from akm.adapters.install import recorded_wording
 from akm.adapters.program import dead_program
 from akm.adapters.settings import dead_settings, hook_settings
 from akm.adapters.snippet import find_snippets
 from akm.adapters.status import AdapterStatus
 from akm.adapters.wording import OWN_LINES, unanswered
-from akm.changes.files import Files, real
+from akm.changes.files import real
 from akm.config import config_file, tilde
+from akm.drift.machine import Machine
 from akm.errors import RefusedError
 from akm.findings import Finding, report
-from akm.vault.vault import Vault
 
 FIX = "akm audit --fix"
 
 
-def check_adapter(vault: Vault, status: AdapterStatus, files: Files) -> Iterator[Finding]:
-    target, block, label = status.target, status.block, status.target.runtime.label
-    install = shlex.join(["akm", "adapters", "install", *target.arguments])
+def check_pasted_snippets(machine: Machine, status: AdapterStatus) -> Iterator[Finding]:
+    """Reports each snippet that was pasted into an entry file and names another vault."""
+    root = machine.vault.root
+    label = status.target.runtime.label
+    fix = _adapters_command("install", status)
+    for part in machine.files_of(status.target).parts:
+        if part.path is None:
+            continue
+        for snippet in find_snippets(part.written, part.path):
+            if real(snippet.root) != root:
+                message = f"a pasted snippet names {tilde(snippet.root)}, not {tilde(root)}"
+                yield report(
+                    "root-mismatch", message, part.path, snippet.line, runtime=label, fix=fix
+                )
 
-    def found(code: str, message: str, fix: str | None = FIX) -> Finding:
-        line = status.broken.line if status.broken else block.line if block else None
-        return report(code, message, status.file, line, runtime=label, fix=fix)
 
-    yield from _snippets(vault, status, files, install)
-    for dead in [] if target.folder else dead_settings(target.runtime, files):
+def check_settings(machine: Machine, status: AdapterStatus) -> Iterator[Finding]:
+    """Reports each setting in a runtime's config that names an akm which is gone."""
+    if status.target.folder:
+        return
+    runtime = status.target.runtime
+    for dead in dead_settings(runtime, machine.files):
         message = f"a setting of akm's names {dead.program}, which is not there any more"
-        yield report("adapter-incomplete", message, dead.setting.path, runtime=label, fix=FIX)
+        yield report(
+            "adapter-incomplete", message, dead.setting.path, runtime=runtime.label, fix=FIX
+        )
+
+
+def check_block_is_there(machine: Machine, status: AdapterStatus) -> Iterator[Finding]:
+    """Reports a block that is broken, unreadable, gone, or was never installed."""
+    if status.block:
+        return
     if status.broken:
-        yield found("adapter-incomplete", f"{status.broken.problem}. {status.broken.remedy}", None)
-    elif status.loads == "not_checked" and block is None:
-        yield found("not_checked", f"it was not checked: {status.reason}", None)
-    elif block is None and status.record:
-        removed = not target.folder and not target.runtime.home.exists()
-        fix = shlex.join(["akm", "adapters", "uninstall", *target.arguments]) if removed else FIX
-        yield found("adapter-missing", "the block that akm installed is gone", fix)
-    elif block is None:
-        leave_out = f'to leave it out, add "{label}" to exclude in {tilde(config_file())}'
-        yield found("adapter-missing", f"{label} has no adapter; {leave_out}", install)
+        message = f"{status.broken.problem}. {status.broken.remedy}"
+        yield _at_block(status, "adapter-incomplete", message, fix=None)
+    elif status.loads == "not_checked":
+        yield _at_block(status, "not_checked", f"it was not checked: {status.reason}", fix=None)
+    elif status.record:
+        fix = FIX
+        if not status.target.folder and not status.target.runtime.home.exists():
+            fix = _adapters_command("uninstall", status)
+        yield _at_block(status, "adapter-missing", "the text that akm put here is gone", fix)
     else:
-        for code, message in _block_problems(vault, status, block):
-            yield found(code, message)
-        if status.loads == "no":
-            yield found(
-                "not-loaded",
-                f"the block does not load: {status.reason}",
-                _loading_fix(status, files),
-            )
-        if (
-            status.record
-            and status.record.hook
-            and any(
-                setting not in status.record.settings
-                for setting in hook_settings(target.runtime, status.record, files)
-            )
-        ):
-            yield found(
-                "adapter-outdated", "its hooks are not those that install would write today"
-            )
-        elif obstacle := _hook_obstacle(status, files):
-            yield found("hook-inactive", obstacle, None)
+        yield _never_installed(machine, status)
 
 
-def _block_problems(vault: Vault, status: AdapterStatus, block: Block) -> Iterator[tuple[str, str]]:
-    body, edited = block.body, block.is_edited
+def _never_installed(machine: Machine, status: AdapterStatus) -> Finding:
+    """Says that a runtime has no block. That is no error while the runtime cannot take one."""
+    runtime = status.target.runtime
+    install = _adapters_command("install", status)
+    if status.file and runtime.seed(machine.files) is None:
+        message = (
+            f"{runtime.title} has not written its own {status.file.name} yet; start it once first"
+        )
+        return report(
+            "adapter-missing", message, runtime=runtime.label, fix=install, severity="warning"
+        )
+    message = (
+        f"{runtime.label} is not connected to the vault; "
+        f'to leave it out, add "{runtime.label}" to exclude in {tilde(config_file())}'
+    )
+    return _at_block(status, "adapter-missing", message, install)
+
+
+def check_block_text(machine: Machine, status: AdapterStatus) -> Iterator[Finding]:
+    """Reports a block that names the wrong vault or program, or is not what install would write."""
+    block = status.block
+    if block is None:
+        return
+    vault = machine.vault
     try:
         expected = recorded_wording(vault, status.record).body(status.target.runtime)
     except RefusedError as refusal:
-        expected = body
-        yield "adapter-outdated", refusal.message
-    roots = status.roots or (
-        [Path(status.record.vault)] if status.record and not status.target.folder else []
-    )
-    wrong = [root for root in roots if real(root) != vault.root]
-    gone = dead_program(body)
-    if wrong:
-        yield "root-mismatch", f"the block names {tilde(wrong[0])}, not {tilde(vault.root)}"
+        expected = block.body
+        yield _at_block(status, "adapter-outdated", refusal.message)
+
+    wrong_roots = [root for root in _roots_of(status) if real(root) != vault.root]
+    if wrong_roots:
+        message = f"akm's text here names {tilde(wrong_roots[0])}, not {tilde(vault.root)}"
+        yield _at_block(status, "root-mismatch", message)
+
+    gone = dead_program(block.body)
     if gone:
-        yield "adapter-incomplete", f"the block names {gone}, which is not there any more"
-    if missing := unanswered(body) if not block.says(expected) else []:
-        yield "adapter-incomplete", f"the block does not say {', or '.join(missing)}"
-    if edited:
-        yield "adapter-edited", f"the block was edited; lines of your own belong in {OWN_LINES}"
-    elif not block.says(expected) and status.record and not (wrong or gone or missing):
-        yield "adapter-outdated", "the block is not what install would write today"
+        message = f"akm's text here names {gone}, which is not there any more"
+        yield _at_block(status, "adapter-incomplete", message)
+
+    differs = not block.says(expected)
+    missing = unanswered(block.body)
+    if differs and missing:
+        message = f"akm's text here does not say {', or '.join(missing)}"
+        yield _at_block(status, "adapter-incomplete", message)
+
+    if block.is_edited:
+        message = f"akm's text here was edited; lines of your own belong in {OWN_LINES}"
+        yield _at_block(status, "adapter-edited", message)
+    elif differs and status.record and not (wrong_roots or gone or missing):
+        yield _at_block(status, "adapter-outdated", "akm's text here is out of date")
 
 
-def _loading_fix(status: AdapterStatus, files: Files) -> str:
-    """A block that is shadowed or cut off can be moved. Anything else is the user's to mend."""
-    parts = status.target.parts(files)
-    movable = any(p.path == status.file and p.status in ("shadowed", "truncated") for p in parts)
-    return FIX if movable else f"akm xray {status.target.runtime.label}"
+def _roots_of(status: AdapterStatus) -> list[Path]:
+    """Lists the vaults that a block names, or else the one that it was installed for."""
+    if not status.roots and status.record and not status.target.folder:
+        return [Path(status.record.vault)]
+    return status.roots
 
 
-def _hook_obstacle(status: AdapterStatus, files: Files) -> str | None:
-    record, runtime = status.record, status.target.runtime
-    if record is None or not record.hook or runtime.hooks is None:
-        return None
-    settings = hook_settings(runtime, record, files)
-    if not all(setting.is_set(files) for setting in settings):
-        return f"the hook is gone from its config, or is not today's; run `{FIX}`"
-    return runtime.hooks.obstacle(settings, files)
+def check_block_loads(machine: Machine, status: AdapterStatus) -> Iterator[Finding]:
+    """Reports a block that is in its file, and that the runtime does not get."""
+    if status.block is None or status.loads != "no":
+        return
+    # akm can move a block that is shadowed or cut off. Anything else is the user's to mend.
+    fix = f"akm xray {status.target.runtime.label}"
+    for part in status.target.parts(machine.files):
+        if part.path == status.file and part.status in ("shadowed", "truncated"):
+            fix = FIX
+    yield _at_block(status, "not-loaded", f"akm's text here does not load: {status.reason}", fix)
 
 
-def _snippets(vault: Vault, status: AdapterStatus, files: Files, install: str) -> Iterator[Finding]:
-    target = status.target
-    for part in target.parts(files):
-        if part.path and (part.scope == "project") == bool(target.folder):
-            for snippet in find_snippets(part.written, part.path):
-                if real(snippet.root) != vault.root:
-                    message = (
-                        f"a pasted snippet names {tilde(snippet.root)}, not {tilde(vault.root)}"
-                    )
-                    label = target.runtime.label
-                    yield report(
-                        "root-mismatch",
-                        message,
-                        part.path,
-                        snippet.line,
-                        runtime=label,
-                        fix=install,
-                    )
+def check_hooks(machine: Machine, status: AdapterStatus) -> Iterator[Finding]:
+    """Reports installed hooks that are out of date, gone, or not accepted by the runtime."""
+    record = status.record
+    runtime = status.target.runtime
+    if status.block is None or record is None or not record.hook:
+        return
+    settings = hook_settings(runtime, record, machine.files)
+    if any(setting not in record.settings for setting in settings):
+        yield _at_block(status, "adapter-outdated", "akm's hooks are out of date")
+    elif not all(setting.is_set(machine.files) for setting in settings):
+        message = f"the hook is gone from its config, or is not today's; run `{FIX}`"
+        yield _at_block(status, "hook-inactive", message, fix=None)
+    elif runtime.hooks:
+        obstacle = runtime.hooks.obstacle(settings, machine.files)
+        if obstacle:
+            yield _at_block(status, "hook-inactive", obstacle, fix=None)
+
+
+def _at_block(status: AdapterStatus, code: str, message: str, fix: str | None = FIX) -> Finding:
+    """Makes a finding whose place is the adapter's block."""
+    line = None
+    if status.broken:
+        line = status.broken.line
+    elif status.block:
+        line = status.block.line
+    return report(code, message, status.file, line, runtime=status.target.runtime.label, fix=fix)
+
+
+def _adapters_command(action: str, status: AdapterStatus) -> str:
+    """Spells the command that installs or uninstalls this adapter."""
+    return shlex.join(["akm", "adapters", action, *status.target.arguments])

@@ -1,16 +1,17 @@
-"""One body? Finding vault text that was copied out, also when it was reflowed or lightly edited.
+"""Finding vault text that was copied into a runtime's files, even if reflowed or lightly edited.
 
-The search index names the notes that share a few phrases with a section. Then each paragraph or
-bullet is measured by how much of it lies in runs of letters that the note has too.
+The search index names the notes that share a few phrases with a file. Then each paragraph or bullet
+is measured by how much of it lies in runs of letters that the note has too.
 """
 
 from bisect import bisect
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
-from itertools import groupby
 
 from akm.adapters.import_record import ImportRecord, entry_key
 from akm.adapters.stubs import leads_into_vault
+from akm.adapters.vaults import listener_of
+from akm.drift.machine import Machine
 from akm.drift.native import NativeText
 from akm.findings import Finding, report
 from akm.runtimes.entries import entries_of, without_separators
@@ -25,17 +26,23 @@ from akm.vault.cache.fulltext import FULLTEXT, notes_with_phrases
 from akm.vault.catalog import Address, Catalog
 from akm.vault.layers import is_live
 from akm.vault.note import Note
+from akm.vault.standing import standing_of
 
-_PHRASE = 4
+_PHRASE_WORDS = 4
 _PHRASES_PER_QUERY = 40
-_SHARE = 0.5  # of a paragraph
-_LEAST_BYTES = 90  # of all the copied paragraphs together: about a sentence and a half
-_RULE = 140  # one line of an entry file that is shorter than this is a rule, and stays in view
-_LEAST_WHOLE = 20  # for a text that is a whole note or item
+_NOTES_PER_QUERY = 8
+_LONG_FILE_WORDS = 2000  # from here on, every second phrase is enough to find the notes
+_COPIED_SHARE = 0.5  # of a block, for it to count as copied
+_LEAST_BYTES = 90  # of all the copied blocks together: about a sentence and a half
+_LEAST_WHOLE_BYTES = 20  # for a text that is a whole note or item
+_RULE_CHARACTERS = 140  # a shorter line of an entry file is a rule, and stays in view
+_BLOCKS_BETWEEN = 2  # that may be added or short, within one copy
 
 
 @dataclass(frozen=True)
 class Copy:
+    """The lines `first` to `last` of a runtime's file, which repeat a body of the vault."""
+
     native: NativeText
     first: int
     last: int
@@ -43,154 +50,177 @@ class Copy:
     exact: bool  # the vault has all that it says
 
     def finding(self) -> Finding:
-        state = (
-            "it is an exact copy" if self.exact else "the two have diverged, so merge them by hand"
-        )
-        removable = self.exact and self.native.file.writable
+        """Reports the copy. akm offers to replace it only if no text would be lost."""
+        state = "the two have diverged, so merge them by hand"
+        fix = f"akm show '{self.body.path}'"
+        if self.exact:
+            state = "it is an exact copy"
+        if self.exact and self.native.file.writable:
+            fix = "akm audit --fix"
+        message = f"this repeats {self.body.path}; {state}"
+        label = self.native.runtime.label
         return report(
-            "body-copy",
-            f"this repeats {self.body.path}; {state}",
-            self.native.file.path,
-            self.first,
-            runtime=self.native.runtime.label,
-            fix="akm audit --fix" if removable else f"akm show '{self.body.path}'",
+            "body-copy", message, self.native.file.path, self.first, runtime=label, fix=fix
         )
+
+
+def check_copies(machine: Machine) -> Iterator[Finding]:
+    """Reports each place where a runtime's own file repeats a note that the runtime may hear."""
+    record = ImportRecord.load(machine.files, machine.vault.root)
+    for native in machine.natives:
+        listener = listener_of(native.runtime, machine.ledger)
+        for copy in find_copies(machine.catalog, native, record):
+            if listener.hears(standing_of(machine.vault.read(copy.body.path))):
+                yield copy.finding()
 
 
 def find_copies(catalog: Catalog, native: NativeText, record: ImportRecord) -> list[Copy]:
-    """An original is no copy, and neither is a text that was there before the note was imported."""
-    kept = {*record.kept, *record.imported}
-    copies = _copies(catalog, native, _own_blocks(native, kept))
-    newer = (
-        [b for b in _own_blocks(native, {*kept, *record.skipped}) if letters(b.text)]
-        if copies
-        else []
-    )
-    return [
-        copy
-        for copy in copies
-        if any(copy.first <= block.line <= copy.last for block in newer)
-        or not _was_imported(catalog.vault.read_listed(copy.body.path))
-    ]
+    """Finds the passages of a runtime's file that repeat a note or an item.
+
+    An imported original is no copy. Neither is a text that was there before the note was imported.
+    """
+    originals = {*record.kept, *record.imported}
+    copies = _copies_among(catalog, native, _blocks_of(native, without=originals))
+    if not copies:
+        return []
+    since_import = _blocks_of(native, without={*originals, *record.skipped})
+    new_lines = [block.line for block in since_import if letters(block.text)]
+    found = []
+    for copy in copies:
+        is_new = any(copy.first <= line <= copy.last for line in new_lines)
+        if is_new or not _was_imported(catalog.vault.read_listed(copy.body.path)):
+            found.append(copy)
+    return found
 
 
 def _was_imported(note: Note) -> bool:
     return bool(note.get_list("akmOrigins")) or any(item.remark.imported for item in note.items)
 
 
-def _copies(catalog: Catalog, native: NativeText, blocks: list[Passage]) -> list[Copy]:
-    lines = native.text.split("\n")
-    copies: list[Copy] = []
-    taken: set[int] = set()
-    measured = [
-        _measure(catalog.vault.read_listed(path), blocks) for path in _suspects(catalog, blocks)
-    ]
-    for note, shares in sorted(measured, key=lambda each: -sum(each[1].values())):
-        for run in _neighbours([number for number in shares if number not in taken]):
-            is_one_rule = (
-                len(run) == 1
-                and len(blocks[run[0]].text) < _RULE
-                and "\n" not in blocks[run[0]].text
-            )
-            if sum(shares[number] for number in run) >= _LEAST_BYTES and (
-                native.is_memory or not is_one_rule
-            ):
-                first, last, exact = _extent(
-                    lines,
-                    blocks[run[0]].line,
-                    blocks[run[-1]].last_line,
-                    note,
-                    native.file.separator,
-                )
-                copies.append(Copy(native, first, last, Address(note.path), exact))
-                taken.update(n for n, block in enumerate(blocks) if first <= block.line <= last)
-    others = (
-        block for number, block in enumerate(blocks) if number not in taken and native.is_memory
-    )
-    return sorted([*copies, *_whole_copies(catalog, native, others)], key=lambda copy: copy.first)
-
-
-def _own_blocks(native: NativeText, kept: Collection[str]) -> list[Passage]:
+def _blocks_of(native: NativeText, *, without: Collection[str]) -> list[Passage]:
+    """Splits a file into paragraphs and bullets. Pointers go, and so do entries with these keys."""
     body = without_header(native.text)
-    first = native.text.count("\n") - body.count("\n") + 1
-    # The first release made an entry of each block.
-    entries = [*entries_of(native.text, native.file), *statements(body, first)] if kept else []
-    staying = [e for e in entries if entry_key(native.file.path, e.text) in kept]
-    return [
-        block
-        for block in markdown.blocks(without_separators(body, native.file.separator), first)
-        if not leads_into_vault(block.text)
-        and not any(e.line <= block.line <= e.last_line for e in staying)
-    ]
+    first_line = native.text.count("\n") - body.count("\n") + 1
+    left_out = []
+    if without:
+        # The first release made an entry of each block.
+        entries = [*entries_of(native.text, native.file), *statements(body, first_line)]
+        left_out = [each for each in entries if entry_key(native.file.path, each.text) in without]
+    blocks = []
+    for block in markdown.blocks(without_separators(body, native.file.separator), first_line):
+        is_left_out = any(entry.line <= block.line <= entry.last_line for entry in left_out)
+        if not is_left_out and not leads_into_vault(block.text):
+            blocks.append(block)
+    return blocks
 
 
-def _suspects(catalog: Catalog, blocks: list[Passage]) -> list[str]:
+def _copies_among(catalog: Catalog, native: NativeText, blocks: list[Passage]) -> list[Copy]:
+    """Finds the copies in these blocks. A block goes to the note of which the file repeats most."""
+    measured = []
+    for path in _notes_sharing_phrases(catalog, blocks):
+        note = catalog.vault.read_listed(path)
+        measured.append((note, _copied_bytes(note, blocks)))
+    measured.sort(key=lambda each: sum(each[1].values()), reverse=True)
+
+    copies: list[Copy] = []
+    taken: set[int] = set()  # the numbers of the blocks that lie in a copy
+    for note, copied in measured:
+        for run in _runs_of([number for number in copied if number not in taken]):
+            if sum(copied[number] for number in run) < _LEAST_BYTES:
+                continue
+            if len(run) == 1 and not native.is_memory and _is_short_rule(blocks[run[0]]):
+                continue
+            copy = _copy_around(native, blocks[run[0]].line, blocks[run[-1]].last_line, note)
+            copies.append(copy)
+            for number, block in enumerate(blocks):
+                if copy.first <= block.line <= copy.last:
+                    taken.add(number)
+    if native.is_memory:
+        others = [block for number, block in enumerate(blocks) if number not in taken]
+        copies += _whole_copies(catalog, native, others)
+    return sorted(copies, key=lambda copy: copy.first)
+
+
+def _is_short_rule(block: Passage) -> bool:
+    return len(block.text) < _RULE_CHARACTERS and "\n" not in block.text
+
+
+def _notes_sharing_phrases(catalog: Catalog, blocks: list[Passage]) -> list[str]:
+    """Asks the search index for the live notes that have some phrase of these blocks."""
     words = terms(" ".join(block.text for block in blocks))
-    stride = _PHRASE if len(words) < 2000 else 2 * _PHRASE
-    starts = range(0, len(words) - _PHRASE + 1, stride)
-    phrases = list(dict.fromkeys(tuple(words[i : i + _PHRASE]) for i in starts))
+    stride = _PHRASE_WORDS
+    if len(words) >= _LONG_FILE_WORDS:
+        stride = 2 * _PHRASE_WORDS
+    starts = range(0, len(words) - _PHRASE_WORDS + 1, stride)
+    phrases = list(dict.fromkeys(tuple(words[start : start + _PHRASE_WORDS]) for start in starts))
     cache = catalog.cache(FULLTEXT)
-    return sorted(
-        {
-            path
-            for i in range(0, len(phrases), _PHRASES_PER_QUERY)
-            for path in notes_with_phrases(cache, phrases[i : i + _PHRASES_PER_QUERY], limit=8)
-            if is_live(path) and path in catalog.listing.notes
-        }
-    )
+    paths: set[str] = set()
+    for start in range(0, len(phrases), _PHRASES_PER_QUERY):
+        query = phrases[start : start + _PHRASES_PER_QUERY]
+        paths.update(notes_with_phrases(cache, query, limit=_NOTES_PER_QUERY))
+    return sorted(path for path in paths if is_live(path) and path in catalog.listing.notes)
 
 
-def _measure(note: Note, blocks: list[Passage]) -> tuple[Note, dict[int, int]]:
-    """The copied bytes of each block that is mostly the note's, by its number."""
-    known, vocabulary, shares = runs(note.body), set(terms(note.body)), {}
+def _copied_bytes(note: Note, blocks: list[Passage]) -> dict[int, int]:
+    """Counts the copied bytes of each block that is mostly the note's, by the block's number."""
+    letter_runs = runs(note.body)
+    vocabulary = set(terms(note.body))
+    copied = {}
     for number, block in enumerate(blocks):
-        own = terms(block.text)
-        if sum(term in vocabulary for term in own) >= _SHARE * len(own):  # the cheap test first
-            covered, size = coverage(block.text, known)
-            if size and covered >= _SHARE * size:
-                shares[number] = covered
-    return note, shares
+        words = terms(block.text)
+        shared = [word for word in words if word in vocabulary]
+        if len(shared) < _COPIED_SHARE * len(words):  # the cheap test comes first
+            continue
+        covered, size = coverage(block.text, letter_runs)
+        if size and covered >= _COPIED_SHARE * size:
+            copied[number] = covered
+    return copied
 
 
-def _neighbours(numbers: list[int]) -> Iterator[list[int]]:
-    """Runs of blocks, with room for two added or short ones in between."""
-    breaks = [0]
-    for before, number in zip(numbers, numbers[1:], strict=False):  # noqa: RUF007
-        breaks.append(breaks[-1] + (number - before > 3))
-    for _, group in groupby(zip(breaks, numbers, strict=False), key=lambda pair: pair[0]):
-        yield [number for _, number in group]
+def _runs_of(numbers: list[int]) -> list[list[int]]:
+    """Groups ascending block numbers into runs. A run may skip a few blocks."""
+    found: list[list[int]] = []
+    for number in numbers:
+        if found and number - found[-1][-1] <= _BLOCKS_BETWEEN + 1:
+            found[-1].append(number)
+        else:
+            found.append([number])
+    return found
 
 
-def _extent(
-    lines: list[str], first: int, last: int, note: Note, separator: str
-) -> tuple[int, int, bool]:
-    """An exact copy takes in the headings and short lines around it that the note has too."""
+def _copy_around(native: NativeText, first: int, last: int, note: Note) -> Copy:
+    """Makes the copy that holds the lines `first` to `last`.
+
+    An exact copy grows to take in the headings and short lines around it that the note has too.
+    """
+    lines = native.text.split("\n")
     whole = essence(note.body)
-    breaks = {n for n, line in enumerate(lines, 1) if separator and line.strip() == separator}
 
     def is_exact(start: int, end: int) -> bool:
         return essence("\n".join(lines[start - 1 : end])) in whole
 
     if not is_exact(first, last):
-        return first, last, False
-    above = next((n for n in range(first - 1, 0, -1) if n in breaks), 0)
-    first -= bisect(range(first - 1, above, -1), False, key=lambda n: not is_exact(n, last))
-    below = next((n for n in range(last + 1, len(lines) + 1) if n in breaks), len(lines) + 1)
-    last += bisect(range(last + 1, below), False, key=lambda n: not is_exact(first, n))
+        return Copy(native, first, last, Address(note.path), exact=False)
+    separator = native.file.separator
+    breaks = [n for n, line in enumerate(lines, 1) if separator and line.strip() == separator]
+    break_above = max((n for n in breaks if n < first), default=0)
+    break_below = min((n for n in breaks if n > last), default=len(lines) + 1)
+
+    # Once a line spoils the match, so does every further one. So bisect counts those that fit.
+    upwards = range(first - 1, break_above, -1)
+    first -= bisect(upwards, False, key=lambda start: not is_exact(start, last))
+    downwards = range(last + 1, break_below)
+    last += bisect(downwards, False, key=lambda end: not is_exact(first, end))
     filled = [n for n in range(first, last + 1) if lines[n - 1].strip()]
-    return filled[0], filled[-1], True
+    return Copy(native, filled[0], filled[-1], Address(note.path), exact=True)
 
 
-def _whole_copies(
-    catalog: Catalog, native: NativeText, blocks: Iterator[Passage]
-) -> Iterator[Copy]:
-    """A short text counts where it is all of a note or an item, and need not stay in view."""
+def _whole_copies(catalog: Catalog, native: NativeText, blocks: list[Passage]) -> Iterator[Copy]:
+    """Finds the short blocks that equal a whole note or item. A safety rule must stay in view."""
     for block in blocks:
         holders = [body for body in catalog.holders(block.text) if is_live(body.path)]
-        if (
-            holders
-            and len(letters(block.text).encode()) >= _LEAST_WHOLE
-            and not is_safety_rule(block.text)
-        ):
+        if not holders or is_safety_rule(block.text):
+            continue
+        if len(letters(block.text).encode()) >= _LEAST_WHOLE_BYTES:
             body = Address.of_item(holders[0].path, holders[0].item)
             yield Copy(native, block.line, block.last_line, body, exact=True)

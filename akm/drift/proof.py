@@ -1,41 +1,52 @@
-"""Proven? Whether a blind test still vouches for a runtime, and which failures are open."""
+"""The checks on evidence: whether a blind test vouches for a runtime, and which failures are open."""
 
 from collections.abc import Iterator
 from datetime import date
 
+from akm.adapters.block import Block
 from akm.adapters.status import AdapterStatus
-from akm.blindtest.results import Result, rules_hash, text_hash
+from akm.blindtest.results import rules_hash, text_hash
+from akm.drift.machine import Machine
 from akm.findings import Finding, report
-from akm.vault.catalog import Catalog
+from akm.runtimes.runtime import Runtime
 
-_VERSION_GRACE_DAYS = 30
+_VERSION_GRACE_DAYS = 30  # for so long, a test also vouches for newer versions of its runtime
 
 
-def check_proof(
-    catalog: Catalog, status: AdapterStatus, results: list[Result]
-) -> Iterator[Finding]:
+def check_blind_test(machine: Machine, status: AdapterStatus) -> Iterator[Finding]:
+    """Reports a connected runtime for which no blind test vouches."""
+    if not machine.with_proof or status.block is None or status.target.folder:
+        return
     runtime = status.target.runtime
-    if status.block is None or status.target.folder:
+    reason = _why_a_test_is_due(machine, runtime, status.block)
+    if reason is None:
         return
-    latest = next((result for result in results if result.runtime == runtime.label), None)
-    if latest is None or latest.verdict != "pass":
-        reason = "it has not passed a blind test" + (" since its last failure" if latest else "")
-    elif latest.block != text_hash(status.block.body):
-        reason = "its block has changed since its last blind test"
-    elif latest.rules != rules_hash(catalog.vault):
-        reason = "the rules have changed since its last blind test"
-    elif (date.today() - latest.day).days >= _VERSION_GRACE_DAYS and runtime.version() not in (
-        None,
-        latest.version,
-    ):
-        reason = f"it has a new version since its blind test of {latest.day}"
-    else:
-        return
-    fix = f"akm blind-test {'run' if runtime.headless else 'start'} {runtime.label}"
+    fix = f"akm blind-test start {runtime.label}"
+    if runtime.headless:
+        fix = f"akm blind-test run {runtime.label}"
     yield report("blind-test-due", reason, runtime=runtime.label, fix=fix)
 
 
-def check_failures(catalog: Catalog) -> Iterator[Finding]:
-    for path in catalog.open_failures():
-        fix = f"akm learn close '{path}'"
-        yield report("learn-back-open", "its cause has not been mended yet", path, fix=fix)
+def _why_a_test_is_due(machine: Machine, runtime: Runtime, block: Block) -> str | None:
+    """Says why the runtime's latest blind test does not count. Returns None if it does."""
+    results = [result for result in machine.blind_tests if result.runtime == runtime.label]
+    if not results:
+        return "it has not passed a blind test"
+    latest = results[0]
+    if latest.verdict != "pass":
+        return "it has not passed a blind test since its last failure"
+    if latest.block != text_hash(block.body):
+        return "its block has changed since its last blind test"
+    if latest.rules != rules_hash(machine.vault):
+        return "the rules have changed since its last blind test"
+    is_old = (date.today() - latest.day).days >= _VERSION_GRACE_DAYS
+    if is_old and runtime.version() not in (None, latest.version):
+        return f"it has a new version since its blind test of {latest.day}"
+    return None
+
+
+def check_open_failures(machine: Machine) -> Iterator[Finding]:
+    """Reports each failure that has not been closed."""
+    for path in machine.catalog.open_failures():
+        message = "the cause of this failure has not been mended yet"
+        yield report("learn-back-open", message, path, fix=f"akm learn close '{path}'")

@@ -13,7 +13,7 @@ from pathlib import Path
 from akm.adapters.ledger import Ledger
 from akm.changes.files import real
 from akm.config import expand
-from akm.drift.audit import statuses_for
+from akm.drift.machine import statuses_for
 from akm.errors import AkmError
 from akm.routing.examples import lessons_in
 from akm.runtimes.parts import read_part

@@ -12,8 +12,9 @@ from akm.blindtest.running import run_test
 from akm.changes.files import DISK
 from akm.changes.transaction import Consent, Receipt
 from akm.config import Config
-from akm.drift.audit import Audit, audit, statuses_for
+from akm.drift.audit import Audit, audit
 from akm.drift.heartbeat import beat, last_run, scheduled
+from akm.drift.machine import statuses_for
 from akm.drift.notify import notify
 from akm.errors import AkmError
 from akm.findings import Finding, failed

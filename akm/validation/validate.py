@@ -4,13 +4,12 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from akm.changes.transaction import Consent, Receipt, consistently
+from akm.checks import check_notes
 from akm.findings import Finding, in_order, report
 from akm.text.toml import with_values
-from akm.validation import references
 from akm.validation.accepted import accept, without_accepted
 from akm.validation.notes import (
     CHECKS,
-    cached_findings,
     check_name,
     check_note,
     check_secrets,
@@ -49,21 +48,8 @@ def _heard_findings(catalog: Catalog) -> list[Finding]:
 
 
 def check_vault(catalog: Catalog) -> list[Finding]:
-    """Runs all the checks, and returns the findings that the user has not accepted."""
-    findings = [*check_all_but_pins(catalog), *references.check_pins(catalog)]
-    return in_order(without_accepted(catalog.vault, findings))
-
-
-def check_all_but_pins(catalog: Catalog) -> list[Finding]:
-    """Runs all the checks except that of the pins, which audit does itself with the help of git."""
-    return [
-        *cached_findings(catalog),
-        *references.check_links(catalog),
-        *references.check_stems(catalog),
-        *references.check_index(catalog),
-        *_check_other_files(catalog),
-        *_check_inbox(catalog.vault),
-    ]
+    """Runs the checks on the notes, and returns the findings that the user has not accepted."""
+    return in_order(without_accepted(catalog.vault, list(check_notes(catalog))))
 
 
 def mend(
@@ -109,7 +95,7 @@ def _split_index(edit: VaultEdit) -> None:
             edit.write(SETTINGS, replace(edit.vault.settings, split_index=True).render())
 
 
-def _check_other_files(catalog: Catalog) -> Iterator[Finding]:
+def check_other_files(catalog: Catalog) -> Iterator[Finding]:
     """Checks what is not in the cache: unreadable files, secret names, and files that are no notes."""
     for path, reason in catalog.listing.unreadable.items():
         yield not_checked(path, reason)
@@ -123,9 +109,9 @@ def _check_other_files(catalog: Catalog) -> Iterator[Finding]:
             yield from check_secrets(catalog.vault.read(path))
 
 
-def _check_inbox(vault: Vault) -> Iterator[Finding]:
+def check_inbox(catalog: Catalog) -> Iterator[Finding]:
     """Reports the notes that have waited too long in the inbox."""
-    for note, days in waiting_notes(vault):
+    for note, days in waiting_notes(catalog.vault):
         if days > INBOX_DAYS:
             message = f"it has waited for more than {INBOX_DAYS} days"
             yield report("inbox-overdue", message, note.path, fix="akm inbox triage")

@@ -31,10 +31,14 @@ class StaleError(AkmError):
 
 
 def apply(changes: ChangeSet, journal: Journal, vault_root: Path | None = None) -> None:
-    """The caller holds the journal's lock. Files outside `vault_root` are backed up."""
+    """Writes all the edits of a change to disk, or none. Files outside `vault_root` are backed up.
+
+    The caller holds the journal's lock.
+    """
     # Deletions come last, so that a moved note is in one place or both, never in neither.
     edits = sorted(changes.edits, key=lambda edit: edit.after is None)
-    folders = tuple(disk.missing_folders(e.path for e in edits if e.after is not None))
+    written = [edit.path for edit in edits if edit.after is not None]
+    folders = tuple(disk.missing_folders(written))
     patches = tuple(map(Patch.of, edits))
     record = Record(changes.id, time.time(), changes.summary, changes.undoes, patches, folders)
     with contextlib.ExitStack() as stack:
@@ -46,12 +50,7 @@ def apply(changes: ChangeSet, journal: Journal, vault_root: Path | None = None) 
             for edit in edits:
                 if edit.is_streamed and edit.before is not None:
                     journal.set_aside(record, edit.before)
-            for number, edit in enumerate(edits):
-                _expect(edit)
-                if edit.after is None:
-                    edit.path.unlink()
-                else:
-                    os.replace(_staged(edit.path, record.id, number), edit.path)
+            _put_in_place(edits, record)
             journal.finish(record)
         except BaseException:
             with contextlib.suppress(OSError):  # what is left stays pending for the next command
@@ -63,10 +62,11 @@ def apply(changes: ChangeSet, journal: Journal, vault_root: Path | None = None) 
 
 
 def recover(journal: Journal) -> None:
-    """Roll back a change that was interrupted. The caller holds the journal's lock."""
+    """Rolls back a change that was interrupted. The caller holds the journal's lock."""
     if not journal.is_interrupted():
         return
-    if record := journal.interrupted():
+    record = journal.interrupted()
+    if record:
         for number, patch in enumerate(record.patches):
             _roll_back(journal, record, patch, _staged(patch.path, record.id, number))
         disk.remove_if_empty(record.folders)
@@ -74,9 +74,13 @@ def recover(journal: Journal) -> None:
 
 
 def _stage(edits: list[Edit], record: Record, vault_root: Path | None) -> None:
+    """Makes the new folders and the backups, and writes each new content beside its target."""
     state = real(state_folder())
     for folder in record.folders:
-        folder.mkdir(mode=0o700 if folder.is_relative_to(state) else 0o777, exist_ok=True)
+        if folder.is_relative_to(state):
+            folder.mkdir(mode=0o700, exist_ok=True)
+        else:
+            folder.mkdir(exist_ok=True)
     for number, edit in enumerate(edits):
         _expect(edit)
         if edit.before is not None and not os.access(edit.path, os.W_OK):
@@ -84,45 +88,65 @@ def _stage(edits: list[Edit], record: Record, vault_root: Path | None) -> None:
                 "read-only",
                 f"{tilde(edit.path)} is read-only; nothing was changed. Make it writable.",
             )
-        ours = edit.path.is_relative_to(state)
+        in_state = edit.path.is_relative_to(state)
         in_vault = vault_root is not None and edit.path.is_relative_to(vault_root)
-        if edit.before is not None and not ours and not in_vault:
+        if edit.before is not None and not in_state and not in_vault:
             back_up(edit.path, edit.before, record.id)
         if edit.after is not None:
             staged = _staged(edit.path, record.id, number)
-            disk.stage(staged, edit.after, like=edit.path, private=ours)
+            disk.stage(staged, edit.after, like=edit.path, private=in_state)
             if isinstance(edit.after, Blob) and Blob.of(staged) != edit.after:
                 raise StaleError(edit.after.source)
 
 
+def _put_in_place(edits: list[Edit], record: Record) -> None:
+    """Renames each staged file over its target, and removes the files that the change deletes."""
+    for number, edit in enumerate(edits):
+        _expect(edit)
+        if edit.after is None:
+            edit.path.unlink()
+        else:
+            os.replace(_staged(edit.path, record.id, number), edit.path)
+
+
 def _roll_back(journal: Journal, record: Record, patch: Patch, staged: Path) -> None:
+    """Takes one edit of an interrupted change back, if it had reached its file."""
     staged.unlink(missing_ok=True)
-    content: Content
     if patch.is_streamed:
-        if not patch.is_intact(Blob.of(patch.path)):
-            return
-        content = journal.former(record, patch)
-    elif patch.is_intact(current := read_file(patch.path)):
-        content = patch.reverted(current)
-    elif current is not None and patch.before and digest(current) != patch.before:
-        # Edited since the crash. Only lines that are provably ours come out.
-        if patch.removed or current.count(patch.inserted) != 1:
-            return
-        content = current.replace(patch.inserted, b"")
-    else:
+        if patch.is_intact(Blob.of(patch.path)):
+            _restore(patch.path, journal.former(record, patch), staged)
         return
+    current = read_file(patch.path)
+    if patch.is_intact(current):
+        _restore(patch.path, patch.reverted(current), staged)
+        return
+    if current is None or not patch.before or digest(current) == patch.before:
+        return
+    # The file was edited since the crash. Only lines that are provably ours come out.
+    if not patch.removed and current.count(patch.inserted) == 1:
+        _restore(patch.path, current.replace(patch.inserted, b""), staged)
+
+
+def _restore(path: Path, content: Content, staged: Path) -> None:
+    """Gives a file this content, by way of `staged`. None removes the file."""
     if content is None:
-        patch.path.unlink()
+        path.unlink()
     else:
-        disk.stage(staged, content, like=patch.path)
-        os.replace(staged, patch.path)
+        disk.stage(staged, content, like=path)
+        os.replace(staged, path)
 
 
 def _expect(edit: Edit) -> None:
-    current = Blob.of(edit.path) if isinstance(edit.before, Blob) else read_file(edit.path)
+    """Raises `StaleError` unless the file still holds what the plan found in it."""
+    current: Content
+    if isinstance(edit.before, Blob):
+        current = Blob.of(edit.path)
+    else:
+        current = read_file(edit.path)
     if current != edit.before:
         raise StaleError(edit.path)
 
 
 def _staged(path: Path, change: str, number: int) -> Path:
+    """Returns the temporary path at which an edit's new content waits."""
     return path.with_name(f".akm-{change}-{number}.tmp")

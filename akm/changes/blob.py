@@ -7,14 +7,14 @@ from pathlib import Path
 
 @dataclass(frozen=True)
 class Blob:
-    """Two blobs are equal when their bytes are, wherever those are kept."""
+    """A file's content, known by its digest. Two blobs are equal when their bytes are."""
 
     digest: str
     source: Path = field(compare=False)
 
     @classmethod
     def of(cls, path: Path) -> "Blob | None":
-        """None where there is no such file."""
+        """Hashes a file, without loading it. Returns None if there is no such file."""
         try:
             with path.open("rb") as file:
                 return cls(hashlib.file_digest(file, "sha256").hexdigest(), path)
@@ -27,10 +27,16 @@ Content = bytes | Blob | None
 
 
 def digest(content: Content) -> str | None:
-    if isinstance(content, bytes):
-        return hashlib.sha256(content).hexdigest()
-    return content.digest if content else None
+    """Returns the SHA-256 of a content, or None for a file that does not exist."""
+    if content is None:
+        return None
+    if isinstance(content, Blob):
+        return content.digest
+    return hashlib.sha256(content).hexdigest()
 
 
 def loaded(content: Content) -> bytes | None:
-    return content.source.read_bytes() if isinstance(content, Blob) else content
+    """Returns a content as bytes, and reads a blob from disk to do so."""
+    if isinstance(content, Blob):
+        return content.source.read_bytes()
+    return content

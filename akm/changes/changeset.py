@@ -21,12 +21,15 @@ _CONTEXT_LINES = {"diff": 2, "lines": 0}
 
 @dataclass(frozen=True)
 class Edit:
+    """One file's content before a change and after it."""
+
     path: Path
     before: Content
     after: Content
 
     @property
     def is_streamed(self) -> bool:
+        """Says whether either content is an attachment that stays on disk."""
         return isinstance(self.before, Blob) or isinstance(self.after, Blob)
 
 
@@ -50,27 +53,33 @@ class ChangeSet(Files):
         self._decoded: dict[Path, Decoded] = {}
 
     def read(self, path: Path) -> bytes | None:
+        """Returns the bytes that a file will have, or None if it will not exist."""
         path = real(path)
         if path not in self._before:
             self._before[path] = read_file(path)
         return loaded(self._after.get(path, self._before[path]))
 
     def peek(self, path: Path) -> Content:
-        """As `read`, but a file that has not been read yet stays on disk."""
+        """Returns the content that a file will have, without loading one that was not read yet."""
         path = real(path)
         if path not in self._before:
             self._before[path] = Blob.of(path)
         return self._after.get(path, self._before[path])
 
     def decoded(self, path: Path) -> Decoded:
-        if (key := real(path)) not in self._decoded:
+        key = real(path)
+        if key not in self._decoded:
             self._decoded[key] = super().decoded(path)
         return self._decoded[key]
 
     def write(self, path: Path, content: Content) -> None:
+        """Plans a file's new content. None deletes the file."""
         path = real(path)
         if path not in self._before:
-            self._before[path] = Blob.of(path) if isinstance(content, Blob) else read_file(path)
+            if isinstance(content, Blob):
+                self._before[path] = Blob.of(path)
+            else:
+                self._before[path] = read_file(path)
         self._after[path] = content
         self._decoded.pop(path, None)
 
@@ -78,11 +87,11 @@ class ChangeSet(Files):
         self.write(path, None)
 
     def write_text(self, path: Path, text: str) -> None:
-        """Keep the file's encoding and line ends. A new file is UTF-8 with LF."""
+        """Plans a text with LF line ends into a file, in the file's own encoding and line ends."""
         self.write_raw(path, self.decoded(path).with_own_line_ends(text))
 
     def write_raw(self, path: Path, raw: str) -> None:
-        """Keep the file's encoding; `raw` has its own line ends."""
+        """Plans a text into a file, in the file's own encoding, with its line ends as they are."""
         current = self.decoded(path)
         try:
             self.write(path, current.encode(raw))
@@ -95,59 +104,74 @@ class ChangeSet(Files):
             ) from None
 
     def ask(self, question: str) -> None:
-        """Make the whole change depend on the user's approval."""
+        """Makes the whole change depend on the user's approval of this question."""
         if question not in self.questions:
             self.questions.append(question)
 
     @property
     def edits(self) -> list[Edit]:
+        """Lists the planned edits, without those that would leave a file as it is."""
         planned = (Edit(path, self._before[path], after) for path, after in self._after.items())
         return [edit for edit in planned if not _is_same(edit.before, edit.after)]
 
     @property
     def visible_edits(self) -> list[Edit]:
-        """Without akm's own records in the state folder."""
+        """Lists the edits, without those to akm's own records in the state folder."""
         state = real(state_folder())
         return [edit for edit in self.edits if not edit.path.is_relative_to(state)]
 
     def diff(
         self, name: Callable[[Path], str] = str, told_of: Callable[[Edit], Told] = lambda _: "diff"
     ) -> str:
-        """A unified diff, with secrets masked."""
+        """Returns a unified diff with secrets masked. `told_of` says how much of each edit is shown."""
         lines: list[str] = []
         for edit in self.visible_edits:
-            if (context := _CONTEXT_LINES.get(told_of(edit))) is not None:
-                lines += _diff(edit, name(edit.path), context)
+            told = told_of(edit)
+            if told in _CONTEXT_LINES:
+                lines += _diff(edit, name(edit.path), _CONTEXT_LINES[told])
         return "".join(lines)
 
 
 def new_id() -> str:
+    """Makes the id of a new change, from the time and a random suffix."""
     return f"{datetime.now():%Y%m%d-%H%M%S}-{os.urandom(3).hex()}"
 
 
-def _is_same(a: Content, b: Content) -> bool:
-    return a == b if type(a) is type(b) else digest(a) == digest(b)
+def _is_same(one: Content, other: Content) -> bool:
+    if type(one) is type(other):
+        return one == other
+    return digest(one) == digest(other)
 
 
 def _lines(content: Content) -> list[str] | None:
-    """None for what is not shown as text."""
+    """Returns the masked lines of a content, or None if it is not shown as text."""
     if isinstance(content, Blob):
         return None
     try:
         text = mask(printable(decode(content or b"").text))
     except AkmError:
         return None
-    return text.removesuffix("\n").split("\n") if text else []
+    if not text:
+        return []
+    return text.removesuffix("\n").split("\n")
 
 
 def _diff(edit: Edit, name: str, context: int) -> Iterator[str]:
+    """Yields the lines of one edit's unified diff."""
     import difflib
 
-    old, new = _lines(edit.before), _lines(edit.after)
+    old = _lines(edit.before)
+    new = _lines(edit.after)
     if old is None or new is None:
         yield f"Binary file {name} changes\n"
         return
-    source = "/dev/null" if edit.before is None else name
-    target = "/dev/null" if edit.after is None else name
+    source = _name_in_diff(name, edit.before)
+    target = _name_in_diff(name, edit.after)
     for line in difflib.unified_diff(old, new, source, target, lineterm="", n=context):
         yield f"{line}\n"
+
+
+def _name_in_diff(name: str, content: Content) -> str:
+    if content is None:
+        return "/dev/null"
+    return name

@@ -13,11 +13,16 @@ from akm.changes.blob import Blob
 def stage(
     staged: Path, content: bytes | Blob, *, like: Path | None = None, private: bool = False
 ) -> None:
-    """Write a file that is about to be renamed into place, with the mode and owner of `like`."""
-    model = like.stat() if like is not None and like.exists() else None
+    """Writes a file that is about to be renamed into place, with the mode and owner of `like`."""
+    model = None
+    if like is not None and like.exists():
+        model = like.stat()
+    mode = 0o666
+    if private or model:
+        mode = 0o600
     staged.unlink(missing_ok=True)
     flags = os.O_WRONLY | os.O_CREAT | os.O_EXCL | getattr(os, "O_BINARY", 0)
-    with open(os.open(staged, flags, 0o600 if private or model else 0o666), "wb") as file:
+    with open(os.open(staged, flags, mode), "wb") as file:
         if isinstance(content, Blob):
             with content.source.open("rb") as source:
                 shutil.copyfileobj(source, file)
@@ -33,7 +38,7 @@ def stage(
 
 
 def write_private(path: Path, content: bytes | Blob) -> None:
-    """Replace one of akm's own records atomically. Only the owner can read it."""
+    """Replaces one of akm's own records atomically. Only the owner can read it."""
     private_folder(path.parent)
     staged = path.with_name(f".{path.name}.{os.getpid()}.tmp")
     try:
@@ -44,16 +49,17 @@ def write_private(path: Path, content: bytes | Blob) -> None:
 
 
 def private_folder(folder: Path) -> None:
+    """Makes a folder and its missing parents, so that only the owner can enter them."""
     for missing in missing_folders([folder / "file"]):
         missing.mkdir(mode=0o700, exist_ok=True)
 
 
 def missing_folders(files: Iterable[Path]) -> list[Path]:
-    """The folders that these files need and lack, outermost first."""
-    parents = {
-        folder for parent in {f.parent for f in files} for folder in (parent, *parent.parents)
-    }
-    return sorted(folder for folder in parents if not folder.exists())
+    """Lists the folders that these files need and lack, outermost first."""
+    needed: set[Path] = set()
+    for parent in {file.parent for file in files}:
+        needed.update([parent, *parent.parents])
+    return sorted(folder for folder in needed if not folder.exists())
 
 
 def remove_if_empty(folders: Iterable[Path]) -> None:

@@ -11,10 +11,10 @@ Decoder = Callable[[Path, bytes], Decoded]
 
 
 class Files:
-    """Code that takes this can judge the disk, or a change that is only planned."""
+    """A reader of files. Code that takes one can judge the disk, or a change that is only planned."""
 
     def __init__(self, decoder: Decoder | None = None) -> None:
-        """A vault gives a `decoder` that remembers each file's encoding."""
+        """Reads text with `decoder`. A vault gives one that remembers each file's encoding."""
         self._decoder = decoder or (lambda path, data: decode(data, tilde(path)))
 
     def read(self, path: Path) -> bytes | None:
@@ -24,11 +24,14 @@ class Files:
         return self.read(path) is not None
 
     def decoded(self, path: Path) -> Decoded:
+        """Returns a file's text with its encoding and line ends. A missing file is empty."""
         content = self.read(path)
-        return self._decoder(path, content) if content else Decoded()
+        if not content:
+            return Decoded()
+        return self._decoder(path, content)
 
     def text(self, path: Path) -> str:
-        """With LF line ends; empty for a missing file."""
+        """Returns a file's text with LF line ends. A missing file is empty."""
         return self.decoded(path).text
 
 
@@ -36,10 +39,12 @@ DISK = Files()
 
 
 def real(path: Path) -> Path:
+    """Returns a path with every symlink in it resolved."""
     return Path(os.path.realpath(path))
 
 
 def read_file(path: Path) -> bytes | None:
+    """Returns a file's bytes, or None if there is no such file."""
     try:
         return path.read_bytes()
     except (FileNotFoundError, NotADirectoryError):
@@ -47,7 +52,7 @@ def read_file(path: Path) -> bytes | None:
 
 
 def is_writable(path: Path) -> bool:
-    """Whether akm could replace or create this file, which takes a write to its folder too."""
+    """Says whether akm could replace or create this file, which takes a write to its folder too."""
     target = real(path)
     folder = next(parent for parent in target.parents if parent.exists())
     return os.access(folder, os.W_OK) and (not target.exists() or os.access(target, os.W_OK))

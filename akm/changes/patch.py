@@ -7,7 +7,7 @@ from typing import AnyStr
 from akm.changes.blob import Blob, Content, digest
 from akm.changes.changeset import Edit
 
-_CONTEXT = 8192  # bytes on each side: most notes are kept whole, and a large index is not
+_CONTEXT_BYTES = 8192  # on each side: most notes are kept whole, and a large index is not
 
 
 @dataclass(frozen=True)
@@ -28,46 +28,78 @@ class Patch:
 
     @classmethod
     def of(cls, edit: Edit) -> "Patch":
-        digests = digest(edit.before), digest(edit.after)
+        """Works out which lines an edit replaces, and keeps those with some of their neighbours."""
+        before = digest(edit.before)
+        after = digest(edit.after)
         if isinstance(edit.before, Blob) or isinstance(edit.after, Blob):
-            return cls(edit.path, *digests, is_streamed=True)
-        old, new = edit.before or b"", edit.after or b""
-        start = end = 0
-        if b"\0" not in old:  # UTF-16 cannot be cut at a newline byte
-            start = old.rfind(b"\n", 0, common_prefix(old, new)) + 1
-            end = common_prefix(old[start:][::-1], new[start:][::-1])
-            if not all(side[: len(side) - end][-1:] in (b"", b"\n") for side in (old, new)):
-                end = len(old[len(old) - end :].partition(b"\n")[2])
-        stop = len(old) - end
-        first = old.rfind(b"\n", 0, max(0, start - _CONTEXT)) + 1
-        last = old.find(b"\n", stop + _CONTEXT) + 1 or len(old)
-        context = old[first:start], old[stop:last]
+            return cls(edit.path, before, after, is_streamed=True)
+        old = edit.before or b""
+        new = edit.after or b""
+        head, tail = _unchanged_ends(old, new)
+        old_end = len(old) - tail
+        new_end = len(new) - tail
         return cls(
-            edit.path, *digests, start, old[start:stop], new[start : len(new) - end], context
+            edit.path,
+            before,
+            after,
+            offset=head,
+            removed=old[head:old_end],
+            inserted=new[head:new_end],
+            context=_lines_around(old, head, old_end),
         )
 
     def is_intact(self, current: Content) -> bool:
+        """Says whether a file still holds just what the edit left in it."""
         return digest(current) == self.after
 
     def reverted(self, current: bytes | None) -> bytes | None:
-        """The file as it was, given that it `is_intact`."""
+        """Returns a file's bytes from before the edit, given that it `is_intact`. None means no file."""
         if self.before is None:
             return None
         content = current or b""
         return content[: self.offset] + self.removed + content[self.offset + len(self.inserted) :]
 
     def excerpts(self) -> tuple[bytes, bytes]:
-        """As much of the file as is kept: before the edit, and after it."""
+        """Returns as much of the file as is kept: from before the edit, and from after it."""
         lead, trail = self.context or (b"", b"")
         return lead + self.removed + trail, lead + self.inserted + trail
 
     @property
     def starts_at_top(self) -> bool:
-        return self.offset == len(self.context[0] if self.context else b"")
+        """Says whether the excerpts begin where the file begins."""
+        lead, _ = self.context or (b"", b"")
+        return self.offset == len(lead)
+
+
+def _unchanged_ends(old: bytes, new: bytes) -> tuple[int, int]:
+    """Counts the bytes of the whole lines that two contents share at their start, and at their end."""
+    if b"\0" in old:  # UTF-16 cannot be cut at a newline byte
+        return 0, 0
+    head = old.rfind(b"\n", 0, common_prefix(old, new)) + 1
+    tail = common_prefix(old[head:][::-1], new[head:][::-1])
+    if _starts_a_line(old, len(old) - tail) and _starts_a_line(new, len(new) - tail):
+        return head, tail
+    whole_lines = old[len(old) - tail :].partition(b"\n")[2]
+    return head, len(whole_lines)
+
+
+def _starts_a_line(content: bytes, position: int) -> bool:
+    return position == 0 or content[position - 1 : position] == b"\n"
+
+
+def _lines_around(content: bytes, start: int, end: int) -> tuple[bytes, bytes]:
+    """Returns the whole lines before `start`, and those after `end`, that are kept as context."""
+    first = content.rfind(b"\n", 0, max(0, start - _CONTEXT_BYTES)) + 1
+    last_newline = content.find(b"\n", end + _CONTEXT_BYTES)
+    if last_newline == -1:
+        return content[first:start], content[end:]
+    return content[first:start], content[end : last_newline + 1]
 
 
 def common_prefix(a: AnyStr, b: AnyStr) -> int:
-    low, high = 0, min(len(a), len(b))
+    """Returns the length of the start that two texts share. It halves its way there, for speed."""
+    low = 0
+    high = min(len(a), len(b))
     while low < high:
         middle = (low + high + 1) // 2
         if a[low:middle] == b[low:middle]:

@@ -11,7 +11,7 @@ _SIGNATURE = "<!-- Written by akm, and replaced by its next report. -->"
 
 
 def write_report(path: Path, template: str, **values: object) -> str:
-    """Render `PACKAGE/NAME` to `path`. A file of the user's own is never replaced."""
+    """Renders the template `PACKAGE/NAME` to `path`. A file of the user's own is never replaced."""
     from jinja2 import Environment, PackageLoader, select_autoescape
 
     existing = read_file(path)

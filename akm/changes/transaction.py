@@ -30,7 +30,7 @@ class Consent:
 
 @dataclass(frozen=True)
 class Receipt:
-    """`change` is the id for undo. `uncommitted` says why there is no `commit`."""
+    """What a change did. `change` is the id for undo, and `uncommitted` says why there is no `commit`."""
 
     change: str | None = None
     changed: tuple[str, ...] = ()
@@ -63,23 +63,18 @@ def transact(
     *,
     outside: bool = False,
 ) -> tuple[T, Receipt]:
-    """Run `plan` and apply what it planned. It runs again if an editor saves in between.
+    """Runs `plan`, and applies what it planned. The plan runs again if an editor saves in between.
 
     A change that may reach `outside` the vault is journalled, whole, in the state folder.
     """
-    name = vault.name if vault else str
-    journals = [Journal.of_machine()] if outside or vault is None else []
-    journals += [vault.journal] if vault else []
-
-    def planned() -> tuple[T, ChangeSet]:
-        changes = ChangeSet(vault.decode if vault else None)
-        result = plan(changes)
-        _refuse_strays(changes, journals[0])
-        screen(changes, name, vault.journal.covers if vault else lambda _: False)
-        return result, changes
+    journals = []  # all are locked, and the first records the change
+    if outside or vault is None:
+        journals.append(Journal.of_machine())
+    if vault:
+        journals.append(vault.journal)
 
     if consent.dry_run:
-        result, changes = planned()
+        result, changes = _planned(plan, journals[0], vault)
         if consent.overhear and changes.edits:
             consent.overhear(changes.questions)
         changed = _changed(changes, vault)
@@ -87,8 +82,9 @@ def transact(
 
     for attempts_left in reversed(range(_ATTEMPTS)):
         with _exclusive(journals):
-            result, changes = planned()
-            if changes.questions and changes.edits and not consent.yes:
+            result, changes = _planned(plan, journals[0], vault)
+            needs_approval = changes.questions and changes.edits and not consent.yes
+            if needs_approval:
                 break
             try:
                 return result, _apply(changes, journals[0], vault)
@@ -101,7 +97,7 @@ def transact(
 
 
 def consistently(vault: Store, read: Callable[[], T]) -> T:
-    """Read with no lock. If a change landed meanwhile, it may have been seen by half: read again."""
+    """Calls `read` with no lock held, and again under the lock if a change landed meanwhile."""
     before = vault.journal.stamp()
     result = read()
     if vault.journal.stamp() != before or vault.journal.is_interrupted():
@@ -111,7 +107,7 @@ def consistently(vault: Store, read: Callable[[], T]) -> T:
 
 
 def recover_quietly(vault: Store) -> None:
-    """For readers: roll back what a crash left behind, where they are allowed to write."""
+    """Rolls back what a crash left behind. A reader that may not write just goes on."""
     for journals in ([Journal.of_machine(), vault.journal], [vault.journal]):
         if journals[0].is_interrupted():
             with suppress(OSError), _exclusive(journals):
@@ -120,6 +116,7 @@ def recover_quietly(vault: Store) -> None:
 
 @contextmanager
 def _exclusive(journals: list[Journal]) -> Iterator[None]:
+    """Holds the locks of these journals, after rolling back what a crash left in them."""
     with ExitStack() as stack:
         for journal in journals:
             stack.enter_context(journal.lock())
@@ -128,7 +125,25 @@ def _exclusive(journals: list[Journal]) -> Iterator[None]:
         yield
 
 
+def _planned(
+    plan: Callable[[ChangeSet], T], journal: Journal, vault: Store | None
+) -> tuple[T, ChangeSet]:
+    """Runs a plan on a new `ChangeSet`, and refuses it if it has a stray path or a secret."""
+    if vault:
+        changes = ChangeSet(vault.decode)
+    else:
+        changes = ChangeSet()
+    result = plan(changes)
+    _refuse_strays(changes, journal)
+    if vault:
+        screen(changes, vault.name, vault.journal.covers)
+    else:
+        screen(changes, str, lambda _: False)
+    return result, changes
+
+
 def _approve(changes: ChangeSet, consent: Consent, vault: Store | None) -> None:
+    """Asks the user about a change, and raises if they decline or nobody can be asked."""
     if consent.confirm is None:
         raise AkmError(
             "approval-required",
@@ -140,6 +155,7 @@ def _approve(changes: ChangeSet, consent: Consent, vault: Store | None) -> None:
 
 
 def _refuse_strays(changes: ChangeSet, journal: Journal) -> None:
+    """Raises if a change touches a path that its journal does not cover."""
     for edit in changes.edits:
         if not journal.covers(edit.path):
             raise AkmError(
@@ -150,17 +166,24 @@ def _refuse_strays(changes: ChangeSet, journal: Journal) -> None:
 
 
 def _apply(changes: ChangeSet, journal: Journal, vault: Store | None) -> Receipt:
+    """Puts a change on disk, and commits those of its files that are in the vault."""
     edits = changes.edits
-    inside = [edit.path for edit in edits if vault and vault.journal.covers(edit.path)]
-    if vault and inside:
+    change_id = changes.id if edits else None
+    if vault is None:
+        if edits:
+            apply(changes, journal)
+        return Receipt(change_id, _changed(changes, vault))
+    inside = [edit.path for edit in edits if vault.journal.covers(edit.path)]
+    if inside:
         vault.expect_commit(inside)
     if edits:
-        apply(changes, journal, vault.root if vault else None)
-    commit, uncommitted = vault.commit(inside, changes.summary) if vault else (None, None)
-    return Receipt(changes.id if edits else None, _changed(changes, vault), commit, uncommitted)
+        apply(changes, journal, vault.root)
+    commit, uncommitted = vault.commit(inside, changes.summary)
+    return Receipt(change_id, _changed(changes, vault), commit, uncommitted)
 
 
 def _changed(changes: ChangeSet, vault: Store | None) -> tuple[str, ...]:
+    """Names the files that a change touches, as far as the vault's listener may know of them."""
     if vault is None:
         return tuple(str(edit.path) for edit in changes.visible_edits)
     told = (edit for edit in changes.visible_edits if vault.told_of(edit) != "nothing")
@@ -168,4 +191,6 @@ def _changed(changes: ChangeSet, vault: Store | None) -> tuple[str, ...]:
 
 
 def _diff(changes: ChangeSet, vault: Store | None) -> str:
-    return changes.diff(vault.name, vault.told_of) if vault else changes.diff()
+    if vault is None:
+        return changes.diff()
+    return changes.diff(vault.name, vault.told_of)

@@ -9,6 +9,7 @@ from akm.changes.gate import text_of
 from akm.errors import AkmError
 from akm.findings import Finding, report
 from akm.routing import relink
+from akm.sync.indexing import is_own_note, rebuild_index
 from akm.sync.renames import renames, share_kept
 from akm.text.decoding import decode, printable
 from akm.text.diff3 import ConflictError
@@ -16,19 +17,23 @@ from akm.text.merge import merge
 from akm.vault.catalog import Address
 from akm.vault.edit import VaultEdit
 from akm.vault.history import History
-from akm.vault.index import INDEX_FILES, Index, entries_in
-from akm.vault.layers import MEMORY, is_live
+from akm.vault.layers import MEMORY
 from akm.vault.listing import is_note_path
 from akm.vault.lists import LISTS
-from akm.vault.note import Note, is_conflict_copy, stem_of
+from akm.vault.note import Note, stem_of
 
-_TEXT = (".md", ".toml", ".gitignore")
-_STREAMED_FROM = 1 << 20
+_TEXT_SUFFIXES = (".md", ".toml", ".gitignore")
+_LARGEST_IN_MEMORY = 1 << 20
+_NOT_STORED = "not stored yet"  # in place of the blob of a file that this plan has changed
 
 
 @dataclass
 class Incoming:
-    """Versions are told apart by the blobs that git has for them, not by their bytes on disk."""
+    """The merge of another machine's commit into this vault.
+
+    There are three versions: the common `base`, `ours` and `theirs`. They are told apart by the blobs
+    that git has for them, and not by their bytes on disk.
+    """
 
     edit: VaultEdit
     history: History
@@ -37,53 +42,82 @@ class Incoming:
     findings: list[Finding] = field(default_factory=list)
 
     def __post_init__(self) -> None:
-        history, vault = self.history, self.edit.vault
-        commits = history.common_ancestor(self.commit), "HEAD", self.commit
-        self._base, self._ours, self._theirs = map(history.tree, commits)
+        self._base = self.history.tree(self.history.common_ancestor(self.commit))
+        self._ours = self.history.tree("HEAD")
+        self._theirs = self.history.tree(self.commit)
+        # The paths that the other machine changed, as far as a change to a vault may touch them.
         self.paths = [
             path
             for path in sorted(self._base.keys() | self._theirs.keys())
-            if self._base.get(path) != self._theirs.get(path)
-            and ".." not in path.split("/")
-            and vault.journal.covers(vault.root / path)
+            if self._base.get(path) != self._theirs.get(path) and self._may_touch(path)
         ]
 
     def plan(self) -> list[Finding]:
-        edit, base, theirs = self.edit, self._base, self._theirs
-        here, there = self._renames(self._ours), self._renames(theirs)
-        self._take_in_unsaved([*self.paths, *here.values()])
-        origins = {new: old for old, new in there.items() if here.get(old, new) == new}
+        """Plans the merge of every path that the other machine changed. Returns the conflicts."""
+        renamed_here = self._renames(self._ours)
+        renamed_there = self._renames(self._theirs)
+        self._take_in_unsaved([*self.paths, *renamed_here.values()])
+        # By their new path, the renames that are followed: all but those that we made otherwise.
+        old_paths = {
+            new: old for old, new in renamed_there.items() if renamed_here.get(old, new) == new
+        }
         for path in self.paths:
-            if path in theirs and path not in base and here.get(origins.get(path, "")) != path:
+            is_new_there = path in self._theirs and path not in self._base
+            is_renamed_alike = path in old_paths and old_paths[path] in renamed_here
+            if is_new_there and not is_renamed_alike:
                 self._make_room(path)
-        edit.index.flush()
-        followed = set(origins.values())
-        for path in (path for path in self.paths if path not in followed):
-            old = origins.get(path, path)
-            ours = edit.moves.get(here[old], here[old]) if old in here else old
-            if path in origins and ours != path and edit.exists(path):
-                self._merge(old, old, old, old)  # its new name is taken, so the rename is two edits
-                old = ours = path
-            moved_here = path in theirs and path not in origins
-            self._merge(old, ours if path in theirs else path, path, ours if moved_here else path)
-        self._rebuild_index(self.paths)
+        self.edit.index.flush()
+        followed = set(old_paths.values())
+        for path in self.paths:
+            if path not in followed:
+                self._merge_path(path, old_paths.get(path), renamed_here)
+        rebuild_index(self.edit, self.paths)
         return self.findings
 
-    def _renames(self, tree: dict[str, str]) -> dict[str, str]:
-        def notes(side: dict[str, str], other: dict[str, str]) -> list[Note]:
-            paths = (p for p in side.keys() - other.keys() if is_note_path(p))
-            own = sorted(path for path in paths if not is_conflict_copy(path))
-            return [self._note(path, side[path]) for path in own]
+    def _may_touch(self, path: str) -> bool:
+        vault = self.edit.vault
+        return ".." not in path.split("/") and vault.journal.covers(vault.root / path)
 
-        gone = notes(self._base, tree)
-        return renames(gone, notes(tree, self._base)) if gone else {}
+    def _merge_path(self, path: str, old_path: str | None, renamed_here: dict[str, str]) -> None:
+        """Merges one of the other machine's paths. `old_path` is what it renamed that from, if anything."""
+        if path not in self._theirs:
+            self._merge(base=path, ours=path, theirs=path, place=path)
+            return
+        base = old_path or path
+        ours = base
+        if base in renamed_here:
+            ours = self.edit.moves.get(renamed_here[base], renamed_here[base])
+        if old_path is None:
+            self._merge(base=base, ours=ours, theirs=path, place=ours)
+        elif ours != path and self.edit.exists(path):
+            # Its new name is taken, so the rename is two edits.
+            self._merge(base=base, ours=base, theirs=base, place=base)
+            self._merge(base=path, ours=path, theirs=path, place=path)
+        else:
+            self._merge(base=base, ours=ours, theirs=path, place=path)
+
+    def _renames(self, tree: dict[str, str]) -> dict[str, str]:
+        """Maps the old path of each note that was renamed between the base and `tree` to its new one."""
+        gone = self._notes_only_in(self._base, tree)
+        if not gone:
+            return {}
+        return renames(gone, self._notes_only_in(tree, self._base))
+
+    def _notes_only_in(self, tree: dict[str, str], other: dict[str, str]) -> list[Note]:
+        paths = sorted(filter(is_own_note, tree.keys() - other.keys()))
+        return [self._note(path, tree[path]) for path in paths]
 
     def _take_in_unsaved(self, paths: list[str]) -> None:
-        """The files are read first, so an editor's save after git has looked makes the plan stale."""
-        changes, root = self.edit.changes, self.edit.vault.root
-        on_disk = {
-            p: (changes.read if p.endswith(_TEXT) else changes.peek)(root / p) for p in paths
-        }
+        """Makes `ours` match the disk for these paths, with the edits that are not committed.
+
+        The files are read first, so an editor's save after git has looked makes the plan stale.
+        """
+        on_disk: dict[str, Content] = {}
+        for path in paths:
+            if path.endswith(_TEXT_SUFFIXES):
+                on_disk[path] = self.edit.changes.read(self.edit.vault.root / path)
+            else:
+                on_disk[path] = self.edit.changes.peek(self.edit.vault.root / path)
         unsaved = set(self.history.changed_since_head())
         for path, content in on_disk.items():
             if content is None:
@@ -92,56 +126,66 @@ class Incoming:
                 self._ours[path] = self.history.would_store(path)
 
     def _make_room(self, path: str) -> None:
-        """Two different notes with one name are no conflict: ours, not yet shared, gets another."""
+        """Renames our note if another machine has a different one at its path. Ours is not shared yet."""
         edit = self.edit
         if not is_note_path(path) or not edit.exists(path) or path.startswith(MEMORY):
             return
-        if not _is_one_note(edit.note(path), self._note(path, self._theirs[path])):
-            old, new = Address(path), Address(edit.new_path(posixpath.dirname(path), stem_of(path)))
-            links = relink.linking_to(edit, old)
-            edit.move(old.path, new.path)
-            relink.repoint(edit, links, old, new)
-            for changed in (path, new.path, *links.links):
-                self._ours[changed] = "not stored yet"
+        if _is_one_note(edit.note(path), self._note(path, self._theirs[path])):
+            return
+        old = Address(path)
+        new = Address(edit.new_path(posixpath.dirname(path), stem_of(path)))
+        links = relink.linking_to(edit, old)
+        edit.move(old.path, new.path)
+        relink.repoint(edit, links, old, new)
+        for changed in (path, new.path, *links.links):
+            self._ours[changed] = _NOT_STORED
 
-    def _merge(self, base: str, ours: str, theirs: str, place: str) -> None:
-        """One file, by its path in each of the three versions and in the result."""
-        changes, root = self.edit.changes, self.edit.vault.root
-        old, new = self._base.get(base), self._theirs.get(theirs)
+    def _merge(self, *, base: str, ours: str, theirs: str, place: str) -> None:
+        """Merges one file, given its path in each of the three versions and in the result."""
+        changes = self.edit.changes
+        root = self.edit.vault.root
+        base_blob = self._base.get(base)
+        their_blob = self._theirs.get(theirs)
+        our_blob = None
         content = changes.peek(root / ours)
-        mine = self._ours.get(ours) if content is not None else None
+        if content is not None:
+            our_blob = self._ours.get(ours)
         if ours != place:
             changes.delete(root / ours)
             changes.write(root / place, content)
-        if new in (old, mine):
+        if their_blob in (base_blob, our_blob):
             return
-        if mine == old:
-            self._write(place, new, converted=old is not None and self._is_converted(content, old))
-        elif mine is None or new is None:
-            if new:
-                self._write(place, new)
+        if our_blob == base_blob:
+            converted = base_blob is not None and self._is_converted(content, base_blob)
+            self._write(place, their_blob, converted=converted)
+        elif our_blob is None or their_blob is None:
+            if their_blob:
+                self._write(place, their_blob)
             message = "one machine removed or moved this, and another edited it; the edited version is kept"
             self.findings.append(report("conflict-copy", message, place))
         else:
             try:
-                self._merge_text(place, old, new)
+                self._merge_text(place, base_blob, their_blob)
             except (ConflictError, AkmError):
-                self._keep_both(place, new)
+                self._keep_both(place, their_blob)
 
-    def _merge_text(self, path: str, old: str | None, new: str) -> None:
-        if not path.endswith(_TEXT):
+    def _merge_text(self, path: str, base_blob: str | None, their_blob: str) -> None:
+        """Merges a file that both machines edited. Raises `ConflictError` if that cannot be done."""
+        if not path.endswith(_TEXT_SUFFIXES):
             raise ConflictError("it is not text")
-        base, theirs = (decode(self.history.read(b) if b else b"").text for b in (old, new))
-        before, *sides = (Note(path, text) for text in (base, self.edit.text(path), theirs))
-        edited = [side for side in sides if side.body != before.body]
-        if len(edited) == 2 and sides[0].body != sides[1].body and path not in LISTS:
-            replaced = (side for side in edited if not share_kept(before, side))
-            if any(not _is_cumulative(side) for side in replaced):
-                raise ConflictError("another text has taken this one's place")
-        self.edit.write(path, merge(base, sides[0].text, theirs, is_list=path in LISTS))
+        base = ""
+        if base_blob:
+            base = decode(self.history.read(base_blob)).text
+        theirs = decode(self.history.read(their_blob)).text
+        ours = self.edit.text(path)
+        is_list = path in LISTS
+        if not is_list and _is_replaced(Note(path, base), Note(path, ours), Note(path, theirs)):
+            raise ConflictError("another text has taken this one's place")
+        self.edit.write(path, merge(base, ours, theirs, is_list=is_list))
         self.edit.changes.returning.add(self.edit.vault.root / path)
 
     def _keep_both(self, path: str, theirs: str) -> None:
+        """Writes the other machine's version beside ours, as a conflicted copy."""
         stem, suffix = posixpath.splitext(path)
         copy = f"{stem} (conflicted copy {self.edit.today} {theirs[:6]}){suffix}"
         self._write(copy, theirs)
@@ -151,55 +195,34 @@ class Incoming:
         self.findings.append(report("conflict-copy", message, copy))
 
     def _write(self, path: str, blob: str | None, *, converted: bool = False) -> None:
-        """It is in the shared history already, so the gate has nothing left to keep out."""
-        content: Content = None
-        if blob and converted:
+        """Plans the other machine's blob into a file. None deletes the file."""
+        content: Content
+        if not blob:
+            content = None
+        elif converted:
             content = self.history.as_checked_out(blob, path)
-        elif blob and not path.endswith(_TEXT) and self._is_large(blob):
+        elif not path.endswith(_TEXT_SUFFIXES) and self._is_large(blob):
             content = self.history.spool(blob, self.spool)
-        elif blob:
+        else:
             content = self.history.read(blob)
         self.edit.changes.write(self.edit.vault.root / path, content)
+        # It is in the shared history already, so the gate for secrets has nothing left to keep out.
         self.edit.changes.returning.add(self.edit.vault.root / path)
 
     def _is_large(self, blob: str) -> bool:
-        return self.history.kind_and_size(blob)[1] > _STREAMED_FROM
+        _, size = self.history.kind_and_size(blob)
+        return size > _LARGEST_IN_MEMORY
 
     def _is_converted(self, content: Content, blob: str) -> bool:
-        """Whether git changes this file on its way to the disk, as `core.autocrlf` does."""
+        """Says whether git changes this file on its way to the disk, as `core.autocrlf` does."""
         return isinstance(content, bytes) and content != self.history.read(blob)
 
     def _note(self, path: str, blob: str) -> Note:
         return Note(path, printable(text_of(self.history.read(blob))))
 
-    def _rebuild_index(self, paths: list[str]) -> None:
-        """Each note that arrived has one line, and a note that left has none."""
-        edit = self.edit
-        edit.index = Index(edit.changes, edit.catalog)
-        notes = [path for path in paths if is_note_path(path) and not is_conflict_copy(path)]
-        for path in notes:
-            if edit.exists(path):
-                edit.catalog.reserve(path)
-            else:
-                edit.catalog.remove(path)
-        listed: set[str] = set()
-        touched = {stem_of(path) for path in notes}
-        for file in reversed(INDEX_FILES):
-            surplus = set()
-            for entry in entries_in(edit.text(file)):
-                if entry.target in touched and (
-                    entry.target in listed or not edit.catalog.files.resolve(entry.target)
-                ):
-                    surplus.add(entry.line)
-                listed.add(entry.target)
-            edit.index.drop(file, surplus)
-        for path in notes:
-            if is_live(path) and edit.exists(path) and stem_of(path) not in listed:
-                edit.index.add(path, edit.note(path).description)
-
 
 def _is_one_note(ours: Note, theirs: Note) -> bool:
-    """Whether two machines began the same note, as with a user's first preferences."""
+    """Says whether two machines began the same note, as with a user's first preferences."""
     try:
         merge("", ours.text, theirs.text)
     except ConflictError:
@@ -207,8 +230,20 @@ def _is_one_note(ours: Note, theirs: Note) -> bool:
     return ours.body == theirs.body or (_is_cumulative(ours) and _is_cumulative(theirs))
 
 
+def _is_replaced(base: Note, ours: Note, theirs: Note) -> bool:
+    """Says whether both machines edited a body, and one of them kept none of its lines."""
+    if len({base.body, ours.body, theirs.body}) < 3:
+        return False
+    return any(share_kept(base, side) == 0 and not _is_cumulative(side) for side in (ours, theirs))
+
+
 def _is_cumulative(note: Note) -> bool:
-    """Nothing but headings and items with ids."""
-    covered = {n for item in note.items if item.id for n in range(item.line, item.last_line + 1)}
+    """Says whether a note has items with ids, and nothing else but headings."""
+    item_lines: set[int] = set()
+    for item in note.items:
+        if item.id:
+            item_lines.update(range(item.line, item.last_line + 1))
+    if not item_lines:
+        return False
     lines = enumerate(note.body.split("\n"), note.body_line)
-    return bool(covered) and all(n in covered or line[:1] in ("", "#") for n, line in lines)
+    return all(number in item_lines or line[:1] in ("", "#") for number, line in lines)

@@ -18,30 +18,44 @@ _LARGEST_TEXT = 50 << 20
 
 
 def edited_by_hand(vault: Vault, history: History) -> list[str]:
-    """In the vault's own folders. Other files in the repository are the user's to commit."""
+    """Lists the uncommitted files in the vault's own folders. Any others are the user's to commit."""
     paths = history.changed_since_head(*NOTE_FOLDERS, SYSTEM, ".gitignore")
     return [path for path in paths if not (vault.root / path).is_symlink()]
 
 
 def secrets_in_files(vault: Vault, paths: list[str]) -> Iterator[Finding]:
+    """Reports each secret in the names and the texts of these files of the vault."""
     for path in paths:
-        if (file := vault.root / path).is_file():
-            text = text_of(Blob.of(file)) if file.stat().st_size <= _LARGEST_TEXT else ""
-            for finding in (*check_name(path), *check_secrets(Note(path, printable(text)))):
-                yield replace(finding, fix="remove it, then: akm sync")
+        file = vault.root / path
+        if not file.is_file():
+            continue
+        text = ""
+        if file.stat().st_size <= _LARGEST_TEXT:
+            text = printable(text_of(Blob.of(file)))
+        for finding in (*check_name(path), *check_secrets(Note(path, text))):
+            yield replace(finding, fix="remove it, then: akm sync")
 
 
 def secrets_in_commits(history: History, theirs: str | None) -> Iterator[Finding]:
-    """In every commit that the remote lacks: one that was added and removed again counts."""
-    base = history.common_ancestor(theirs) if theirs else None
-    squash = ["reset", "--soft", base] if base else ["update-ref", "-d", "HEAD"]
-    fix = "remove it from the file, then drop the unshared commits and keep their work: "
-    fix += f"{shlex.join(['git', '-C', str(history.root), *squash])} && akm sync"
-    for finding in _in_commits(history, ["HEAD", *([f"^{theirs}"] if theirs else [])]):
+    """Reports each secret in the commits that the remote lacks, even one that was removed again."""
+    unshared = ["HEAD"]
+    squash = ["update-ref", "-d", "HEAD"]
+    if theirs:
+        unshared.append(f"^{theirs}")
+        base = history.common_ancestor(theirs)
+        if base:
+            squash = ["reset", "--soft", base]
+    command = shlex.join(["git", "-C", str(history.root), *squash])
+    fix = (
+        "remove it from the file, then drop the unshared commits and keep their work: "
+        f"{command} && akm sync"
+    )
+    for finding in _in_commits(history, unshared):
         yield replace(finding, message=f"in an outgoing commit: {finding.message}", fix=fix)
 
 
 def _in_commits(history: History, commits: list[str]) -> Iterator[Finding]:
+    """Reports each secret in the messages, the file names and the files of these commits."""
     named = history.must(
         "log", "--format=", "--name-only", "--no-renames", "--diff-filter=A", "-z", *commits
     )

@@ -15,12 +15,14 @@ _FETCHED = "refs/akm/remote"
 
 @dataclass(frozen=True)
 class Remote:
+    """The repository through which a vault is shared."""
+
     history: History
     url: str
 
     @classmethod
     def named(cls, history: History, url: str | None) -> "Remote":
-        """It is kept in `.git/config`, which no agent may write and no clone inherits."""
+        """Returns the remote at `url`, or else the remembered one. Refuses a vault that cannot be shared."""
         root = history.root
         if git_root(root) != root:
             message = f"{tilde(root)} is not the root of a git repository, and sync would share what is around it."
@@ -44,34 +46,39 @@ class Remote:
                 "no-remote",
                 "Name a private repository once: `akm sync --remote URL`. An inherited `origin` is never used.",
             )
-        return cls(history, os.path.abspath(url) if os.path.exists(url) else url)
+        if os.path.exists(url):
+            url = os.path.abspath(url)
+        return cls(history, url)
 
     def remember(self) -> None:
+        """Stores the URL in `.git/config`, which no agent may write and no clone inherits."""
         self.history.must("config", "--local", "akm.remote", self.url)
 
     def fetch(self) -> tuple[str, str | None]:
-        """The shared branch, and its newest commit. An empty remote has none."""
-        own = self.history.must("symbolic-ref", "HEAD").text
-        listed = self._must_reach("ls-remote", "--heads", "--", self.url).text.split()[1::2]
-        branch = listed[0] if len(listed) == 1 else own
+        """Fetches the shared branch, and returns its name and newest commit. An empty remote has no commit."""
+        branch = self.history.must("symbolic-ref", "HEAD").text
+        heads = self._must_reach("ls-remote", "--heads", "--", self.url).text
+        listed = heads.split()[1::2]  # each line has a commit, and then its branch
+        if len(listed) == 1:
+            branch = listed[0]
         if branch not in listed:
             return branch, None
         self._must_reach("fetch", "--quiet", "--no-tags", "--", self.url, f"+{branch}:{_FETCHED}")
         return branch, self.history.must("rev-parse", _FETCHED).text
 
     def push(self, commit: str, branch: str) -> bool:
-        """False where another machine was quicker. It never forces."""
+        """Pushes a commit, and never forces it. Returns False if another machine was quicker."""
         pushed = self.history.run("push", "--porcelain", "--", self.url, f"{commit}:{branch}")
-        if (
-            not pushed.ok
-            and "[rejected]" not in pushed.text
-            and "cannot lock ref" not in pushed.stderr
-        ):
-            raise self._unreachable(pushed)
-        return pushed.ok
+        if pushed.ok:
+            return True
+        if "[rejected]" in pushed.text or "cannot lock ref" in pushed.stderr:
+            return False
+        raise self._unreachable(pushed)
 
     def _must_reach(self, *arguments: str) -> Ran:
-        if not (ran := self.history.run(*arguments)).ok:
+        """Runs a git command that talks to the remote, and raises if it fails."""
+        ran = self.history.run(*arguments)
+        if not ran.ok:
             raise self._unreachable(ran)
         return ran
 

@@ -21,18 +21,23 @@ _ATTEMPTS = 4
 
 @dataclass(frozen=True)
 class Synced:
+    """The result of a sync. `findings` has the conflicts, or the secrets that stopped it."""
+
     remote: str
     pushed: bool
     findings: list[Finding]
 
 
 def sync(vault: Vault, url: str | None, consent: Consent) -> tuple[Synced, Receipt]:
+    """Merges in what other machines have shared, and pushes this one's work. A secret stops it."""
     with History(vault.root) as history:
         return _sync(vault, Remote.named(history, url), consent)
 
 
 def _sync(vault: Vault, remote: Remote, consent: Consent) -> tuple[Synced, Receipt]:
-    history, receipt = remote.history, Receipt(dry_run=consent.dry_run)
+    """Fetches, merges and pushes, and starts again if another machine pushed in between."""
+    history = remote.history
+    receipt = Receipt(dry_run=consent.dry_run)
     findings: list[Finding] = []
     for _ in range(_ATTEMPTS):
         branch, theirs = remote.fetch()
@@ -43,15 +48,15 @@ def _sync(vault: Vault, remote: Remote, consent: Consent) -> tuple[Synced, Recei
                 f"{branch.rpartition('/')[2]} URL DIR` and `akm init DIR --default`, "
                 "then `akm import` this vault's folder.",
             )
-        if secrets := _commit_local_work(vault, remote, consent) or list(
-            secrets_in_commits(history, theirs)
-        ):
+        secrets = _commit_local_work(vault, remote, consent)
+        if not secrets:
+            secrets = list(secrets_in_commits(history, theirs))
+        if secrets:
             return Synced(remote.url, False, list(dict.fromkeys(secrets))), receipt
         if theirs and history.common_ancestor(theirs) != theirs:
-            found, receipt = _take_in(
-                _Merging(vault.root, vault.settings, vault.config, history, theirs), consent
-            )
-            findings += found
+            merging = _Merging(vault.root, vault.settings, vault.config, history, theirs)
+            conflicts, receipt = _take_in(merging, consent)
+            findings += conflicts
         if consent.dry_run:
             return Synced(remote.url, False, findings), receipt
         head = history.head()
@@ -63,10 +68,11 @@ def _sync(vault: Vault, remote: Remote, consent: Consent) -> tuple[Synced, Recei
 
 
 def _commit_local_work(vault: Vault, remote: Remote, consent: Consent) -> list[Finding]:
-    """Returns the secrets that keep it from being committed."""
+    """Commits the edits that were made by hand. If they hold secrets, returns those instead."""
     with vault.journal.lock():
         paths = edited_by_hand(vault, remote.history)
-        if (secrets := list(secrets_in_files(vault, paths))) or consent.dry_run:
+        secrets = list(secrets_in_files(vault, paths))
+        if secrets or consent.dry_run:
             return secrets
         remote.remember()
         _, failure = vault.commit([vault.root / path for path in paths], "Save edits made by hand")
@@ -79,6 +85,8 @@ def _commit_local_work(vault: Vault, remote: Remote, consent: Consent) -> list[F
 
 
 def _take_in(vault: "_Merging", consent: Consent) -> tuple[list[Finding], Receipt]:
+    """Applies the other machine's edits as one change. Returns the conflicts, and the receipt."""
+
     def plan(edit: VaultEdit) -> list[Finding]:
         edit.changes.summary = MERGE
         incoming = Incoming(edit, vault.history, vault.theirs, Path(spool))
@@ -98,26 +106,32 @@ class _Merging(Vault):
     incoming: list[str] = field(default_factory=list)  # the paths that the other machine changed
 
     def commit(self, paths: list[Path], message: str) -> tuple[str | None, str | None]:
-        history, before = self.history, self.history.head()
-        behind = history.common_ancestor(self.theirs) == before
-        # One that was here already, or that git ignores here, would else be recorded as deleted.
-        known = history.tree("HEAD")
-        new = [p for p in self.incoming if p not in known and (self.root / p).is_file()]
-        history.must("update-index", "--add", "-z", "--stdin", stdin=nul_separated(new))
-        _, failure = super().commit([*paths, *(self.root / path for path in new)], message)
+        """Commits the merged files, and records the other machine's commit as merged."""
+        before = self.history.head()
+        is_behind = self.history.common_ancestor(self.theirs) == before
+        added = self._add_incoming_files()
+        _, failure = super().commit([*paths, *added], message)
         if failure:  # the files are in place, and the next sync finds nothing left to merge
             raise AkmError(
                 "git-failed", f"The merge is on disk, and is not committed: {failure}. Sync again."
             )
-        tree, their_tree = history.must(
-            "rev-parse", "HEAD^{tree}", f"{self.theirs}^{{tree}}"
-        ).text.split()
-        if behind and tree == their_tree:
+        trees = self.history.must("rev-parse", "HEAD^{tree}", f"{self.theirs}^{{tree}}")
+        tree, their_tree = trees.text.split()
+        if is_behind and tree == their_tree:
             merged = self.theirs
         else:
             options, _ = identity(self.root)
-            merged = history.must(
-                *options, "commit-tree", tree, "-p", before, "-p", self.theirs, "-m", message
-            ).text
-        history.must("update-ref", "HEAD", merged)
+            parents = ["-p", before, "-p", self.theirs]
+            merged = self.history.must(*options, "commit-tree", tree, *parents, "-m", message).text
+        self.history.must("update-ref", "HEAD", merged)
         return merged, None
+
+    def _add_incoming_files(self) -> list[Path]:
+        """Adds the other machine's new files to git's index, and returns them.
+
+        One that was here already, or that git ignores here, would otherwise be recorded as deleted.
+        """
+        known = self.history.tree("HEAD")
+        new = [path for path in self.incoming if path not in known and (self.root / path).is_file()]
+        self.history.must("update-index", "--add", "-z", "--stdin", stdin=nul_separated(new))
+        return [self.root / path for path in new]

@@ -5,11 +5,13 @@ Everything here works on a file's raw text, with its own line ends.
 
 import hashlib
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 from akm.config import tilde
 from akm.errors import AkmError
+from akm.migrations.first_release import checksummed_texts
 from akm.text import markdown
 from akm.text.decoding import Decoded, with_lf
 from akm.text.frontmatter import body_offset
@@ -17,13 +19,25 @@ from akm.text.frontmatter import body_offset
 VERSION = 1
 END = "<!-- akm:end -->"
 
+_CHECKSUM_LENGTH = 8
 _BEGIN = re.compile(r" {0,3}<!-- akm:begin(?: v(\d+))?(?: sha=(\w*))?[^>]{0,80}-->[ \t]*")
 _END = re.compile(r" {0,3}<!-- akm:end -->[ \t]*")
 
 
+class BrokenBlockError(AkmError):
+    """The markers in a file do not make exactly one block."""
+
+    def __init__(self, path: Path, line: int, problem: str, remedy: str) -> None:
+        message = f"{tilde(path)}:{line}: {problem}; nothing was changed. {remedy}."
+        super().__init__("block-broken", message)
+        self.line = line
+        self.problem = problem
+        self.remedy = remedy
+
+
 @dataclass(frozen=True)
 class Block:
-    """`start` and `end` span both markers, without the last line end."""
+    """A block in a file. `start` and `end` span both markers, without the last line end."""
 
     start: int
     end: int
@@ -33,96 +47,106 @@ class Block:
 
     @property
     def is_edited(self) -> bool:
-        """White space is no edit. The first release took its checksum of the lines as they were."""
-        as_released = "\n".join(line for line in self.body.split("\n") if line.strip())
-        return self.sha not in (checksum(self.body), _digest(self.body), _digest(as_released))
+        """Whether someone has changed its words. A change of white space is no edit."""
+        if self.sha == checksum(self.body):
+            return False
+        return self.sha not in map(_digest, checksummed_texts(self.body))
 
     def says(self, body: str) -> bool:
+        """Says whether the block has these words, in whatever layout."""
         return self.body.split() == body.split()
 
 
+@dataclass(frozen=True)
+class _TextLine:
+    number: int
+    offset: int
+    text: str
+
+
 def checksum(body: str) -> str:
+    """Returns the checksum of a block's words, which its start marker carries."""
     return _digest(" ".join(body.split()))
 
 
 def marked(body: str) -> str:
+    """Puts a block's text between its two markers."""
     # Hermes drops a file whose comments hold words such as "system", so markers carry no path.
     return f"<!-- akm:begin v{VERSION} sha={checksum(body)} -->\n\n{body}\n\n{END}"
 
 
 def find_block(raw: str, path: Path) -> Block | None:
-    """Markers inside a code fence are the user's text. Broken markers are refused."""
+    """Finds akm's block in a file's text, and raises BrokenBlockError for markers that do not pair."""
     if "akm:" not in raw:
         return None
-    pieces = re.split(r"(\r\n|\r|\n)", raw)
-    lines, offset = pieces[::2], 0
-    found: Block | None = None
-    opened: tuple[int, int, str] | None = None
-    for number, (line, code) in enumerate(zip(lines, _fenced(lines, raw), strict=True), 1):
-        if not code and (begin := _BEGIN.fullmatch(line)):
-            if opened or found:
-                raise BrokenBlockError(
-                    path, number, "a second akm block starts here", "Delete one of them"
-                )
+    found = None
+    opening = None
+    sha = ""
+    for line in _lines_outside_code(raw):
+        begin = _BEGIN.fullmatch(line.text)
+        if begin:
+            if opening or found:
+                problem = "a second akm block starts here"
+                raise BrokenBlockError(path, line.number, problem, "Delete one of them")
             if int(begin[1] or VERSION) > VERSION:
-                raise BrokenBlockError(
-                    path, number, "this block is from a later akm", "Upgrade akm"
-                )
-            opened = offset, number, begin[2] or ""
-        elif not code and _END.fullmatch(line):
-            if opened is None:
+                problem = "this block is from a later akm"
+                raise BrokenBlockError(path, line.number, problem, "Upgrade akm")
+            opening = line
+            sha = begin[2] or ""
+        elif _END.fullmatch(line.text):
+            if opening is None:
+                problem = "an akm block ends here and never started"
                 remedy = "Restore the start marker above it, or delete this marker"
-                raise BrokenBlockError(
-                    path, number, "an akm block ends here and never started", remedy
-                )
-            start, first, sha = opened
-            found = Block(
-                start,
-                offset + len(line),
-                first,
-                sha,
-                "\n".join(lines[first : number - 1]).strip("\n"),
-            )
-            opened = None
-        offset += sum(map(len, pieces[2 * number - 2 : 2 * number]))
-    if opened:
+                raise BrokenBlockError(path, line.number, problem, remedy)
+            between = raw[opening.offset + len(opening.text) : line.offset]
+            end = line.offset + len(line.text)
+            found = Block(opening.offset, end, opening.number, sha, with_lf(between).strip("\n"))
+            opening = None
+    if opening:
+        problem = "an akm block starts here and never ends"
         remedy = "Restore the end marker, or delete the start marker"
-        raise BrokenBlockError(path, opened[1], "an akm block starts here and never ends", remedy)
+        raise BrokenBlockError(path, opening.number, problem, remedy)
     return found
 
 
 def with_block(raw: str, body: str, path: Path, *, at_top: bool = False) -> str:
-    """Replace the block where it stands, or add it at the end or the top."""
+    """Returns the text with its block replaced where it stands, or added at the end or the top."""
     existing = find_block(raw, path)
-    if existing and existing.says(body) and not existing.is_edited and not at_top:
-        return raw
     if existing and not at_top:
+        if existing.says(body) and not existing.is_edited:
+            return raw
         newline = Decoded(raw[existing.start : existing.end]).newline
         return raw[: existing.start] + marked(body).replace("\n", newline) + raw[existing.end :]
     raw = without_block(raw, path)
     newline = Decoded(raw).newline
     block = marked(body).replace("\n", newline) + newline
-    top = _top(raw)
+    if not raw:
+        return block
+    top = _header_end(raw)
     if raw[top:] and (at_top or markdown.ends_inside_fence(with_lf(raw[top:]))):
         return raw[:top] + block + newline + raw[top:]
-    return raw + newline + block if raw else block
+    return raw + newline + block
 
 
 def without_block(raw: str, path: Path) -> str:
+    """Returns the text without its block, and without the blank line that came with it."""
     block = find_block(raw, path)
     if block is None:
         return raw
     newline = Decoded(raw[block.start : block.end]).newline
-    before, after = raw[: block.start], raw[block.end :].removeprefix(newline)
+    before = raw[: block.start]
+    after = raw[block.end :].removeprefix(newline)
     if not after:
         return before.removesuffix(newline)
-    if block.start == _top(raw):
+    if block.start == _header_end(raw):
         return before + after.removeprefix(newline)
-    return (before.removesuffix(newline) if before.endswith(newline * 2) else before) + after
+    if before.endswith(newline * 2):
+        return before.removesuffix(newline) + after
+    return before + after
 
 
 def blanked(text: str, path: Path) -> str:
-    """The user's own text, with its line numbers kept."""
+    """Returns the text with empty lines in place of the block, so that line numbers stay true."""
     try:
         block = find_block(text, path)
     except AkmError:
@@ -133,22 +157,26 @@ def blanked(text: str, path: Path) -> str:
 
 
 def _digest(text: str) -> str:
-    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:8]
+    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:_CHECKSUM_LENGTH]
 
 
-def _fenced(lines: list[str], raw: str) -> list[bool]:
-    """Backticks in the header open no fence."""
-    header = with_lf(raw[: _top(raw)]).count("\n")
-    return [False] * header + markdown.fenced(lines[header:])
+def _lines_outside_code(raw: str) -> Iterator[_TextLine]:
+    """Yields the lines that are in no code fence. Backticks in the header open none."""
+    pieces = re.split(r"(\r\n|\r|\n)", raw)
+    lines = pieces[::2]
+    line_ends = [*pieces[1::2], ""]
+    header_lines = with_lf(raw[: _header_end(raw)]).count("\n")
+    is_code = [False] * header_lines + markdown.fenced(lines[header_lines:])
+    offset = 0
+    for index, text in enumerate(lines):
+        if not is_code[index]:
+            yield _TextLine(index + 1, offset, text)
+        offset += len(text) + len(line_ends[index])
 
 
-def _top(raw: str) -> int:
-    end = body_offset(raw)
-    return end if raw[:end].endswith(("\n", "\r")) and "akm:begin" not in raw[:end] else 0
-
-
-class BrokenBlockError(AkmError):
-    def __init__(self, path: Path, line: int, problem: str, remedy: str) -> None:
-        message = f"{tilde(path)}:{line}: {problem}; nothing was changed. {remedy}."
-        super().__init__("block-broken", message)
-        self.line, self.problem, self.remedy = line, problem, remedy
+def _header_end(raw: str) -> int:
+    """Returns the offset after the file's `---` header, or 0 if it has none."""
+    header = raw[: body_offset(raw)]
+    if header.endswith(("\n", "\r")) and "akm:begin" not in header:
+        return len(header)
+    return 0

@@ -20,41 +20,51 @@ from akm.runtimes.configs import Place, Setting, as_dict, as_list, dig, parse_co
 
 
 class _CannotEditError(Exception):
-    """Why a setting is left to the user."""
+    """Says why a setting is left to the user."""
+
+
+# What an edit raises when a file is laid out in a way that the edit did not foresee.
+_MISFITS = (_CannotEditError, ValueError, TypeError, LookupError, AttributeError, RecursionError)
 
 
 def reconcile(changes: ChangeSet, ledger: Ledger) -> list[Finding]:
-    """Remove what no installation wants any more, and add what is wanted and absent."""
-    wanted = [setting for entry in ledger.installations for setting in entry.settings]
-    names = dict.fromkeys(s.path for s in (*wanted, *(o.setting for o in ledger.owned)))
-    return [
-        finding
-        for name in names
-        for finding in _reconcile_file(changes, ledger, name, [s for s in wanted if s.path == name])
-    ]
+    """Removes the settings that no installation wants, and adds those that are wanted and absent.
+
+    Returns a finding for each setting that had to be left to the user.
+    """
+    wanted = [setting for each in ledger.installations for setting in each.settings]
+    owned = [record.setting for record in ledger.owned]
+    findings: list[Finding] = []
+    for name in dict.fromkeys(setting.path for setting in wanted + owned):
+        wanted_there = [setting for setting in wanted if setting.path == name]
+        findings += _reconcile_file(changes, ledger, name, wanted_there)
+    return findings
 
 
 def _reconcile_file(
     changes: ChangeSet, ledger: Ledger, name: str, wanted: list[Setting]
 ) -> Iterator[Finding]:
-    path, owned = Path(name), [record for record in ledger.owned if record.setting.path == name]
-    text = before = changes.text(path)
-    former: dict[tuple[str, ...], Any] = {}  # what others have added to an entry that is renewed
+    """Plans the settings of one config file, and yields a finding for each that it skips."""
+    path = Path(name)
+    owned = [record for record in ledger.owned if record.setting.path == name]
+    before = changes.text(path)
+    text = before
+    additions: dict[tuple[str, ...], Any] = {}  # what others have added to an entry that is renewed
     for record in reversed(owned):  # last first, so that each meets the text that its addition left
         setting = record.setting
-        if setting in wanted and _holds(text, setting):
+        if setting in wanted and _has_setting(text, setting):
             continue
         try:
-            former.setdefault(tuple(setting.keys), _additions(text, setting))
-            text = _editable(path, text, _without(text, record))
+            additions.setdefault(tuple(setting.keys), _additions(text, setting))
+            text = _if_writable(path, text, _without_setting(text, record))
             ledger.owned.remove(record)
         except _CannotEditError as error:
             yield _skipped(setting, error, "Remove")
     for setting in wanted:
         try:
-            if not _holds(text, setting):
-                after, record = _with(text, setting, former.get(tuple(setting.keys), {}))
-                text = _editable(path, text, after)
+            if not _has_setting(text, setting):
+                after, record = _with_setting(text, setting, additions.get(tuple(setting.keys), {}))
+                text = _if_writable(path, text, after)
                 ledger.owned.append(record)
         except _CannotEditError as error:
             yield _skipped(setting, error, "Add")
@@ -62,33 +72,43 @@ def _reconcile_file(
         ledger.write(changes, path, text, ChangeSet.write_text)
 
 
-def _with(text: str, setting: Setting, additions: dict[str, Any]) -> tuple[str, Owned]:
-    data, keys = _parsed(text, setting), setting.keys
+def _with_setting(text: str, setting: Setting, additions: dict[str, Any]) -> tuple[str, Owned]:
+    """Returns the text with a setting added, and the record by which to take it out again."""
+    data = _parsed(text, setting)
+    keys = setting.keys
     if setting.syntax == "text":  # the user's own lines in akm's file stay, below
         return setting.value + text, Owned(setting, 0, "", setting.value, 0)
     if not setting.element and dig(data, *keys) is not None:
         raise _CannotEditError("it has something else in that place")
-    written = replace(setting, value=setting.value | additions) if additions else setting
+    written = setting
+    if additions:
+        written = replace(setting, value=setting.value | additions)
 
     def is_added(after: Any) -> bool:
         place = written.place_in(after)
         return place is not None and _pruned(_deleted(after, place)) == _pruned(data)
 
-    after = _first_that(is_added, setting, *ways_to_add(text, written))
-    existing = sum(dig(data, *keys[:depth]) is not None for depth in range(1, len(keys) + 1))
+    after = _first_sound_edit(is_added, setting, *ways_to_add(text, written))
+    depths = range(1, len(keys) + 1)
+    existing = [depth for depth in depths if dig(data, *keys[:depth]) is not None]
     start = common_prefix(text, after)
     end = common_prefix(text[start:][::-1], after[start:][::-1])
-    displaced, added = text[start : len(text) - end], after[start : len(after) - end]
-    return after, Owned(setting, existing, displaced, added, start)
+    displaced = text[start : len(text) - end]
+    added = after[start : len(after) - end]
+    return after, Owned(setting, len(existing), displaced, added, start)
 
 
-def _without(text: str, record: Owned) -> str:
-    """An entry goes whole: half of one can stop the runtime. A hook beside akm's stays."""
+def _without_setting(text: str, record: Owned) -> str:
+    """Returns the text without a setting that akm added.
+
+    An entry goes whole, since half of one can stop the runtime. A hook beside akm's stays.
+    """
     setting = record.setting
     data = _parsed(text, setting)
     if setting.is_wrapped_in(data):
         raise _CannotEditError("its command has been made part of one of yours")
-    if (place := setting.place_in(data)) is None:
+    place = setting.place_in(data)
+    if place is None:
         return text  # the user has removed it, or made it their own
     if setting.syntax == "text":
         return text.replace(setting.value, "", 1)
@@ -100,65 +120,69 @@ def _without(text: str, record: Owned) -> str:
     place = next((outer for outer in made if not _pruned(dig(rest, *outer))), place)
 
     def exactly() -> str:
-        is_in_place = text.startswith(record.added, record.offset)
-        start = record.offset if is_in_place else text.index(record.added)
+        start = record.offset
+        if not text.startswith(record.added, start):
+            start = text.index(record.added)
         return text[:start] + record.displaced + text[start + len(record.added) :]
 
     def is_gone(after: Any) -> bool:
         has_husk = setting.is_entry and dig(after, *setting.keys) is not None
         return not has_husk and bool(_pruned(after) == _pruned(rest))
 
-    return _first_that(
+    return _first_sound_edit(
         is_gone, setting, exactly, lambda: without_value(text, setting.syntax, place)
     )
 
 
 def _additions(text: str, setting: Setting) -> dict[str, Any]:
+    """Returns the keys that others have added to an entry of akm's, such as its MCP server."""
     data = _parsed(text, setting)
-    is_ours = setting.is_entry and setting.place_in(data)
-    found = as_dict(dig(data, *setting.keys)) if is_ours else {}
+    if not (setting.is_entry and setting.place_in(data)):
+        return {}
+    found = as_dict(dig(data, *setting.keys))
     return {key: value for key, value in found.items() if key not in setting.value}
 
 
-def _first_that(holds: Callable[[Any], bool], setting: Setting, *edits: Callable[[], str]) -> str:
-    """The first edited text that parses to the data that was meant."""
+def _first_sound_edit(
+    holds: Callable[[Any], bool], setting: Setting, *edits: Callable[[], str]
+) -> str:
+    """Tries each edit, and returns the first text that parses to the data that was meant."""
     for edit in edits:
         try:
-            if holds(_parsed(text := edit(), setting)):
+            text = edit()
+            if holds(_parsed(text, setting)):
                 return text
-        except (
-            _CannotEditError,
-            ValueError,
-            TypeError,
-            LookupError,
-            AttributeError,
-            RecursionError,
-        ):
+        except _MISFITS:
             continue
     raise _CannotEditError("it is laid out so that akm cannot edit it safely")
 
 
 def _deleted(data: Any, place: Place) -> Any:
+    """Returns a copy of the data without the value at one place."""
     data = copy.deepcopy(data)
     del dig(data, *place[:-1])[place[-1]]
     return data
 
 
 def _pruned(data: Any) -> Any:
-    """Without the containers that hold nothing, which come and go with akm's keys."""
+    """Returns the data without empty containers, which come and go with akm's keys."""
     if isinstance(data, dict):
-        return {k: inner for k, v in data.items() if (inner := _pruned(v)) is not None} or None
-    return list(map(_pruned, as_list(data))) or (None if data in ([], "") else data)
+        inner = {key: _pruned(value) for key, value in data.items()}
+        return {key: value for key, value in inner.items() if value is not None} or None
+    if data in ([], ""):
+        return None
+    return [_pruned(element) for element in as_list(data)] or data
 
 
-def _holds(text: str, setting: Setting) -> bool:
+def _has_setting(text: str, setting: Setting) -> bool:
     try:
         return setting.is_in(_parsed(text, setting))
     except _CannotEditError:
         return False
 
 
-def _editable(path: Path, before: str, after: str) -> str:
+def _if_writable(path: Path, before: str, after: str) -> str:
+    """Returns the edited text, and refuses an edit to a read-only file."""
     if after != before and not is_writable(path):
         raise _CannotEditError("it is read-only")
     return after
@@ -172,9 +196,10 @@ def _parsed(text: str, setting: Setting) -> Any:
 
 
 def _skipped(setting: Setting, error: _CannotEditError, verb: str) -> Finding:
-    where = f"{'in the list' if setting.element else 'as'} {'.'.join(setting.keys) or 'text'}"
-    return report(
-        "setting-skipped",
-        f"{error}. {verb} this by hand, {where}: {spelled(setting)}",
-        setting.path,
-    )
+    """Builds the finding that tells the user to make an edit by hand."""
+    place = ".".join(setting.keys) or "text"
+    where = f"as {place}"
+    if setting.element:
+        where = f"in the list {place}"
+    message = f"{error}. {verb} this by hand, {where}: {spelled(setting)}"
+    return report("setting-skipped", message, setting.path)

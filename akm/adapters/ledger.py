@@ -32,14 +32,21 @@ class Installation:
     private: bool = False  # the user has said that nobody else is in its group chats
     follows_default: bool = False  # its vault was the default one when it was installed
 
+    @property
+    def place(self) -> Path | None:
+        """The project's folder, or None for a global block."""
+        if not self.folder:
+            return None
+        return Path(self.folder)
+
 
 @dataclass(frozen=True)
 class Owned:
-    """A setting that akm added. `existing` counts those of its keys that were there before."""
+    """A setting that akm added, with the exact edit, so that it can be taken back to the byte."""
 
     setting: Setting
-    existing: int
-    displaced: str
+    existing: int  # how many of its keys were there before
+    displaced: str  # the text that `added` replaced, at `offset`
     added: str
     offset: int
 
@@ -56,6 +63,8 @@ class Replacement:
 
 @dataclass
 class Ledger:
+    """The record of all that akm has put outside the vault."""
+
     installations: list[Installation] = field(default_factory=list)
     owned: list[Owned] = field(default_factory=list)
     replacements: list[Replacement] = field(default_factory=list)
@@ -77,7 +86,7 @@ class Ledger:
     def write(
         self, changes: ChangeSet, path: Path, text: str, how: Callable[[ChangeSet, Path, str], None]
     ) -> None:
-        """Write a file outside the vault. One that akm created is deleted once it is empty."""
+        """Plans a write outside the vault, by the method `how`. A file that akm created goes once empty."""
         name = str(real(path))
         if not text and name in self.created:
             self.created.remove(name)
@@ -89,7 +98,7 @@ class Ledger:
             how(changes, path, text)
 
     def release_folders(self, changes: ChangeSet) -> None:
-        """Give up the folders that akm made and has no file in any more."""
+        """Plans to remove the folders that akm made, once it has no file in them."""
         for name in [name for name in reversed(self.created) if Path(name).is_dir()]:
             if not any(Path(other).parent == Path(name) for other in self.created):
                 self.created.remove(name)

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from akm.changes.files import real
 
+_CHARACTERS_SEARCHED = 20_000
 # An absolute path to akm, in any quotes, before one of the commands that akm installs.
 _CALL = re.compile(
     r"""(?:^|[`("' =>])(?P<program>(?:[A-Za-z]:)?/(?:[^`'"\n() ]| (?!/))*?(?:(?<=/)akm(?:\.exe)?"""
@@ -17,31 +18,44 @@ _CALL = re.compile(
 
 
 def akm_command(earlier: str | None = None) -> tuple[str, ...]:
-    """By absolute path: Codex and Hermes run a login shell, which loses the caller's PATH.
+    """Returns the command that starts this akm, by its absolute path.
 
-    A link to the script is preferred, such as pipx's or Homebrew's, because it outlasts an
-    upgrade. `earlier` is the link that was installed last, which stays while it leads here.
+    Codex and Hermes run a login shell, which loses the caller's PATH. `earlier` is the link that was
+    installed last, which stays while it leads here.
     """
-    name = "akm.exe" if sys.platform == "win32" else "akm"
-    schemes = (sysconfig.get_default_scheme(), sysconfig.get_preferred_scheme("user"))
-    for script in (Path(sysconfig.get_path("scripts", scheme)) / name for scheme in schemes):
+    name = "akm"
+    if sys.platform == "win32":
+        name = "akm.exe"
+    for scheme in (sysconfig.get_default_scheme(), sysconfig.get_preferred_scheme("user")):
+        script = Path(sysconfig.get_path("scripts", scheme)) / name
         if script.exists():
-            named = (
-                earlier,
-                Path.home() / ".local" / "bin" / name,
-                sys.argv[0],
-                shutil.which(name),
-            )
-            paths = (Path(os.path.abspath(each)) for each in named if each)
-            links = (p for p in paths if p != script and p.name == name and real(p) == real(script))
-            return (next(links, script).as_posix(),)
+            return (_lasting_path(script, earlier).as_posix(),)
     return (Path(sys.executable).as_posix(), "-P", "-m", "akm")
 
 
 def program_in(text: str) -> str | None:
-    """The akm that a block, a rule or a command line names by its absolute path."""
-    return call["program"] if (call := _CALL.search(text[:20_000])) else None
+    """Finds the akm that a block, a rule or a command line names by its absolute path."""
+    call = _CALL.search(text[:_CHARACTERS_SEARCHED])
+    if call is None:
+        return None
+    return call["program"]
 
 
 def dead_program(text: str) -> str | None:
-    return program if (program := program_in(text)) and not os.path.exists(program) else None
+    """Returns the path of the akm that a text names, if there is no such file."""
+    program = program_in(text)
+    if program and not os.path.exists(program):
+        return program
+    return None
+
+
+def _lasting_path(script: Path, earlier: str | None) -> Path:
+    """Prefers a link to the script, such as pipx's or Homebrew's, because it outlasts an upgrade."""
+    name = script.name
+    usual = str(Path.home() / ".local" / "bin" / name)
+    candidates = (earlier, usual, sys.argv[0], shutil.which(name))
+    for candidate in filter(None, candidates):
+        link = Path(os.path.abspath(candidate))
+        if link != script and link.name == name and real(link) == real(script):
+            return link
+    return script

@@ -25,14 +25,19 @@ from akm.vault.projects import projects_at
 
 
 class SessionStart:
-    """Judged on the vault as the change would leave it. Make it once the notes are planned."""
+    """Judges what sessions would start with after a change. Make it once the notes are planned."""
 
     def __init__(self, edit: VaultEdit, ledger: Ledger) -> None:
-        self._edit, self._ledger = edit, ledger
+        self._edit = edit
+        self._ledger = ledger
         self._given: dict[tuple[str, str | None], str] = {}
 
     def allows_stub(self, runtime: Runtime, file: MemoryFile, text: str, body: Address) -> bool:
-        """A fact can wait for recall, and so can a file that is read only on demand."""
+        """Says whether a stub may replace this text in a runtime's memory.
+
+        A fact can wait for recall, and so can a file that is read only on demand. A preference or
+        an order must be in the brief.
+        """
         if self.listener(runtime).share_of(self._edit.standing(body)) != "text":
             return False
         if file.form == "whole" or not (file.about == "user" or is_order(text)):
@@ -40,14 +45,11 @@ class SessionStart:
         return self.delivers(runtime, file, text)
 
     def delivers(self, runtime: Runtime, file: MemoryFile, text: str) -> bool:
-        key = runtime.label, self._project_of(file)
+        """Says whether the brief of the runtime's sessions holds all of this text."""
+        project = self._project_of(file)
+        key = (runtime.label, project)
         if key not in self._given:
-            status = status_of(Target(runtime), self._edit.changes, self._ledger)
-            roots = list(map(real, status.roots[:1]))
-            self._given[key] = ""
-            if status.loads != "no" and roots == [self._edit.vault.root]:
-                listener = self.listener(runtime).working_on((key[1],) if key[1] else ())
-                self._given[key] = letters(self.brief(listener).briefing.text)
+            self._given[key] = letters(self._brief_text(runtime, project))
         return all(letters(block.text) in self._given[key] for block in markdown.blocks(text))
 
     def listener(self, runtime: Runtime) -> Listener:
@@ -56,16 +58,34 @@ class SessionStart:
     def brief(self, listener: Listener) -> Choice:
         return brief(self._edit.vault, listener, memos=self._memos)
 
+    def _brief_text(self, runtime: Runtime, project: str | None) -> str:
+        """Returns the brief that a session gets, which is none if no block leads to this vault."""
+        status = status_of(Target(runtime), self._edit.changes, self._ledger)
+        if (
+            status.loads == "no"
+            or not status.roots
+            or real(status.roots[0]) != self._edit.vault.root
+        ):
+            return ""
+        projects: tuple[str, ...] = ()
+        if project:
+            projects = (project,)
+        return self.brief(self.listener(runtime).working_on(projects)).briefing.text
+
     def _project_of(self, file: MemoryFile) -> str | None:
+        """Finds the project in whose sessions a memory file is read."""
         if file.folder:
             planned = records.project_ties().read(self._edit.changes)
             tied = {Path(folder): name for folder, name in planned.items()}
             here = projects_at(file.folder, self._edit.vault.root, lambda: self._memos)
             return tied.get(file.folder) or next(iter(here), None)
-        return file.projects[0] if len(file.projects) == 1 else None
+        if len(file.projects) == 1:
+            return file.projects[0]
+        return None
 
     @cached_property
     def _memos(self) -> Memos:
+        """The memos that a brief draws on, as the change would leave them."""
         edit = self._edit
         planned = (edit.vault.name(each.path) for each in edit.changes.edits)
         paths = sorted({*edit.catalog.listing.notes, *filter(is_note_path, planned)})

@@ -27,23 +27,25 @@ class Unrecorded(NamedTuple):
 
 
 def wanted_settings(runtime: Runtime, record: Installation, files: Files) -> list[Setting]:
-    settings, wording = runtime.settings, _global_wording(record)
-    allowed = [
-        *settings.permission_to_run(agent_command(record)),
-        *settings.permission_to_edit(Path(record.vault), files),
-    ]
-    command = [*wording.akm, "mcp", "--runtime", runtime.full_name, *wording.options]
-    server = settings.mcp_server(command, allowed=record.allow)
-    server += settings.permission_for_mcp() if record.allow else []
-    return [
-        *(allowed if record.allow else []),
-        *(hook_settings(runtime, record, files) if record.hook else []),
-        *(server if record.mcp and not mcp_obstacle(runtime, record, files) else []),
-    ]
+    """Lists the permissions, hooks and MCP server that an installation should have."""
+    settings = runtime.settings
+    wanted: list[Setting] = []
+    if record.allow:
+        wanted += settings.permission_to_run(agent_command(record))
+        wanted += settings.permission_to_edit(Path(record.vault), files)
+    if record.hook:
+        wanted += hook_settings(runtime, record, files)
+    if record.mcp and not mcp_obstacle(runtime, record, files):
+        wording = _global_wording(record)
+        command = [*wording.akm, "mcp", "--runtime", runtime.full_name, *wording.options]
+        wanted += settings.mcp_server(command, allowed=record.allow)
+        if record.allow:
+            wanted += settings.permission_for_mcp()
+    return wanted
 
 
 def mcp_obstacle(runtime: Runtime, record: Installation, files: Files) -> str | None:
-    """Why a server could not tell who is asking, and so what they may hear."""
+    """Says why an MCP server could not tell who is asking, and so what they may hear."""
     if runtime.settings.shares_mcp_server(files):
         return "one server would answer all of its agents"
     if runtime.settings.serves_chats(files) and not (record.shared or record.private):
@@ -52,50 +54,53 @@ def mcp_obstacle(runtime: Runtime, record: Installation, files: Files) -> str | 
 
 
 def agent_command(record: Installation) -> list[str]:
-    """As its block spells it. A project's block may be committed, and so holds no path."""
-    return [*(["akm"] if record.folder else akm_command(record.program)), "agent"]
+    """Spells `akm agent` as a block does. A project's may be committed, and so holds no path."""
+    if record.folder:
+        return ["akm", "agent"]
+    return [*akm_command(record.program), "agent"]
 
 
 def hook_settings(runtime: Runtime, record: Installation, files: Files) -> list[Setting]:
+    """Lists the settings for akm's hooks. The tool hook is among them while there are guards."""
+    if runtime.hooks is None:
+        return []
     guarded = files.exists(records.guards(Path(record.vault)).path)
-    return (
-        runtime.hooks.settings(
-            hook_commands(runtime.hooks, _global_wording(record), guarded=guarded)
-        )
-        if runtime.hooks
-        else []
-    )
+    commands = hook_commands(runtime.hooks, _global_wording(record), guarded=guarded)
+    return runtime.hooks.settings(commands)
 
 
 def hook_commands(hooks: Hooks, wording: Wording, *, guarded: bool) -> Commands:
-    """The tool hook is told all that it would otherwise have to look up."""
-    start, prompt, tool = (
-        [*wording.akm, "hook", event, "--runtime", hooks.runtime.label, *wording.options]
-        for event in Commands._fields
-    )
-    if not guarded or wording.root is None:
-        return Commands(start, prompt, None)
-    return Commands(
-        start,
-        prompt,
-        [*tool, "--guards", records.guards(wording.root).path.as_posix(), "--reply", hooks.refusal],
-    )
+    """Spells the command of each hook. The tool hook is told all that it would have to look up."""
+
+    def command(event: str) -> list[str]:
+        return [*wording.akm, "hook", event, "--runtime", hooks.runtime.label, *wording.options]
+
+    tool = None
+    if guarded and wording.root is not None:
+        guards_file = records.guards(wording.root).path.as_posix()
+        tool = [*command("tool"), "--guards", guards_file, "--reply", hooks.refusal]
+    return Commands(command("start"), command("prompt"), tool)
 
 
 def dead_settings(runtime: Runtime, files: Files) -> list[Unrecorded]:
+    """Finds akm's settings that name a program which is gone."""
     return [each for each in _found(runtime, files) if not os.path.exists(each.program)]
 
 
 def adopt(
     runtime: Runtime, files: Files, ledger: Ledger, orphaned_root: Path | None
 ) -> set[Option]:
-    """Record as akm's the settings whose program is gone, so that they are renewed or removed.
+    """Records as akm's the settings whose program is gone, so that they are renewed or removed.
 
     A block that akm has no record of names an `orphaned_root`; then all of akm's settings are taken.
     Returns the options that they stood for.
     """
-    found = list(_found(runtime, files)) if orphaned_root else dead_settings(runtime, files)
-    settings, options = [each.setting for each in found], {each.option for each in found}
+    if orphaned_root:
+        found = list(_found(runtime, files))
+    else:
+        found = dead_settings(runtime, files)
+    settings = [each.setting for each in found]
+    options = {each.option for each in found}
     if orphaned_root and "allow" in options:
         settings += runtime.settings.permission_to_edit(orphaned_root, files)
         settings += runtime.settings.permission_for_mcp()
@@ -107,25 +112,27 @@ def adopt(
 
 
 def _found(runtime: Runtime, files: Files) -> Iterator[Unrecorded]:
-    """Looks wherever akm would put a setting, so it needs no record of them."""
+    """Finds akm's settings with no record of them, by looking wherever akm would put one."""
     sample = Installation(runtime.name, runtime.instance, str(runtime.home), str(Path.home()))
     command = agent_command(sample)
+    hooks = []
+    if runtime.hooks:
+        hooks = runtime.hooks.settings(Commands(command, command, command))
     places: dict[Option, list[Setting]] = {
         "allow": runtime.settings.permission_to_run(command),
-        "hook": runtime.hooks.settings(Commands(command, command, command))
-        if runtime.hooks
-        else [],
+        "hook": hooks,
         "mcp": runtime.settings.mcp_server(command, allowed=False),
     }
     for option, settings in places.items():
         for setting in settings:
             for text, value in _calls_at(setting, files):
-                if program := program_in(text):
+                program = program_in(text)
+                if program:
                     yield Unrecorded(option, replace(setting, value=value), program)
 
 
 def _calls_at(setting: Setting, files: Files) -> Iterator[tuple[str, object]]:
-    """Each command line in a setting's place, with the value by which that one is known."""
+    """Yields each command line in a setting's place, with the value by which that one is known."""
     found = dig(read_config(files, Path(setting.path), setting.syntax), *setting.keys)
     if setting.is_entry:
         yield str(dig(found, "command")), {key: dig(found, key) for key in setting.value}
@@ -137,8 +144,12 @@ def _calls_at(setting: Setting, files: Files) -> Iterator[tuple[str, object]]:
 
 
 def _global_wording(record: Installation) -> Wording:
-    """Hooks and MCP servers are global. In a project's folder, brief finds the project by itself."""
-    project = None if record.folder else record.project
-    return Wording(
-        akm_command(record.program), Path(record.vault), project=project, shared=record.shared
-    )
+    """Returns the wording for hooks and MCP servers, which serve every folder.
+
+    They name no project for a project's block: in its folder, brief finds the project by itself.
+    """
+    project = record.project
+    if record.folder:
+        project = None
+    akm = akm_command(record.program)
+    return Wording(akm, Path(record.vault), project=project, shared=record.shared)

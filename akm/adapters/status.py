@@ -27,44 +27,52 @@ class Target:
     folder: Path | None = None
 
     def entry_file(self, files: Files) -> Path | None:
+        """Returns the file that the runtime reads in this place."""
         if self.folder:
             return self.runtime.project_entry_file(self.folder, files)
         return self.runtime.entry_file(files)
 
     def recorded(self, ledger: Ledger) -> Installation | None:
-        mine = (self.runtime.name, self.runtime.instance, str(self.runtime.home), self.folder)
-        return next(
-            (
-                each
-                for each in ledger.installations
-                if (each.runtime, each.instance, each.home, each.folder and Path(each.folder))
-                == mine
-            ),
-            None,
-        )
+        """Finds the ledger's record of the block in this place."""
+        runtime = self.runtime
+        instance = (runtime.name, runtime.instance, str(runtime.home))
+        for each in ledger.installations:
+            if (each.runtime, each.instance, each.home) == instance and each.place == self.folder:
+                return each
+        return None
 
     def parts(self, files: Files) -> list[Part]:
+        """Lists the files that a session in this place starts with."""
         return self.runtime.instructions(self.folder, files)
 
     def own_files(self, files: Files, ledger: Ledger) -> list[Path]:
-        """Where its block may be: where the runtime reads now, where it was put, and beside."""
-        entry, record = self.entry_file(files), self.recorded(ledger)
-        beside = self.folder or (entry.parent if entry else None)
-        seen = [part.path for part in self.parts(files) if part.path and part.path.parent == beside]
-        paths = [*([entry] if entry else []), *map(Path, record.files[:1] if record else []), *seen]
+        """Lists where its block may be: where the runtime reads, where it was put, and beside."""
+        paths = []
+        folder = self.folder
+        entry = self.entry_file(files)
+        if entry:
+            paths.append(entry)
+            folder = folder or entry.parent
+        record = self.recorded(ledger)
+        if record and record.files:
+            paths.append(Path(record.files[0]))
+        paths += [
+            part.path for part in self.parts(files) if part.path and part.path.parent == folder
+        ]
         return list(dict.fromkeys(paths))
 
     @property
     def arguments(self) -> list[str]:
-        """What names it on the command line."""
-        return [
-            self.runtime.full_name,
-            *(["--project-dir", str(self.folder)] if self.folder else []),
-        ]
+        """The words that name it on the command line."""
+        if self.folder:
+            return [self.runtime.full_name, "--project-dir", str(self.folder)]
+        return [self.runtime.full_name]
 
 
 @dataclass(frozen=True)
 class AdapterStatus:
+    """What was found in one place for a block. `reason` says why the block does not load."""
+
     target: Target
     record: Installation | None
     file: Path | None
@@ -76,27 +84,37 @@ class AdapterStatus:
 
     @property
     def roots(self) -> list[Path]:
-        return roots_named(self.block.body) if self.block else []
+        """The vaults that the block names."""
+        if self.block is None:
+            return []
+        return roots_named(self.block.body)
 
     @property
     def orphaned_root(self) -> Path | None:
         """The vault in a global block that akm has no record of, as after copying dotfiles."""
-        return None if self.record or self.target.folder else next(iter(self.roots), None)
+        if self.record or self.target.folder or not self.roots:
+            return None
+        return self.roots[0]
 
     def report(self) -> "AdapterReport":
-        target, record = self.target, self.record
-        root = next(iter(self.roots), None) or (record.vault if record and self.block else None)
+        """Puts the status into the form that a reply has."""
+        root: Path | str | None = next(iter(self.roots), None)
+        project = None
+        if self.record:
+            project = self.record.project
+            if root is None and self.block:
+                root = self.record.vault
         return AdapterReport(
-            runtime=target.runtime.name,
-            instance=target.runtime.instance,
-            path=str(self.file) if self.file else None,
+            runtime=self.target.runtime.name,
+            instance=self.target.runtime.instance,
+            path=_as_text(self.file),
             installed=self.block is not None,
-            root=str(root) if root else None,
+            root=_as_text(root),
             loads=self.loads,
             can_write=self.can_write,
             reason=self.reason,
-            project=record.project if record else None,
-            project_dir=str(target.folder) if target.folder else None,
+            project=project,
+            project_dir=_as_text(self.target.folder),
         )
 
 
@@ -123,17 +141,19 @@ class AdapterChange:
 
 
 def known_targets(config: Config, ledger: Ledger, names: Sequence[str] = ()) -> list[Target]:
-    """Every runtime that is present or named, and every place where a block was installed."""
+    """Lists each runtime that is present or named, and each place where a block was installed."""
     targets = [Target(runtime) for runtime in registry.select(config, names)]
     for each in ledger.installations:
         runtime = registry.at_home(each.runtime, Path(each.home), each.instance)
         if runtime and (not names or any(registry.is_named(runtime, name) for name in names)):
-            target = Target(runtime, Path(each.folder) if each.folder else None)
-            targets += [target] if target not in targets else []
+            target = Target(runtime, each.place)
+            if target not in targets:
+                targets.append(target)
     return targets
 
 
 def status_of(target: Target, files: Files, ledger: Ledger) -> AdapterStatus:
+    """Looks for the block of one place, and checks whether it loads and may run akm."""
     record = target.recorded(ledger)
     for path in target.own_files(files, ledger):
         part = read_part(files, path, "stable", "global")
@@ -145,13 +165,18 @@ def status_of(target: Target, files: Files, ledger: Ledger) -> AdapterStatus:
             return AdapterStatus(target, record, path, broken=error, reason=error.problem)
         if block:
             reason = why_not_loaded(target, path, block.body, files)
-            loads: YesOrNo = "no" if reason else "yes" if target.runtime.measured else "not_checked"
+            loads: YesOrNo = "not_checked"
+            if reason:
+                loads = "no"
+            elif target.runtime.measured:
+                loads = "yes"
             can_write = _can_write(target, record, files)
             return AdapterStatus(target, record, path, block, None, loads, reason, can_write)
     return AdapterStatus(target, record, target.entry_file(files), reason="there is no akm block")
 
 
 def why_not_loaded(target: Target, path: Path, body: str, files: Files) -> str | None:
+    """Says why a block's text does not reach a session whole. Returns None if it does."""
     parts = [part for part in target.parts(files) if part.path and real(part.path) == real(path)]
     if any(" ".join(body.split()) in " ".join(part.text.split()) for part in parts):
         return None
@@ -160,6 +185,22 @@ def why_not_loaded(target: Target, path: Path, body: str, files: Files) -> str |
 
 
 def _can_write(target: Target, record: Installation | None, files: Files) -> YesOrNo:
-    command = ["akm"] if target.folder else akm_command(record.program if record else None)
-    able = target.runtime.settings.can_run([*command, "agent"], files)
-    return "not_checked" if able is None else "yes" if able else "no"
+    """Says whether the runtime's permissions let it run `akm agent`, as its block spells that."""
+    if target.folder:
+        command = ["akm"]
+    elif record:
+        command = list(akm_command(record.program))
+    else:
+        command = list(akm_command())
+    is_able = target.runtime.settings.can_run([*command, "agent"], files)
+    if is_able is None:
+        return "not_checked"
+    if is_able:
+        return "yes"
+    return "no"
+
+
+def _as_text(path: Path | str | None) -> str | None:
+    if path is None:
+        return None
+    return str(path)

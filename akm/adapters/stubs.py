@@ -1,7 +1,6 @@
 """Stubs: the short lines that replace entries of a runtime's own memory, once the vault has them."""
 
 import re
-from pathlib import Path
 
 from akm.adapters.ledger import Ledger, Replacement
 from akm.changes.changeset import ChangeSet
@@ -18,20 +17,24 @@ _MARK = "akm vault: "
 _VAULT_PATH = re.compile(rf"(?<![\w-])(?:{'|'.join((*NOTE_FOLDERS, SYSTEM))})/")
 _STUB = re.compile(rf"\({_MARK}[^\n]+\.md(?:#\^[\w-]+)?\)\s*\Z")
 _STUB_CHARACTERS = 400
-_LABEL = 80
+_LABEL_CHARACTERS = 80
+_LABEL_WORDS = 6
+_SHORTEST_WORD = 4  # bytes
+_QUOTED_CHARACTERS = 20  # a summary whose first or last ones are in the text was cut from it
 
 
 def leads_into_vault(text: str) -> bool:
-    """One short line that leads into the vault, or may."""
+    """Says whether a text is one short line with a link or a path that may lead into the vault."""
     return _is_one_short_line(text) and ("[[" in text or names_the_vault(text))
 
 
 def names_the_vault(text: str) -> bool:
+    """Says whether a text has a path in one of the vault's folders."""
     return _VAULT_PATH.search(text) is not None
 
 
 def is_stub(text: str) -> bool:
-    """As `leave_stub` wrote it, with nothing added after it."""
+    """Says whether a text is a stub as akm wrote it, with nothing added after it."""
     return len(text) <= _STUB_CHARACTERS and _STUB.search(text) is not None
 
 
@@ -48,37 +51,46 @@ def leave_stub(
     body: Address,
     summary: str,
 ) -> bool:
-    """Replace these lines, unless the runtime would refuse the result. Returns whether it did."""
+    """Replaces lines of a memory file with a stub that leads to `body`. Returns whether it did.
+
+    It does not if the runtime would refuse the result.
+    """
+    first, last = lines
     decoded = changes.decoded(file.path)
-    old = decoded.text.split("\n")[lines[0] - 1 : lines[1]]
-    bullet = "- " if markdown.BULLET.match(old[0]) else ""
-    below = decoded.text.split("\n")[lines[1] : lines[1] + 1]
-    is_ruled = not bullet and "".join(below).startswith("---")  # which would make a heading of it
-    place = f"({_MARK}{body})"
+    all_lines = decoded.text.split("\n")
+    old = all_lines[first - 1 : last]
+    bullet = ""
+    gap = ""
+    if markdown.BULLET.match(old[0]):
+        bullet = "- "
+    elif "".join(all_lines[last : last + 1]).startswith("---"):
+        gap = "\n"  # or the rule below would make a heading of the stub
     for label in (_label("\n".join(old), summary), "See"):
-        stub = f"{bullet}{label} {place}"
-        raw, was, now = with_lines_replaced(decoded, *lines, stub + "\n" * is_ruled)
+        stub = f"{bullet}{label} ({_MARK}{body})"
+        raw, was, now = with_lines_replaced(decoded, first, last, stub + gap)
         fits = file.cap is None or len(raw) <= max(file.cap, len(decoded.raw))
         if fits and not runtime.memory.objection(stub):
             changes.write_raw(file.path, raw)
-            changes.locks.update([file.lock] if file.lock else [])
-            ledger.replacements.append(Replacement(str(Path(file.path)), lines[0], was, now))
+            if file.lock:
+                changes.locks.add(file.lock)
+            ledger.replacements.append(Replacement(str(file.path), first, was, now))
             return True
     return False
 
 
 def _label(text: str, summary: str) -> str:
-    """Half a sentence may say the opposite of the whole. So a long text is only named, by some of its words."""
-    whole, summary = gist.plain(mask(text)), gist.plain(mask(summary))
-    if len(whole) <= _LABEL and "\n" not in text:
+    """Words a stub: the text itself if it is short, else its summary, else some of its words.
+
+    A text is never cut short, because half a sentence may say the opposite of the whole.
+    """
+    whole = gist.plain(mask(text))
+    if len(whole) <= _LABEL_CHARACTERS and "\n" not in text:
         return whole
-    if (
-        len(summary) <= _LABEL and summary[:20] not in whole and summary[-20:-1] not in whole
-    ):  # its author's own
+    summary = gist.plain(mask(summary))
+    is_excerpt = summary[:_QUOTED_CHARACTERS] in whole or summary[-_QUOTED_CHARACTERS:-1] in whole
+    if len(summary) <= _LABEL_CHARACTERS and not is_excerpt:
         return summary
-    words = (
-        word
-        for word in re.findall(r"\w[\w./-]*\w", summary)
-        if terms(word) and len(word.encode()) > 3
-    )
-    return f"Read the note on {', '.join(list(dict.fromkeys(words))[:6])[:_LABEL]}"
+    words = dict.fromkeys(re.findall(r"\w[\w./-]*\w", summary))
+    telling = [word for word in words if terms(word) and len(word.encode()) >= _SHORTEST_WORD]
+    subject = ", ".join(telling[:_LABEL_WORDS])
+    return f"Read the note on {subject[:_LABEL_CHARACTERS]}"

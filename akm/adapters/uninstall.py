@@ -1,6 +1,7 @@
 """Taking out all that akm added to a runtime. It needs no vault, which may be gone."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from akm.adapters import config_keys
@@ -23,47 +24,62 @@ def uninstall(
     *,
     everything: bool,
 ) -> AdapterChange:
-    """Without `folder`, the global blocks; with `everything`, those of all projects too."""
+    """Plans to remove blocks and their settings.
+
+    It removes the global ones, or those of a project's `folder`, or `everything`.
+    """
     ledger = Ledger.load(changes)
-    folder = folder and real(folder)
-    targets = [t for t in known_targets(config, ledger, names) if everything or t.folder == folder]
-    if folder:
-        targets += [
-            t for r in registry.select(config, names) if (t := Target(r, folder)) not in targets
-        ]
+    targets = _targets(config, ledger, names, folder, everything=everything)
     changes.summary = f"Uninstall adapters: {', '.join(t.runtime.label for t in targets)}"
-    for target in (target for target in targets if not target.folder):
-        adopt(target.runtime, changes, ledger, status_of(target, changes, ledger).orphaned_root)
-    places = [(t, t.own_files(changes, ledger), t.recorded(ledger)) for t in targets]
-    ledger.installations = [
-        each for each in ledger.installations if not any(each is record for *_, record in places)
-    ]
-    for target, paths, record in places:
-        for path in paths:
+    entry_files: list[Path] = []
+    memory_files: list[Path] = []
+    leaving = []
+    for target in targets:
+        entry_files += target.own_files(changes, ledger)
+        if not target.folder:
+            adopt(target.runtime, changes, ledger, status_of(target, changes, ledger).orphaned_root)
+            memory_files += target.runtime.memory.block_files()
+        record = target.recorded(ledger)
+        if record:
+            memory_files += map(Path, record.files[1:])
+            leaving.append(record)
+    ledger.installations = [each for each in ledger.installations if each not in leaving]
+    for path in entry_files:
+        remove_block(changes, ledger, path)
+    for path in memory_files:
+        with suppress(BrokenBlockError):  # the runtime rewrites these files
             remove_block(changes, ledger, path)
-        extras = [] if target.folder else target.runtime.memory.block_files()
-        for path in {*extras, *map(Path, record.files[1:] if record else [])}:
-            try:
-                remove_block(changes, ledger, path)
-            except BrokenBlockError:
-                continue
     findings = config_keys.reconcile(changes, ledger)
     ledger.release_folders(changes)
     ledger.save(changes)
-    return AdapterChange(
-        [status_of(target, changes, ledger).report() for target in targets], findings
-    )
+    reports = [status_of(target, changes, ledger).report() for target in targets]
+    return AdapterChange(reports, findings)
+
+
+def _targets(
+    config: Config, ledger: Ledger, names: Sequence[str], folder: Path | None, *, everything: bool
+) -> list[Target]:
+    """Lists the places to clear. A project's folder counts also if the ledger does not have it."""
+    if folder:
+        folder = real(folder)
+    known = known_targets(config, ledger, names)
+    targets = [target for target in known if everything or target.folder == folder]
+    if folder:
+        in_folder = [Target(runtime, folder) for runtime in registry.select(config, names)]
+        targets += [target for target in in_folder if target not in targets]
+    return targets
 
 
 def remove_block(
     changes: ChangeSet, ledger: Ledger, path: Path, keeper: Installation | None = None
 ) -> None:
-    """Unless an installation other than `keeper` shares the file, as in a project's AGENTS.md."""
+    """Plans to remove the block from a file, unless an installation other than `keeper` uses it."""
     others = (each for each in ledger.installations if each is not keeper)
     if any(real(Path(name)) == real(path) for each in others for name in each.files):
         return
     raw = changes.decoded(path).raw
-    if (block := find_block(raw, path)) is None:
+    block = find_block(raw, path)
+    if block is None:
         return
     if block.is_edited:
         changes.ask(f"{tilde(path)}:{block.line}: the akm block was edited, and the edit goes too.")
@@ -72,7 +88,7 @@ def remove_block(
 
 
 def restore_replaced(changes: ChangeSet) -> None:
-    """Put back, last first, the user's text that akm replaced with a block or a pointer."""
+    """Plans to put back, last first, the user's text that akm replaced with a block or a stub."""
     ledger = Ledger.load(changes)
     for each in reversed(ledger.replacements):
         path = Path(each.path)

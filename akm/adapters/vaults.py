@@ -19,24 +19,35 @@ from akm.vault.vault import Vault
 
 
 def other_vault_of(target: Target, vault: Vault, ledger: Ledger) -> Path | None:
-    """The other registered vault that a block is pointed at on purpose, if there is one.
+    """Finds the other registered vault that a block is pointed at on purpose.
 
     A block that was installed for the default vault, and stayed behind when that changed, is drift.
     """
-    record, config = target.recorded(ledger), vault.config
-    if record is None or (root := Path(record.vault)) == vault.root or not is_vault(root):
+    record = target.recorded(ledger)
+    if record is None:
         return None
+    root = Path(record.vault)
+    if root == vault.root or not is_vault(root):
+        return None
+    config = vault.config
     if config.default and root == real(config.default):
         return root
-    return root if root in map(real, config.vaults) and not record.follows_default else None
+    if root in map(real, config.vaults) and not record.follows_default:
+        return root
+    return None
 
 
 def runtimes_of(vault: Vault, names: Sequence[str] = ()) -> list[Runtime]:
-    """The instances that are named, or all that are present, without those of another vault."""
+    """Lists the instances that are named, or all that are present, without another vault's."""
     ledger = Ledger.load()
-    found = registry.select(vault.config, names)
-    others = {r.label: root for r in found if (root := other_vault_of(Target(r), vault, ledger))}
-    own = [runtime for runtime in found if runtime.label not in others]
+    own = []
+    others = {}
+    for runtime in registry.select(vault.config, names):
+        other_root = other_vault_of(Target(runtime), vault, ledger)
+        if other_root:
+            others[runtime.label] = other_root
+        else:
+            own.append(runtime)
     if names and not own:
         label, root = others.popitem()
         raise AkmError(
@@ -46,15 +57,16 @@ def runtimes_of(vault: Vault, names: Sequence[str] = ()) -> list[Runtime]:
 
 
 def listener_of(runtime: Runtime, ledger: Ledger) -> Listener:
-    """An instance as a listener, in whatever project."""
+    """Returns an instance as a listener, in whatever project."""
     record = Target(runtime).recorded(ledger)
     return Listener(runtime.label.lower(), in_group=bool(record and record.shared))
 
 
 def session_of(runtime: Runtime, cwd: Path, vault: Vault) -> Listener:
-    """The listener of an instance's session in `cwd`."""
+    """Returns the listener of an instance's session in `cwd`."""
     ledger = Ledger.load()
     record = Target(runtime).recorded(ledger)
-    here = projects_at(cwd, vault.root, lambda: fresh_memos(vault, PROJECTS))
-    projects = with_named(record.project if record else None, here)
+    projects = projects_at(cwd, vault.root, lambda: fresh_memos(vault, PROJECTS))
+    if record:
+        projects = with_named(record.project, projects)
     return listener_of(runtime, ledger).working_on(projects)

@@ -3,7 +3,7 @@
 import re
 import shlex
 import tomllib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from akm import resources
@@ -32,7 +32,7 @@ _PATH = r"`((?:~|\$HOME|[A-Za-z]:)?[/\\][^`\n]*)`"
 
 @dataclass(frozen=True)
 class Wording:
-    """A block for a project's folder has no `root`: it may be committed."""
+    """All that goes into a block's text. One for a project has no `root`: it may be committed."""
 
     akm: tuple[str, ...]
     root: Path | None
@@ -48,55 +48,93 @@ class Wording:
 
     @property
     def options(self) -> list[str]:
-        project = ["--project", self.project] if self.project else []
-        return [*self._vault, *project, *(["--shared"] if self.shared else [])]
-
-    @property
-    def _vault(self) -> list[str]:
-        return ["--vault", self.root.as_posix()] if self.root else []
+        """The options with which a session reads from the vault."""
+        return self._options(self.project)
 
     def body(self, runtime: Runtime | None = None) -> str:
-        """Laid out as Prettier would have it, so that a formatter finds nothing to change."""
-        text = _wording(self.language) | (runtime.definition.pointer if runtime else {})
-        own = runtime if self.root else None  # several runtimes may share a project's file
-        by_heredoc = own is not None and own.definition.text_by == "heredoc"
-        passing = text["by_heredoc" if by_heredoc else "by_quotes"]
-        hooked = self.hooked and own is not None and own.hooks is not None
-        lines = [
-            f"{text['shared_start' if self.shared else 'start']} {text['by_hook' if hooked else 'recall']}",
-            text["classify"],
-            f"{passing} {text['by_file']}" if by_heredoc or not self.root else passing,
-            text["learn_back"],
-            *([text["project"]] if self.project else []),
-            text["closing"],
+        """Writes the block's text, laid out so that Prettier finds nothing to change."""
+        phrases = _phrases(self.language)
+        if runtime:
+            phrases |= runtime.definition.pointer
+        where = phrases["root"]
+        if self.root is None:
+            where = phrases["project_root"]
+            runtime = None  # several runtimes may share a project's file
+        by_heredoc = runtime is not None and runtime.definition.text_by == "heredoc"
+        bullets = [
+            self._how_to_start(phrases, runtime),
+            phrases["classify"],
+            self._how_to_pass_text(phrases, by_heredoc=by_heredoc),
+            phrases["learn_back"],
         ]
-        head = [text["title"], "", text["root" if self.root else "project_root"], ""]
-        values = self._values(own) | {"text": "- <<'AKM'" if by_heredoc else "'TEXT'"}
-        filled = [_filled(line, values) for line in (*head, *(f"- {line}" for line in lines))]
+        if self.project:
+            bullets.append(phrases["project"])
+        bullets.append(phrases["closing"])
+
+        values = self._values(runtime) | {"text": "'TEXT'"}
+        if by_heredoc:
+            values["text"] = "- <<'AKM'"
+        lines = [phrases["title"], "", where, "", *(f"- {bullet}" for bullet in bullets)]
+        filled = [_filled(line, values) for line in lines]
         return "\n".join([*filled, *(f"- {line}" for line in self.own_lines)])
 
     def memory_line(self) -> str:
-        return _filled(_wording(self.language)["memory"], self._values(None))
+        """Writes the one line that goes into a runtime's own memory file."""
+        return _filled(_phrases(self.language)["memory"], self._values(None))
+
+    def _how_to_start(self, phrases: dict[str, str], runtime: Runtime | None) -> str:
+        start = phrases["start"]
+        if self.shared:
+            start = phrases["shared_start"]
+        if self.hooked and runtime is not None and runtime.hooks is not None:
+            return f"{start} {phrases['by_hook']}"
+        return f"{start} {phrases['recall']}"
+
+    def _how_to_pass_text(self, phrases: dict[str, str], *, by_heredoc: bool) -> str:
+        if by_heredoc:
+            return f"{phrases['by_heredoc']} {phrases['by_file']}"
+        if self.root is None:
+            return f"{phrases['by_quotes']} {phrases['by_file']}"
+        return phrases["by_quotes"]
+
+    def _options(self, project: str | None) -> list[str]:
+        options = []
+        if self.root:
+            options += ["--vault", self.root.as_posix()]
+        if project:
+            options += ["--project", project]
+        if self.shared:
+            options.append("--shared")
+        return options
 
     def _values(self, runtime: Runtime | None) -> dict[str, str]:
-        def spell(command: list[str]) -> str:
-            return runtime.settings.shell_line(command) if runtime else shlex.join(command)
+        """Returns what stands for each `{name}` in the phrases, quoted for the runtime's shell."""
+
+        def spell(*words: str) -> str:
+            if runtime is None:
+                return shlex.join([*self.agent, *words])
+            return runtime.settings.shell_line([*self.agent, *words])
 
         # A runtime that leaves no mark in its shell is known only by saying who it is.
-        is_unmarked = runtime is not None and not runtime.definition.shell_variable
-        claim = ["--instance", runtime.full_name] if runtime and is_unmarked else []
-        saving = [*claim, *self._vault, *(["--shared"] if self.shared else [])]
+        claim = []
+        if runtime is not None and not runtime.definition.shell_variable:
+            claim = ["--instance", runtime.full_name]
+        root = ""
+        if self.root:
+            root = self.root.as_posix()
+        saving = self._options(project=None)
         return {
-            "root": self.root.as_posix() if self.root else "",
-            "brief": spell([*self.agent, "brief", *claim, *self.options]),
-            "recall": spell([*self.agent, "recall", *claim, *self.options]),
-            "route": spell([*self.agent, "route", *saving]),
-            "learn": spell([*self.agent, "learn", "open", *saving]),
+            "root": root,
+            "brief": spell("brief", *claim, *self.options),
+            "recall": spell("recall", *claim, *self.options),
+            "route": spell("route", *claim, *saving),
+            "learn": spell("learn", "open", *claim, *saving),
             "project": shlex.quote(self.project or ""),
         }
 
 
 def _filled(line: str, values: dict[str, str]) -> str:
+    """Puts the values in place of each `{name}`. Any other braces stay."""
     return re.sub(r"\{(\w+)\}", lambda match: values.get(match[1], match[0]), line)
 
 
@@ -109,52 +147,68 @@ def wording_for(
     program: str | None = None,
     hooked: bool = False,
 ) -> Wording:
+    """Gathers the wording of a block for this vault. A `portable` one names no path."""
     for value in (str(vault.root), project or ""):
         if re.search(r"[`\x00-\x1f]|<!--|-->", value):
             message = f"{value!r} has a backtick, a line break or a comment mark in it. Rename it."
             raise AkmError("name-unsafe", message)
-    akm, root = (("akm",), None) if portable else (akm_command(program), vault.root)
-    return Wording(akm, root, vault.settings.language, project, shared, own_lines(vault), hooked)
+    language = vault.settings.language
+    wording = Wording(("akm",), None, language, project, shared, own_lines(vault), hooked)
+    if portable:
+        return wording
+    return replace(wording, akm=akm_command(program), root=vault.root)
 
 
 def own_lines(vault: Vault) -> tuple[str, ...]:
-    """The user's additions to every block. They come from the vault, so they are checked."""
-    lines = (line.strip() for line in vault.read(OWN_LINES).body.split("\n"))
-    kept = tuple(re.sub(r"^[-*] +", "", line) for line in lines if line and line[0] != "#")
-    text = "\n".join(kept)
-    if not text:
+    """Reads the user's additions to every block. They come from the vault, so they are checked."""
+    lines = []
+    for line in map(str.strip, vault.read(OWN_LINES).body.split("\n")):
+        if line and not line.startswith("#"):
+            lines.append(re.sub(r"^[-*] +", "", line))
+    if not any(lines):
         return ()
-    problems = [
-        len(text) > OWN_LINES_LIMIT and f"it has {len(text)} characters, and {OWN_LINES_LIMIT} fit",
-        re.search(r"(?<!\S)@\S", text) and "a word that starts with `@` would import a file",
-        re.search("<!--|-->", text) and "it has an HTML comment",
-        re.search("```|~~~", text) and "it has a code fence",
-        find_secrets(text) and "it holds a secret",
-        *(runtime.objection(text) for runtime in all_runtimes()),
-    ]
-    if problem := next(filter(None, problems), None):
+    problem = _problem_with("\n".join(lines))
+    if problem:
         raise RefusedError("adapter-lines", f"{OWN_LINES} is refused: {problem}. Reword it.")
-    return kept
+    return tuple(lines)
+
+
+def _problem_with(text: str) -> str | None:
+    """Says why the user's additions cannot go into a block. Returns None if they can."""
+    if len(text) > OWN_LINES_LIMIT:
+        return f"it has {len(text)} characters, and {OWN_LINES_LIMIT} fit"
+    if re.search(r"(?<!\S)@\S", text):
+        return "a word that starts with `@` would import a file"
+    if re.search("<!--|-->", text):
+        return "it has an HTML comment"
+    if re.search("```|~~~", text):
+        return "it has a code fence"
+    if find_secrets(text):
+        return "it holds a secret"
+    objections = (runtime.objection(text) for runtime in all_runtimes())
+    return next(filter(None, objections), None)
 
 
 def unanswered(body: str) -> list[str]:
+    """Lists the questions that a block's text does not answer."""
     return [question for question, sign in QUESTIONS.items() if not re.search(sign, body)]
 
 
 def roots_named(text: str) -> list[Path]:
-    """The vault in each `--vault`, and in the first code span that is a plain path."""
-    words = [_split(word) for word in re.findall(rf"--vault[ =]({_WORD})", text)]
+    """Lists the vaults in a text: its first code span that is a plain path, and each `--vault`."""
+    words = [_shell_words(word) for word in re.findall(rf"--vault[ =]({_WORD})", text)]
     spans = [span for span in re.findall(_PATH, text) if " agent " not in span][:1]
     names = dict.fromkeys([*spans, *(word[0] for word in words if word)])
     return [expand(re.sub(r"^\$HOME", "~", name)) for name in names]
 
 
-def _split(word: str) -> list[str]:
+def _shell_words(word: str) -> list[str]:
     try:
         return shlex.split(word)
     except ValueError:
         return []
 
 
-def _wording(language: str) -> dict[str, str]:
+def _phrases(language: str) -> dict[str, str]:
+    """Reads the sentences of the block in one language."""
     return tomllib.loads(resources.read(f"adapters/block/{language}.toml"))

@@ -10,7 +10,7 @@ from itertools import dropwhile, groupby
 
 from akm.adapters.block import blanked
 from akm.adapters.import_record import ImportRecord, entry_key
-from akm.adapters.skills import procedure_of
+from akm.adapters.skill_text import procedure_of
 from akm.adapters.stubs import is_stub, leads_into_vault, names_the_vault
 from akm.changes.files import Files
 from akm.config import tilde

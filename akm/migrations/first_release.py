@@ -25,6 +25,12 @@ def join_server_keys(ledger: Json) -> None:
             ledger["owned"].remove(part)
 
 
+def checksummed_texts(body: str) -> list[str]:
+    """Lists the forms of a block's text of which its marker may hold the checksum."""
+    without_blank_lines = "\n".join(line for line in body.split("\n") if line.strip())
+    return [body, without_blank_lines]
+
+
 def _is_server_key(setting: Json) -> bool:
     return bool(setting["keys"][:-1] == ["mcp_servers", "akm"])
 

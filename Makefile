@@ -4,7 +4,7 @@ BIN := $(VENV)/bin
 RUNTIMES := $(CURDIR)/.runtimes
 WITH_RUNTIMES := PATH="$(RUNTIMES)/bin:$(RUNTIMES)/npm/node_modules/.bin:$(RUNTIMES)/node/bin:$$PATH"
 
-.PHONY: demo test test-slow lint test-runtimes test-system test-windows weights bench
+.PHONY: demo docs test test-slow lint test-runtimes test-system test-windows weights bench
 
 demo: $(VENV)/.installed
 	PATH="$(abspath $(BIN)):$$PATH" sh scripts/demo.sh
@@ -14,6 +14,9 @@ test: lint
 
 test-slow: $(VENV)/.developing
 	$(BIN)/pytest -n auto -q -m slow $(ARGS)
+
+docs: $(VENV)/.installed
+	$(BIN)/python -m scripts.generate
 
 lint: $(VENV)/.developing
 	$(BIN)/ruff check .

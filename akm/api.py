@@ -28,8 +28,10 @@ class _RouteCall(RouteOptions):
     dry_run: bool = False
 
 
-def _taking(arguments: Callable[P, _RouteCall]) -> Callable[P, tuple[Routed, Receipt]]:
-    """`route` has the signature of that dataclass, for type checkers and for `help`."""
+def _route_with_signature_of(
+    arguments: Callable[P, _RouteCall],
+) -> Callable[P, tuple[Routed, Receipt]]:
+    """Builds `route` with the signature of a dataclass, so that its options are declared only once."""
 
     def route(*args: P.args, **kwargs: P.kwargs) -> tuple[Routed, Receipt]:
         """File a text, as `akm route` does. Returns where it went, and the change that put it there.
@@ -38,10 +40,8 @@ def _taking(arguments: Callable[P, _RouteCall]) -> Callable[P, tuple[Routed, Rec
         """
         call = arguments(*args, **kwargs)
         caller = _caller(call.vault)
-        vault = caller.vault
-        return routing.route(
-            vault, call.request(caller.identity.runtime, around(caller)), Consent(call.dry_run)
-        )
+        request = call.request(caller.identity.runtime, around(caller))
+        return routing.route(caller.vault, request, Consent(call.dry_run))
 
     signature = inspect.signature(arguments).replace(return_annotation=tuple[Routed, Receipt])
     vars(route).update(__signature__=signature)
@@ -49,13 +49,15 @@ def _taking(arguments: Callable[P, _RouteCall]) -> Callable[P, tuple[Routed, Rec
     return route
 
 
-route = _taking(_RouteCall)
+route = _route_with_signature_of(_RouteCall)
 
 
 def validate(vault: Folder = None) -> list[Finding]:
-    """The findings of `akm validate`, errors first. No note is changed."""
+    """Return the findings of `akm validate`, errors first. No note is changed."""
     return validation.validate(_caller(vault).vault)
 
 
 def _caller(vault: Folder) -> Caller:
-    return Caller(vault_folder=Path(vault) if vault else None)
+    if not vault:
+        return Caller()
+    return Caller(vault_folder=Path(vault))

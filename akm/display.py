@@ -13,6 +13,9 @@ _ESCAPE = "\ufdd0"  # a noncharacter, which stands for the escape code until a l
 STYLE = re.compile(rf"{_ESCAPE}(\[\d{{1,2}}m)")
 _FOREGROUNDS = {"red": 31, "green": 32, "yellow": 33, "blue": 34, "magenta": 35, "cyan": 36}
 _COLOURS = {"error": "red", "warning": "yellow", "info": "blue"}
+_RESET = 0
+_BOLD = 1
+_DIM = 2
 _PER_CODE = 20
 _DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
 
@@ -20,25 +23,42 @@ DRY_RUN = "Dry run: nothing was changed."
 
 
 def style(text: object, *, fg: str | None = None, bold: bool = False, dim: bool = False) -> str:
-    codes = [_FOREGROUNDS.get(fg or ""), bold and 1, dim and 2]
-    return "".join(f"{_ESCAPE}[{code}m" for code in codes if code) + f"{text}{_ESCAPE}[0m"
+    """Marks a text with a colour or an emphasis, which shows only when a terminal prints it."""
+    codes = []
+    if fg in _FOREGROUNDS:
+        codes.append(_FOREGROUNDS[fg])
+    if bold:
+        codes.append(_BOLD)
+    if dim:
+        codes.append(_DIM)
+    start = "".join(f"{_ESCAPE}[{code}m" for code in codes)
+    return f"{start}{text}{_ESCAPE}[{_RESET}m"
 
 
 def finding_lines(findings: Sequence[Finding]) -> Iterator[str]:
-    """`path:line: code message`, grouped by code, with the command that mends each."""
+    """Writes findings as `path:line: code message`, with the command that mends them.
+
+    Only the first few of each code are shown, and a fix that several share is shown once.
+    """
     for code, grouped in groupby(findings, key=lambda finding: finding.code):
         group = list(grouped)
         shown = group[:_PER_CODE]
-        for finding, following in zip(shown, [*shown[1:], None], strict=True):
-            place = tilde(finding.path) if finding.path else finding.runtime or "akm"
-            line = f":{finding.line or 1}" if finding.path else ""
-            styled = style(code, fg=_COLOURS[finding.severity])
-            runtime = f" ({finding.runtime})" if finding.runtime and finding.path else ""
-            yield f"{place}{line}: {styled} {finding.message}{runtime}"
-            if finding.fix and (following is None or following.fix != finding.fix):
-                yield style(f"    fix: {finding.fix}", dim=True)
+        for fix, with_this_fix in groupby(shown, key=lambda finding: finding.fix):
+            yield from map(_finding_line, with_this_fix)
+            if fix:
+                yield style(f"    fix: {fix}", dim=True)
         if len(shown) < len(group):
             yield f"… and {len(group) - len(shown):,} more {code}; --json has them all"
+
+
+def _finding_line(finding: Finding) -> str:
+    problem = f"{style(finding.code, fg=_COLOURS[finding.severity])} {finding.message}"
+    if not finding.path:
+        return f"{finding.runtime or 'akm'}: {problem}"
+    line = f"{tilde(finding.path)}:{finding.line or 1}: {problem}"
+    if finding.runtime:
+        line += f" ({finding.runtime})"
+    return line
 
 
 def diff_lines(diff: str) -> list[str]:
@@ -47,45 +67,68 @@ def diff_lines(diff: str) -> list[str]:
 
 
 def tally(findings: Sequence[Finding]) -> str:
-    counts = {name: sum(f.severity == name for f in findings) for name in ("error", "warning")}
-    return ", ".join(counted(count, name) for name, count in counts.items()).capitalize() + "."
+    """Counts the errors and the warnings in one sentence."""
+    severities = [finding.severity for finding in findings]
+    errors = counted(severities.count("error"), "error")
+    warnings = counted(severities.count("warning"), "warning")
+    return f"{errors.capitalize()}, {warnings}."
 
 
 def command(*words: str) -> str:
-    """A call of akm, quoted for a shell."""
+    """Writes a call of akm, quoted for a shell."""
     return shlex.join(["akm", *words])
 
 
 def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}" if count else f"no {noun}s"
+    """Writes a number with its noun: "no files", "1 file" or "1,200 files"."""
+    if count == 0:
+        return f"no {noun}s"
+    if count == 1:
+        return f"1 {noun}"
+    return f"{count:,} {noun}s"
 
 
 def table(header: Sequence[str], rows: Sequence[Sequence[object]]) -> Iterator[str]:
-    """Plain columns that survive a pipe, and line up with Korean in them."""
-    cells = [list(header), *([_cell(value) for value in row] for row in rows)]
-    widths = [max(map(_width, column)) for column in zip(*cells, strict=True)]
-    for number, row in enumerate(cells):
-        padded = (
-            cell + " " * (width - _width(cell)) for cell, width in zip(row, widths, strict=True)
-        )
-        yield style("  ".join(padded).rstrip(), bold=not number)
+    """Lays out plain columns that survive a pipe, and that line up with Korean in them."""
+    body = [list(map(_cell, row)) for row in rows]
+    columns = zip(header, *body, strict=True)
+    widths = [max(map(_width, column)) for column in columns]
+    yield style(_padded(header, widths), bold=True)
+    for row in body:
+        yield _padded(row, widths)
+
+
+def _padded(cells: Sequence[str], widths: list[int]) -> str:
+    """Joins the cells of a row, each filled with blanks to the width of its column."""
+    padded = [
+        cell + " " * (width - _width(cell)) for cell, width in zip(cells, widths, strict=True)
+    ]
+    return "  ".join(padded).rstrip()
 
 
 def _cell(value: object) -> str:
+    """Writes a value for a table, with words for None, True and False."""
     if value is None or isinstance(value, bool):
         return {None: "-", True: "yes", False: "no"}[value]
     return str(value)
 
 
 def _width(text: str) -> int:
-    return sum(1 + (unicodedata.east_asian_width(c) in "WF") for c in STYLE.sub("", text))
+    """Counts the cells that a text takes on a screen, where a Hangul syllable takes two."""
+    visible = STYLE.sub("", text)
+    wide = [character for character in visible if unicodedata.east_asian_width(character) in "WF"]
+    return len(visible) + len(wide)
 
 
 def instance_label(runtime: str, instance: str | None) -> str:
-    return f"{runtime}:{instance}" if instance else runtime
+    """Writes the name of a runtime's instance as it is typed, such as `hermes:home`."""
+    if instance:
+        return f"{runtime}:{instance}"
+    return runtime
 
 
 def last_run_line(run: Mapping[str, object] | None) -> str:
+    """Says when the daily audit last ran, and with what result."""
     if run is None:
         return "The daily audit has not run yet; see `akm schedule`."
     return f"Last daily audit: {run.get('time')}, {run.get('result')}. {run.get('message') or ''}".strip()

@@ -13,12 +13,16 @@ _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]"
 
 
 def harmless(text: str) -> str:
-    return _CONTROL.sub(lambda match: ascii(match[0])[1:-1], mask(text))
+    """Masks the secrets in a text, and spells out its control codes so that none takes effect."""
+    return _CONTROL.sub(lambda match: ascii(match[0]).strip("'"), mask(text))
 
 
 def as_object(*results: object) -> dict[str, Any]:
-    """One JSON object with the keys of all these dataclasses and mappings."""
-    return {key: value for result in results for key, value in _plain(result).items()}
+    """Joins the keys of these dataclasses and mappings in one JSON object, with secrets masked."""
+    joined = {}
+    for result in results:
+        joined.update(_as_json(result))
+    return joined
 
 
 def error_object(code: str, message: str) -> dict[str, Any]:
@@ -27,16 +31,23 @@ def error_object(code: str, message: str) -> dict[str, Any]:
 
 
 def dumps(data: dict[str, Any]) -> str:
-    """For what `as_object` made. A reader of the JSON gets control codes back as they were."""
+    """Writes an object from `as_object` as one line of JSON, with its control codes escaped."""
     text = json.dumps(data, ensure_ascii=False)
     return _CONTROL.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
 
 
-def _plain(value: object) -> Any:
-    if dataclasses.is_dataclass(value):
-        return {f.name: _plain(getattr(value, f.name)) for f in dataclasses.fields(value)}
-    if isinstance(value, Mapping):
-        return {key: _plain(each) for key, each in value.items()}
+def _as_json(value: Any) -> Any:
+    """Turns a value into the lists, mappings and scalars of JSON, and masks every text in it."""
+    if value is None or isinstance(value, int | float):
+        return value
     if isinstance(value, list | tuple):
-        return [_plain(each) for each in value]
-    return value if value is None or isinstance(value, int | float) else mask(str(value))
+        return [_as_json(each) for each in value]
+    if isinstance(value, Mapping):
+        return {key: _as_json(each) for key, each in value.items()}
+    if dataclasses.is_dataclass(value):
+        names = [field.name for field in dataclasses.fields(value)]
+        return {name: _as_json(getattr(value, name)) for name in names}
+    if hasattr(value, "__struct_fields__"):  # a `msgspec.Struct`; hooks must not import msgspec
+        keys = zip(value.__struct_encode_fields__, value.__struct_fields__, strict=True)
+        return {key: _as_json(getattr(value, name)) for key, name in keys}
+    return mask(str(value))

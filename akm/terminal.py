@@ -1,5 +1,7 @@
 """How a command talks to the person who runs it."""
 
+from typing import BinaryIO
+
 
 class Terminal:
     """A terminal at which nobody sits, as in MCP and the library. `cli/` has the real one."""
@@ -24,6 +26,6 @@ class Terminal:
         """Waits for one key, and returns it in lower case. It is empty at the end of the input."""
         return ""
 
-    def read_stdin(self) -> bytes | None:
-        """Reads what was piped in, up to a limit. Returns None where there is no stdin."""
+    def stdin(self) -> BinaryIO | None:
+        """Returns the stream that was piped in, or None where a call has no stdin of its own."""
         return None

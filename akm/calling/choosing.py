@@ -38,7 +38,9 @@ def ask_for_key(
     guesses = [candidate for candidate in guess.candidates if candidate.layer != DISCARD]
     numbered = {str(number): candidate for number, candidate in enumerate(guesses, 1)}
     lettered = KEYS | extra
-    first_row = [f"[{key}] {each.layer} {each.score:.0%}" for key, each in numbered.items()]
+    first_row = [
+        f"[{key}] {each.layer} ({each.score:.0%} likely)" for key, each in numbered.items()
+    ]
     second_row = [f"[{key}] {name.removeprefix('operational-')}" for key, name in lettered.items()]
     terminal.say("\n" + gist.shorten(gist.plain(mask(text)), _SHOWN_CHARACTERS))
     terminal.say("  ".join(first_row))

@@ -12,7 +12,7 @@ from akm.replies import as_object
 if TYPE_CHECKING:
     from akm.changes.transaction import Receipt
 
-# A dataclass or a TypedDict. The keys of a tuple of them are joined in one JSON object.
+# A dataclass, a Struct or a TypedDict. The keys of a tuple of them are joined in one JSON object.
 ResultType = type | tuple[type, ...]
 
 

@@ -6,6 +6,19 @@ from akm.findings import Finding
 
 
 @dataclass(frozen=True)
+class Error:
+    code: str
+    message: str
+
+
+@dataclass(frozen=True)
+class Failed:
+    """The reply of a call that could not go on."""
+
+    error: Error
+
+
+@dataclass(frozen=True)
 class Findings:
     findings: list[Finding]
 

@@ -1,11 +1,12 @@
 """Building click's commands from their declarations."""
 
-from typing import Any
+from typing import Any, NoReturn
 
 import click
 
 from akm.calling.operation import Command, Door, Group, Operation, help_of
 from akm.cli.options import agent_options, common_options, parameter_for, writing_options
+from akm.cli.suggestions import suggest_action, suggest_command
 from akm.commands import NAMES, command_named, commands_for
 from akm.parameters import Callers, declared
 
@@ -30,6 +31,13 @@ class Commands(click.Group):
             return None
         return build(cmd_name, command, self.door)
 
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        if _is_unknown(self, ctx, args[0]):
+            _refuse(ctx, args[0], suggest_command(args[0], self.door))
+        return super().resolve_command(ctx, args)
+
 
 class _Actions(click.Group):
     """The subcommands of a `Group`. The name of the `usual` one may be left out."""
@@ -41,7 +49,20 @@ class _Actions(click.Group):
     ) -> tuple[str | None, click.Command | None, list[str]]:
         if args[0] not in self.commands and self.usual in self.commands:
             args = [self.usual, *args]
+        if _is_unknown(self, ctx, args[0]):
+            _refuse(ctx, args[0], suggest_action(args[0], ctx.command_path, self.commands))
         return super().resolve_command(ctx, args)
+
+
+def _is_unknown(group: click.Group, context: click.Context, word: str) -> bool:
+    """Tells whether a word is none of a group's commands. The shell's completion may try any."""
+    return not context.resilient_parsing and group.get_command(context, word) is None
+
+
+def _refuse(context: click.Context, word: str, suggestion: str) -> NoReturn:
+    """Raises the error for a word that is no command."""
+    message = f"There is no command `{context.command_path} {word}`. {suggestion}"
+    raise click.UsageError(message.strip(), context)
 
 
 def build(name: str, command: Command, door: Callers) -> click.Command:

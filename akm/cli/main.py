@@ -9,22 +9,25 @@ TYPE_CHECKING = False  # importing `typing` is too slow here
 if TYPE_CHECKING:
     from akm.vault.vault import Vault
 
+# A short run makes few cycles, so looking for them is mostly wasted.
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000
+
 
 def main() -> None:
+    """Sets the process up for UTF-8, runs the command line, and exits."""
     if sys.getfilesystemencoding() == "ascii":  # Korean arguments and file names need UTF-8
         os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
-    # A short run makes few cycles, so looking for them is mostly wasted.
-    gc.set_threshold(100_000)
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     status = run(sys.argv[1:])
     gc.freeze()
     sys.exit(status)
 
 
 def run(arguments: list[str]) -> int:
-    """The exit status: 0 done, 1 errors found or input refused, 2 it could not run."""
+    """Runs a hook or a command, and returns the exit status."""
     if arguments[:2] == ["hook", "tool"]:
         from akm.hooks import tool
 
@@ -39,6 +42,7 @@ def run(arguments: list[str]) -> int:
 
 
 def _upgraded(vault: "Vault") -> "Vault":
+    """Upgrades a vault of an older format for a hook, which may not import the migrations itself."""
     if not vault.settings.is_outdated:
         return vault
     from akm.migrations.format_2 import upgraded

@@ -1,31 +1,63 @@
 """The `akm` program: its first page of help, and how it reports an error."""
 
 import os
+from collections.abc import Mapping, Sequence
 
 import click
 
+from akm.calling.operation import help_of
 from akm.cli.building import Commands
 from akm.cli.options import common_options
 from akm.cli.session import COULD_NOT_RUN, FAILED, INTERRUPTED, Session
 from akm.cli.terminal import say, show_progress
-from akm.commands import SECTIONS
+from akm.commands import EVERYDAY, NAMES, SECTIONS, command_named
 from akm.errors import AkmError, RefusedError
 from akm.progress import reporter, warner
 from akm.replies import dumps, error_object
 
 
 class _Program(Commands):
+    """The top of the command line. Its help has the everyday commands, unless all are asked for."""
+
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        for title, names in SECTIONS.items():
-            commands = ((name, self.get_command(ctx, name)) for name in names)
-            with formatter.section(title):
-                formatter.write_dl([(n, c.get_short_help_str(64)) for n, c in commands if c])
+        if ctx.meta.get("help_all"):
+            _write_sections(SECTIONS, formatter)
+            return
+        _write_sections(EVERYDAY, formatter)
+        formatter.write_paragraph()
+        formatter.write_text(
+            f"`akm --help-all` lists all {len(NAMES)} commands. `akm COMMAND --help` explains one."
+        )
+
+
+def _write_sections(sections: Mapping[str, Sequence[str]], formatter: click.HelpFormatter) -> None:
+    """Lists commands under their headings, each with its sentence."""
+    width = max(len(name) for names in sections.values() for name in names)
+    for title, names in sections.items():
+        rows = [(name.ljust(width), help_of(command_named(name)).sentence) for name in names]
+        with formatter.section(title):
+            formatter.write_dl(rows)
+
+
+def _show_all_help(context: click.Context, _option: click.Parameter, is_given: bool) -> None:
+    if is_given and not context.resilient_parsing:
+        context.meta["help_all"] = True
+        click.echo(context.get_help())
+        context.exit()
 
 
 @click.group(cls=_Program, params=common_options())
 @click.version_option(package_name="akm", message="akm %(version)s")
+@click.option(
+    "--help-all",
+    is_flag=True,
+    is_eager=True,
+    expose_value=False,
+    callback=_show_all_help,
+    help="List every command and exit.",
+)
 def akm() -> None:
-    """One vault for all your AI agents: one body, pointers everywhere else.
+    """One vault of Markdown notes that all your AI agents read and add to.
 
     \b
     akm setup
@@ -57,6 +89,9 @@ def run(arguments: list[str]) -> int:
         return _fail(session, "interrupted", message, INTERRUPTED)
     except OSError as error:
         return _fail(session, "file-error", _file_message(error))
+    except MemoryError:
+        message = "There is not enough memory for this. Split the input, and try again."
+        return _fail(session, "too-large", message)
     return session.status
 
 

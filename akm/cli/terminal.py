@@ -3,7 +3,7 @@
 import os
 import sys
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import Any, BinaryIO
 
 import click
 
@@ -11,7 +11,6 @@ from akm.display import STYLE, diff_lines
 from akm.errors import AkmError
 from akm.replies import harmless
 from akm.terminal import Terminal
-from akm.text.decoding import MAX_BYTES
 
 
 def echo(line: str, *, err: bool = False) -> None:
@@ -66,7 +65,7 @@ class RealTerminal(Terminal):
     def read_key(self) -> str:
         return click.getchar().lower()
 
-    def read_stdin(self) -> bytes:
+    def stdin(self) -> BinaryIO:
         if sys.stdin.isatty():
             raise AkmError("usage", "Give the text as an argument, on stdin or with --file.")
-        return sys.stdin.buffer.read(2 * MAX_BYTES + 1)
+        return sys.stdin.buffer

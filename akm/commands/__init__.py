@@ -21,6 +21,14 @@ SECTIONS = {
     "Share": ("sync", "export"),
     "For agents": ("agent", "mcp"),
 }
+# The commands that a person uses, as `akm --help` shows them.
+EVERYDAY = {
+    "Start": ("setup", "status"),
+    "Save and find": ("route", "search", "show", "list"),
+    "Tidy": ("review", "mv", "archive", "undo"),
+    "When an agent ignores a rule": ("why",),
+    "Share between machines": ("sync",),
+}
 NAMES = tuple(name for names in SECTIONS.values() for name in names)
 
 

@@ -1,12 +1,18 @@
 from dataclasses import dataclass
-from typing import Annotated
 
 from akm.calling.caller import Caller
 from akm.calling.operation import Operation, Reply
-from akm.calling.options import For, Shared
+from akm.calling.options import (
+    For,
+    Project,
+    Shared,
+)
 from akm.calling.views import view
-from akm.parameters import ANYONE, USER, Parameter
-from akm.recall.brief import brief
+from akm.parameters import (
+    ANYONE,
+    USER,
+)
+from akm.recall.brief import Briefing, brief
 from akm.vault.cache.usage import Usage
 
 
@@ -18,19 +24,22 @@ class Brief(Operation):
     akm brief --project shop --for hermes:home
     """
 
-    project: Annotated[str | None, Parameter(ANYONE, "Default: this folder's.", "NAME")] = None
+    project: Project = None
     shared: Shared = False
     for_: For = None
 
     callers = ANYONE
+    result = Briefing
 
     def run(self, caller: Caller) -> Reply:
         vault = view(caller, self.project, shared=self.shared, for_=self.for_, as_session=True)
-        options = f" --instance {caller.identity.claimed}" if caller.identity.claimed else ""
-        result, given, _ = brief(vault, vault.listener, options=options)
+        options = ""  # for the commands that the brief suggests
+        if caller.identity.claimed:
+            options = f" --instance {caller.identity.claimed}"
+        briefing, given, _ = brief(vault, vault.listener, options=options)
         if caller.identity.door is not USER:
             Usage(vault.root).count(memo.address for memo in given)
-        return Reply([result.text.rstrip("\n")], result)
+        return Reply([briefing.text.rstrip("\n")], briefing)
 
 
 COMMAND = Brief

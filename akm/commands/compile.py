@@ -3,7 +3,10 @@ from typing import Annotated
 
 from akm.calling.caller import Caller
 from akm.calling.operation import Group, Operation, Reply
+from akm.calling.results import NotePath
+from akm.changes.transaction import Receipt
 from akm.parameters import ANYONE, USER, Parameter
+from akm.routing.compiling import Compiled, compile_source, described
 from akm.vault.catalog import Catalog
 from akm.vault.sources import uncompiled
 
@@ -16,16 +19,26 @@ _HOW = (
 
 
 @dataclass(frozen=True)
+class Sources:
+    sources: list[NotePath]
+
+
+@dataclass(frozen=True)
 class ListSources(Operation):
     """List the sources that no knowledge rests on yet."""
 
     callers = ANYONE
+    result = Sources
 
     def run(self, caller: Caller) -> Reply:
         paths = [source.path for source in uncompiled(Catalog(caller.vault))]
-        more = [f"… and {len(paths) - _SHOWN:,} more"] if len(paths) > _SHOWN else []
-        lines = [*paths[:_SHOWN], *more, _HOW] if paths else ["No source waits."]
-        return Reply(lines, ({"sources": [{"path": path} for path in paths]},))
+        if not paths:
+            return Reply(["No source waits."], Sources([]))
+        lines = paths[:_SHOWN]
+        if len(paths) > _SHOWN:
+            lines.append(f"… and {len(paths) - _SHOWN:,} more")
+        lines.append(_HOW)
+        return Reply(lines, Sources([NotePath(path) for path in paths]))
 
 
 @dataclass(frozen=True)
@@ -37,16 +50,15 @@ class DraftNotes(Operation):
 
     callers = USER
     writers = USER
+    result = (Compiled, Receipt)
 
     def run(self, caller: Caller) -> Reply:
-        from akm.routing.compiling import compile_source, described
-
         compiled, receipt = compile_source(caller.vault, self.source, self.ask, caller.consent)
-        lines = list(map(described, compiled.drafts)) or [
-            "The model found nothing worth keeping in it."
-        ]
+        lines = [described(draft) for draft in compiled.drafts]
+        if not lines:
+            lines = ["The model found nothing worth keeping in it."]
         all_refused = {draft.outcome for draft in compiled.drafts} == {"refused"}
-        return Reply(lines, (compiled,), receipt, failed=all_refused)
+        return Reply(lines, compiled, receipt, failed=all_refused)
 
 
 COMMAND = Group(
@@ -56,6 +68,6 @@ COMMAND = Group(
     akm compile 2026-01-05-retry-budgets --ask claude-code
     """,
     {"list": ListSources, "draft": DraftNotes},
-    _HOW,
+    advice=_HOW,
     usual="draft",
 )

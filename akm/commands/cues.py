@@ -3,6 +3,8 @@ from typing import Annotated
 
 from akm.calling.caller import Caller
 from akm.calling.operation import Group, Operation, Reply
+from akm.calling.results import NotePlace
+from akm.changes.transaction import Receipt
 from akm.display import counted
 from akm.parameters import ANYONE, USER, Parameter
 from akm.routing import cues
@@ -10,6 +12,28 @@ from akm.routing.request import CUE_HELP
 from akm.text import gist
 
 _SHOWN = 40
+_TEXT_WIDTH = 200
+
+
+@dataclass(frozen=True)
+class NoteWithoutCue:
+    path: str
+    item: str | None
+    text: str
+
+
+@dataclass(frozen=True)
+class NotesWithoutCue:
+    notes: list[NoteWithoutCue]
+
+
+@dataclass(frozen=True)
+class Filled:
+    """How many cues were written, how many are still missing, and the changes that wrote them."""
+
+    filled: int
+    left: int
+    changes: list[str]
 
 
 @dataclass(frozen=True)
@@ -17,13 +41,17 @@ class ListCues(Operation):
     """List the notes and items that have no cue."""
 
     callers = ANYONE
+    result = NotesWithoutCue
 
     def run(self, caller: Caller) -> Reply:
         memos = cues.without_cue(caller.vault)
-        lines = [f"{memo.address}  {gist.shorten(memo.text, 200)}" for memo in memos[:_SHOWN]]
-        lines += [f"… and {len(memos) - _SHOWN:,} more"] if len(memos) > _SHOWN else []
-        notes = [{"path": memo.path, "item": memo.item, "text": memo.text} for memo in memos]
-        return Reply(lines or ["Every note has a cue."], ({"notes": notes},))
+        lines = [
+            f"{memo.address}  {gist.shorten(memo.text, _TEXT_WIDTH)}" for memo in memos[:_SHOWN]
+        ]
+        if len(memos) > _SHOWN:
+            lines.append(f"… and {len(memos) - _SHOWN:,} more")
+        notes = [NoteWithoutCue(memo.path, memo.item, memo.text) for memo in memos]
+        return Reply(lines or ["Every note has a cue."], NotesWithoutCue(notes))
 
 
 @dataclass(frozen=True)
@@ -35,12 +63,11 @@ class SetCue(Operation):
 
     callers = ANYONE
     writers = ANYONE
+    result = (NotePlace, Receipt)
 
     def run(self, caller: Caller) -> Reply:
         address, receipt = cues.set_one(caller.vault, self.note, self.text, caller.consent)
-        return Reply(
-            [f"Set the cue of {address}"], ({"path": address.path, "item": address.item},), receipt
-        )
+        return Reply([f"Set the cue of {address}"], NotePlace(address.path, address.item), receipt)
 
 
 @dataclass(frozen=True)
@@ -51,24 +78,17 @@ class FillCues(Operation):
 
     callers = USER
     writers = USER
+    result = Filled
 
     def run(self, caller: Caller) -> Reply:
         from akm.routing.cue_filling import fill_cues
 
         cued = fill_cues(caller.vault, self.ask, caller.consent)
-        filled = cued.count
-        receipts = cued.receipts
         left = len(cues.without_cue(caller.vault))
-        result = {
-            "filled": filled,
-            "left": left,
-            "changes": [each.change for each in receipts if each.change],
-        }
-        return Reply(
-            [f"Wrote {counted(filled, 'cue')}; {left:,} missing."],
-            (result,),
-            receipts[-1] if receipts else None,
-        )
+        changes = [receipt.change for receipt in cued.receipts if receipt.change]
+        last_receipt = next(reversed(cued.receipts), None)
+        line = f"Wrote {counted(cued.count, 'cue')}; {left:,} missing."
+        return Reply([line], Filled(cued.count, left, changes), last_receipt)
 
 
 COMMAND = Group(

@@ -1,31 +1,45 @@
 import shlex
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 from akm.calling.caller import Caller
 from akm.calling.operation import Group, Operation, Reply
 from akm.calling.surroundings import projects_here
+from akm.changes.transaction import Receipt
 from akm.display import finding_lines, table
 from akm.errors import AkmError, RefusedError
 from akm.guards.approved import approved_guards
-from akm.guards.enforcing import add_guard, approve_guards, remove_guards
+from akm.guards.enforcing import Guarded, add_guard, approve_guards, remove_guards
 from akm.guards.matching import guards_met
 from akm.guards.reasons import may_quote
-from akm.guards.states import guard_states
+from akm.guards.states import GuardState, guard_states
 from akm.parameters import SHELL, USER, Parameter
 from akm.vault.cache.memo_store import fresh_memos
 from akm.vault.catalog import Catalog
 from akm.vault.naming import project_key
 
-Note = Annotated[str, Parameter(SHELL, "A path, a stem or stem#^id.", form="argument")]
+NoteName = Annotated[str, Parameter(SHELL, "A path, a stem or stem#^id.", form="argument")]
+
+
+@dataclass(frozen=True)
+class Guards:
+    guards: list[GuardState]
+
+
+@dataclass(frozen=True)
+class Tried:
+    """What would happen to a call, and the note behind that if the caller may hear it."""
+
+    decision: Literal["allow", "remind", "block"]
+    note: str | None
 
 
 @dataclass(frozen=True)
 class AddGuard(Operation):
     """Tie a note to a command or a path. An agent only proposes it."""
 
-    note: Note
+    note: NoteName
     command: Annotated[
         str | None, Parameter(SHELL, "A glob over each command of a line.", "PATTERN")
     ] = None
@@ -36,10 +50,13 @@ class AddGuard(Operation):
 
     callers = SHELL
     writers = SHELL
+    result = (Guarded, Receipt)
 
     def run(self, caller: Caller) -> Reply:
-        kind, pattern = _one_of(self.command, self.path)
-        effect = "block" if self.block else "remind"
+        kind, pattern = _command_or_path(self.command, self.path)
+        effect = "remind"
+        if self.block:
+            effect = "block"
         guarded, receipt = add_guard(
             caller.vault,
             self.note,
@@ -49,13 +66,12 @@ class AddGuard(Operation):
             caller.consent,
             approve=caller.identity.is_person,
         )
-        proposed = f"Proposed. It takes effect once the user runs: akm guard approve {shlex.quote(guarded.note)}"
-        line = (
-            f"In force on this machine: {effect} `{pattern}`, for {guarded.note}"
-            if guarded.approved
-            else proposed
-        )
-        return Reply([line, *finding_lines(guarded.findings)], (guarded,), receipt)
+        if guarded.approved:
+            line = f"In force on this machine: {effect} `{pattern}`, for {guarded.note}"
+        else:
+            approval = f"akm guard approve {shlex.quote(guarded.note)}"
+            line = f"Proposed. It takes effect once the user runs: {approval}"
+        return Reply([line, *finding_lines(guarded.findings)], guarded, receipt)
 
 
 @dataclass(frozen=True)
@@ -63,53 +79,52 @@ class ListGuards(Operation):
     """List the guards, and whether each is in force on this machine."""
 
     callers = SHELL
+    result = Guards
 
     def run(self, caller: Caller) -> Reply:
         guards = guard_states(Catalog(caller.vault))
-        rows = [(g.state, g.effect, g.kind, g.pattern, g.project, g.note) for g in guards]
-        lines = (
-            table(("State", "Does", "On", "Pattern", "Project", "Note"), rows)
-            if rows
-            else ["There is no guard."]
-        )
-        return Reply(lines, ({"guards": guards},))
+        if not guards:
+            return Reply(["There is no guard."], Guards([]))
+        rows = [
+            (guard.state, guard.effect, guard.kind, guard.pattern, guard.project, guard.note)
+            for guard in guards
+        ]
+        lines = table(("State", "Does", "On", "Pattern", "Project", "Note"), rows)
+        return Reply(lines, Guards(guards))
 
 
 @dataclass(frozen=True)
 class ApproveGuard(Operation):
     """Put a note's guards in force on this machine, as they are now."""
 
-    note: Note
+    note: NoteName
 
     callers = USER
     writers = USER
+    result = (Guarded, Receipt)
 
     def run(self, caller: Caller) -> Reply:
         _refuse_an_agent(caller)
         guarded, receipt = approve_guards(caller.vault, self.note, caller.consent)
-        return Reply(
-            [
-                *(guarded.changes or ["They are in force already."]),
-                *finding_lines(guarded.findings),
-            ],
-            (guarded,),
-            receipt,
-        )
+        lines = list(guarded.changes) or ["They are in force already."]
+        lines += finding_lines(guarded.findings)
+        return Reply(lines, guarded, receipt)
 
 
 @dataclass(frozen=True)
 class RemoveGuard(Operation):
     """Remove a note's guards, from the note and from this machine."""
 
-    note: Note
+    note: NoteName
 
     callers = USER
     writers = USER
+    result = (Guarded, Receipt)
 
     def run(self, caller: Caller) -> Reply:
         _refuse_an_agent(caller)
         guarded, receipt = remove_guards(caller.vault, self.note, caller.consent)
-        return Reply([f"Removed the guards of {guarded.note}"], (guarded,), receipt)
+        return Reply([f"Removed the guards of {guarded.note}"], guarded, receipt)
 
 
 @dataclass(frozen=True)
@@ -122,29 +137,36 @@ class TryGuards(Operation):
     path: Annotated[str | None, Parameter(SHELL, "A file.", "PATH")] = None
 
     callers = SHELL
+    result = Tried
 
     def run(self, caller: Caller) -> Reply:
-        _one_of(self.command, self.path)
-        vault, paths = caller.vault, [self.path] if self.path else []
-        met = guards_met(
-            approved_guards(vault.root),
-            self.command or "",
-            paths,
-            str(Path.cwd()),
-            lambda folder: list(map(project_key, projects_here(caller, vault, Path(folder)))),
-        )
-        decision = met[0]["effect"] if met else "allow"
-        line, note = decision, None
-        if met and may_quote(met[0], vault.listener, fresh_memos(vault)):
-            note = met[0]["note"]
-            line = f"{decision}: {met[0]['text']} ({note})"
-        return Reply([line], ({"decision": decision, "note": note},))
+        _command_or_path(self.command, self.path)
+        vault = caller.vault
+        paths = []
+        if self.path:
+            paths.append(self.path)
+
+        def projects_of(folder: str) -> list[str]:
+            return [project_key(name) for name in projects_here(caller, vault, Path(folder))]
+
+        guards = approved_guards(vault.root)
+        met = guards_met(guards, self.command or "", paths, str(Path.cwd()), projects_of)
+        if not met:
+            return Reply(["allow"], Tried("allow", None))
+        guard = met[0]
+        effect = guard["effect"]
+        if not may_quote(guard, vault.listener, fresh_memos(vault)):
+            return Reply([effect], Tried(effect, None))
+        return Reply([f"{effect}: {guard['text']} ({guard['note']})"], Tried(effect, guard["note"]))
 
 
-def _one_of(command: str | None, path: str | None) -> tuple[str, str]:
+def _command_or_path(command: str | None, path: str | None) -> tuple[str, str]:
+    """Checks that exactly one of the two options is given, and returns its name and its value."""
     if bool(command) == bool(path):
         raise AkmError("usage", "Give either --command or --path.")
-    return ("command", command) if command else ("path", path or "")
+    if command:
+        return "command", command
+    return "path", path or ""
 
 
 def _refuse_an_agent(caller: Caller) -> None:

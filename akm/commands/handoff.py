@@ -3,11 +3,33 @@ from typing import Annotated
 
 from akm.calling.caller import Caller
 from akm.calling.operation import Group, Operation, Reply
+from akm.calling.results import NotePath
 from akm.calling.views import view
-from akm.display import table
-from akm.parameters import ANYONE, Parameter
+from akm.changes.transaction import Receipt
+from akm.display import (
+    table,
+)
+from akm.parameters import (
+    ANYONE,
+    Parameter,
+)
 from akm.routing.handoffs import mark_done, open_handoffs
 from akm.text import gist
+
+_TEXT_WIDTH = 60
+
+
+@dataclass(frozen=True)
+class Handoff:
+    path: str
+    project: str | None
+    by: str | None
+    date: str
+
+
+@dataclass(frozen=True)
+class OpenHandoffs:
+    open: list[Handoff]
 
 
 @dataclass(frozen=True)
@@ -17,23 +39,20 @@ class ListHandoffs(Operation):
     project: Annotated[str | None, Parameter(ANYONE, "Only this project's.", "NAME")] = None
 
     callers = ANYONE
+    result = OpenHandoffs
 
     def run(self, caller: Caller) -> Reply:
-        memos = open_handoffs(view(caller, self.project), self.project)
-        rows = [
-            (m.date, m.project or None, m.by or None, m.path, gist.shorten(m.text, 60))
-            for m in memos
-        ]
-        found = [
-            {"path": m.path, "project": m.project or None, "by": m.by or None, "date": m.date}
-            for m in memos
-        ]
-        lines = (
-            table(("Date", "Project", "By", "Handoff", "Says"), rows)
-            if rows
-            else ["No handoff is open."]
-        )
-        return Reply(lines, ({"open": found},))
+        handoffs = []
+        rows = []
+        for memo in open_handoffs(view(caller, self.project), self.project):
+            handoff = Handoff(memo.path, memo.project or None, memo.by or None, memo.date)
+            handoffs.append(handoff)
+            says = gist.shorten(memo.text, _TEXT_WIDTH)
+            rows.append((handoff.date, handoff.project, handoff.by, handoff.path, says))
+        if not handoffs:
+            return Reply(["No handoff is open."], OpenHandoffs([]))
+        lines = table(("Date", "Project", "By", "Handoff", "Says"), rows)
+        return Reply(lines, OpenHandoffs(handoffs))
 
 
 @dataclass(frozen=True)
@@ -44,10 +63,11 @@ class FinishHandoff(Operation):
 
     callers = ANYONE
     writers = ANYONE
+    result = (NotePath, Receipt)
 
     def run(self, caller: Caller) -> Reply:
         path, receipt = mark_done(caller.vault, self.note, caller.consent)
-        return Reply([f"Done: {path}"], ({"path": path},), receipt)
+        return Reply([f"Done: {path}"], NotePath(path), receipt)
 
 
 COMMAND = Group(

@@ -5,23 +5,36 @@ from typing import Annotated
 
 from akm.calling.caller import Caller
 from akm.calling.operation import Operation, Reply
-from akm.calling.options import For, Shared
+from akm.calling.options import (
+    For,
+    Shared,
+)
 from akm.calling.views import view
-from akm.display import table
-from akm.parameters import ANYONE, Parameter
+from akm.display import (
+    table,
+)
+from akm.parameters import (
+    ANYONE,
+    Parameter,
+)
 from akm.search.search import layer_named
 from akm.text import gist
 from akm.vault.audience import Origin
 from akm.vault.cache.memo_store import fresh_memos
+from akm.vault.cache.memos import Memo
 from akm.vault.cache.usage import Usage
 from akm.vault.naming import project_key
+from akm.vault.note import stem_of
 
 _SHOWN = 40
+_DESCRIPTION_LENGTH = 160
+_DESCRIPTION_WIDTH = 60
+_DAYS_IN_A_CENTURY = 36500
 
 
 @dataclass(frozen=True)
-class Listed:
-    """`uses` counts the sessions that were given it, and the times that it was read, on this machine."""
+class ListedNote:
+    """One note or item. `uses` counts how often it was given or read on this machine."""
 
     path: str
     item: str | None
@@ -35,7 +48,12 @@ class Listed:
 
 
 @dataclass(frozen=True)
-class List(Operation):
+class ListedNotes:
+    notes: list[ListedNote]
+
+
+@dataclass(frozen=True)
+class ListNotes(Operation):
     """List what was saved: newest first, by whom, and how often it was used.
 
     akm list --since 7
@@ -50,7 +68,8 @@ class List(Operation):
     project: Annotated[str | None, Parameter(ANYONE, "Only this project's.", "NAME")] = None
     by: Annotated[str | None, Parameter(ANYONE, "Only what this runtime wrote.", "RUNTIME")] = None
     since: Annotated[
-        int | None, Parameter(ANYONE, "Only from the last days.", "DAYS", bounds=(0, 36500))
+        int | None,
+        Parameter(ANYONE, "Only from the last days.", "DAYS", bounds=(0, _DAYS_IN_A_CENTURY)),
     ] = None
     unused: Annotated[
         bool, Parameter(ANYONE, "Only what no session was given, and nobody read.")
@@ -59,55 +78,70 @@ class List(Operation):
     for_: For = None
 
     callers = ANYONE
+    result = ListedNotes
 
     def run(self, caller: Caller) -> Reply:
         vault = view(caller, self.project, shared=self.shared, for_=self.for_)
-        uses, layer = Usage(vault.root).counts(), self.layer and layer_named(self.layer)
-        first_day = "" if self.since is None else str(date.today() - timedelta(self.since))
-        notes = [
-            Listed(
-                memo.path,
-                memo.item,
-                gist.shorten(memo.text, 160),
-                memo.by or None,
-                memo.date or None,
-                uses.get(memo.address, 0),
-                memo.origin,
-                memo.audience,
-                memo.project or None,
-            )
-            for memo in sorted(
-                fresh_memos(vault).all(), key=lambda m: (m.date, m.path, m.line), reverse=True
-            )
-            if not memo.target  # a pin
-            and memo.date >= first_day
-            and layer in (None, memo.layer)
-            and self.type in (None, memo.type, memo.kind)
-            and self.by in (None, memo.by)
-            and (not self.project or memo.project == project_key(self.project))
-            and not (self.unused and memo.address in uses)
-        ]
-        return Reply(_lines(notes), ({"notes": notes},))
+        uses = Usage(vault.root).counts()
+        memos = self._filtered(list(fresh_memos(vault).all()))
+        if self.unused:
+            memos = [memo for memo in memos if memo.address not in uses]
+        memos.sort(key=lambda memo: (memo.date, memo.path, memo.line), reverse=True)
+        notes = [_listed(memo, uses.get(memo.address, 0)) for memo in memos]
+        return Reply(_lines(notes), ListedNotes(notes))
+
+    def _filtered(self, memos: list[Memo]) -> list[Memo]:
+        """Leaves out the pins, and all of another layer, type, project, writer or time."""
+        memos = [memo for memo in memos if not memo.target]
+        if self.layer is not None:
+            layer = layer_named(self.layer)
+            memos = [memo for memo in memos if memo.layer == layer]
+        if self.type is not None:
+            memos = [memo for memo in memos if self.type in (memo.type, memo.kind)]
+        if self.project:
+            project = project_key(self.project)
+            memos = [memo for memo in memos if memo.project == project]
+        if self.by is not None:
+            memos = [memo for memo in memos if memo.by == self.by]
+        if self.since is not None:
+            first_day = str(date.today() - timedelta(days=self.since))
+            memos = [memo for memo in memos if memo.date >= first_day]
+        return memos
 
 
-def _lines(notes: list[Listed]) -> Iterator[str]:
-    names = (
-        note.path.rpartition("/")[2][:-3] + (f"#^{note.item}" if note.item else "")
-        for note in notes
+def _listed(memo: Memo, uses: int) -> ListedNote:
+    return ListedNote(
+        path=memo.path,
+        item=memo.item,
+        description=gist.shorten(memo.text, _DESCRIPTION_LENGTH),
+        by=memo.by or None,
+        date=memo.date or None,
+        uses=uses,
+        origin=memo.origin,
+        audience=memo.audience,
+        project=memo.project or None,
     )
-    rows = [
-        (n.date, _writer(n), n.audience, n.uses, name, gist.shorten(n.description, 60))
-        for n, name in zip(notes[:_SHOWN], names, strict=False)
-    ]
-    yield from (
-        table(("Date", "By", "For", "Uses", "Note", "Says"), rows) if rows else ["Nothing fits."]
-    )
+
+
+def _lines(notes: list[ListedNote]) -> Iterator[str]:
+    if not notes:
+        yield "Nothing fits."
+        return
+    rows = [_row(note) for note in notes[:_SHOWN]]
+    yield from table(("Date", "By", "For", "Uses", "Note", "Says"), rows)
     if len(notes) > _SHOWN:
         yield f"… and {len(notes) - _SHOWN:,} more; --json has them all"
 
 
-def _writer(note: Listed) -> str:
-    return note.by if note.by and note.origin == "agent" else note.origin
+def _row(note: ListedNote) -> list[object]:
+    writer: str = note.origin
+    if note.by and note.origin == "agent":
+        writer = note.by
+    name = stem_of(note.path)
+    if note.item:
+        name += f"#^{note.item}"
+    says = gist.shorten(note.description, _DESCRIPTION_WIDTH)
+    return [note.date, writer, note.audience, note.uses, name, says]
 
 
-COMMAND = List
+COMMAND = ListNotes

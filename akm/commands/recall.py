@@ -3,13 +3,40 @@ from typing import Annotated
 
 from akm.calling.caller import Caller
 from akm.calling.operation import Operation, Reply
-from akm.calling.options import For, Shared
+from akm.calling.options import (
+    For,
+    Project,
+    Shared,
+)
+from akm.calling.reading import read_input
 from akm.calling.views import view
-from akm.parameters import ANYONE, Parameter
+from akm.parameters import (
+    ANYONE,
+    Parameter,
+)
 from akm.recall.lasting_phrases import correction_in
 from akm.recall.recall import best_for, recall, text_for
 from akm.text.decoding import decode
+from akm.vault.audience import Origin
 from akm.vault.cache.memo_store import fresh_memos
+
+
+@dataclass(frozen=True)
+class RecalledNote:
+    path: str
+    item: str | None
+    text: str
+    score: float
+    origin: Origin
+
+
+@dataclass(frozen=True)
+class Recalled:
+    """`text` is what a session is given. `correction` says whether the prompt reads as one."""
+
+    results: list[RecalledNote]
+    text: str
+    correction: bool
 
 
 @dataclass(frozen=True)
@@ -20,44 +47,42 @@ class Recall(Operation):
     """
 
     prompt: Annotated[str, Parameter(ANYONE, "The user's request, as they put it.", form="words")]
-    project: Annotated[str | None, Parameter(ANYONE, "Default: this folder's.", "NAME")] = None
+    project: Project = None
     session: Annotated[str | None, Parameter(ANYONE, "Skip what this session has had.", "ID")] = (
         None
     )
     shared: Shared = False
     for_: For = None
 
-    advice = "Call it before a task."
-
     callers = ANYONE
+    advice = "Call it before a task."
+    result = Recalled
 
     def run(self, caller: Caller) -> Reply:
         vault = view(caller, self.project, shared=self.shared, for_=self.for_, as_session=True)
-        prompt = (
-            decode(piped).text
-            if self.prompt == "-" and (piped := caller.terminal.read_stdin())
-            else self.prompt
-        )
+        prompt = self._read_prompt(caller)
         memos = fresh_memos(vault)
         if self.for_:  # the user only looks, so nothing counts as used
             found = best_for(memos, vault.root, prompt)
         else:
             found = recall(memos, vault.root, prompt, session=self.session)
-        results = [
-            {
-                "path": memo.path,
-                "item": memo.item,
-                "text": memo.text,
-                "score": score,
-                "origin": memo.origin,
-            }
+        notes = [
+            RecalledNote(memo.path, memo.item, memo.text, score, memo.origin)
             for memo, score in found
         ]
-        text = text_for(found)
-        return Reply(
-            [text] if text else [],
-            ({"results": results, "text": text, "correction": bool(correction_in(prompt))},),
-        )
+        recalled = Recalled(notes, text_for(found), bool(correction_in(prompt)))
+        if not recalled.text:
+            return Reply([], recalled)
+        return Reply([recalled.text], recalled)
+
+    def _read_prompt(self, caller: Caller) -> str:
+        """Returns the prompt, which comes on stdin if it was given as `-`."""
+        if self.prompt != "-":
+            return self.prompt
+        stdin = caller.terminal.stdin()
+        if stdin is None:
+            return self.prompt
+        return decode(read_input(stdin, "<stdin>")).text
 
 
 COMMAND = Recall

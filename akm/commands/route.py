@@ -1,29 +1,44 @@
-import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
-from typing import Annotated, Any, BinaryIO
+from typing import Annotated, BinaryIO
 
+from akm.calling.batch import requests_in
 from akm.calling.caller import Caller
 from akm.calling.operation import Operation, Reply
 from akm.calling.surroundings import around
 from akm.calling.text import Draft, text_in, with_text
 from akm.changes.transaction import Receipt
-from akm.display import style
+from akm.display import (
+    style,
+)
 from akm.errors import AkmError, RefusedError
-from akm.parameters import ANYONE, USER, Parameter, declared
+from akm.parameters import (
+    ANYONE,
+    USER,
+    Parameter,
+)
 from akm.recall.sayings import Sayings
+from akm.routing.classifier import DISCARD
 from akm.routing.request import Request, Routed, RouteOptions
 from akm.routing.route import Settle, refused, route
-from akm.text.decoding import MAX_BYTES, decode
 from akm.vault.audience import MINE
+
+_LAYERS_OF_RULES = ("context", "operational-memory", "evaluation")
+_LEAST_SCORE_SHOWN = 0.05
+_VERBS = {
+    "filed": "Filed in",
+    "appended": "Added to",
+    "duplicate": "Already in",
+    "inbox": "Unsure; kept in",
+}
 
 
 @dataclass(frozen=True, kw_only=True)
 class Route(RouteOptions, Operation):
-    """File a text in the layer where it belongs.
+    """Save a text, in the layer where it belongs.
 
     akm route --as preference "Use metric units."
     akm route --as procedure --file release.md
@@ -31,9 +46,11 @@ class Route(RouteOptions, Operation):
     """
 
     draft: Draft = None
-    file: Annotated[BinaryIO | None, Parameter(USER, "Read the text from this file.")] = None
+    file: Annotated[BinaryIO | None, Parameter(USER, "Read the text from this file.", "FILE")] = (
+        None
+    )
     batch: Annotated[
-        BinaryIO | None, Parameter(USER, 'JSON Lines: {"text": …} and options as keys.')
+        BinaryIO | None, Parameter(USER, 'JSON Lines: {"text": …} and options as keys.', "FILE")
     ] = None
     ask: Annotated[str | None, Parameter(USER, "When unsure, ask this runtime.", "RUNTIME")] = None
 
@@ -42,98 +59,98 @@ class Route(RouteOptions, Operation):
     advice = (
         "Use it to save anything lasting, say what that is with `as`, and give a cue with `when`."
     )
+    result = (Routed, Receipt)
 
     def run(self, caller: Caller) -> Iterator[Reply]:
-        if (self.text != "-") + sum(map(bool, (self.file, self.batch, self.draft))) > 1:
+        given = [self.text != "-", bool(self.file), bool(self.batch), bool(self.draft)]
+        if given.count(True) > 1:
             raise AkmError("usage", "Give one of TEXT, --file, --draft and --batch.")
-        vault = caller.vault
-        given = self.request(caller.identity.runtime, around(caller))
-        requests = list(_batch(given, self.batch)) if self.batch else [self._single(given, caller)]
-        settle = self._settler(caller, [each for each in requests if isinstance(each, Request)])
-        for request in requests:
-            try:
-                if isinstance(request, AkmError):
-                    raise request
-                routed, receipt = route(vault, request, caller.consent, settle)
-            except AkmError as error:
-                if not self.batch and not isinstance(error, RefusedError):
-                    raise
-                routed, receipt = refused(error), Receipt(dry_run=caller.dry_run)
-            is_saved = receipt.change and routed.layer and not vault.listener.in_group
-            if is_saved and isinstance(request, Request):
-                is_rule = routed.layer in ("context", "operational-memory", "evaluation")
-                with suppress(OSError):  # a sandbox may not let it write the state folder
-                    Sayings(vault.root).answer(request.text, request.by, is_rule=is_rule)
-            if receipt.change and isinstance(request, Request) and request.supersedes:
-                from akm.guards.states import withdrawn_advice
+        request = self.request(caller.identity.runtime, around(caller))
+        if self.batch:
+            yield from self._route_batch(caller, requests_in(self.batch, request))
+            return
+        try:
+            request = self._with_its_text(request, caller)
+        except RefusedError as refusal:
+            yield _refusal(caller, refusal)
+            return
+        settle = self._settler(caller, [request])
+        try:
+            yield _route(caller, request, settle)
+        except RefusedError as refusal:
+            yield _refusal(caller, refusal)
 
-                routed = replace(routed, advice=[*routed.advice, *withdrawn_advice(vault)])
-            yield Reply(routed_lines(routed), (routed,), receipt, routed.outcome == "refused")
+    def _with_its_text(self, request: Request, caller: Caller) -> Request:
+        """Fills in the text of a single request, from wherever the caller said that it is."""
+        if self.file is None:
+            return with_text(request, self.draft, caller)
+        request = replace(request, text=text_in(self.file, self.file.name))
+        path = Path(self.file.name)
+        if path.is_file():
+            return replace(request, file=str(path.absolute()))
+        return request
+
+    def _route_batch(
+        self, caller: Caller, lines: Iterable[Request | RefusedError]
+    ) -> Iterator[Reply]:
+        """Answers each line of a batch in turn. A line that fails does not stop the rest."""
+        settle = None
+        if self.ask:
+            lines = list(lines)
+            settle = self._settler(caller, [line for line in lines if isinstance(line, Request)])
+        for line in lines:
+            if isinstance(line, RefusedError):
+                yield _refusal(caller, line)
+                continue
+            try:
+                yield _route(caller, line, settle)
+            except AkmError as error:
+                yield _refusal(caller, error)
 
     def _settler(self, caller: Caller, requests: list[Request]) -> Settle | None:
-        if not self.ask:
-            if not caller.may_ask or len(requests) != 1:
-                return None
+        """Picks who decides where the router is unsure: a runtime, the person, or nobody."""
+        if self.ask:
+            from akm.routing.ask import Asker, unsure_subjects
+
+            asker = Asker(caller.vault, self.ask)
+            asker.prepare(unsure_subjects(caller.vault, requests))
+            return asker.answered
+        if caller.may_ask:
             from akm.calling.choosing import choose_kind
 
             return partial(choose_kind, caller.terminal)
-        from akm.routing.ask import Asker, unsure_subjects
-
-        asker = Asker(caller.vault, self.ask)
-        asker.prepare(unsure_subjects(caller.vault, requests))
-        return asker.answered
-
-    def _single(self, given: Request, caller: Caller) -> Request | AkmError:
-        try:
-            if self.file is None:
-                return with_text(given, self.draft, caller)
-            path, content = Path(self.file.name), self.file.read(2 * MAX_BYTES + 1)
-            origin = str(path.absolute()) if path.is_file() else None
-            return replace(given, text=text_in(content, self.file.name), file=origin)
-        except RefusedError as refusal:
-            return refusal
+        return None
 
 
-def _batch(given: Request, batch: BinaryIO) -> Iterator[Request | AkmError]:
-    for number, line in enumerate(decode(batch.read(), batch.name).text.split("\n"), 1):
-        try:
-            yield from [replace(given, **_options_in(line))] if line.strip() else []
-        except ValueError as error:
-            yield RefusedError("batch-invalid", f"{batch.name}:{number} {error}")
+def _route(caller: Caller, request: Request, settle: Settle | None) -> Reply:
+    """Files one text, and marks the correction that it answers, if there is one."""
+    vault = caller.vault
+    routed, receipt = route(vault, request, caller.consent, settle)
+    if receipt.change and routed.layer and not vault.listener.in_group:
+        is_rule = routed.layer in _LAYERS_OF_RULES
+        with suppress(OSError):  # a sandbox may not let it write the state folder
+            Sayings(vault.root).answer(request.text, request.by, is_rule=is_rule)
+    if receipt.change and request.supersedes:
+        from akm.guards.states import withdrawn_advice
+
+        routed = replace(routed, advice=[*routed.advice, *withdrawn_advice(vault)])
+    return Reply(routed_lines(routed), routed, receipt, failed=routed.outcome == "refused")
 
 
-def _options_in(line: str) -> dict[str, Any]:
-    keys = {each.name: each for each in declared(RouteOptions, USER)}
-    shape = 'cannot be read. Write {"text": "…"}, with options as text and flags as true or false.'
-    try:
-        row = {key.replace("-", "_"): value for key, value in json.loads(line).items()}
-    except (ValueError, AttributeError, RecursionError):
-        raise ValueError(shape) from None
-    if unknown := sorted(row.keys() - keys.keys()):
-        raise ValueError(f"has the unknown key {', '.join(unknown)}. Use {', '.join(keys)}.")
-    given = {key: value for key, value in row.items() if value is not None}
-    if "text" not in given or not all(isinstance(v, keys[k].kind) for k, v in given.items()):
-        raise ValueError(shape)
-    return {keys[key].field: value for key, value in given.items()}
+def _refusal(caller: Caller, error: AkmError) -> Reply:
+    """Replies that a text was refused, in the same form as for a text that was filed."""
+    routed = refused(error)
+    return Reply(routed_lines(routed), routed, Receipt(dry_run=caller.dry_run), failed=True)
 
 
 def routed_lines(routed: Routed) -> Iterator[str]:
+    """Says where a text went and why, and what the caller may want to do next."""
     if routed.outcome == "refused":
         yield f"Refused. {routed.reasons[0]}"
         return
-    verbs = {
-        "filed": "Filed in",
-        "appended": "Added to",
-        "duplicate": "Already in",
-        "inbox": "Unsure; kept in",
-    }
-    is_proposal = routed.outcome == "inbox" and routed.confidence == 1
-    yield (
-        f"{'Proposed in' if is_proposal else verbs[routed.outcome]} {style(routed.path, bold=True)}"
-        + (f"#^{routed.item}" if routed.item else "")
-    )
-    scores = ", ".join(f"{c.layer} {c.score:.0%}" for c in routed.candidates if 0.05 <= c.score < 1)
-    yield f"  why: {'; '.join(routed.reasons)}" + (f" ({scores})" if scores else "")
+    yield _headline(routed)
+    yield f"  why: {'; '.join(routed.reasons)}"
+    yield from _other_layers(routed)
     if routed.project:
         yield f"  project: {routed.project}"
     if routed.audience != MINE:
@@ -146,8 +163,35 @@ def routed_lines(routed: Routed) -> Iterator[str]:
         yield f'  similar: "{similar.text}"'
         yield f"           To join them, undo this, then {similar.into}"
         yield f"           or, to retire that text: {similar.supersedes}"
-    yield from (f'  conflicts with: "{older.text}"' for older in routed.conflicts[:-1])
-    yield from (f"  {advice}" for advice in routed.advice)
+    for older in routed.conflicts[:-1]:  # the last is the new text itself
+        yield f'  conflicts with: "{older.text}"'
+    for advice in routed.advice:
+        yield f"  {advice}"
+
+
+def _headline(routed: Routed) -> str:
+    verb = _VERBS[routed.outcome]
+    if routed.outcome == "inbox" and routed.confidence == 1:
+        verb = "Proposed in"
+    headline = f"{verb} {style(routed.path, bold=True)}"
+    if routed.item:
+        headline += f"#^{routed.item}"
+    return headline
+
+
+def _other_layers(routed: Routed) -> Iterator[str]:
+    """Names the layers that the router weighed and did not choose. The JSON has their scores."""
+    layers = []
+    for candidate in routed.candidates:
+        is_guess = _LEAST_SCORE_SHOWN <= candidate.score < 1
+        if is_guess and candidate.layer not in (routed.layer, DISCARD):
+            layers.append(candidate.layer)
+    if not layers:
+        return
+    if routed.outcome == "inbox":
+        yield f"  It may belong in the layer {' or '.join(layers)}."
+    else:
+        yield f"  Less likely, it belongs in the layer {' or '.join(layers)}."
 
 
 COMMAND = Route

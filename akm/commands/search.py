@@ -14,6 +14,11 @@ from akm.vault.audience import Listener
 
 
 @dataclass(frozen=True)
+class Hits:
+    results: list[Hit]
+
+
+@dataclass(frozen=True)
 class Search(Operation):
     """Find notes, by words or by a plain question.
 
@@ -21,7 +26,7 @@ class Search(Operation):
     akm search 배포 규칙 --layer procedure
     """
 
-    query: Annotated[str, Parameter(ANYONE, form="words")]
+    query: Annotated[str, Parameter(ANYONE, "Words, or a plain question.", form="words")]
     layer: Annotated[str | None, Parameter(ANYONE, "Only this layer.")] = None
     tag: Annotated[str | None, Parameter(ANYONE, "Only notes with this tag.")] = None
     project: Annotated[str | None, Parameter(ANYONE, "Only this project's notes.", "NAME")] = None
@@ -29,11 +34,11 @@ class Search(Operation):
     everything: Annotated[
         bool, Parameter(ANYONE, "Archived and superseded notes too.", name="all")
     ] = False
-
     shared: Shared = False
     for_: For = None
 
     callers = ANYONE
+    result = Hits
 
     def run(self, caller: Caller) -> Reply:
         vault = view(caller, self.project, shared=self.shared, for_=self.for_)
@@ -46,13 +51,16 @@ class Search(Operation):
             limit=self.limit,
             everything=self.everything,
         )
-        return Reply(_lines(hits, vault.listener), ({"results": hits},))
+        return Reply(_lines(hits, vault.listener), Hits(hits))
 
 
 def _lines(hits: list[Hit], listener: Listener) -> Iterator[str]:
     for hit in hits:
-        mark = f" {AGENTS_MARK}" if hit.origin == "agent" else ""
-        yield f"{style(f'{hit.path}:{hit.line}', bold=True)}  {hit.description}{mark}"
+        place = style(f"{hit.path}:{hit.line}", bold=True)
+        headline = f"{place}  {hit.description}"
+        if hit.origin == "agent":
+            headline += f" {AGENTS_MARK}"
+        yield headline
         if not hit.snippet.startswith(hit.description.rstrip("…")):
             yield f"    {hit.snippet}"
     if not hits:

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from akm.calling.caller import Caller
 from akm.calling.operation import Operation, Reply
-from akm.calling.options import Shared
+from akm.calling.options import Project, Shared
 from akm.calling.views import view
 from akm.display import style
 from akm.parameters import ANYONE, Parameter
@@ -28,15 +28,15 @@ class Show(Operation):
     note: Annotated[
         str, Parameter(ANYONE, "A path, a stem, stem#heading or stem#^id.", form="argument")
     ]
-
-    project: Annotated[str | None, Parameter(ANYONE, "Default: this folder's.", "NAME")] = None
+    project: Project = None
     shared: Shared = False
 
     callers = ANYONE
+    result = Shown
 
     def run(self, caller: Caller) -> Reply:
         shown = show(view(caller, self.project, shared=self.shared), self.note)
-        return Reply(_lines(shown), (shown,))
+        return Reply(_lines(shown), shown)
 
 
 def _lines(shown: Shown) -> Iterator[str]:
@@ -49,7 +49,8 @@ def _lines(shown: Shown) -> Iterator[str]:
     if shown.backlinks:
         yield ""
         yield "Linked from:"
-        yield from (f"  {link.path}:{link.line}" for link in shown.backlinks)
+    for link in shown.backlinks:
+        yield f"  {link.path}:{link.line}"
 
 
 COMMAND = Show

@@ -3,8 +3,9 @@ from typing import Annotated, Literal
 
 from akm.calling.caller import Caller
 from akm.calling.operation import Operation, Reply
+from akm.changes.transaction import Receipt
 from akm.learnback.claims import COLUMNS
-from akm.learnback.verify import Judgement, verify
+from akm.learnback.verify import Judgement, Verified, verify
 from akm.parameters import ANYONE, Parameter
 
 Verdict = Literal["pass", "pass_with_note", "hold", "fail", "not_tested"]
@@ -19,7 +20,7 @@ class Verify(Operation):
     """
 
     note: Annotated[str, Parameter(ANYONE, "A path or a stem.", form="argument")]
-    verdict: Annotated[Verdict, Parameter(ANYONE)]
+    verdict: Annotated[Verdict, Parameter(ANYONE, "What the check showed.")]
     evidence: Annotated[str, Parameter(ANYONE, "For a procedure: expected against actual.", "TEXT")]
     tier: Annotated[
         int | None,
@@ -31,17 +32,25 @@ class Verify(Operation):
 
     callers = ANYONE
     writers = ANYONE
+    result = (Verified, Receipt)
 
     def run(self, caller: Caller) -> Reply:
-        by = "" if caller.identity.is_person else caller.identity.runtime or "agent"
-        judgement = Judgement(self.verdict, self.evidence, by, self.tier, self.claims)
-        result, receipt = verify(caller.vault, self.note, judgement, caller.consent)
-        lines = [f"Recorded in {result.path}", f"  {result.note} is {result.trust or 'as it was'}"]
-        if by and self.verdict.startswith("pass"):
+        agent = ""
+        if not caller.identity.is_person:
+            agent = caller.identity.runtime or "agent"
+        judgement = Judgement(self.verdict, self.evidence, agent, self.tier, self.claims)
+        verified, receipt = verify(caller.vault, self.note, judgement, caller.consent)
+        lines = [f"Recorded in {verified.path}"]
+        lines.append(f"  {verified.note} is {verified.trust or 'as it was'}")
+        if agent and self.verdict.startswith("pass"):
             lines.append("  The pass is marked as an agent's. Only the user makes a skill of it.")
-        lines += [f"  Its claims are in {result.ledger}"] if result.ledger else []
-        lines += [f"  Learn Back is open: {result.failure}"] if result.failure else []
-        return Reply(lines, (result,), receipt)
+        if verified.ledger:
+            lines.append(f"  Its claims are in {verified.ledger}")
+        if verified.failure:
+            lines.append(
+                f"  The failure is recorded, and stays open until it is mended: {verified.failure}"
+            )
+        return Reply(lines, verified, receipt)
 
 
 COMMAND = Verify

@@ -35,11 +35,11 @@ _SCALARS = {
 
 def output_schema() -> str:
     """Writes the text of schema/output.schema.json."""
-    definitions = {"error": _reply_schema(Failed)}
+    definitions = {"error": reply_schema(Failed)}
     for shared, name in _SHARED.items():
         definitions[name] = _object_schema(_fields_of(shared))
     for name, description, result in _replies():
-        definitions[name] = {"description": description, **_reply_schema(result)}
+        definitions[name] = {"description": description, **reply_schema(result)}
     schema = {
         "$schema": "https://json-schema.org/draft/2020-12/schema",
         "title": "What akm prints with --json",
@@ -81,7 +81,7 @@ def _replies_of(name: str, operation: type[Operation]) -> Iterator[tuple[str, st
         yield f"{name}-{flag}", f"The reply with --{flag}.", result
 
 
-def _reply_schema(result: ResultType) -> Schema:
+def reply_schema(result: ResultType) -> Schema:
     """Describes one object that has the keys of all the types of a result."""
     parts = result
     if not isinstance(parts, tuple):

@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 
 import click
 
-from akm.findings import CODE_GROUPS
 from akm.calling.operation import Command, Door, Group, Operation, help_of
 from akm.cli.options import agent_options, common_options, parameter_for, writing_options
 from akm.commands import SECTIONS, command_named, commands_for
+from akm.findings import CODE_GROUPS
 from akm.parameters import Callers, Declared, declared
 
 _DOORS = {Callers.USER: "`akm`", Callers.AGENT: "`akm agent`", Callers.MCP: "MCP"}

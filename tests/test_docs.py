@@ -15,7 +15,7 @@ from tests.support.packages import CHECKOUT
 from tests.support.terminal import AKM, akm, call, git
 
 PAGES = sorted([*CHECKOUT.glob("*.md"), *CHECKOUT.glob("docs/*.md")])
-MANUAL = "\n".join(page.read_text() for page in PAGES)
+MANUAL = "\n".join(page.read_text() for page in PAGES if page.name != "commands.md")
 COMMANDS = [name for names in SECTIONS.values() for name in names]
 
 

@@ -1,7 +1,7 @@
 import shlex
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Literal, cast
 
 from akm.calling.caller import Caller
 from akm.calling.operation import Group, Operation, Reply
@@ -19,6 +19,7 @@ from akm.vault.cache.memo_store import fresh_memos
 from akm.vault.catalog import Catalog
 from akm.vault.naming import project_key
 
+Effect = Literal["allow", "remind", "block"]
 NoteName = Annotated[str, Parameter(SHELL, "A path, a stem or stem#^id.", form="argument")]
 
 
@@ -31,7 +32,7 @@ class Guards:
 class Tried:
     """What would happen to a call, and the note behind that if the caller may hear it."""
 
-    decision: Literal["allow", "remind", "block"]
+    decision: Effect
     note: str | None
 
 
@@ -154,7 +155,7 @@ class TryGuards(Operation):
         if not met:
             return Reply(["allow"], Tried("allow", None))
         guard = met[0]
-        effect = guard["effect"]
+        effect = cast(Effect, guard["effect"])
         if not may_quote(guard, vault.listener, fresh_memos(vault)):
             return Reply([effect], Tried(effect, None))
         return Reply([f"{effect}: {guard['text']} ({guard['note']})"], Tried(effect, guard["note"]))

@@ -13,9 +13,11 @@ from akm.findings import Cause
 from akm.learnback.alike import Alike
 from akm.learnback.closing import Closed, learn_close
 from akm.learnback.failures import Failure, learn_open, open_failures
+from akm.learnback.fingerprints import ADAPTERS
 from akm.parameters import ANYONE, Parameter
 from akm.recall.sayings import Sayings
 from akm.routing.request import CUE_HELP, Request
+from akm.vault.note import stem_of
 
 Prevention = Annotated[
     str | None, Parameter(ANYONE, "What to do from now on. Sessions get this line.", "TEXT")
@@ -79,7 +81,8 @@ class OpenFailure(Operation):
         verb = "Opened" if failure.occurrences == 1 else f"Occurrence {failure.occurrences} of"
         lines = [
             f"{verb} {failure.path}",
-            f"  It closes once this has changed: {', '.join(failure.targets)}",
+            f"  Next, fix the cause by changing {' or '.join(map(_in_words, failure.targets))}.",
+            f"  Then close it with `learn close {shlex.quote(stem_of(failure.path))}`.",
         ]
         lines += (
             [f"  It is kept for the project {failure.project}; --global keeps it for all."]
@@ -137,6 +140,15 @@ class CloseFailure(Operation):
         elif closed.what_changed:
             lines.append("  To tell sessions what to do instead, close it again with --prevention.")
         return Reply(lines, closed, receipt)
+
+
+def _in_words(target: str) -> str:
+    """Names what must change before a failure can close: a note, a folder's notes, or the blocks."""
+    if target == ADAPTERS:
+        return "akm's block in a runtime's entry file"
+    if target.endswith("/"):
+        return f"a note in {target}"
+    return target
 
 
 COMMAND = Group(

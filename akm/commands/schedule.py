@@ -1,5 +1,5 @@
 from dataclasses import dataclass
-from typing import Annotated
+from typing import Annotated, TypedDict
 
 from akm.calling.caller import Caller
 from akm.calling.operation import Group, Operation, Reply
@@ -13,6 +13,17 @@ from akm.parameters import USER, Parameter
 With = Annotated[
     str | None, Parameter(USER, "The scheduler. Default: the best at hand.", choices=SCHEDULERS)
 ]
+
+
+class LastRun(TypedDict):
+    time: str
+    result: str
+
+
+class WithLastRun(TypedDict):
+    """The keys of the daily job's own record that a reply promises."""
+
+    last_run: LastRun | None
 
 
 @dataclass(frozen=True)
@@ -30,7 +41,7 @@ class InstallJob(Operation):
     ] = False
 
     writers = USER
-    result = Schedule
+    result = (Schedule, WithLastRun)
 
     def run(self, caller: Caller) -> Reply:
         vault = None  # the job follows the default vault, unless one is named
@@ -55,7 +66,7 @@ class RemoveJob(Operation):
     with_: With = None
 
     writers = USER
-    result = Schedule
+    result = (Schedule, WithLastRun)
 
     def run(self, caller: Caller) -> Reply:
         receipt = schedule.remove(self.with_, caller.consent)
@@ -69,7 +80,7 @@ class ShowJob(Operation):
 
     with_: With = None
 
-    result = Schedule
+    result = (Schedule, WithLastRun)
 
     def run(self, caller: Caller) -> Reply:
         state = schedule.status(self.with_)

@@ -14,59 +14,80 @@ from akm.store.records import Heartbeat, ScheduledJob, Time
 from akm.text import gist
 
 _MISSED_AFTER = timedelta(hours=36)
+_COMPLAINT_CHARACTERS = 300
+REINSTALL = "akm schedule install"
 
 
 def scheduled() -> ScheduledJob:
-    """The record of the installed job. Empty with none."""
+    """Reads the record of the installed job, which is empty if there is none."""
     return records.scheduled_job().read()
 
 
-def _time(text: str) -> datetime:
-    return datetime.fromisoformat(text).astimezone()
-
-
 def last_run() -> dict[str, Any] | None:
+    """Reads when the daily job last ran, and how it ended. Returns None if it never has."""
     return dict(records.heartbeat().read()) or None
 
 
 def beat(result: str, details: Heartbeat | None = None) -> None:
+    """Records that the daily job has got as far as `result`."""
     record: Heartbeat = {"time": now(), "result": result}
     record.update(details or {})
     records.heartbeat().write(record)
 
 
 def now() -> Time:
+    """Returns the local time as it is stored, to the second and with its offset."""
     return Time(datetime.now().astimezone().isoformat(timespec="seconds"))
 
 
 def log_file() -> Path:
-    """What the job wrote to stderr, for a scheduler that keeps no log of its own."""
+    """Names the file that takes the job's stderr, for a scheduler that keeps no log of its own."""
     return state_folder() / "schedule.log"
 
 
 def dead_job(program: str) -> Finding:
+    """Reports that the daily job names a program which is gone."""
     message = f"the daily audit names {program}, which is not there any more"
     return report("schedule-silent", message, fix="akm audit --fix")
 
 
 def check_heartbeat() -> Iterator[Finding]:
-    record = scheduled()
-    if not (installed := record.get("installed")):
+    """Reports a daily job whose program is gone, that could not start, or that has stopped running."""
+    job = scheduled()
+    if not job.get("installed"):
         return
-    ran = (last_run() or {}).get("time")
-    latest = max(_time(time) for time in (installed, ran) if time)
-    if (program := record.get("program")) and not os.path.exists(program):
+    program = job.get("program")
+    if program and not os.path.exists(program):
         yield dead_job(program)
-    elif (not ran or _time(ran) < latest) and (complaint := _last_complaint(latest)):
+        return
+    installed = _parsed(job["installed"])
+    ran = records.heartbeat().read().get("time")
+    latest = installed
+    if ran:
+        latest = max(installed, _parsed(ran))
+    has_run = ran is not None and _parsed(ran) >= installed
+    complaint = _last_complaint(since=latest)
+    if complaint and not has_run:
         message = f"the daily audit could not start: {complaint}"
-        yield report("schedule-silent", message, log_file(), fix="akm schedule install")
+        yield report("schedule-silent", message, log_file(), fix=REINSTALL)
     elif datetime.now().astimezone() - latest > _MISSED_AFTER:
-        message = f"the daily audit has not run since {latest:%Y-%m-%d}. {_last_complaint(latest)}"
-        yield report("schedule-silent", message.removesuffix(". "), fix="akm schedule install")
+        message = f"the daily audit has not run since {latest:%Y-%m-%d}"
+        if complaint:
+            message += f". {complaint}"
+        yield report("schedule-silent", message, fix=REINSTALL)
+
+
+def _parsed(time: str) -> datetime:
+    return datetime.fromisoformat(time).astimezone()
 
 
 def _last_complaint(since: datetime) -> str:
-    """A job that macOS keeps out of `~/Documents` dies before it can leave a heartbeat."""
-    if not log_file().exists() or log_file().stat().st_mtime < since.timestamp():
+    """Returns the last line of the job's log, if the log was written after `since`.
+
+    A job that macOS keeps out of `~/Documents` dies before it can leave a heartbeat.
+    """
+    log = log_file()
+    if not log.exists() or log.stat().st_mtime < since.timestamp():
         return ""
-    return gist.shorten(DISK.text(log_file()).strip().rpartition("\n")[2], 300)
+    last_line = DISK.text(log).strip().rpartition("\n")[2]
+    return gist.shorten(last_line, _COMPLAINT_CHARACTERS)

@@ -9,32 +9,42 @@ from typing import Protocol
 from akm.errors import AkmError
 from akm.process import run
 
-HOUR, MINUTE = 9, 17
+# The time of day at which the job runs.
+HOUR = 9
+MINUTE = 17
 
 
 @dataclass(frozen=True)
 class Job:
+    """The daily command with its variables. `vault` is None for the default one."""
+
     argv: list[str]
     env: dict[str, str]
     vault: Path | None = None
 
 
 class Scheduler(Protocol):
+    """What each module of this package offers."""
+
     def files(self, job: Job) -> dict[Path, bytes]:
-        """Those that define the job. akm writes and removes them."""
+        """Returns the files that define the job. akm writes and removes them."""
 
     def activate(self, job: Job) -> None:
-        """Register the job and, where the scheduler can, start a first run."""
+        """Registers the job and, where the scheduler can, starts a first run."""
 
-    def deactivate(self) -> None: ...
+    def deactivate(self) -> None:
+        """Unregisters the job, if it is there."""
 
-    def is_active(self) -> bool: ...
+    def is_active(self) -> bool:
+        """Tells whether the scheduler has the job."""
 
 
 def preferred() -> str:
-    """One that catches up after sleep, where there is one."""
-    if sys.platform in ("darwin", "win32"):
-        return "launchd" if sys.platform == "darwin" else "schtasks"
+    """Names the best scheduler at hand, which is one that makes up for a run missed in sleep."""
+    if sys.platform == "darwin":
+        return "launchd"
+    if sys.platform == "win32":
+        return "schtasks"
     if run(["systemctl", "--user", "show-environment"], timeout=10).ok:
         return "systemd"
     if shutil.which("crontab"):
@@ -42,7 +52,8 @@ def preferred() -> str:
     raise AkmError("no-scheduler", "There is no systemd user session and no crontab. Install cron.")
 
 
-def must(*argv: str, stdin: bytes = b"") -> None:
+def run_or_fail(*argv: str, stdin: bytes = b"") -> None:
+    """Runs a scheduler's command, and raises an error with its complaint if it fails."""
     ran = run(argv, timeout=120, stdin=stdin)
     if not ran.ok:
         raise AkmError(

@@ -6,10 +6,11 @@ import time
 from pathlib import Path
 
 from akm.drift.heartbeat import log_file
-from akm.drift.schedulers import HOUR, MINUTE, Job, must
+from akm.drift.schedulers import HOUR, MINUTE, Job, run_or_fail
 from akm.process import run
 
 _LABEL = "akm.audit"
+_PAUSES = (0.2, 0.5, 1, 2)  # seconds between tries, since `bootout` returns before the job is gone
 
 
 def files(job: Job) -> dict[Path, bytes]:
@@ -26,13 +27,13 @@ def files(job: Job) -> dict[Path, bytes]:
 def activate(job: Job) -> None:
     deactivate()
     bootstrap = ("launchctl", "bootstrap", _domain(), str(_file()))
-    for pause in (0.2, 0.5, 1, 2):  # `bootout` returns before the job is gone
+    for pause in _PAUSES:
         if run(bootstrap, timeout=120).ok:
             break
         time.sleep(pause)
     else:
-        must(*bootstrap)
-    must("launchctl", "kickstart", f"{_domain()}/{_LABEL}")
+        run_or_fail(*bootstrap)
+    run_or_fail("launchctl", "kickstart", f"{_domain()}/{_LABEL}")
 
 
 def deactivate() -> None:
@@ -48,4 +49,5 @@ def _file() -> Path:
 
 
 def _domain() -> str:
+    """Names the user's login session, as launchctl wants it."""
     return f"gui/{os.getuid()}"

@@ -5,7 +5,7 @@ from pathlib import Path
 from xml.sax.saxutils import escape
 
 from akm.config import state_folder
-from akm.drift.schedulers import HOUR, MINUTE, Job, must
+from akm.drift.schedulers import HOUR, MINUTE, Job, run_or_fail
 from akm.process import run
 
 _NAMED = ("/TN", "akm-audit")
@@ -36,8 +36,8 @@ def files(job: Job) -> dict[Path, bytes]:
 
 
 def activate(job: Job) -> None:
-    must("schtasks", "/Create", *_NAMED, "/XML", str(_file()), "/F")
-    must("schtasks", "/Run", *_NAMED)
+    run_or_fail("schtasks", "/Create", *_NAMED, "/XML", str(_file()), "/F")
+    run_or_fail("schtasks", "/Run", *_NAMED)
 
 
 def deactivate() -> None:

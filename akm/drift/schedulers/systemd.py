@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from akm.config import env_path
-from akm.drift.schedulers import HOUR, MINUTE, Job, must
+from akm.drift.schedulers import HOUR, MINUTE, Job, run_or_fail
 from akm.process import run
 
 _UNIT = "akm-audit"
@@ -31,9 +31,9 @@ def files(job: Job) -> dict[Path, bytes]:
 
 
 def activate(job: Job) -> None:
-    must(*_CONTROL, "daemon-reload")
-    must(*_CONTROL, "enable", "--now", f"{_UNIT}.timer")
-    must(*_CONTROL, "start", "--no-block", f"{_UNIT}.service")
+    run_or_fail(*_CONTROL, "daemon-reload")
+    run_or_fail(*_CONTROL, "enable", "--now", f"{_UNIT}.timer")
+    run_or_fail(*_CONTROL, "start", "--no-block", f"{_UNIT}.service")
 
 
 def deactivate() -> None:
@@ -45,10 +45,15 @@ def is_active() -> bool:
 
 
 def _command_line(argv: list[str]) -> str:
-    """systemd refuses a program with a quote or a backslash in its path, and expands `$`."""
-    first = ["/usr/bin/env"] if re.search(r"""['"\\$]""", argv[0]) else []
-    return " ".join(_quoted(word).replace("$", "$$") for word in (*first, *argv))
+    """Spells a command for `ExecStart`.
+
+    systemd refuses a program with a quote or a backslash in its path, and expands `$`.
+    """
+    if re.search(r"""['"\\$]""", argv[0]):
+        argv = ["/usr/bin/env", *argv]
+    return " ".join(_quoted(word).replace("$", "$$") for word in argv)
 
 
 def _quoted(word: str) -> str:
+    """Quotes a word for a unit file, where `%` starts a specifier."""
     return '"' + re.sub(r'(["\\])', r"\\\1", word).replace("%", "%%") + '"'

@@ -1,6 +1,7 @@
 """Stubs: the short lines that replace entries of a runtime's own memory, once the vault has them."""
 
 import re
+from pathlib import Path
 
 from akm.adapters.ledger import Ledger, Replacement
 from akm.changes.changeset import ChangeSet
@@ -34,8 +35,31 @@ def names_the_vault(text: str) -> bool:
 
 
 def is_stub(text: str) -> bool:
-    """Says whether a text is a stub as akm wrote it, with nothing added after it."""
+    """Says whether a text has the form of a stub, with nothing added after it."""
     return len(text) <= _STUB_CHARACTERS and _STUB.search(text) is not None
+
+
+def written_labels(ledger: Ledger, path: Path) -> set[str]:
+    """Collects the labels of the stubs that akm has left in a file on this machine."""
+    written = [each.now for each in ledger.replacements if each.path == str(path)]
+    return {_label_in(text) for text in written if is_stub(text)}
+
+
+def is_edited_stub(text: str, labels: set[str]) -> bool:
+    """Says whether a text is a stub whose label is none of those that akm wrote in its file.
+
+    Without any `labels`, as in a file that came from another machine, akm cannot tell and says no.
+    """
+    return bool(labels) and is_stub(text) and _label_in(text) not in labels
+
+
+def _label_in(stub: str) -> str:
+    """Returns a stub's words without its bullet and its address, which may change harmlessly."""
+    line = stub.strip().rpartition("\n")[2]
+    words = line.rpartition(f"({_MARK}")[0].split()
+    if words and words[0] in ("-", "*", "+"):
+        del words[0]
+    return " ".join(words)
 
 
 def _is_one_short_line(text: str) -> bool:

@@ -10,8 +10,15 @@ from itertools import dropwhile, groupby
 
 from akm.adapters.block import blanked
 from akm.adapters.import_record import ImportRecord, entry_key
+from akm.adapters.ledger import Ledger
 from akm.adapters.skill_text import procedure_of
-from akm.adapters.stubs import is_stub, leads_into_vault, names_the_vault
+from akm.adapters.stubs import (
+    is_edited_stub,
+    is_stub,
+    leads_into_vault,
+    names_the_vault,
+    written_labels,
+)
 from akm.changes.files import Files
 from akm.config import tilde
 from akm.findings import Finding, report
@@ -60,6 +67,7 @@ class Entry:
     skill: Skill | None = None
     name: str = ""  # by its header, which its neighbours may link to
     is_addition: bool = False  # written beside the stub of its file
+    is_edited_stub: bool = False  # somebody has changed the words that akm wrote
 
     @property
     def text(self) -> str:
@@ -141,6 +149,8 @@ class Entry:
         return not (self.never_imported() or self.stays_native() or find_secrets(self.text))
 
     def never_imported(self) -> str | None:
+        if self.is_edited_stub:
+            return None
         extended = "(akm vault: " in self.text and not is_stub(self.text)
         if is_stub(self.text) or (
             leads_into_vault(self.text) and names_the_vault(self.text) and not extended
@@ -162,6 +172,8 @@ class Entry:
     def stays_native(self) -> str | None:
         """Why it stays by default. The user can take it all the same."""
         text = fold(self.text)
+        if self.is_edited_stub:
+            return None
         if self.skill:
             own_files = any(path != self.skill.path for path in self.skill.path.parent.iterdir())
             named = re.search(
@@ -192,7 +204,9 @@ def _is_frame(entry: Entry) -> bool:
 
 
 def memory_entries(runtime: Runtime, files: Files) -> Iterator[Entry]:
+    ledger = Ledger.load(files)
     for file in runtime.memory.files(files):
+        labels = written_labels(ledger, file.path)
         text = blanked(read_part(files, file.path, "memory", "global").written, file.path)
         header = foreign_fields(text) if file.form == "whole" else {}
         description, name = (
@@ -204,7 +218,13 @@ def memory_entries(runtime: Runtime, files: Files) -> Iterator[Entry]:
         is_addition = file.form == "whole" and any(is_stub(piece.text) for piece in pieces)
         for passage in _with_subjects(pieces if is_addition or file.form != "whole" else passages):
             yield Entry(
-                runtime, file, passage, description, name=name or "", is_addition=is_addition
+                runtime,
+                file,
+                passage,
+                description,
+                name=name or "",
+                is_addition=is_addition,
+                is_edited_stub=is_edited_stub(passage.text, labels),
             )
 
 

@@ -327,5 +327,7 @@ class MemoryImport:
 
 
 def _doubt(entry: Entry) -> str | None:
+    if entry.is_edited_stub:
+        return "it was a pointer to a note, and has been edited; work the change into that note"
     projects = entry.file.projects
     return f"it could belong to {' or '.join(projects)}" if len(projects) > 1 else None

@@ -13,7 +13,7 @@ from pathlib import Path
 from akm.adapters.ledger import Ledger
 from akm.changes.files import real
 from akm.config import expand
-from akm.drift.machine import statuses_for
+from akm.drift.machine import Machine, statuses_for
 from akm.errors import AkmError
 from akm.routing.examples import lessons_in
 from akm.runtimes.parts import read_part
@@ -24,6 +24,7 @@ from akm.text.remark import without_remarks
 from akm.text.terms import terms
 from akm.vault.audience import Standing, covers
 from akm.vault.edit import VaultEdit
+from akm.vault.instances import is_assistant
 from akm.vault.layers import MEMORY, SYSTEM
 from akm.vault.lists import EXAMPLES
 from akm.vault.memos import kind_of_list
@@ -32,6 +33,7 @@ from akm.vault.pins import start_files
 from akm.vault.standing import standing_of
 
 ADAPTERS = "adapters"
+ASSISTANT_FILES = "an assistant's own files"  # stands for files whose names are private
 
 _NOISE = re.compile(
     r"\d{4}-\d\d-\d\d(?:[T ][\d:]{5,8}Z?)?|\[\[[^\[\]\n]{0,400}\]\]| \^[\w-]+$|\s", re.MULTILINE
@@ -103,6 +105,9 @@ def _lines(edit: VaultEdit, target: str, subject: Subject) -> list[str]:
     if target == ADAPTERS:
         statuses = statuses_for(edit.vault, edit.changes, Ledger.load(edit.changes))
         return [f"{s.file} {s.loads} {s.block.body}" for s in statuses if s.block]
+    if target == ASSISTANT_FILES:
+        natives = Machine(edit.catalog, edit.changes).natives
+        return [f"{n.file.path} {n.text}" for n in natives if is_assistant(n.runtime.label.lower())]
     if not _is_in_vault(target):
         path = expand(target)
         is_document = real(path).suffix in (".md", ".mdc") and path.is_file()
@@ -159,7 +164,9 @@ def _trust(edit: VaultEdit, target: str) -> str:
 
 
 def _is_in_vault(target: str) -> bool:
-    return target != ADAPTERS and not target.startswith("~") and not Path(target).is_absolute()
+    if target in (ADAPTERS, ASSISTANT_FILES):
+        return False
+    return not target.startswith("~") and not Path(target).is_absolute()
 
 
 def _mark(line: str) -> str:

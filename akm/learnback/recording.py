@@ -1,15 +1,16 @@
 """Keeping what the checks found, and opening Learn Back for it."""
 
 import hashlib
-from collections.abc import Iterable
+from collections.abc import Callable
 from fnmatch import fnmatch
 from pathlib import Path
 
 from akm.blindtest.results import Outcome, checks_of, write_result
 from akm.changes.transaction import Consent, Receipt
 from akm.config import tilde
-from akm.findings import CAUSES, Finding
+from akm.findings import CAUSES, Cause, Finding
 from akm.learnback.closing import AUDIT, close_mended
+from akm.learnback.discretion import Discretion
 from akm.learnback.failures import open_failure
 from akm.secrets import mask
 from akm.store import records
@@ -22,47 +23,73 @@ from akm.vault.layers import LAYERS
 from akm.vault.vault import Vault
 
 _AUDITS = LAYERS["evaluation"].folder_for("audit")
-_LISTED = 50
+_LISTED = 50  # findings or targets in one note
+_RECENT_AUDITS = 20  # the latest is among so many that are last by name
+_DIGEST_LENGTH = 12
 
 
 def record_audit(
     vault: Vault, findings: list[Finding], consent: Consent
 ) -> tuple[list[Finding], Receipt]:
-    """Returns the errors that the last recorded audit did not have."""
+    """Writes a note if the findings have changed, and opens a failure for each cause of errors.
+
+    Returns the errors that the last recorded audit did not have.
+    """
     # Recording opens failures, which must not make the next audit look changed.
     counted = [
-        f
-        for f in since_init(vault, findings)
-        if f.severity != "info" and f.code != "learn-back-open"
+        finding
+        for finding in since_init(vault, findings)
+        if finding.severity != "info" and finding.code != "learn-back-open"
     ]
-    errors = [finding for finding in counted if finding.severity == "error"]
-    digest = hashlib.sha256(str(sorted(f.fingerprint for f in counted)).encode()).hexdigest()[:12]
+    errors = _errors_among(counted)
 
     def plan(edit: VaultEdit) -> None:
-        earlier = [
-            n for n in edit.catalog.notes(type="audit") if fnmatch(n.path, f"{_AUDITS}/*-audit*")
-        ]
-        notes = [edit.note(entry.path) for entry in earlier[-20:]]
-        latest = max(notes, key=lambda note: note.get("akmTime"), default=None)
-        if latest is None or latest.get("akmFindings") != digest:
-            summary = f"Audit of {edit.today}: {len(errors)} errors, {len(counted) - len(errors)} warnings."
-            fields = edit.fields(summary, "audit", "unverified") | {
-                "akmTime": edit.now,
-                "akmFindings": digest,
-            }
-            path = edit.new_path(_AUDITS, f"{edit.today} audit")
-            edit.create(path, f"{render(fields)}\n{summary}\n\n{listed(counted)}".rstrip() + "\n")
-            edit.log("Recorded an audit", Address(path))
-        _open_for(edit, errors, AUDIT, "The audit found errors")
+        discretion = Discretion(edit)
+        if _latest_digest(edit) != _digest_of(counted):
+            _write_audit(edit, counted, discretion)
+        for cause, own in _by_cause(errors).items():
+            text = listed(own, discretion.censored)
+            targets = [discretion.target_of(finding) for finding in own]
+            named = list(dict.fromkeys(filter(None, targets)))[:_LISTED]
+            title = f"The audit found errors: {cause}"
+            open_failure(edit, text, cause, named, check=AUDIT, title=title)
 
-    receipt = edit_vault(vault, consent, plan)[1]
+    _, receipt = edit_vault(vault, consent, plan)
     known = last_audit_errors(vault.root)
     if not consent.dry_run:
         remember_errors(vault.root, errors)
     return [finding for finding in errors if finding.fingerprint not in known], receipt
 
 
+def _digest_of(findings: list[Finding]) -> str:
+    fingerprints = sorted(finding.fingerprint for finding in findings)
+    return hashlib.sha256(str(fingerprints).encode()).hexdigest()[:_DIGEST_LENGTH]
+
+
+def _latest_digest(edit: VaultEdit) -> str | None:
+    """Returns the digest of the findings in the last audit that was recorded, if there is one."""
+    paths = [note.path for note in edit.catalog.notes(type="audit")]
+    own = [path for path in paths if fnmatch(path, f"{_AUDITS}/*-audit*")]
+    recent = [edit.note(path) for path in own[-_RECENT_AUDITS:]]
+    if not recent:
+        return None
+    return max(recent, key=lambda note: note.get("akmTime")).get("akmFindings")
+
+
+def _write_audit(edit: VaultEdit, findings: list[Finding], discretion: Discretion) -> None:
+    """Plans the note that records today's findings."""
+    errors = len(_errors_among(findings))
+    summary = f"Audit of {edit.today}: {errors} errors, {len(findings) - errors} warnings."
+    fields = edit.fields(summary, "audit", "unverified")
+    fields |= {"akmTime": edit.now, "akmFindings": _digest_of(findings)}
+    text = f"{render(fields)}\n{summary}\n\n{listed(findings, discretion.censored)}"
+    path = edit.new_path(_AUDITS, f"{edit.today} audit")
+    edit.create(path, text.rstrip() + "\n")
+    edit.log("Recorded an audit", Address(path))
+
+
 def remember_errors(root: Path, errors: list[Finding]) -> None:
+    """Keeps the fingerprints of these errors, so that the next audit can tell which are new."""
     fingerprints = [finding.fingerprint for finding in errors]
     records.last_audit().write({"vault": records.key_of(root), "errors": fingerprints})
 
@@ -70,19 +97,21 @@ def remember_errors(root: Path, errors: list[Finding]) -> None:
 def record_blind_test(
     vault: Vault, outcome: Outcome, consent: Consent
 ) -> tuple[str | None, Receipt]:
-    """A test that could not run is no result. A control is kept, and opens nothing."""
+    """Writes a note of a blind test, and opens or closes failures by its result.
+
+    A test that could not run is not recorded. A control is, and opens nothing.
+    """
     if outcome.verdict == "not_checked":
         return None, Receipt(dry_run=consent.dry_run)
     checks = checks_of(outcome)
+    findings: list[Finding] = []
+    for task in outcome.tasks:
+        findings += task.findings
 
     def plan(edit: VaultEdit) -> str:
-        findings = [finding for task in outcome.tasks for finding in task.findings]
         path = write_result(edit, outcome, listed(findings))
         if not outcome.control:
-            errors = [finding for finding in findings if finding.severity == "error"]
-            for runtime in dict.fromkeys(finding.runtime for finding in errors):
-                own = [finding for finding in errors if finding.runtime == runtime]
-                _open_for(edit, own, checks[-1], f"{runtime} failed the blind test")
+            _open_blind_test_failures(edit, _errors_among(findings), checks[-1])
         return path
 
     path, receipt = edit_vault(vault, consent, plan)
@@ -92,26 +121,49 @@ def record_blind_test(
     return path, receipt
 
 
-def listed(findings: list[Finding]) -> str:
-    """As code, so that a broken link which is quoted here is not a broken link of this note."""
-
-    def line(finding: Finding) -> str:
-        place = " ".join(filter(None, [finding.runtime, finding.path and tilde(finding.path)]))
-        text = " ".join(mask(f"{place}: {finding.message}" if place else finding.message).split())
-        return f"- {finding.code}: `{text.replace('`', chr(39))}`"
-
-    more = [f"- … and {len(findings) - _LISTED} more"] if len(findings) > _LISTED else []
-    return "\n".join([*map(line, findings[:_LISTED]), *more])
+def _open_blind_test_failures(edit: VaultEdit, errors: list[Finding], check: str) -> None:
+    """Opens one failure for each runtime and cause among the errors."""
+    for runtime in dict.fromkeys(finding.runtime for finding in errors):
+        of_runtime = [finding for finding in errors if finding.runtime == runtime]
+        for cause, own in _by_cause(of_runtime).items():
+            title = f"{runtime} failed the blind test: {cause}"
+            open_failure(edit, listed(own), cause, [], check=check, title=title)
 
 
-def _open_for(edit: VaultEdit, errors: list[Finding], check: str, title: str) -> None:
+def listed(findings: list[Finding], censored: Callable[[Finding], Finding] | None = None) -> str:
+    """Writes the first findings as a Markdown list, and counts the rest."""
+    shown = findings[:_LISTED]
+    if censored:
+        shown = [censored(finding) for finding in shown]
+    lines = [_bullet_for(finding) for finding in shown]
+    if len(findings) > _LISTED:
+        lines.append(f"- … and {len(findings) - _LISTED} more")
+    return "\n".join(lines)
+
+
+def _bullet_for(finding: Finding) -> str:
+    """Writes a finding as code, so that a broken link in it is not a broken link of the note."""
+    places = []
+    if finding.runtime:
+        places.append(finding.runtime)
+    if finding.path:
+        places.append(tilde(finding.path))
+    text = finding.message
+    if places:
+        text = f"{' '.join(places)}: {text}"
+    one_line = " ".join(mask(text).split()).replace("`", "'")
+    return f"- {finding.code}: `{one_line}`"
+
+
+def _errors_among(findings: list[Finding]) -> list[Finding]:
+    return [finding for finding in findings if finding.severity == "error"]
+
+
+def _by_cause(findings: list[Finding]) -> dict[Cause, list[Finding]]:
+    """Groups the findings by the layer that must change. Those without a cause are left out."""
+    groups = {}
     for cause in CAUSES:
-        if own := [finding for finding in errors if finding.cause == cause]:
-            named = _targets(own) if check == AUDIT else []
-            open_failure(edit, listed(own), cause, named, check=check, title=f"{title}: {cause}")
-
-
-def _targets(findings: Iterable[Finding]) -> list[str]:
-    return list(dict.fromkeys(tilde(finding.path) for finding in findings if finding.path))[
-        :_LISTED
-    ]
+        own = [finding for finding in findings if finding.cause == cause]
+        if own:
+            groups[cause] = own
+    return groups

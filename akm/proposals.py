@@ -6,7 +6,7 @@ steps to choose from. `review/steps.py` applies a step. `msgspec.json.encode` st
 """
 
 import shlex
-from typing import Literal
+from typing import Any, Literal
 
 import msgspec
 
@@ -128,9 +128,10 @@ class ApproveGuards(_Step, frozen=True, tag="approve-guards"):
 
 
 class KeepCorrection(_Step, frozen=True, tag="keep-correction"):
-    """Saves the correction with this id as a preference."""
+    """Saves the correction with this id as a preference, provided that it has the digest `shown`."""
 
     correction: str
+    shown: str
     project: str | None = None
 
     def arguments(self) -> list[str]:
@@ -138,6 +139,15 @@ class KeepCorrection(_Step, frozen=True, tag="keep-correction"):
         if self.project:
             arguments += ["--project", self.project]
         return arguments
+
+
+class DismissCorrection(_Step, frozen=True, tag="dismiss-correction"):
+    """Deletes the words of the correction with this id, which no undo brings back."""
+
+    correction: str
+
+    def arguments(self) -> list[str]:
+        return ["corrections", "dismiss", self.correction]
 
 
 class ConfirmProcedure(_Step, frozen=True, tag="confirm-procedure"):
@@ -217,25 +227,12 @@ class WriteCues(_Step, frozen=True, tag="write-cues"):
         return ["cues", "fill", "--ask", self.runtime]
 
 
+# These speak for the user: they approve something, or say that the user has seen it work or end.
+VouchingStep = SetStanding | ApproveGuards | ConfirmProcedure | FinishHandoff | CloseFailure
+NoteStep = File | Archive | Supersede | SetField | Pin | Unpin | VouchingStep
 # These take an editor or a model, so akm only tells the user the command.
 ManualStep = Read | EditFile | Compile | WriteCues
-Step = (
-    File
-    | Archive
-    | Supersede
-    | SetField
-    | SetStanding
-    | Pin
-    | Unpin
-    | ApproveGuards
-    | KeepCorrection
-    | ConfirmProcedure
-    | FinishHandoff
-    | CloseFailure
-    | PutOff
-    | Dismiss
-    | ManualStep
-)
+Step = NoteStep | KeepCorrection | DismissCorrection | PutOff | Dismiss | ManualStep
 
 
 class Choice(msgspec.Struct, frozen=True):
@@ -267,7 +264,9 @@ class Proposal(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     evidence: list[Evidence] = []
     judged: dict[str, str] = {}  # the digest of each note or item, as it was when it was judged
     groups: list[str] = []  # in each of which one key may answer all
+    details: dict[str, Any] = {}  # what the list of its kind shows besides, as JSON values
     is_urgent: bool = False  # worth a line in `status`
+    is_minor: bool = False  # not worth a key, so `review` only counts it unless its kind is named
 
     @property
     def key(self) -> str:

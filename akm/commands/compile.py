@@ -7,8 +7,6 @@ from akm.calling.results import NotePath
 from akm.changes.transaction import Receipt
 from akm.parameters import ANYONE, USER, Parameter
 from akm.routing.compiling import Compiled, compile_source, described
-from akm.vault.catalog import Catalog
-from akm.vault.sources import uncompiled
 
 _SHOWN = 40
 _HOW = (
@@ -31,7 +29,9 @@ class ListSources(Operation):
     result = Sources
 
     def run(self, caller: Caller) -> Reply:
-        paths = [source.path for source in uncompiled(Catalog(caller.vault))]
+        from akm.review.views import source_paths
+
+        paths = source_paths(caller.vault)
         if not paths:
             return Reply(["No source waits."], Sources([]))
         lines = paths[:_SHOWN]

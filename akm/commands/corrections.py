@@ -22,6 +22,8 @@ from akm.parameters import (
     USER,
     Parameter,
 )
+from akm.review.lessons import how_often, said_already
+from akm.review.views import CorrectionRow, correction_rows
 from akm.routing.request import Request, Routed
 
 CorrectionId = Annotated[str, Parameter(USER, "The id that `list` shows.", "ID", form="argument")]
@@ -29,7 +31,7 @@ CorrectionId = Annotated[str, Parameter(USER, "The id that `list` shows.", "ID",
 
 @dataclass(frozen=True)
 class Corrections:
-    corrections: list[corrections.Correction]
+    corrections: list[CorrectionRow]
 
 
 @dataclass(frozen=True)
@@ -45,7 +47,7 @@ class ListCorrections(Operation):
     result = Corrections
 
     def run(self, caller: Caller) -> Reply:
-        found = corrections.waiting(caller.vault)
+        found = correction_rows(caller.vault)
         return Reply(_lines(found), Corrections(found))
 
 
@@ -61,7 +63,7 @@ class ScanTranscripts(Operation):
     def run(self, caller: Caller) -> Reply:
         vault = caller.whole_vault
         findings = scan(vault, runtimes_of(vault, self.names), self.since)
-        found = [each for each in corrections.waiting(caller.vault) if each.count > 1 or each.link]
+        found = [each for each in correction_rows(caller.vault) if each.count > 1 or each.link]
         lines = [*_lines(found), *finding_lines(findings)]
         return Reply(lines, (Corrections(found), Findings(findings)))
 
@@ -103,20 +105,19 @@ class DismissCorrection(Operation):
         return Reply([line], Dismissed(self.name, caller.dry_run))
 
 
-def _lines(found: list[corrections.Correction]) -> Iterator[str]:
+def _lines(found: list[CorrectionRow]) -> Iterator[str]:
+    """Lists each correction with how often and where it was said, and says how to settle one."""
+    if not found:
+        yield "No correction waits."
+        return
     for each in found:
+        indent = " " * len(each.id)
+        where = ", ".join(filter(None, [*each.runtimes, each.project]))
         yield f"{each.id}  {style(each.text, bold=True)}"
-        where = ", ".join([*each.runtimes, *filter(None, [each.project])])
-        yield f"          {'once' if each.count == 1 else f'{each.count} times'}, last on {each.last} ({where})"
+        yield f"{indent}  {how_often(each.count)}, last on {each.last} ({where})"
         if each.known:
-            yield f"          {each.known} says it already" + (
-                f", but {each.remedy}" if each.remedy else ""
-            )
-    yield (
-        "Settle one with `akm corrections keep ID` or `dismiss ID`."
-        if found
-        else "No correction waits."
-    )
+            yield f"{indent}  {said_already(each.known, each.remedy)}"
+    yield "Settle one with `akm corrections keep ID` or `dismiss ID`."
 
 
 COMMAND = Group(

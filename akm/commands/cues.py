@@ -44,13 +44,15 @@ class ListCues(Operation):
     result = NotesWithoutCue
 
     def run(self, caller: Caller) -> Reply:
-        memos = cues.without_cue(caller.vault)
+        from akm.review.queue import waiting
+
+        proposals = waiting(caller.vault, ["cue"])
+        notes = [NoteWithoutCue(each.path or "", each.item, each.text) for each in proposals]
         lines = [
-            f"{memo.address}  {gist.shorten(memo.text, _TEXT_WIDTH)}" for memo in memos[:_SHOWN]
+            f"{each.subject}  {gist.shorten(each.text, _TEXT_WIDTH)}" for each in proposals[:_SHOWN]
         ]
-        if len(memos) > _SHOWN:
-            lines.append(f"… and {len(memos) - _SHOWN:,} more")
-        notes = [NoteWithoutCue(memo.path, memo.item, memo.text) for memo in memos]
+        if len(notes) > _SHOWN:
+            lines.append(f"… and {len(notes) - _SHOWN:,} more")
         return Reply(lines or ["Every note has a cue."], NotesWithoutCue(notes))
 
 

@@ -13,10 +13,9 @@ from akm.guards.approved import approved_guards
 from akm.guards.enforcing import Guarded, add_guard, approve_guards, remove_guards
 from akm.guards.matching import guards_met
 from akm.guards.reasons import may_quote
-from akm.guards.states import GuardState, guard_states
+from akm.guards.states import GuardState
 from akm.parameters import SHELL, USER, Parameter
 from akm.vault.cache.memo_store import fresh_memos
-from akm.vault.catalog import Catalog
 from akm.vault.naming import project_key
 
 Effect = Literal["allow", "remind", "block"]
@@ -83,7 +82,9 @@ class ListGuards(Operation):
     result = Guards
 
     def run(self, caller: Caller) -> Reply:
-        guards = guard_states(Catalog(caller.vault))
+        from akm.review.views import guard_rows
+
+        guards = guard_rows(caller.vault)
         if not guards:
             return Reply(["There is no guard."], Guards([]))
         rows = [

@@ -14,16 +14,19 @@ from akm.parameters import (
     USER,
     Parameter,
 )
+from akm.review.views import InboxRow, inbox_rows, triaged_rows
 from akm.routing.ask import Asker
 from akm.routing.decide import Decision
-from akm.routing.inbox import Waiting, inbox, triage
+from akm.routing.inbox import triage
 from akm.routing.kinds import parse_kind
 from akm.terminal import Terminal
+
+_GUESSES_SHOWN = 2
 
 
 @dataclass(frozen=True)
 class Inbox:
-    items: list[Waiting]
+    items: list[InboxRow]
 
 
 @dataclass(frozen=True)
@@ -33,7 +36,7 @@ class ListInbox(Operation):
     result = Inbox
 
     def run(self, caller: Caller) -> Reply:
-        items = inbox(caller.vault)
+        items = inbox_rows(caller.vault)
         return Reply(_lines(items), Inbox(items))
 
 
@@ -56,7 +59,8 @@ class Triage(Operation):
         choose = None
         if caller.may_ask:
             choose = partial(_choose, caller.terminal)
-        items, receipt = triage(vault, caller.consent, choose=choose, asker=asker)
+        results, receipt = triage(vault, caller.consent, choose=choose, asker=asker)
+        items = triaged_rows(vault, results)
         if asker and asker.failure:
             caller.terminal.say(f"{asker.failure}. The unsure items stay in the inbox.")
         lines = [f"{item.path} → {item.filed_in}" for item in items if item.filed_in]
@@ -74,18 +78,19 @@ def _choose(terminal: Terminal, text: str, guess: Decision) -> Decision | None:
     return chosen(parse_kind(choice), text, guess)
 
 
-def _lines(items: list[Waiting]) -> Iterator[str]:
-    rows = [
-        (i.age_days, ", ".join(f"{c.layer} {c.score:.0%}" for c in i.candidates[:2]), i.path)
-        for i in items
-    ]
-    if rows:
-        yield from table(("Days", "Best guesses", "Note"), rows)
-    yield (
-        "Settle them with `akm inbox triage`, or `akm mv NOTE --as TYPE`."
-        if rows
-        else "The inbox is empty."
-    )
+def _lines(items: list[InboxRow]) -> Iterator[str]:
+    """Lists the notes as a table, and says how to settle them."""
+    if not items:
+        yield "Nothing waits in the inbox."
+        return
+    rows = [(item.age_days, _best_guesses(item), item.path) for item in items]
+    yield from table(("Days", "Best guesses", "Note"), rows)
+    yield "Settle them with `akm inbox triage`, or `akm mv NOTE --as TYPE`."
+
+
+def _best_guesses(item: InboxRow) -> str:
+    best = item.candidates[:_GUESSES_SHOWN]
+    return ", ".join(f"{guess.layer} {guess.score:.0%}" for guess in best)
 
 
 COMMAND = Group(

@@ -1,4 +1,5 @@
 import shlex
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Annotated
@@ -12,8 +13,8 @@ from akm.display import table
 from akm.findings import Cause
 from akm.learnback.alike import Alike
 from akm.learnback.closing import Closed, learn_close
-from akm.learnback.failures import Failure, learn_open, open_failures
-from akm.learnback.fingerprints import ADAPTERS
+from akm.learnback.failures import Failure, Opened, learn_open
+from akm.learnback.fingerprints import in_words
 from akm.parameters import ANYONE, Parameter
 from akm.recall.sayings import Sayings
 from akm.routing.request import CUE_HELP, Request
@@ -69,7 +70,7 @@ class OpenFailure(Operation):
             around=around(caller),
         )
         request = with_text(request, self.draft, caller)
-        (failure, alike), receipt = learn_open(
+        opened, receipt = learn_open(
             caller.vault,
             request,
             self.cause,
@@ -78,26 +79,10 @@ class OpenFailure(Operation):
             prevention=self.prevention,
             again=self.again,
         )
-        verb = "Opened" if failure.occurrences == 1 else f"Occurrence {failure.occurrences} of"
-        lines = [
-            f"{verb} {failure.path}",
-            f"  Next, fix the cause by changing {' or '.join(map(_in_words, failure.targets))}.",
-            f"  Then close it with `learn close {shlex.quote(stem_of(failure.path))}`.",
-        ]
-        lines += (
-            [f"  It is kept for the project {failure.project}; --global keeps it for all."]
-            if failure.project
-            else []
-        )
-        for other in alike:
-            lines.append(f'  Alike, and {other.status}: "{other.text}"')
-            lines.append(
-                f"    If it is the same, undo this, and add --again {shlex.quote(other.path)}"
-            )
         if not caller.dry_run and not caller.identity.listener.in_group:
             with suppress(OSError):  # a sandbox may not let it write the state folder
                 Sayings(caller.vault.root).answer(request.text, request.by, is_rule=True)
-        return Reply(lines, (failure, AlikeFailures(alike)), receipt)
+        return Reply(_opened_lines(opened), (opened.failure, AlikeFailures(opened.alike)), receipt)
 
 
 @dataclass(frozen=True)
@@ -108,12 +93,13 @@ class ListFailures(Operation):
     result = OpenFailures
 
     def run(self, caller: Caller) -> Reply:
-        failures = open_failures(caller.vault)
-        rows = [(failure.path, failure.cause, ", ".join(failure.targets)) for failure in failures]
-        lines = (
-            table(("Failure", "Cause", "Must change"), rows) if rows else ["No failure is open."]
-        )
-        return Reply(lines, OpenFailures(failures))
+        from akm.review.views import failure_rows
+
+        failures = failure_rows(caller.vault)
+        if not failures:
+            return Reply(["No failure waits."], OpenFailures([]))
+        rows = [(failure.path, failure.cause, in_words(failure.targets)) for failure in failures]
+        return Reply(table(("Failure", "Cause", "Must change"), rows), OpenFailures(failures))
 
 
 @dataclass(frozen=True)
@@ -142,13 +128,23 @@ class CloseFailure(Operation):
         return Reply(lines, closed, receipt)
 
 
-def _in_words(target: str) -> str:
-    """Names what must change before a failure can close: a note, a folder's notes, or the blocks."""
-    if target == ADAPTERS:
-        return "akm's block in a runtime's entry file"
-    if target.endswith("/"):
-        return f"a note in {target}"
-    return target
+def _opened_lines(opened: Opened) -> Iterator[str]:
+    """Says what was recorded, what closes it, and which failures it may repeat."""
+    failure = opened.failure
+    if failure.occurrences == 1:
+        yield f"Opened {failure.path}"
+    else:
+        yield f"Occurrence {failure.occurrences} of {failure.path}"
+    if opened.has_its_rule:
+        yield "  A rule against it is saved already, so nothing else must change."
+    else:
+        yield f"  Next, fix the cause by changing {in_words(failure.targets)}."
+    yield f"  Close it with `learn close {shlex.quote(stem_of(failure.path))} --evidence TEXT`."
+    if failure.project:
+        yield f"  It is kept for the project {failure.project}; --global keeps it for all."
+    for other in opened.alike:
+        yield f'  Alike, and {other.status}: "{other.text}"'
+        yield f"    If it is the same, undo this, and add --again {shlex.quote(other.path)}"
 
 
 COMMAND = Group(

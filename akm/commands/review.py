@@ -1,32 +1,40 @@
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Annotated
 
 from akm.calling.caller import Caller
 from akm.calling.operation import Operation, Reply
-from akm.display import (
-    counted,
-    style,
-)
+from akm.display import counted, style
 from akm.errors import AkmError
-from akm.parameters import (
-    USER,
-    Parameter,
-)
-from akm.review.items import Item, Kind
-from akm.review.keys import decide
-from akm.review.queue import DISMISS, KINDS, LATER, LATER_DAYS, queue
-from akm.review.settling import Decision, settle
+from akm.parameters import USER, Parameter
+from akm.proposals import Proposal, ProposalKind
+from akm.review.choices import LATER, LEAVE
+from akm.review.keys import ask_in_turn
+from akm.review.queue import QueuedKind, once_each, ready_to_ask, waiting
+from akm.review.settling import Chosen, settle
+from akm.review.steps import LATER_DAYS
 from akm.text import gist
+from akm.vault.vault import Vault
 
-_PER_KIND = 20
+_SHOWN_OF_A_KIND = 20
+_TEXT_LENGTH = 160
+_MINOR_KINDS_IN_WORDS = {
+    "outside": "imported from outside",
+    "kept": "kept to one assistant",
+    "unverified": "not checked",
+    "uncompiled": "not turned into knowledge",
+    "unused": "not used lately",
+    "cue": "without a cue",
+}
 
 
 @dataclass(frozen=True)
-class ListedItem:
+class ProposalRow:
+    """A proposal as it is listed. `actions` has the command of each choice, the suggested one first."""
+
     id: str
-    kind: Kind
+    kind: ProposalKind
     path: str | None
     item: str | None
     text: str
@@ -38,7 +46,10 @@ class ListedItem:
 
 @dataclass(frozen=True)
 class Queue:
-    items: list[ListedItem]
+    """What waits. `minor` counts, by kind, what only `--kind` lists."""
+
+    items: list[ProposalRow]
+    minor: dict[str, int] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -49,7 +60,7 @@ class Review(Operation):
     akm review --kind stale
     """
 
-    kind: Annotated[Kind | None, Parameter(USER, "Only these.")] = None
+    kind: Annotated[QueuedKind | None, Parameter(USER, "Only these, the minor ones too.")] = None
     later: Annotated[
         tuple[str, ...], Parameter(USER, f"Put this item off for {LATER_DAYS} days.", "ID")
     ] = ()
@@ -60,82 +71,107 @@ class Review(Operation):
 
     def run(self, caller: Caller) -> Reply:
         vault = caller.vault
-        named = dict.fromkeys(self.later, LATER) | dict.fromkeys(self.dismiss, DISMISS)
-        if named:
-            items = [item for kind in KINDS for item in queue(vault, [kind])]
-            return _settle(caller, _named(items, named))
+        keys = dict.fromkeys(self.later, LATER.key) | dict.fromkeys(self.dismiss, LEAVE.key)
+        if keys:
+            return _settle(caller, _chosen_by_id(vault, keys))
+        minor = Counter[str]()
         if self.kind:
-            items = queue(vault, [self.kind])
-            limit = len(items)
+            found = waiting(vault, [self.kind])
+            limit = len(found)
         else:
-            items = queue(vault, KINDS)
-            limit = _PER_KIND
-        if items and caller.terminal.interactive and caller.identity.is_person:
-            caller.terminal.say(f"{_tally(items)}. Nothing is changed until you finish.")
-            return _settle(caller, decide(caller.terminal, items))
-        return Reply(_listed(items, limit), Queue(list(map(_as_json, items))))
+            everything = waiting(vault)
+            found = [proposal for proposal in everything if not proposal.is_minor]
+            minor.update(proposal.kind for proposal in everything if proposal.is_minor)
+            limit = _SHOWN_OF_A_KIND
+        proposals = ready_to_ask(vault, once_each(found))
+        if proposals and caller.terminal.interactive and caller.identity.is_person:
+            caller.terminal.say(f"{_tally(proposals)}. Nothing is changed until you finish.")
+            return _settle(caller, ask_in_turn(caller.terminal, proposals), minor)
+        lines = [*_lines(proposals, limit), *_minor_line(minor)]
+        return Reply(lines, Queue([_row(proposal) for proposal in proposals], dict(minor)))
 
 
-def _settle(caller: Caller, decisions: list[Decision]) -> Reply:
-    result, receipt = settle(caller.vault, decisions, caller.consent)
-    lines = [f"Settled {counted(result.settled, 'item')}."]
-    lines += [f"Not done: {each}" for each in result.skipped]
-    if result.to_run:
+def _settle(caller: Caller, choices: list[Chosen], minor: Counter[str] | None = None) -> Reply:
+    """Applies what was chosen, and says what was done and what is left."""
+    settled, receipt = settle(caller.vault, choices, caller.consent)
+    lines = [f"Settled {counted(settled.settled, 'item')}."]
+    lines += [f"Not done: {reason}" for reason in settled.skipped]
+    if settled.to_run:
         lines.append("Left for you to run:")
-        lines += [f"  {each}" for each in result.to_run]
-    items = [_as_json(decision.item) for decision in decisions]
-    return Reply(lines, (Queue(items), result), receipt)
+        lines += [f"  {command}" for command in settled.to_run]
+    if minor:
+        lines += _minor_line(minor)
+    queue = Queue([_row(chosen.proposal) for chosen in choices])
+    return Reply(lines, (queue, settled), receipt)
 
 
-def _named(items: list[Item], keys: dict[str, str]) -> list[Decision]:
-    if unknown := keys.keys() - {item.id for item in items}:
+def _chosen_by_id(vault: Vault, keys: dict[str, str]) -> list[Chosen]:
+    """Finds the proposals with these ids, and takes of each the step that its key stands for."""
+    by_id = {proposal.id: proposal for proposal in waiting(vault)}
+    unknown = keys.keys() - by_id.keys()
+    if unknown:
         raise AkmError("usage", f"No item has the id {min(unknown)}. See `akm review --json`.")
-    return [
-        Decision(item, action)
-        for item in items
-        for action in item.actions
-        if action.key == keys.get(item.id)
-    ]
+    chosen = []
+    for proposal in ready_to_ask(vault, [by_id[name] for name in keys]):
+        steps = {choice.key: choice.step for choice in proposal.choices}
+        chosen.append(Chosen(proposal, steps[keys[proposal.id]]))
+    return chosen
 
 
-def _as_json(item: Item) -> ListedItem:
-    actions = [action.command for action in item.actions]
-    return ListedItem(
-        item.id,
-        item.kind,
-        item.path,
-        item.item,
-        item.text,
-        item.why,
-        item.groups,
-        item.evidence,
-        actions,
+def _row(proposal: Proposal) -> ProposalRow:
+    return ProposalRow(
+        id=proposal.id,
+        kind=proposal.kind,
+        path=proposal.path,
+        item=proposal.item,
+        text=proposal.text,
+        why=proposal.why,
+        groups=proposal.groups,
+        evidence=[evidence.text for evidence in proposal.evidence],
+        actions=[proposal.command(choice.step) for choice in proposal.choices],
     )
 
 
-def _tally(items: list[Item]) -> str:
-    kinds = ", ".join(
-        f"{count:,} {kind}" for kind, count in Counter(item.kind for item in items).items()
-    )
-    return f"{counted(len(items), 'item')}: {kinds}"
+def _tally(proposals: list[Proposal]) -> str:
+    """Counts proposals by kind, as in "3 items: 2 stale, 1 inbox"."""
+    counts = Counter(proposal.kind for proposal in proposals)
+    kinds = ", ".join(f"{count:,} {kind}" for kind, count in counts.items())
+    return f"{counted(len(proposals), 'item')}: {kinds}"
 
 
-def _listed(items: list[Item], limit: int) -> Iterator[str]:
-    shown = Counter[str]()
-    for item in items:
-        shown[item.kind] += 1
-        if shown[item.kind] <= limit:
-            text = gist.shorten(gist.plain(item.text), 160)
-            yield f"{item.id} {style(item.kind, fg='cyan')} {style(text, bold=True)}"
-            yield f"    why: {item.why}"
-            yield f"    {item.actions[0].label}: {item.actions[0].command}"
-    if any(count > limit for count in shown.values()):
+def _lines(proposals: list[Proposal], limit: int) -> Iterator[str]:
+    """Lists up to `limit` proposals of each kind, with the reason and the command that settles each."""
+    if not proposals:
+        yield "Nothing waits for you."
+        return
+    seen = Counter[str]()
+    for proposal in proposals:
+        seen[proposal.kind] += 1
+        if seen[proposal.kind] <= limit:
+            yield from _described(proposal)
+    if max(seen.values()) > limit:
         yield f"At most {limit} of each kind are shown; --kind has them all."
-    yield (
-        f"{_tally(items)}. Put one off with `akm review --later ID`, or `--dismiss ID`."
-        if items
-        else "Nothing waits for you."
+    yield f"{_tally(proposals)}. Put one off with `akm review --later ID`, or `--dismiss ID`."
+
+
+def _described(proposal: Proposal) -> Iterator[str]:
+    """Describes one proposal, with its suggested choice and the one that says yes."""
+    text = gist.shorten(gist.plain(proposal.text), _TEXT_LENGTH)
+    yield f"{proposal.id} {style(proposal.kind, fg='cyan')} {style(text, bold=True)}"
+    yield f"    why: {proposal.why}"
+    suggested, *others = proposal.choices
+    for choice in (suggested, *(other for other in others if other.key == "y")):
+        yield f"    {choice.label}: {proposal.command(choice.step)}"
+
+
+def _minor_line(minor: Counter[str]) -> list[str]:
+    """Sums up in one line what is not worth a key each. There is no line if there is nothing."""
+    if not minor:
+        return []
+    counts = ", ".join(
+        f"{count:,} {_MINOR_KINDS_IN_WORDS[kind]} (--kind {kind})" for kind, count in minor.items()
     )
+    return [style(f"Notes that can wait: {counts}.", dim=True)]
 
 
 COMMAND = Review

@@ -7,8 +7,8 @@ from akm.config import tilde
 from akm.display import counted, last_run_line, style, table
 from akm.drift.status import Status, status
 from akm.findings import Finding, failed
-from akm.learnback.remedies import Repeats, repeats
-from akm.review.queue import urgent
+from akm.learnback.remedies import RepeatedRule, repeated_rules
+from akm.review.queue import count_urgent
 from akm.text import gist
 
 _PROBLEMS_SHOWN = 8
@@ -23,7 +23,7 @@ _ABOUT_THE_RUNTIME = ("hook-inactive",)
 class ForTheUser:
     """The rules that the user had to repeat, and the number of urgent questions in `akm review`."""
 
-    repeats: list[Repeats]
+    repeats: list[RepeatedRule]
     review: int
 
 
@@ -40,7 +40,7 @@ class ShowStatus(Operation):
         result = status(caller.config, caller.vault_folder)
         waiting = ForTheUser([], 0)
         if result.runtimes or result.notes:
-            waiting = ForTheUser(repeats(caller.whole_vault), urgent(caller.vault))
+            waiting = ForTheUser(repeated_rules(caller.whole_vault), count_urgent(caller.vault))
         lines = [*_overview(result), ""]
         lines += _to_do_lines(result.to_do)
         if waiting.review:
@@ -95,7 +95,7 @@ def _some_of(places: list[str]) -> str:
     return shown
 
 
-def _repeat_lines(repeated: list[Repeats]) -> Iterator[str]:
+def _repeat_lines(repeated: list[RepeatedRule]) -> Iterator[str]:
     """Yields a table of the rules that the user had to repeat most. Those with a remedy come first."""
     if not repeated:
         return

@@ -7,7 +7,7 @@ from datetime import datetime
 from akm.adapters.skills import check_skills
 from akm.drift.machine import Machine
 from akm.findings import Finding, report
-from akm.guards.states import guard_states
+from akm.guards.waiting import waiting_guards
 from akm.recall.brief import brief
 from akm.store import records
 from akm.vault.audience import ANY_AGENT, Listener, names_in
@@ -62,9 +62,8 @@ def check_hook_failures() -> Iterator[Finding]:
 
 def check_guards(machine: Machine) -> Iterator[Finding]:
     """Reports each note whose guards differ from those that this machine has approved."""
-    states = guard_states(machine.catalog)
-    waiting = {guard.note: guard for guard in states if guard.state != "approved"}
-    for address, guard in waiting.items():
+    for address, guards in waiting_guards(machine.catalog):
+        guard = guards[-1]
         change = "has left the vault"
         if guard.state == "proposed":
             change = "is new or changed"

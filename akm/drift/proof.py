@@ -9,6 +9,7 @@ from akm.blindtest.results import rules_hash, text_hash
 from akm.drift.machine import Machine
 from akm.findings import Finding, report
 from akm.runtimes.runtime import Runtime
+from akm.vault.waiting import waiting_failures
 
 _VERSION_GRACE_DAYS = 30  # for so long, a test also vouches for newer versions of its runtime
 
@@ -46,7 +47,7 @@ def _why_a_test_is_due(machine: Machine, runtime: Runtime, block: Block) -> str 
 
 
 def check_open_failures(machine: Machine) -> Iterator[Finding]:
-    """Reports each failure that has not been closed."""
-    for path in machine.catalog.open_failures():
+    """Reports each failure that has not been closed, nor set aside."""
+    for path in waiting_failures(machine.vault, machine.catalog.open_failures()):
         message = "the cause of this failure has not been mended yet"
         yield report("learn-back-open", message, path, fix=f"akm learn close '{path}'")

@@ -11,9 +11,10 @@ from akm.drift.heartbeat import last_run
 from akm.errors import AkmError
 from akm.findings import RUNTIME_CODES, Finding
 from akm.validation.accepted import since_init
-from akm.vault.layers import INBOX, is_live
+from akm.vault.layers import is_live
 from akm.vault.listing import scan
 from akm.vault.opening import locate, open_vault
+from akm.vault.waiting import waiting_notes
 
 # With these warnings, something that the user relies on does not work, or text may be lost. The
 # others are housekeeping, or advice that holds for every new set-up, and only audit lists them.
@@ -60,7 +61,7 @@ def status(config: Config, given: Path | None) -> Status:
     return Status(
         vault=str(root),
         notes=len([path for path in notes if is_live(path)]),
-        inbox=len([path for path in notes if path.startswith(INBOX)]),
+        inbox=len(waiting_notes(vault)),
         open_failures=len([each for each in result.findings if each.code == "learn-back-open"]),
         runtimes=result.runtimes,
         connected=_connected(result),

@@ -8,30 +8,38 @@ from akm.vault.edit import VaultEdit
 from akm.vault.layers import FAILURES
 from akm.vault.naming import project_key
 
-_SHARE = 0.2  # of the shorter one's terms
+_LEAST_SHARE = 0.2  # of the shorter one's terms
+_FEWEST_SHARED_TERMS = 2
+_MOST_COMPARED = 2000  # in each project
+_MOST_OFFERED = 3
+_QUOTE_LENGTH = 200
 
 
 @dataclass(frozen=True)
 class Alike:
+    """An earlier failure that has much in common with a new one."""
+
     path: str
     status: str
     text: str
 
 
 def alike_failures(edit: VaultEdit, text: str, own_path: str, project: str | None) -> list[Alike]:
-    memos, own, scored = fresh_memos(edit.vault, FAILURES), set(terms(text)), []
-    for memo in (
-        m
-        for scope in {"", project_key(project or "")}
-        for m in memos.of_kinds(["failure"], scope, 2000)
-    ):
-        other = set(terms(f"{memo.text} {memo.cue}"))
-        if (
-            memo.kind == "failure"
-            and memo.path != own_path
-            and (shared := len(own & other)) >= max(2, _SHARE * min(len(own), len(other)))
-        ):
-            scored.append(
-                (-shared, memo.path, Alike(memo.path, memo.status or "closed", memo.text[:200]))
-            )
-    return [alike for *_, alike in sorted(scored, key=lambda each: each[:2])[:3]]
+    """Finds the few failures, general or of this project, that share the most terms with a text."""
+    memos = fresh_memos(edit.vault, FAILURES)
+    own_terms = set(terms(text))
+    shared_with = {}
+    for scope in {"", project_key(project or "")}:
+        for memo in memos.of_kinds(["failure"], scope, _MOST_COMPARED):
+            if memo.kind != "failure" or memo.path == own_path:
+                continue
+            other_terms = set(terms(f"{memo.text} {memo.cue}"))
+            shared = len(own_terms & other_terms)
+            shorter = min(len(own_terms), len(other_terms))
+            if shared >= max(_FEWEST_SHARED_TERMS, _LEAST_SHARE * shorter):
+                shared_with[memo] = shared
+    nearest = sorted(shared_with, key=lambda memo: (-shared_with[memo], memo.path))
+    return [
+        Alike(memo.path, memo.status or "closed", memo.text[:_QUOTE_LENGTH])
+        for memo in nearest[:_MOST_OFFERED]
+    ]

@@ -15,70 +15,105 @@ from akm.vault.standing import fields_for, standing_of
 from akm.vault.template import phrase
 
 COLUMNS = "location | claim | class A-F | evidence | support | reliability | action"
+
 _FOLDER = LAYERS["evaluation"].folder_for("verification")
 _BETWEEN_CELLS = re.compile(r"(?<!\\)\|")
-_PASSING = ("supported", "not applicable")
+_HEAD_LINES = 2  # a table's headings, and the rule below them
+_CLASSES_THAT_NEED_EVIDENCE = ("A", "B", "C")
+_CLASSES_THAT_NEED_NONE = ("D", "E")
+_QUOTE_LENGTH = 60
 
 
 class Claim(NamedTuple):
-    location: str
-    text: str
-    kind: str = ""
+    """One row of a ledger."""
+
+    location: str = ""
+    text: str = ""
+    claim_class: str = ""
     evidence: str = ""
     support: str = ""
     reliability: str = ""
     action: str = ""
 
     def allows(self, verdict: str) -> bool:
-        """A source that is unknown or could not be read supports nothing."""
-        enough = (*_PASSING, "partially supported") if verdict == "pass_with_note" else _PASSING
-        is_sourced = self.kind.upper() in ("D", "E") or (
-            self.kind.upper() in ("A", "B", "C") and self.evidence
-        )
-        return self.action.lower() == "remove" or bool(
-            is_sourced and self.support.lower() in enough
-        )
+        """Tells whether this claim is supported well enough for a pass, or is marked for removal."""
+        if self.action.lower() == "remove":
+            return True
+        enough = ["supported", "not applicable"]
+        if verdict == "pass_with_note":
+            enough.append("partially supported")
+        return self._is_sourced() and self.support.lower() in enough
+
+    def _is_sourced(self) -> bool:
+        """Tells whether the claim has the evidence that its class needs. Class F never has."""
+        if self.claim_class.upper() in _CLASSES_THAT_NEED_EVIDENCE:
+            return bool(self.evidence)
+        return self.claim_class.upper() in _CLASSES_THAT_NEED_NONE
 
 
 def latest_ledger(edit: VaultEdit, note: Note) -> Note | None:
-    ledgers = (
-        each.path for each in edit.catalog.notes(type="verification") if "claim-ledger" in each.path
-    )
-    own = (
-        each
-        for each in map(edit.note, ledgers)
-        if edit.catalog.resolve(each.get("akmLedgerOf").strip("[]")) == [note.path]
-    )
-    return max(own, key=lambda each: each.get("akmTime"), default=None)
+    """Finds the newest claim ledger of a note."""
+    ledgers = []
+    for summary in edit.catalog.notes(type="verification"):
+        if "claim-ledger" not in summary.path:
+            continue
+        ledger = edit.note(summary.path)
+        if edit.catalog.resolve(ledger.get("akmLedgerOf").strip("[]")) == [note.path]:
+            ledgers.append(ledger)
+    return max(ledgers, key=lambda ledger: ledger.get("akmTime"), default=None)
 
 
 def keep_ledger(edit: VaultEdit, note: Note, given: str | None, verdict: str) -> str:
-    """Given claims replace those of the latest ledger that have their place or text. The first has its statements."""
+    """Brings a note's ledger up to date, and returns its path. It refuses a pass while a claim is open.
+
+    Given rows replace those with the same place or text. With none given, a first ledger gets a row
+    for each of the note's statements.
+    """
     latest = latest_ledger(edit, note)
-    claims = _rows_of(latest) if latest else [] if given else _statements(note)
+    claims = []
+    if latest:
+        claims = _claims_in(latest)
+    elif not given:
+        claims = _statements(note)
     if given:
-        new = _parsed(given)
-        named = {cell for claim in new for cell in (claim.location, claim.text) if cell}
-        claims = [
-            *(claim for claim in claims if named.isdisjoint((claim.location, claim.text))),
-            *new,
-        ]
-    path = latest.path if latest and not given else _write(edit, note, claims)
+        claims = _with_new_claims(claims, _parse_claims(given))
+    if verdict.startswith("pass"):
+        _refuse_open_claims(claims, verdict, latest)
+    if latest and not given:
+        return latest.path
+    return _write_ledger(edit, note, claims)
+
+
+def _with_new_claims(old: list[Claim], new: list[Claim]) -> list[Claim]:
+    """Adds claims, and drops the old ones that have the place or the text of a new one."""
+    replaced = {claim.location for claim in new} | {claim.text for claim in new}
+    replaced.discard("")
+    kept = [claim for claim in old if replaced.isdisjoint((claim.location, claim.text))]
+    return kept + new
+
+
+def _refuse_open_claims(claims: list[Claim], verdict: str, ledger: Note | None) -> None:
+    """Refuses a pass unless there are claims, and each allows it."""
     open_claims = [claim for claim in claims if not claim.allows(verdict)]
-    if verdict.startswith("pass") and (open_claims or not claims):
-        which = (
-            f'"{gist.shorten(open_claims[0].text, 60)}" is not' if claims else "its ledger has none"
-        )
-        remedy = f"Fill in {latest.path}" if latest else "Record `hold` to get a ledger to fill in"
-        raise RefusedError(
-            "claims-open",
-            f"At tier 3 a pass needs each claim supported, and {which}. {remedy}, or give --claims.",
-        )
-    return path
+    if open_claims:
+        problem = f'"{gist.shorten(open_claims[0].text, _QUOTE_LENGTH)}" is not'
+    elif not claims:
+        problem = "its ledger has none"
+    else:
+        return
+    remedy = "Record `hold` to get a ledger to fill in"
+    if ledger:
+        remedy = f"Fill in {ledger.path}"
+    raise RefusedError(
+        "claims-open",
+        f"At tier 3 a pass needs each claim supported, and {problem}. {remedy}, or give --claims.",
+    )
 
 
-def _write(edit: VaultEdit, note: Note, claims: list[Claim]) -> str:
-    language, link = edit.vault.settings.language, edit.link(Address(note.path))
+def _write_ledger(edit: VaultEdit, note: Note, claims: list[Claim]) -> str:
+    """Writes a new ledger for a note, and returns its path."""
+    language = edit.vault.settings.language
+    link = edit.link(Address(note.path))
     title = phrase(language, "ledger_title", name=note.stem)
     fields = edit.fields(title, "verification", "unverified") | {
         "akmLedgerOf": link,
@@ -86,37 +121,45 @@ def _write(edit: VaultEdit, note: Note, claims: list[Claim]) -> str:
         "akmProject": note.project or None,
         **fields_for(standing_of(note), ""),  # it quotes the note
     }
-    rows = "".join(
-        f"| C{number:03} | {' | '.join(claim)} |\n" for number, claim in enumerate(claims, 1)
-    )
+    table = phrase(language, "ledger")
+    for number, claim in enumerate(claims, 1):
+        table += f"| C{number:03} | {' | '.join(claim)} |\n"
     stem = edit.namer.distinct(f"{edit.today}-{note.stem}-claim-ledger")
     path = f"{_FOLDER}/{stem}.md"
-    edit.create(
-        path, f"{render(fields)}\n# {title}\n\n{link}\n\n{phrase(language, 'ledger')}{rows}"
-    )
+    edit.create(path, f"{render(fields)}\n# {title}\n\n{link}\n\n{table}")
     return path
 
 
 def _statements(note: Note) -> list[Claim]:
-    blocks = markdown.blocks(note.masked.body, note.body_line)
-    said = ((block.line, gist.plain(without_remarks(block.text))) for block in blocks)
-    return [Claim(f"line {line}", text.replace("|", "\\|")) for line, text in said if text]
+    """Makes an unjudged claim of each paragraph and bullet of a note."""
+    claims = []
+    for block in markdown.blocks(note.masked.body, note.body_line):
+        text = gist.plain(without_remarks(block.text))
+        if text:
+            claims.append(Claim(f"line {block.line}", text.replace("|", "\\|")))
+    return claims
 
 
-def _parsed(given: str) -> list[Claim]:
+def _parse_claims(given: str) -> list[Claim]:
+    """Reads the rows of `--claims`, and refuses one with the wrong number of cells."""
     rows = [_cells(line) for line in given.splitlines() if line.strip()]
-    if wrong := [
-        number for number, cells in enumerate(rows, 1) if len(cells) != len(Claim._fields)
-    ]:
-        raise AkmError("usage", f"Claim {wrong[0]} does not have the seven cells: {COLUMNS}.")
-    return list(map(Claim._make, rows))
+    for number, cells in enumerate(rows, 1):
+        if len(cells) != len(Claim._fields):
+            raise AkmError("usage", f"Claim {number} does not have the seven cells: {COLUMNS}.")
+    return [Claim(*cells) for cells in rows]
 
 
-def _rows_of(ledger: Note) -> list[Claim]:
-    """All below the table's rule, whatever their ids are."""
-    lines = [line.strip() for line in ledger.body.split("\n") if line.lstrip().startswith("|")][2:]
-    return [Claim._make([*_cells(line[1:])[1:], *[""] * 7][:7]) for line in lines]
+def _claims_in(ledger: Note) -> list[Claim]:
+    """Reads each row of a ledger's table, whatever its id is. Missing cells are empty."""
+    lines = [line.strip() for line in ledger.body.split("\n")]
+    rows = [line.removeprefix("|") for line in lines if line.startswith("|")]
+    claims = []
+    for row in rows[_HEAD_LINES:]:
+        _id, *cells = _cells(row)
+        claims.append(Claim(*cells[: len(Claim._fields)]))
+    return claims
 
 
-def _cells(line: str) -> list[str]:
-    return [cell.strip() for cell in _BETWEEN_CELLS.split(line)]
+def _cells(row: str) -> list[str]:
+    """Splits a row of a table at each bar that is not escaped."""
+    return [cell.strip() for cell in _BETWEEN_CELLS.split(row)]

@@ -1,22 +1,29 @@
 """Closing a failure. A record alone never does: its cause must have changed."""
 
-import contextlib
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 
 from akm.blindtest.results import CHECK, checks_of, past_results
 from akm.changes.transaction import Consent, Receipt
 from akm.drift.audit import audit_with
 from akm.errors import AkmError, RefusedError
-from akm.learnback.failures import (
+from akm.learnback.failure_note import (
     LEARN_BACK,
+    add_to_section,
     give_prevention,
-    section,
     set_prevention,
-    subject_of,
-    with_section_extended,
+    stated_prevention,
 )
-from akm.learnback.fingerprints import ADAPTERS, lines_added, may_quote, what_changed
+from akm.learnback.fingerprints import (
+    baselines_of,
+    in_words,
+    lines_added,
+    may_quote,
+    scope_of,
+    what_changed,
+)
+from akm.learnback.saved_rules import mark_of, rules_saved_for
 from akm.routing.authority import refuse_a_group
 from akm.secrets import refuse_secrets
 from akm.validation.accepted import since_init
@@ -24,15 +31,18 @@ from akm.vault.catalog import Address
 from akm.vault.edit import VaultEdit, edit_vault
 from akm.vault.lessons import prevention_of
 from akm.vault.note import Note
-from akm.vault.settings import LANGUAGES
 from akm.vault.template import phrase
 from akm.vault.vault import Vault
 
 AUDIT = "audit"
 
+_HEADER_LINE = re.compile(r"(?:description|akm\w+|title|tags): ")
+
 
 @dataclass(frozen=True)
 class Closed:
+    """A failure that was closed, with what had changed and the line that sessions now get."""
+
     path: str
     what_changed: list[str]
     prevention: str | None = None
@@ -45,115 +55,156 @@ def learn_close(
     consent: Consent,
     prevention: str | None = None,
 ) -> tuple[Closed, Receipt]:
-    refuse_secrets("the evidence", evidence, prevention)
+    """Closes the failure that `reference` names, as a change of its own."""
 
     def plan(edit: VaultEdit) -> Closed:
-        address = edit.catalog.find(reference)
-        refuse_a_group(edit, address)
-        note = edit.note(address.path)
-        closed = _close(edit, note, (evidence or "").strip(), (prevention or "").strip())
-        return closed if vault.hears(note.path) else Closed(note.path, [])
+        return plan_closing(edit, reference, evidence or "", prevention or "")
 
     return edit_vault(vault, consent, plan)
 
 
+def plan_closing(edit: VaultEdit, reference: str, evidence: str, prevention: str = "") -> Closed:
+    """Plans the closing of a failure. Of one that is closed already, it only sets the prevention."""
+    refuse_secrets("the evidence", evidence, prevention)
+    address = edit.catalog.find(reference)
+    refuse_a_group(edit, address)
+    note = edit.note(address.path)
+    if note.get("akmStatus") == "open":
+        closed = _close(edit, note, evidence.strip(), prevention.strip())
+    elif note.get("akmStatus") == "closed":
+        closed = _replace_prevention(edit, note, prevention.strip())
+    else:
+        raise AkmError(
+            "not-a-failure", f"{note.path} is not an open failure. See `akm learn list`."
+        )
+    if not edit.vault.hears(note.path):
+        return Closed(note.path, [])
+    return closed
+
+
 def close_mended(vault: Vault, check: str, consent: Consent) -> list[Closed]:
-    """Close what this check opened, where its cause has changed and the check passes now."""
+    """Closes the failures that this check opened, where the cause has changed and the check passes."""
 
     def plan(edit: VaultEdit) -> list[Closed]:
         closed = []
         for note in map(edit.note, edit.catalog.open_failures()):
             if note.get("akmCheck") == check:
-                with contextlib.suppress(RefusedError):
-                    closed.append(_close(edit, note, ""))
+                with suppress(RefusedError):
+                    closed.append(_close(edit, note, evidence="", prevention=""))
         return closed
 
     return edit_vault(vault, consent, plan)[0]
 
 
-def _close(edit: VaultEdit, note: Note, evidence: str, prevention: str = "") -> Closed:
-    if note.get("akmStatus") == "closed":
-        if prevention:
-            give_prevention(edit, note.path, prevention)
-            edit.log("Set a prevention", Address(note.path))
-        return Closed(note.path, [], prevention or None)
-    if note.get("akmStatus") != "open":
-        raise AkmError(
-            "not-a-failure", f"{note.path} is not an open failure. See `akm learn list`."
-        )
-    targets, subject = note.get_list("akmTargets"), subject_of(edit, note)
-    pairs = list(zip(targets, note.get_list("akmBaseline"), strict=False))
+def what_mended(edit: VaultEdit, failure: Note) -> list[str]:
+    """Says, in a line each, what has changed in a failure's cause, and which rules were saved for it."""
+    scope = scope_of(edit, failure)
     changes = [
-        change
-        for target, before in pairs
-        if (change := what_changed(edit, target, subject, before))
+        what_changed(edit, target, scope, baseline)
+        for target, baseline in baselines_of(failure).items()
     ]
+    for rule in rules_saved_for(edit, failure):
+        changes.append(f"a rule against it was saved on {rule.date} (`{mark_of(rule)}`)")
+    return [change for change in changes if change]
+
+
+def _close(edit: VaultEdit, failure: Note, evidence: str, prevention: str) -> Closed:
+    """Closes an open failure, and writes down what changed and how that is known."""
+    changes = what_mended(edit, failure)
     if not changes:
-        names = ", ".join("an adapter" if target == ADAPTERS else target for target in targets)
-        raise RefusedError(
-            "cause-unchanged",
-            f"{note.path} stays open: its cause has not changed. Change {names}; dates, white space "
-            "and lines about other notes do not count.",
-        )
-    check = note.get("akmCheck")
-    if obstacle := _check_fails(edit, note) if check else None:
-        raise RefusedError("check-fails", f"{note.path} stays open: {obstacle}. Run `akm {check}`.")
-    if not check and not evidence:
-        raise RefusedError(
-            "evidence-required",
-            f"{note.path} stays open. Say how you know that it is mended: --evidence TEXT.",
-        )
+        raise RefusedError("cause-unchanged", f"{failure.path} stays open: {_what_to_do(failure)}")
+    _refuse_without_proof(edit, failure, evidence)
 
+    check = failure.get("akmCheck")
     language = edit.vault.settings.language
-    proof = f"{phrase(language, 'evidence')}: {evidence or f'`akm {check}`'}".replace("\n", "\n  ")
-    record = (
-        phrase(language, "closed", date=edit.today)
-        + "\n"
-        + "".join(f"\n- {c}" for c in (*changes, proof))
-    )
-    edit.revise(note.path, with_section_extended(note, edit.text(note.path), LEARN_BACK, record))
-    if prevention and not check:  # what a check found is nothing that a session could avoid
-        give_prevention(edit, note.path, prevention)
-    elif not check and (prevention := _prevention_from(edit, note, pairs)):
-        set_prevention(edit, note.path, prevention)
-    edit.set_fields(note.path, {"akmStatus": "closed", "akmBaseline": None})
-    edit.log("Closed Learn Back", Address(note.path))
-    return Closed(note.path, changes, prevention or None)
+    proof = (evidence or f"`akm {check}`").replace("\n", "\n  ")
+    bullets = [f"- {line}" for line in (*changes, f"{phrase(language, 'evidence')}: {proof}")]
+    record = "\n".join([phrase(language, "closed", date=edit.today), "", *bullets])
+    add_to_section(edit, failure.path, LEARN_BACK, record)
+    if not check:  # what a check found is nothing that a session could avoid
+        prevention = _settle_prevention(edit, failure, prevention)
+    edit.set_fields(failure.path, {"akmStatus": "closed", "akmBaseline": None})
+    edit.log("Closed Learn Back", Address(failure.path))
+    return Closed(failure.path, changes, prevention or None)
 
 
-def _prevention_from(edit: VaultEdit, note: Note, baselines: list[tuple[str, str]]) -> str:
-    """The one that it has, or else what was added to the document that it names, or its own words."""
-    stated, language = section(note, "prevention"), edit.vault.settings.language
-    if stated and stated not in (phrase(each, "unknown") for each in LANGUAGES):
-        return stated.partition("\n")[0]
-    subject = subject_of(edit, note)
-    baselines = [each for each in baselines if may_quote(edit, each[0], subject)]
-    added = (
-        line for target, before in baselines for line in lines_added(edit, target, subject, before)
-    )
-    notes = ", ".join(target for target, _ in baselines if target.startswith("[["))
-    said = " ".join(
-        dict.fromkeys(
-            line for line in added if not re.match(r"(?:description|akm\w+|title|tags): ", line)
-        )
-    )
-    follow = phrase(language, "follow", notes=notes) if notes else ""
-    return f"{said} {follow}".strip() or prevention_of(note)
+def _replace_prevention(edit: VaultEdit, failure: Note, prevention: str) -> Closed:
+    """Gives a closed failure another prevention, if there is one."""
+    if prevention:
+        give_prevention(edit, failure.path, prevention)
+        edit.log("Set a prevention", Address(failure.path))
+    return Closed(failure.path, [], prevention or None)
 
 
-def _check_fails(edit: VaultEdit, note: Note) -> str | None:
-    check = note.get("akmCheck")
-    if check.startswith(CHECK):
-        runtime = check.removeprefix(CHECK).partition(" ")[0]
-        latest = next((r for r in past_results(edit.catalog) if check in checks_of(r)), None)
-        passed = (
-            latest is not None
-            and latest.verdict == "pass"
-            and latest.time > note.get("akmLastSeen")
-        )
-        return None if passed else f"{runtime} has not passed a blind test since"
-    findings = since_init(
-        edit.vault, audit_with(edit.catalog, edit.changes, with_proof=False).findings
+def _what_to_do(failure: Note) -> str:
+    """Tells the caller what must happen before a failure can be closed."""
+    targets = failure.get_list("akmTargets")
+    if not targets:
+        return "it does not say what must change. Say that with `akm learn open --again`."
+    return (
+        f"its cause has not changed. Change {in_words(targets)}. Dates, white space "
+        "and lines about other notes do not count."
     )
-    left = [f.code for f in findings if f.severity == "error" and f.cause == note.get("akmCause")]
-    return f"the audit still finds {left[0]}" if left else None
+
+
+def _refuse_without_proof(edit: VaultEdit, failure: Note, evidence: str) -> None:
+    """Refuses unless the check that opened a failure passes. With no check, it takes evidence."""
+    check = failure.get("akmCheck")
+    if check:
+        obstacle = _why_the_check_fails(edit, failure)
+        if obstacle:
+            message = f"{failure.path} stays open: {obstacle}. Run `akm {check}`."
+            raise RefusedError("check-fails", message)
+    elif not evidence:
+        message = f"{failure.path} stays open. Say how you know that it is mended: --evidence TEXT."
+        raise RefusedError("evidence-required", message)
+
+
+def _settle_prevention(edit: VaultEdit, failure: Note, given: str) -> str:
+    """Sets the prevention that was given, or else one from the note or the change, and returns it."""
+    if given:
+        give_prevention(edit, failure.path, given)
+        return given
+    stated = stated_prevention(failure).partition("\n")[0]
+    found = stated or _prevention_from_the_change(edit, failure) or prevention_of(failure)
+    if found:
+        set_prevention(edit, failure.path, found)
+    return found
+
+
+def _prevention_from_the_change(edit: VaultEdit, failure: Note) -> str:
+    """Words a prevention from what was added to the documents that a failure names."""
+    scope = scope_of(edit, failure)
+    documents = []
+    added = []
+    for target, baseline in baselines_of(failure).items():
+        if may_quote(edit, target, scope):
+            documents.append(target)
+            added += lines_added(edit, target, scope, baseline)
+    if not documents:
+        return ""
+    sentences = [line for line in dict.fromkeys(added) if not _HEADER_LINE.match(line)]
+    follow = phrase(edit.vault.settings.language, "follow", notes=", ".join(documents))
+    return " ".join([*sentences, follow]).strip()
+
+
+def _why_the_check_fails(edit: VaultEdit, failure: Note) -> str | None:
+    """Says why the check that opened a failure does not pass yet. Returns None if it passes."""
+    if failure.get("akmCheck").startswith(CHECK):
+        return _why_the_blind_test_fails(edit, failure)
+    audit = audit_with(edit.catalog, edit.changes, with_proof=False)
+    for finding in since_init(edit.vault, audit.findings):
+        if finding.severity == "error" and finding.cause == failure.get("akmCause"):
+            return f"the audit still finds {finding.code}"
+    return None
+
+
+def _why_the_blind_test_fails(edit: VaultEdit, failure: Note) -> str | None:
+    """Says that the runtime has not passed a blind test since it failed. Returns None if it has."""
+    check = failure.get("akmCheck")
+    results = (result for result in past_results(edit.catalog) if check in checks_of(result))
+    latest = next(results, None)
+    if latest and latest.verdict == "pass" and latest.time > failure.get("akmLastSeen"):
+        return None
+    runtime = check.removeprefix(CHECK).partition(" ")[0]
+    return f"{runtime} has not passed a blind test since"

@@ -1,15 +1,17 @@
-"""Opening and listing failure patterns."""
+"""Opening and listing failures."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from akm.changes.transaction import Consent, Receipt
 from akm.errors import AkmError
 from akm.findings import CAUSES, Cause
 from akm.learnback.alike import Alike, alike_failures
-from akm.learnback.fingerprints import ADAPTERS, Subject, fingerprint
+from akm.learnback.failure_note import LEARN_BACK, add_to_section, give_prevention, section_text
+from akm.learnback.fingerprints import ADAPTERS, baselines_of, fingerprint, scope_of
+from akm.learnback.saved_rules import rules_saved_for
 from akm.routing.archive import find_body
-from akm.routing.authority import may_retire, refuse_a_group, refuse_unless_may_retire
+from akm.routing.authority import refuse_a_group
 from akm.routing.request import Request
 from akm.routing.route import admitted
 from akm.routing.scope import bind_repository, project_here
@@ -30,15 +32,13 @@ from akm.vault.lists import EXAMPLES
 from akm.vault.naming import project_key
 from akm.vault.note import Note
 from akm.vault.project_names import known_projects
-from akm.vault.settings import LANGUAGES
-from akm.vault.standing import ORIGIN, fields_for, standing_of
+from akm.vault.set_aside import bring_back, key_of
+from akm.vault.standing import fields_for
 from akm.vault.template import ROUTER, phrase
 from akm.vault.vault import Vault
 
-LEARN_BACK = "Learn Back"
-
 # What must change, where the cause alone says so.
-_TARGETS: dict[Cause, list[str]] = {
+_USUAL_TARGETS: dict[Cause, list[str]] = {
     "router": [ROUTER, EXAMPLES],
     "schema": [f"{SYSTEM}/SCHEMA.md", f"{SYSTEM}/akm.toml"],
     "adapter": [ADAPTERS],
@@ -46,11 +46,15 @@ _TARGETS: dict[Cause, list[str]] = {
     "context": [f"{USERS}/"],
     "rubric": [LAYERS["evaluation"].folder_for("rubric") + "/"],
 }
-_SAME_FAILURE = 0.6
+_TYPE = "failure-pattern"
+_OVERLAP_OF_THE_SAME_FAILURE = 0.6
+_TARGETS_NAMED = 10  # in the text of a note; its header has them all
 
 
 @dataclass(frozen=True)
 class Failure:
+    """A failure as commands report it. `targets` are what must change before it can be closed."""
+
     path: str
     cause: str
     description: str
@@ -60,27 +64,47 @@ class Failure:
 
     @classmethod
     def of(cls, note: Note) -> "Failure":
-        count = sum(
-            1
-            for block in markdown.blocks(section(note, "occurrences"))
-            if block.text.startswith("- ")
-        )
+        """Reads a failure from its note."""
+        blocks = markdown.blocks(section_text(note, "occurrences"))
         return cls(
-            note.path,
-            note.get("akmCause"),
-            mask(note.description),
-            note.get_list("akmTargets"),
-            count,
-            note.project or None,
+            path=note.path,
+            cause=note.get("akmCause"),
+            description=mask(note.description),
+            targets=note.get_list("akmTargets"),
+            occurrences=len([block for block in blocks if block.text.startswith("- ")]),
+            project=note.project or None,
         )
 
 
-class Reported(NamedTuple):
-    """Who reports a failure, for whom, and with which cue."""
+@dataclass(frozen=True)
+class Occurrence:
+    """One time that something went wrong, as a person, an agent or a check reports it."""
 
-    standing: Standing
+    text: str
+    cause: Cause
+    named_targets: list[str]
+    standing: Standing = field(default_factory=Standing)
     by: str = ""
     cue: str = ""
+    prevention: str = ""
+    check: str = ""  # the command that found it, such as `audit`
+    title: str = ""
+
+    @property
+    def targets(self) -> list[str]:
+        """What must change: the named notes, what is usual for the cause, or either of them."""
+        usual = _USUAL_TARGETS.get(self.cause, [])
+        if self.check or self.cause in ("memory", "adapter"):
+            return self.named_targets + usual
+        return self.named_targets or usual
+
+
+class Opened(NamedTuple):
+    """A failure that was just recorded, and the others that it may repeat."""
+
+    failure: Failure
+    alike: list[Alike]
+    has_its_rule: bool  # a rule against it was saved already
 
 
 def learn_open(
@@ -92,233 +116,220 @@ def learn_open(
     *,
     prevention: str | None = None,
     again: str | None = None,
-) -> tuple[tuple[Failure, list[Alike]], Receipt]:
-    """With the other failures that it may be a repeat of."""
+) -> tuple[Opened, Receipt]:
+    """Records a failure that a person or an agent reports. `again` names the one that it repeats."""
     text = admitted(request).text.strip()
     refuse_secrets("the prevention", prevention)
-    if cause is None and not again:
-        raise AkmError("usage", f"Say what must change with --cause: {', '.join(CAUSES)}.")
-    if target is None and cause not in _TARGETS and not again:
-        message = (
-            f"Say which note must change: add --target NOTE. `akm search --layer {cause}` finds it."
-        )
-        raise AkmError("target-required", message)
+    if not again:
+        _refuse_unless_it_can_be_closed(cause, target)
 
-    def plan(edit: VaultEdit) -> tuple[Failure, list[Alike]]:
+    def plan(edit: VaultEdit) -> Opened:
         if request.draft:
             edit.delete(request.draft)
-        named = [edit.link(Address(edit.catalog.find(target).path))] if target else []
-        earlier = edit.note(find_body(edit, again).path) if again else None
-        if earlier and earlier.get("akmType") != "failure-pattern":
-            raise AkmError("not-a-failure", f"{earlier.path} is no failure. Leave out --again.")
-        if earlier:
-            refuse_a_group(edit, Address(earlier.path))
+        named = []
+        if target:
+            named.append(edit.link(Address(edit.catalog.find(target).path)))
+        earlier = _failure_named(edit, again) if again else None
         project = project_here(edit, request) or ""
-        is_new = project_key(project) not in known_projects(edit.vault.heard_by(THE_USER))
+        is_new_project = project_key(project) not in known_projects(edit.vault.heard_by(THE_USER))
         standing = standing_beside(edit, named)._replace(project=project)
-        known = (each for each in CAUSES if earlier and each == earlier.get("akmCause"))
-        named = named or (earlier.get_list("akmTargets") if earlier else [])
-        failure = open_failure(
-            edit,
+        if earlier and not named:
+            named = earlier.get_list("akmTargets")
+        occurrence = Occurrence(
             text,
-            cause or next(known, "memory"),
+            cause or _cause_of(earlier),
             named,
-            Reported(standing, request.by, as_cue(request.when or "")),
-            earlier=earlier,
+            standing,
+            by=request.by,
+            cue=as_cue(request.when or ""),
             prevention=prevention or "",
         )
+        failure = open_failure(edit, occurrence, earlier)
         if failure.project:
-            bind_repository(edit, request, failure.project, is_new=is_new)
-        if earlier:
-            return failure, []
-        return failure, alike_failures(edit, f"{text} {request.when or ''}", failure.path, project)
+            bind_repository(edit, request, failure.project, is_new=is_new_project)
+        alike = []
+        if not earlier:
+            alike = alike_failures(edit, f"{text} {request.when or ''}", failure.path, project)
+        return Opened(failure, alike, bool(rules_saved_for(edit, edit.note(failure.path))))
 
     # The same failure in another project is one failure, so all projects are looked at.
     return edit_vault(vault.heard_by(vault.listener.working_on(None)), consent, plan)
 
 
 def standing_beside(edit: VaultEdit, links: list[str]) -> Standing:
-    """The standing of a record about these notes, which reaches nobody whom they do not reach."""
+    """Works out the standing of a record about these notes. It reaches nobody whom they do not."""
     speaker = edit.vault.listener
-    audience = speaker.name if speaker.in_group else MINE
+    audience = MINE
+    if speaker.in_group:
+        audience = speaker.name
     for link in links:
         audience = in_both(audience, edit.standing(edit.catalog.find(link)).audience)
     return Standing(speaker.origin, audience)
 
 
-def open_failures(vault: Vault) -> list[Failure]:
+def open_failures(vault: Vault) -> list[Note]:
+    """Reads the notes of the failures that are open, also of those that were written by hand."""
     notes = map(vault.read_listed, Catalog(vault, under=EVALUATION).open_failures())
-    return [Failure.of(note) for note in notes if note.get("akmCause") in CAUSES]
+    return [
+        note for note in notes if note.get("akmType") == _TYPE or note.get("akmCause") in CAUSES
+    ]
 
 
-def open_failure(
-    edit: VaultEdit,
-    text: str,
-    cause: Cause,
-    named: list[str],
-    reported: Reported | None = None,
-    *,
-    check: str = "",
-    title: str = "",
-    earlier: Note | None = None,
-    prevention: str = "",
-) -> Failure:
-    """The same failure again is an occurrence. A `check` has one failure for each cause."""
-    usual = _TARGETS.get(cause, [])
-    targets = named + usual if check or cause in ("memory", "adapter") else named or usual
-    said = reported or Reported(Standing())
-    note = earlier or _earlier(edit, text, cause, targets, check, said.standing.audience)
-    title = title or gist.title(text)
-    path = note.path if note else _create(edit, title, text, cause, targets, check, said)
-    if reported and note and project_key(note.project) != project_key(said.standing.project):
-        edit.set_fields(path, {"akmProject": None})  # it has happened elsewhere too
-    summary = "" if note is None else " — " + text.replace("\n", "\n  ")
-    occurrence, was_open = (
-        f"- {edit.today}{summary}",
-        note is not None and note.get("akmStatus") == "open",
-    )
-    if note and check and was_open and (occurrence in note.text or _only_today(edit, note, text)):
-        return Failure.of(note)
-    edit.revise(
-        path, with_section_extended(edit.note(path), edit.text(path), "occurrences", occurrence)
-    )
-    if prevention.strip():
-        give_prevention(edit, path, prevention)
-    elif cause == "memory" and not check:
+def open_failure(edit: VaultEdit, occurrence: Occurrence, earlier: Note | None = None) -> Failure:
+    """Writes the note of a new failure, or adds the occurrence to the note of the same failure."""
+    earlier = earlier or _same_failure(edit, occurrence)
+    if earlier is None:
+        path = _create(edit, occurrence)
+        add_to_section(edit, path, "occurrences", f"- {edit.today}")
+    elif _check_found_it_today(edit, earlier, occurrence):
+        return Failure.of(earlier)
+    else:
+        path = earlier.path
+        _add_occurrence(edit, earlier, occurrence)
+    if occurrence.prevention.strip():
+        give_prevention(edit, path, occurrence.prevention)
+    elif occurrence.cause == "memory" and not occurrence.check:
         pins.pin(edit, Address(path), failure_line(edit.note(path)))
-
     # The baseline comes last, so that what opening it wrote does not count as the mending.
-    old = note if note and was_open else Note(path, "")
-    kept = dict(zip(old.get_list("akmTargets"), old.get_list("akmBaseline"), strict=False))
-    everything = list(dict.fromkeys([*kept, *targets]))
-    edit.set_fields(path, {"akmTargets": list(everything)})
-    subject = subject_of(edit, edit.note(path))
-    baseline = [kept.get(target) or fingerprint(edit, target, subject) for target in everything]
-    edit.set_fields(
-        path, {"akmStatus": "open", "akmLastSeen": edit.now, "akmBaseline": list(baseline)}
-    )
-    edit.log("A failure recurred" if note else "Opened Learn Back", Address(path))
+    _mark_as_open(edit, path, occurrence.targets, earlier)
+    edit.log("A failure recurred" if earlier else "Opened Learn Back", Address(path))
     return Failure.of(edit.note(path))
 
 
-def give_prevention(edit: VaultEdit, path: str, prevention: str) -> None:
-    """Sets a prevention in the caller's words. An agent's never passes for the user's, nor replaces it."""
-    note = edit.note(path)
-    stated = section(note, "prevention")
-    if " ".join(prevention.split()) not in stated and not may_retire(edit, Address(path)):
-        if stated not in ("", *_titles("unknown")):
-            refuse_unless_may_retire(edit, Address(path))
-        edit.set_fields(path, {ORIGIN: edit.vault.listener.origin})
-    set_prevention(edit, path, prevention)
-
-
-def set_prevention(edit: VaultEdit, path: str, prevention: str) -> None:
-    """It is what sessions get from now on. An earlier one that says something else moves to Learn Back."""
-    note, new = edit.note(path), " ".join(prevention.split()).lstrip("#")
-    old, found = section(note, "prevention"), _section(note, "prevention")
-    if found is None:
-        edit.revise(path, with_section_extended(note, edit.text(path), "prevention", new))
-    elif new not in old:
-        lines = [found.text.partition("\n")[0], "", new]
-        edit.revise(
-            path, markdown.replace_lines(edit.text(path), found.line, found.last_line, lines)
+def _refuse_unless_it_can_be_closed(cause: Cause | None, target: str | None) -> None:
+    """Refuses a new failure that does not say what must change."""
+    if cause is None:
+        raise AkmError("usage", f"Say what must change with --cause: {', '.join(CAUSES)}.")
+    if target is None and cause not in _USUAL_TARGETS:
+        raise AkmError(
+            "target-required",
+            f"Say which note must change: add --target NOTE. `akm search --layer {cause}` finds it.",
         )
-        if old and old not in _titles("unknown"):
-            former = f"{phrase(edit.vault.settings.language, 'replaced', date=edit.today)}\n\n{old}"
-            edit.revise(
-                path, with_section_extended(edit.note(path), edit.text(path), LEARN_BACK, former)
-            )
-    pins.unpin(edit, Address(path))
-    pins.pin(edit, Address(path), failure_line(edit.note(path)))
 
 
-def subject_of(edit: VaultEdit, note: Note) -> Subject:
-    linked = [t[2:-2] for t in note.get_list("akmTargets") if t.startswith("[[")]
-    paths = {note.path, *(path for target in linked for path in edit.catalog.resolve(target))}
-    return Subject(frozenset(paths), frozenset(terms(section(note, "symptom"))), standing_of(note))
+def _failure_named(edit: VaultEdit, reference: str) -> Note:
+    """Finds the failure that `--again` names."""
+    note = edit.note(find_body(edit, reference).path)
+    if note.get("akmType") != _TYPE:
+        raise AkmError("not-a-failure", f"{note.path} is no failure. Leave out --again.")
+    refuse_a_group(edit, Address(note.path))
+    return note
 
 
-def section(note: Note, key: str) -> str:
-    found = _section(note, key)
-    return found.text.partition("\n")[2].strip() if found else ""
+def _cause_of(failure: Note | None) -> Cause:
+    """Returns the cause that a failure's note names, or else `memory`."""
+    for cause in CAUSES:
+        if failure and failure.get("akmCause") == cause:
+            return cause
+    return "memory"
 
 
-def with_section_extended(note: Note, text: str, key: str, addition: str) -> str:
-    """`text` is the note's, as stored. A section that is gone is made again."""
-    found = _section(note, key)
-    if found is None:
-        return f"{text.rstrip()}\n\n## {_titles(key)[0]}\n\n{addition}\n"
-    in_list = addition.startswith("- ") and found.text.rpartition("\n")[2].startswith(("- ", "  "))
-    lines = [addition] if in_list else ["", addition]
-    return markdown.replace_lines(text, found.last_line + 1, found.last_line, lines)
-
-
-def _section(note: Note, key: str) -> markdown.Passage | None:
-    """The last of that name: the symptom is the user's text, and may have headings of its own."""
-    sections = markdown.sections(note.body, note.body_line)
-    return next(
-        reversed([s for s in sections if s.headings and s.headings[-1] in _titles(key)]), None
-    )
-
-
-def _titles(key: str) -> list[str]:
-    return [key] if key == LEARN_BACK else [phrase(language, key) for language in LANGUAGES]
-
-
-def _only_today(edit: VaultEdit, note: Note, text: str) -> bool:
-    return section(note, "occurrences") == f"- {edit.today}" and text in note.text
-
-
-def _earlier(
-    edit: VaultEdit, text: str, cause: Cause, targets: list[str], check: str, audience: str
-) -> Note | None:
-    own = set(terms(text))
-    failures = edit.catalog.notes(layer="evaluation", deprecated=False)
-    for note in (
-        edit.note(each.path) for each in failures if each.status and each.audience == audience
-    ):
-        if (note.get("akmCause"), note.get("akmCheck")) == (cause, check):
-            symptom = section(note, "symptom")
-            is_near = overlap(own, set(terms(symptom))) >= _SAME_FAILURE
-            alike = text in note.body or (is_near and not swaps_a_word(text, symptom))
-            if check or (alike and set(targets) <= set(note.get_list("akmTargets"))):
-                return note
+def _same_failure(edit: VaultEdit, occurrence: Occurrence) -> Note | None:
+    """Finds the failure, open or closed, that this repeats. A check has one for each cause."""
+    for summary in edit.catalog.notes(layer="evaluation", deprecated=False):
+        if not summary.status or summary.audience != occurrence.standing.audience:
+            continue
+        note = edit.note(summary.path)
+        if note.get("akmCause") != occurrence.cause or note.get("akmCheck") != occurrence.check:
+            continue
+        has_its_targets = set(occurrence.targets) <= set(note.get_list("akmTargets"))
+        if occurrence.check or (has_its_targets and _has_the_symptom(note, occurrence.text)):
+            return note
     return None
 
 
-def _create(
-    edit: VaultEdit,
-    title: str,
-    text: str,
-    cause: Cause,
-    targets: list[str],
-    check: str,
-    said: Reported,
-) -> str:
-    language = edit.vault.settings.language
-    unknown = phrase(language, "unknown")
-    names = ", ".join(
-        target if target.startswith("[[") else f"`{target}`" for target in targets[:10]
+def _has_the_symptom(failure: Note, text: str) -> bool:
+    """Tells whether a failure's note holds this text, or describes it in nearly the same words."""
+    if text in failure.body:
+        return True
+    symptom = section_text(failure, "symptom")
+    is_near = overlap(set(terms(text)), set(terms(symptom))) >= _OVERLAP_OF_THE_SAME_FAILURE
+    return is_near and not swaps_a_word(text, symptom)
+
+
+def _check_found_it_today(edit: VaultEdit, failure: Note, occurrence: Occurrence) -> bool:
+    """Tells whether a check has already recorded just this today, in a failure that is open."""
+    if not occurrence.check or failure.get("akmStatus") != "open":
+        return False
+    was_opened_today = section_text(failure, "occurrences") == f"- {edit.today}"
+    if was_opened_today and occurrence.text in failure.text:
+        return True
+    return _bullet_for(edit, occurrence) in failure.text
+
+
+def _add_occurrence(edit: VaultEdit, failure: Note, occurrence: Occurrence) -> None:
+    """Adds a line to a failure that has happened again, and brings it back if it was set aside.
+
+    A check finds an open failure again every day, so that alone does not bring it back.
+    """
+    is_elsewhere = project_key(failure.project) != project_key(occurrence.standing.project)
+    if is_elsewhere and not occurrence.check:
+        edit.set_fields(failure.path, {"akmProject": None})
+    add_to_section(edit, failure.path, "occurrences", _bullet_for(edit, occurrence))
+    if not occurrence.check or failure.get("akmStatus") != "open":
+        bring_back(edit, key_of("failure", failure.path))
+
+
+def _bullet_for(edit: VaultEdit, occurrence: Occurrence) -> str:
+    """Spells the bullet under Occurrences for a repeat."""
+    indented = occurrence.text.replace("\n", "\n  ")
+    return f"- {edit.today} — {indented}"
+
+
+def _mark_as_open(edit: VaultEdit, path: str, targets: list[str], earlier: Note | None) -> None:
+    """Opens a failure with a fingerprint of each target. One that is open keeps those that it has."""
+    kept = {}
+    if earlier and earlier.get("akmStatus") == "open":
+        kept = baselines_of(earlier)
+    all_targets = list(dict.fromkeys([*kept, *targets]))
+    edit.set_fields(path, {"akmTargets": [*all_targets]})
+    scope = scope_of(edit, edit.note(path))
+    baselines = [kept.get(target) or fingerprint(edit, target, scope) for target in all_targets]
+    edit.set_fields(
+        path, {"akmStatus": "open", "akmLastSeen": edit.now, "akmBaseline": [*baselines]}
     )
-    parts = {
-        phrase(language, "symptom"): markdown.with_fence_closed(text),
-        phrase(language, "occurs_when"): f"`akm {check}`" if check else unknown,
-        phrase(language, "cause"): cause,
+
+
+def _create(edit: VaultEdit, occurrence: Occurrence) -> str:
+    """Writes the note of a new failure, and returns its path."""
+    title = occurrence.title or gist.title(occurrence.text)
+    description = gist.description(occurrence.text)
+    if occurrence.check:
+        description = title
+    fields = edit.fields(description, _TYPE, "unverified") | {
+        "akmCause": occurrence.cause,
+        "akmCheck": occurrence.check or None,
+        "akmProject": occurrence.standing.project or None,
+        "akmWhen": occurrence.cue or None,
+        "akmBy": occurrence.by or None,
+        **fields_for(occurrence.standing, occurrence.by),
+    }
+    path = edit.new_path(FAILURES, title)
+    body = _first_body(occurrence, edit.vault.settings.language)
+    edit.create(path, f"{render(fields)}\n# {title}\n\n{body}")
+    return path
+
+
+def _first_body(occurrence: Occurrence, language: str) -> str:
+    """Writes the sections of a new failure's note."""
+    unknown = phrase(language, "unknown")
+    names = ", ".join(map(_link_or_code, occurrence.targets[:_TARGETS_NAMED]))
+    occurs_when = unknown
+    if occurrence.check:
+        occurs_when = f"`akm {occurrence.check}`"
+    sections = {
+        phrase(language, "symptom"): markdown.with_fence_closed(occurrence.text),
+        phrase(language, "occurs_when"): occurs_when,
+        phrase(language, "cause"): occurrence.cause,
         phrase(language, "prevention"): unknown,
         LEARN_BACK: phrase(language, "must_change", targets=names),
     }
-    body = "".join(f"## {heading}\n\n{content}\n\n" for heading, content in parts.items())
-    description = title if check else gist.description(text)
-    fields = edit.fields(description, "failure-pattern", "unverified") | {
-        "akmCause": cause,
-        "akmCheck": check or None,
-        "akmProject": said.standing.project or None,
-        "akmWhen": said.cue or None,
-        "akmBy": said.by or None,
-        **fields_for(said.standing, said.by),
-    }
-    path = edit.new_path(FAILURES, title)
-    edit.create(
-        path, f"{render(fields)}\n# {title}\n\n{body}## {phrase(language, 'occurrences')}\n"
-    )
-    return path
+    body = "".join(f"## {heading}\n\n{content}\n\n" for heading, content in sections.items())
+    return f"{body}## {phrase(language, 'occurrences')}\n"
+
+
+def _link_or_code(target: str) -> str:
+    """Leaves a link as it is, and marks any other target as code."""
+    if target.startswith("[["):
+        return target
+    return f"`{target}`"

@@ -11,7 +11,7 @@ from akm.config import tilde
 from akm.findings import CAUSES, Cause, Finding
 from akm.learnback.closing import AUDIT, close_mended
 from akm.learnback.discretion import Discretion
-from akm.learnback.failures import open_failure
+from akm.learnback.failures import Occurrence, open_failure
 from akm.secrets import mask
 from akm.store import records
 from akm.store.lookups import last_audit_errors
@@ -52,7 +52,7 @@ def record_audit(
             targets = [discretion.target_of(finding) for finding in own]
             named = list(dict.fromkeys(filter(None, targets)))[:_LISTED]
             title = f"The audit found errors: {cause}"
-            open_failure(edit, text, cause, named, check=AUDIT, title=title)
+            open_failure(edit, Occurrence(text, cause, named, check=AUDIT, title=title))
 
     _, receipt = edit_vault(vault, consent, plan)
     known = last_audit_errors(vault.root)
@@ -127,7 +127,7 @@ def _open_blind_test_failures(edit: VaultEdit, errors: list[Finding], check: str
         of_runtime = [finding for finding in errors if finding.runtime == runtime]
         for cause, own in _by_cause(of_runtime).items():
             title = f"{runtime} failed the blind test: {cause}"
-            open_failure(edit, listed(own), cause, [], check=check, title=title)
+            open_failure(edit, Occurrence(listed(own), cause, [], check=check, title=title))
 
 
 def listed(findings: list[Finding], censored: Callable[[Finding], Finding] | None = None) -> str:

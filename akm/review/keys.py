@@ -1,120 +1,176 @@
-"""A review at the terminal: one key for each item. Nothing is written before the person leaves."""
+"""A review at the terminal: one key for each proposal. Nothing is written before the person leaves."""
 
 from contextlib import suppress
 
 from akm.display import style
-from akm.review.items import Action, Item
-from akm.review.settling import Decision
+from akm.proposals import Choice, Proposal
+from akm.review.settling import Chosen
 from akm.terminal import Terminal
 from akm.text import gist
+from akm.vault.catalog import Address
 
-_ENTER, _SKIP, _GROUP, _BACK, _QUIT = ("\r", "\n"), " ", "g", "b", "q"
-_SAMPLES = 5
+_ENTER = ("\r", "\n")
+_SKIP = " "
+_GROUP = "g"
+_BACK = "b"
+_QUIT = "q"
+_SAMPLES_OF_A_GROUP = 5
+_SAMPLE_LENGTH = 45
+_WIDEST_LINE = 100
+_MARGINS = 4
+_UNBREAKABLE_SPACE = "\xa0"
 
-Step = dict[str, Action | None]  # what one key did, by the ids of the items
+# What one key chose, by the ids of the proposals. None skips a proposal.
+Keystroke = dict[str, Choice | None]
 
 
-def decide(terminal: Terminal, items: list[Item]) -> list[Decision]:
-    steps: list[Step] = []
+def ask_in_turn(terminal: Terminal, proposals: list[Proposal]) -> list[Chosen]:
+    """Shows each proposal and reads a key, until the person leaves. Ctrl-C keeps what was chosen."""
+    keystrokes: list[Keystroke] = []
     with suppress(KeyboardInterrupt, EOFError):
-        while True:
-            seen = {name for step in steps for name in step}
-            left = [item for item in items if item.id not in seen]
-            if left:
-                _show(terminal, left[0], f"{len(seen) + 1} of {len(items)}")
-            else:
-                terminal.say(f"\nThat was all. {style('[Enter] finish  [b] back', dim=True)}")
-            if (step := _step(terminal, left)) is None:
-                break
-            steps = [*steps, step] if step else steps[:-1]
-    chosen = {name: action for step in steps for name, action in step.items()}
-    return [Decision(item, action) for item in items if (action := chosen.get(item.id))]
+        _read_keystrokes(terminal, proposals, keystrokes)
+    answers = _joined(keystrokes)
+    chosen = []
+    for proposal in proposals:
+        choice = answers.get(proposal.id)
+        if choice:
+            chosen.append(Chosen(proposal, choice.step))
+    return chosen
 
 
-def _step(terminal: Terminal, left: list[Item]) -> Step | None:
-    """Empty to go back, and None to leave."""
-    while (key := _key(terminal)) != _QUIT and (left or key not in _ENTER):
+def _read_keystrokes(
+    terminal: Terminal, proposals: list[Proposal], keystrokes: list[Keystroke]
+) -> None:
+    """Adds each of the person's answers to `keystrokes`, and takes the last away when they go back."""
+    by_id = {proposal.id: proposal for proposal in proposals}
+    while True:
+        answered = _joined(keystrokes)
+        left = [proposal for name, proposal in by_id.items() if name not in answered]
+        if left:
+            _show(terminal, left[0], f"{len(answered) + 1} of {len(proposals)}")
+        else:
+            terminal.say(f"\nThat was all. {style('[Enter] finish  [b] back', dim=True)}")
+        keystroke = _next_keystroke(terminal, left)
+        if keystroke is None:
+            return
+        if keystroke:
+            keystrokes.append(keystroke)
+        elif keystrokes:
+            keystrokes.pop()
+
+
+def _next_keystroke(terminal: Terminal, left: list[Proposal]) -> Keystroke | None:
+    """Waits for a key that means something. The result is empty to go back, and None to leave."""
+    while True:
+        key = _read_key(terminal)
+        if key == _QUIT or (key in _ENTER and not left):
+            return None
         if key == _BACK:
             return {}
-        if left and key == _GROUP:
-            if step := _group_step(terminal, left):
-                return step
+        if not left:
+            continue
+        if key == _GROUP:
+            keystroke = _answer_a_group(terminal, left)
+        else:
+            keystroke = _answer(terminal, key, left[:1])
+        if keystroke:
+            return keystroke
+        if key == _GROUP:
             _show(terminal, left[0], "again")
-        elif left and (step := _applied(terminal, key, left[:1])):
-            return step
-    return None
 
 
-def _applied(terminal: Terminal, key: str, items: list[Item]) -> Step:
-    """Enter gives each its own suggestion. An item that has no such key is left for later."""
+def _answer(terminal: Terminal, key: str, proposals: list[Proposal]) -> Keystroke:
+    """Gives one key to these proposals, and says what it chose. One with no such key is asked later."""
     if key == _SKIP:
-        return dict.fromkeys(item.id for item in items)
-    step: Step = {}
-    for item in items:
-        fitting = (
-            item.actions[:1]
-            if key in _ENTER
-            else [each for each in item.actions if each.key == key]
-        )
-        if fitting:
-            step[item.id] = fitting[0]
-    if labels := dict.fromkeys(action.label for action in step.values() if action):
+        return dict.fromkeys(proposal.id for proposal in proposals)
+    keystroke: Keystroke = {}
+    for proposal in proposals:
+        choice = _choice_for(key, proposal)
+        if choice:
+            keystroke[proposal.id] = choice
+    labels = dict.fromkeys(choice.label for choice in keystroke.values() if choice)
+    if labels:
         terminal.say(style(f"  → {', '.join(labels)}", fg="green"))
-    return step
+    return keystroke
 
 
-def _group_step(terminal: Terminal, left: list[Item]) -> Step:
+def _choice_for(key: str, proposal: Proposal) -> Choice | None:
+    """Finds the choice that a key stands for. Enter stands for the suggested one."""
+    if key in _ENTER:
+        return proposal.choices[0]
+    return next((choice for choice in proposal.choices if choice.key == key), None)
+
+
+def _answer_a_group(terminal: Terminal, left: list[Proposal]) -> Keystroke:
+    """Shows a group of the first proposal, and gives the next key to all of its members."""
     first = left[0]
-    groups = {
-        name: [i for i in left if i.kind == first.kind and name in i.groups]
-        for name in first.groups
-    }
-    names = list(groups)
-    if len(names) > 1:
-        terminal.say(
-            "  "
-            + "  ".join(f"[{n}] {len(groups[name])} {name}" for n, name in enumerate(names, 1)),
-        )
-        key = _key(terminal)
-        names = [name for n, name in enumerate(names, 1) if key == str(n)]
-    if not names:
+    of_its_kind = [proposal for proposal in left if proposal.kind == first.kind]
+    groups = {}
+    for name in first.groups:
+        groups[name] = [proposal for proposal in of_its_kind if name in proposal.groups]
+    picked = _pick_a_group(terminal, groups)
+    if picked is None:
         return {}
-    members = groups[names[0]]
-    for item in members[:_SAMPLES]:
-        terminal.say(style(f"    {gist.shorten(gist.plain(item.text), 45)}", dim=True))
-    terminal.say(f"  For all {len(members)} {names[0]}: which key? [b] back")
-    return _applied(terminal, _key(terminal), members)
+    members = groups[picked]
+    for proposal in members[:_SAMPLES_OF_A_GROUP]:
+        sample = gist.shorten(gist.plain(proposal.text), _SAMPLE_LENGTH)
+        terminal.say(style(f"    {sample}", dim=True))
+    terminal.say(f"  For all {len(members)} {picked}: which key? [b] back")
+    return _answer(terminal, _read_key(terminal), members)
 
 
-def _show(terminal: Terminal, item: Item, position: str) -> None:
-    suggested, *others = item.actions
-    place = f"{item.path}#^{item.item}" if item.item else item.path or ""
-    keys = [f"[{action.key}] {action.label}" for action in others]
-    keys += ["[space] skip", *(["[g] group"] if item.groups else []), "[b] back", "[q] finish"]
-    offered = "  ".join(key.replace(" ", "\xa0") for key in keys)
+def _pick_a_group(terminal: Terminal, groups: dict[str, list[Proposal]]) -> str | None:
+    """Returns the name of the only group, or asks which of several is meant."""
+    if len(groups) <= 1:
+        return next(iter(groups), None)
+    by_key = {str(number): name for number, name in enumerate(groups, 1)}
+    offers = [f"[{key}] {len(groups[name])} {name}" for key, name in by_key.items()]
+    terminal.say("  " + "  ".join(offers))
+    return by_key.get(_read_key(terminal))
 
-    lines = [
-        f"\n{style(item.kind, fg='cyan', bold=True)}, {position}  {style(place, dim=True)}",
-        *(style(line, bold=True) for line in _wrapped(item.text)),
-        *_wrapped(f"Why: {item.why}"),
-        f"  {style(f'[Enter] {suggested.label}', fg='green')}",
-        *(style(line.replace("\xa0", " "), dim=True) for line in _wrapped(offered)),
-    ]
-    for line in lines:
+
+def _show(terminal: Terminal, proposal: Proposal, position: str) -> None:
+    """Prints a proposal with its reason and its keys."""
+    kind = style(proposal.kind, fg="cyan", bold=True)
+    place = style(Address.of_item(proposal.path or "", proposal.item), dim=True)
+    terminal.say(f"\n{kind}, {position}  {place}")
+    for line in _wrapped(proposal.text):
+        terminal.say(style(line, bold=True))
+    for line in _wrapped(f"Why: {proposal.why}"):
         terminal.say(line)
+    terminal.say("  " + style(f"[Enter] {proposal.choices[0].label}", fg="green"))
+    for line in _wrapped(_other_keys(proposal)):
+        terminal.say(style(line.replace(_UNBREAKABLE_SPACE, " "), dim=True))
+
+
+def _other_keys(proposal: Proposal) -> str:
+    """Lists the keys besides Enter, spaced so that a line never breaks within one."""
+    offers = [f"[{choice.key}] {choice.label}" for choice in proposal.choices[1:]]
+    offers.append("[space] skip")
+    if proposal.groups:
+        offers.append("[g] group")
+    offers += ["[b] back", "[q] finish"]
+    return "  ".join(offer.replace(" ", _UNBREAKABLE_SPACE) for offer in offers)
 
 
 def _wrapped(text: str) -> list[str]:
-    """By the width on screen, where a Hangul syllable takes two cells."""
+    """Wraps and indents a text by its width on screen, where a Hangul syllable takes two cells."""
     from rich.console import Console
     from rich.text import Text
 
     console = Console(stderr=True)
-    return [
-        f"  {line.plain.rstrip()}" for line in Text(text).wrap(console, min(console.width, 100) - 4)
-    ]
+    width = min(console.width, _WIDEST_LINE) - _MARGINS
+    return [f"  {line.plain.rstrip()}" for line in Text(text).wrap(console, width)]
 
 
-def _key(terminal: Terminal) -> str:
-    """The end of input leaves."""
+def _joined(keystrokes: list[Keystroke]) -> Keystroke:
+    """Joins what all these keys chose."""
+    answers: Keystroke = {}
+    for keystroke in keystrokes:
+        answers.update(keystroke)
+    return answers
+
+
+def _read_key(terminal: Terminal) -> str:
+    """Reads one key. The end of input counts as the key that leaves."""
     return terminal.read_key() or _QUIT

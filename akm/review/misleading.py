@@ -1,16 +1,13 @@
-"""What may mislead a session: statements that disagree, and those whose time has passed."""
+"""Finds what may mislead a session: statements that disagree, and those whose time has passed."""
 
 import re
 from collections.abc import Iterator
-from contextlib import suppress
-from dataclasses import replace
 from datetime import date
 from functools import partial
-from itertools import groupby
 
-from akm.display import command
-from akm.review.items import Action, Item, archiving, retiring
-from akm.routing.handoffs import finish
+from akm.proposals import Choice, Evidence, FinishHandoff, Proposal, Read
+from akm.review.choices import LEAVE, archiving, retiring
+from akm.review.contents import Contents
 from akm.text import gist
 from akm.text.conflicts import disagreement, handles
 from akm.text.deadlines import passed_deadline
@@ -19,160 +16,224 @@ from akm.text.similarity import overlap
 from akm.text.terms import terms
 from akm.vault.audience import NOBODY, in_both
 from akm.vault.cache.memos import Memo
-from akm.vault.catalog import Catalog
-from akm.vault.layers import ARCHIVE, top_folder
+from akm.vault.layers import ARCHIVE, INBOX, top_folder
 from akm.vault.lists import LOG
-from akm.vault.note import is_conflict_copy, source_hash, stem_of
+from akm.vault.note import Note, is_conflict_copy, source_hash, stem_of
 from akm.vault.sources import outdated
+from akm.vault.vault import Vault
 from akm.vault.waiting import HANDOFF_DAYS
 
-_COMPARED = 500  # the newest statements of a project
+_MOST_COMPARED = 500  # the newest statements of a project
+_LONGEST_STATEMENT = 400  # characters; a longer text is a document
 _LASTING = r"(?i)\b(?:never|always)\b|절대|항상|평생"
-_SAME_WORK = 0.3
-_DATED = ("preference", "rule", "fact", "decision", "handoff")
+_OVERLAP_OF_THE_SAME_WORK = 0.3
+_HANDOFFS_THAT_MAY_TAKE_IT_UP = 3  # the next ones in its project
+_QUOTE_LENGTH = 80
+_MARK_LENGTH = 8
+_KINDS_THAT_RULE = ("preference", "rule", "decision")
+_KINDS_WITH_DEADLINES = ("preference", "rule", "fact", "decision", "handoff")
 
 
-def conflicts(catalog: Catalog, memos: list[Memo]) -> Iterator[Item]:
-    """A project's preference may differ from the general one, so each scope stands alone."""
-    ruling = [
-        m
-        for m in memos
-        if m.kind in ("preference", "rule", "decision")
-        and len(m.text) < 400
-        and m.origin != "outside"
-    ]
-    ruling = sorted(_oldest_first(catalog, ruling), key=lambda memo: memo.project)
-    for _, own in groupby(ruling, key=lambda memo: memo.project):
-        earlier, rivals = Neighbours[Memo](), dict[Memo, Memo]()
-        for memo in list(own)[-_COMPARED:]:
-            for other in earlier.near(keys := handles(memo.text)):
-                verdict = disagreement(other.text, memo.text)
-                meet = in_both(other.audience, memo.audience) != NOBODY
-                if verdict and verdict.sure and meet:
-                    rivals[other] = memo
-            earlier.add(memo, keys)
-        yield from (_conflict(older, newer) for older, newer in rivals.items())
-    for path in filter(is_conflict_copy, sorted(catalog.listing.notes)):
-        if top_folder(path) != ARCHIVE:
-            why = "a sync left this second version; take what it adds into the note first"
-            actions = [Action("o", "read it", command("show", path)), archiving(path)]
-            yield Item(
-                "conflict",
-                path,
-                path,
-                None,
-                catalog.vault.read(path).body,
-                why,
-                actions,
-                is_urgent=True,
-            )
+def disagreements(contents: Contents) -> Iterator[Proposal]:
+    """Finds pairs of statements that disagree.
+
+    A project's preference may differ from the general one, so each project is compared alone.
+    """
+    statements = [memo for memo in contents.memos if _is_a_statement(memo)]
+    by_project: dict[str, list[Memo]] = {}
+    for memo in _oldest_first(contents.vault, statements):
+        by_project.setdefault(memo.project, []).append(memo)
+    for project in sorted(by_project):
+        for older, newer in _overruled(by_project[project][-_MOST_COMPARED:]).items():
+            yield _conflict(older, newer)
 
 
-def stale(catalog: Catalog, memos: list[Memo]) -> Iterator[Item]:
-    handoffs = [memo for memo in memos if memo.kind == "handoff"]
-    yield from _old_handoffs(_oldest_first(catalog, handoffs))
-    for memo in (memo for memo in memos if memo.kind in _DATED and memo.status != "done"):
-        is_dead = partial(passed_deadline, written=_day(memo))
-        if (memo.line or memo.summary == memo.text) and (deadline := is_dead(memo.text)):
-            action = _finishing(memo) if memo.kind == "handoff" else retiring(memo, is_dead)
-            item = _stale(
-                memo, f"its deadline, {deadline}, has passed", action, "with a passed deadline"
-            )
-            # "Never bill those who joined until May", written in June, holds for good.
-            may_last = memo.vital or (str(deadline) < memo.date and re.search(_LASTING, memo.text))
-            yield (
-                replace(item, why=f"{item.why}, but it may be meant to last", suggests_keeping=True)
-                if may_last
-                else item
-            )
-    for note, source in outdated(catalog):
-        what = "has been retired" if source.get("trustLevel") == "deprecated" else "has changed"
-        yield Item(
-            "stale",
-            f"{note.path} {source_hash(source.body)[7:15]}",
-            note.path,
-            None,
-            note.body,
-            f"its source, {source.path}, {what} since it was compiled",
-            [Action("o", "compare them", command("show", source.path)), archiving(note.path)],
-            [f"compiled from {source.stem}"],
+def sync_copies(contents: Contents) -> Iterator[Proposal]:
+    """Finds the second versions that a sync has left beside notes that are filed."""
+    vault = contents.vault
+    for path in sorted(filter(is_conflict_copy, contents.catalog.listing.notes)):
+        if top_folder(path) not in (INBOX, ARCHIVE) and vault.hears(path):
+            yield sync_copy(vault.read(path))
+
+
+def sync_copy(note: Note) -> Proposal:
+    """Asks about the second version of a note that a sync has left."""
+    return Proposal(
+        kind="conflict",
+        subject=note.path,
+        path=note.path,
+        text=note.body,
+        why="a sync left this second version; take what it adds into the note first",
+        choices=[Choice("o", "read it", Read(note.path)), archiving(note.path)],
+        is_urgent=True,
+    )
+
+
+def old_handoffs(contents: Contents) -> Iterator[Proposal]:
+    """Finds the open handoffs that are old, or whose work a later one has taken up."""
+    unsorted = [memo for memo in contents.memos if memo.kind == "handoff"]
+    handoffs = _oldest_first(contents.vault, unsorted)
+    for position, memo in enumerate(handoffs, 1):
+        if memo.status == "done":
+            continue
+        following = handoffs[position : position + _MOST_COMPARED]
+        later = [each for each in following if each.project == memo.project]
+        if not _is_likely_over(memo, later):
+            continue
+        why = f"this handoff is from {memo.date}"
+        if later:
+            why += f', and "{gist.shorten(later[-1].text, _QUOTE_LENGTH)}" follows it'
+        yield _stale(memo, why, _ending_a_handoff(memo), "old handoffs")
+
+
+def passed_deadlines(contents: Contents) -> Iterator[Proposal]:
+    """Finds the statements that name a deadline which has passed."""
+    for memo in contents.memos:
+        if memo.kind not in _KINDS_WITH_DEADLINES or memo.status == "done":
+            continue
+        if not memo.line and memo.summary != memo.text:
+            continue  # a long note, of which a brief gives only the description
+        deadline_in = partial(passed_deadline, written=_day_of(memo))
+        deadline = deadline_in(memo.text)
+        if deadline is None:
+            continue
+        why = f"its deadline, {deadline}, has passed"
+        if memo.kind == "handoff":
+            choices = _ending_a_handoff(memo)
+        else:
+            choices = [retiring(memo, deadline_in)]
+        if _may_be_meant_to_last(memo, deadline):
+            why += ", but it may be meant to last"
+            choices = [LEAVE, *choices]
+        yield _stale(memo, why, choices, "with a passed deadline")
+
+
+def outdated_knowledge(contents: Contents) -> Iterator[Proposal]:
+    """Finds the notes whose source has changed or was retired since they were compiled."""
+    for note, source in outdated(contents.catalog):
+        what = "has changed"
+        if source.get("trustLevel") == "deprecated":
+            what = "has been retired"
+        version = source_hash(source.body).partition(":")[2][:_MARK_LENGTH]
+        yield Proposal(
+            kind="stale",
+            subject=f"{note.path} {version}",
+            path=note.path,
+            text=note.body,
+            why=f"its source, {source.path}, {what} since it was compiled",
+            choices=[Choice("o", "compare them", Read(source.path)), archiving(note.path)],
+            groups=[f"compiled from {source.stem}"],
             is_urgent=True,
         )
 
 
 def age_of(memo: Memo) -> int:
-    return (date.today() - (_day(memo) or date.today())).days
+    """Counts the days since a memo was written. One with no date is new."""
+    today = date.today()
+    return (today - (_day_of(memo) or today)).days
 
 
-def _conflict(older: Memo, newer: Memo) -> Item:
-    why = f'"{newer.text}" ({newer.date}, {newer.address}) seems to disagree'
-    actions = [
+def _is_a_statement(memo: Memo) -> bool:
+    """Tells whether a memo is a short preference, rule or decision that sessions are given."""
+    is_short = len(memo.text) < _LONGEST_STATEMENT
+    return memo.kind in _KINDS_THAT_RULE and is_short and memo.origin != "outside"
+
+
+def _overruled(statements: list[Memo]) -> dict[Memo, Memo]:
+    """Maps each statement that a later one disagrees with to the latest such one."""
+    earlier = Neighbours[Memo]()
+    overruled = {}
+    for newer in statements:
+        keys = handles(newer.text)
+        for older in earlier.near(keys):
+            verdict = disagreement(older.text, newer.text)
+            reach_one_session = in_both(older.audience, newer.audience) != NOBODY
+            if verdict and verdict.sure and reach_one_session:
+                overruled[older] = newer
+        earlier.add(newer, keys)
+    return overruled
+
+
+def _conflict(older: Memo, newer: Memo) -> Proposal:
+    """Asks which of two statements goes. It suggests the older, unless only that is the user's."""
+    choices = [
         retiring(older, partial(disagreement, newer.text), "archive this"),
         retiring(newer, partial(disagreement, older.text), "archive the other", "o"),
     ]
-    if older.origin == "user" and newer.origin != "user":  # the suggestion never retires their word
-        actions.reverse()
-    return Item(
-        "conflict",
-        older.identity,
-        older.path,
-        older.item,
-        f"{older.text} ({older.date})",
-        why,
-        actions,
-        is_urgent=True,
-        evidence=[newer.text],
-    )
-
-
-def _oldest_first(catalog: Catalog, memos: list[Memo]) -> list[Memo]:
-    """The log has the order of the notes of one day."""
-    logged = re.findall(r"\[\[([^\]#|]+)", catalog.vault.read(LOG).text) if len(memos) > 1 else []
-    first = {stem: number for number, stem in reversed(list(enumerate(logged)))}
-    return sorted(memos, key=lambda m: (m.date, first.get(stem_of(m.path), 0), m.path, m.line))
-
-
-def _old_handoffs(handoffs: list[Memo]) -> Iterator[Item]:
-    for number, memo in enumerate(handoffs, 1):
-        if memo.status == "done":
-            continue
-        later = [
-            each for each in handoffs[number : number + _COMPARED] if each.project == memo.project
-        ]
-        own = set(terms(memo.text))
-        is_taken_up = any(overlap(own, set(terms(each.text))) >= _SAME_WORK for each in later[:3])
-        if is_taken_up or age_of(memo) > (HANDOFF_DAYS // 2 if later else HANDOFF_DAYS):
-            why = f"this handoff is from {memo.date}" + (
-                f', and "{gist.shorten(later[-1].text, 80)}" follows it' if later else ""
-            )
-            yield _stale(memo, why, _finishing(memo), "old handoffs")
-
-
-def _finishing(memo: Memo) -> Action:
-    return Action(
-        "y",
-        "it is done",
-        command("handoff", "done", memo.path),
-        partial(finish, reference=memo.path),
-    )
-
-
-def _stale(memo: Memo, why: str, action: Action, group: str) -> Item:
-    groups = [group, *([f"{group} in {memo.project}"] if memo.project else [])]
-    return Item(
-        "stale",
-        memo.identity,
-        memo.path,
-        memo.item,
-        memo.text,
-        why,
-        [action],
-        groups,
+    if older.origin == "user" and newer.origin != "user":
+        choices.reverse()
+    return Proposal(
+        kind="conflict",
+        subject=older.identity,
+        path=older.path,
+        item=older.item,
+        text=f"{older.text} ({older.date})",
+        why=f'"{newer.text}" ({newer.date}, {newer.address}) seems to disagree',
+        choices=choices,
+        evidence=[Evidence(newer.text, newer.address)],
         is_urgent=True,
     )
 
 
-def _day(memo: Memo) -> date | None:
-    with suppress(ValueError):
+def _oldest_first(vault: Vault, memos: list[Memo]) -> list[Memo]:
+    """Sorts memos by their dates. The log gives the order of the notes of one day."""
+    if len(memos) <= 1:
+        return memos
+    first_logged: dict[str, int] = {}
+    for position, stem in enumerate(re.findall(r"\[\[([^\]#|]+)", vault.read(LOG).text)):
+        first_logged.setdefault(stem, position)
+
+    def order(memo: Memo) -> tuple[str, int, str, int]:
+        return memo.date, first_logged.get(stem_of(memo.path), 0), memo.path, memo.line
+
+    return sorted(memos, key=order)
+
+
+def _is_likely_over(handoff: Memo, later: list[Memo]) -> bool:
+    """Tells whether a handoff's work has likely ended, given the later handoffs of its project."""
+    if not later:
+        return age_of(handoff) > HANDOFF_DAYS
+    own_terms = set(terms(handoff.text))
+    for each in later[:_HANDOFFS_THAT_MAY_TAKE_IT_UP]:
+        if overlap(own_terms, set(terms(each.text))) >= _OVERLAP_OF_THE_SAME_WORK:
+            return True
+    return age_of(handoff) > HANDOFF_DAYS // 2
+
+
+def _may_be_meant_to_last(memo: Memo, deadline: date) -> bool:
+    """Tells whether a date may be part of a rule, and not its end.
+
+    "Never bill those who joined until May", written in June, holds for good.
+    """
+    was_written_afterwards = str(deadline) < memo.date
+    return memo.vital or (was_written_afterwards and bool(re.search(_LASTING, memo.text)))
+
+
+def _ending_a_handoff(memo: Memo) -> list[Choice]:
+    """Offers to archive a handoff, which claims nothing of its work, or to mark it as done."""
+    return [archiving(memo.path), Choice("y", "it is done", FinishHandoff(memo.path))]
+
+
+def _stale(memo: Memo, why: str, choices: list[Choice], group: str) -> Proposal:
+    """Asks about a memo whose time has passed."""
+    groups = [group]
+    if memo.project:
+        groups.append(f"{group} in {memo.project}")
+    return Proposal(
+        kind="stale",
+        subject=memo.identity,
+        path=memo.path,
+        item=memo.item,
+        text=memo.text,
+        why=why,
+        choices=choices,
+        groups=groups,
+        is_urgent=True,
+    )
+
+
+def _day_of(memo: Memo) -> date | None:
+    try:
         return date.fromisoformat(memo.date)
-    return None
+    except ValueError:
+        return None

@@ -1,95 +1,141 @@
-"""`akm review`: one queue of all that needs a person, most valuable first."""
+"""The one queue of all that waits for the user, most valuable first."""
 
-from collections.abc import Callable, Collection, Iterable
-from dataclasses import replace
-from datetime import date, timedelta
-from functools import partial
-from itertools import chain
-from typing import get_args
+from collections.abc import Callable, Iterable
+from functools import cache, partial
+from typing import Literal, get_args
 
-from akm.changes.transaction import Consent
-from akm.display import command
-from akm.learnback import corrections
-from akm.review import audiences, misleading, undecided, upkeep
-from akm.review.items import Action, Item, Kind
+from msgspec.structs import replace
+
+from akm.proposals import Choice, NoteStep, Proposal, VouchingStep
+from akm.review import audiences, lessons, misleading, upkeep
+from akm.review.choices import LATER, LEAVE
+from akm.review.contents import Contents
+from akm.review.inbox_notes import in_the_inbox
+from akm.review.steps import address_of, digest_of
 from akm.secrets import mask
 from akm.text.remark import without_remarks
-from akm.vault.cache.memo_store import fresh_memos
-from akm.vault.catalog import Catalog
-from akm.vault.edit import VaultEdit
-from akm.vault.layers import is_live
-from akm.vault.set_aside import FOR_GOOD, keys_set_aside, set_aside
+from akm.vault.catalog import Address
+from akm.vault.set_aside import keys_set_aside
 from akm.vault.vault import Vault
 
-KINDS: tuple[Kind, ...] = get_args(Kind)
-LATER, DISMISS = "l", "d"
-LATER_DAYS = 14
-_LINES, _CHARACTERS = 10, 1200
+Finder = Callable[[Contents], Iterable[Proposal]]
+
+# In the order of their worth: what misleads a session comes before what only takes room.
+QueuedKind = Literal[
+    "proposal",
+    "conflict",
+    "correction",
+    "failure",
+    "stale",
+    "inbox",
+    "outside",
+    "kept",
+    "pin",
+    "unverified",
+    "uncompiled",
+    "unused",
+    "cue",
+]
+KINDS: tuple[QueuedKind, ...] = get_args(QueuedKind)
+
+_FINDERS: dict[QueuedKind, list[Finder]] = {
+    "proposal": [partial(in_the_inbox, "proposal")],
+    "conflict": [
+        misleading.disagreements,
+        partial(in_the_inbox, "conflict"),
+        misleading.sync_copies,
+    ],
+    "correction": [lessons.guards, lessons.corrections],
+    "failure": [lessons.failures],
+    "stale": [misleading.old_handoffs, misleading.passed_deadlines, misleading.outdated_knowledge],
+    "inbox": [partial(in_the_inbox, "inbox")],
+    "outside": [audiences.from_outside],
+    "kept": [audiences.kept_back],
+    "pin": [upkeep.pins],
+    "unverified": [upkeep.unverified_procedures],
+    "uncompiled": [upkeep.uncompiled_sources],
+    "unused": [upkeep.unused_notes],
+    "cue": [upkeep.missing_cues],
+}
+_KINDS_THAT_MAY_BE_URGENT = KINDS[: KINDS.index("inbox") + 1]
+_LINES_SHOWN = 10
+_CHARACTERS_SHOWN = 1200
+_CHARACTERS_READ = 10 * _CHARACTERS_SHOWN  # remarks and blank lines are not shown
 
 
-def queue(vault: Vault, kinds: Collection[Kind] = KINDS) -> list[Item]:
-    """A note comes up once, for its best reason."""
-    catalog, hidden = Catalog(vault), keys_set_aside(vault)
-    memos = [memo for memo in fresh_memos(vault).all() if is_live(memo.path)]
-    finders: dict[Kind, Callable[[], Iterable[Item]]] = {
-        "proposal": lambda: audiences.proposals(catalog),
-        "conflict": lambda: misleading.conflicts(catalog, memos),
-        "correction": lambda: chain(
-            undecided.proposed_guards(catalog), undecided.waiting_corrections(vault)
-        ),
-        "stale": lambda: misleading.stale(catalog, memos),
-        "inbox": lambda: undecided.inbox(vault),
-        "outside": lambda: audiences.from_outside(catalog, memos),
-        "kept": lambda: audiences.kept_back(catalog, memos),
-        "pin": lambda: upkeep.pins(catalog, memos),
-        "unverified": lambda: upkeep.unverified(catalog),
-        "uncompiled": lambda: upkeep.waiting_sources(catalog),
-        "unused": lambda: upkeep.unused(catalog, memos),
-    }
-    found: dict[str, Item] = {}
-    for item in (item for kind in KINDS if kind in kinds for item in finders[kind]()):
-        if item.key not in hidden:
-            is_own = item.kind == "correction" or item.subject.startswith(f"{item.path}:")
-            found.setdefault(item.subject if is_own else f"{item.path} {item.item}", item)
-    return [_completed(item, vault) for item in found.values()]
+def waiting(vault: Vault, kinds: Iterable[QueuedKind] = KINDS) -> list[Proposal]:
+    """Lists every proposal of these kinds that the user has not set aside."""
+    return found_by(vault, [finder for kind in kinds for finder in _FINDERS[kind]])
 
 
-def urgent(vault: Vault) -> int:
-    return sum(
-        item.is_urgent
-        for item in queue(vault, ("proposal", "conflict", "correction", "stale", "inbox"))
-    )
+def found_by(vault: Vault, finders: list[Finder]) -> list[Proposal]:
+    """Runs these finders, and leaves out what the user has set aside."""
+    contents = Contents(vault)
+    hidden = keys_set_aside(vault)
+    found = []
+    for finder in finders:
+        found += [proposal for proposal in finder(contents) if proposal.key not in hidden]
+    return found
 
 
-def _completed(item: Item, vault: Vault) -> Item:
-    """Any item can be put off, or dismissed."""
+def once_each(proposals: list[Proposal]) -> list[Proposal]:
+    """Keeps only the first proposal about each note or item, which has its best reason."""
+    first: dict[str, Proposal] = {}
+    for proposal in proposals:
+        is_about_a_line = proposal.subject.startswith(f"{proposal.path}:")
+        if is_about_a_line or proposal.kind == "correction":
+            first.setdefault(proposal.subject, proposal)
+        else:
+            first.setdefault(f"{proposal.path} {proposal.item}", proposal)
+    return list(first.values())
 
-    def hiding(key: str, label: str, option: str, until: str) -> Action:
-        def plan(edit: VaultEdit) -> None:
-            set_aside(edit, [item.key], until)
 
-        return Action(key, label, command("review", option, item.id), plan)
+def count_urgent(vault: Vault) -> int:
+    """Counts the proposals that are worth a line in `status`."""
+    found = waiting(vault, _KINDS_THAT_MAY_BE_URGENT)
+    return len([proposal for proposal in once_each(found) if proposal.is_urgent])
 
-    later = hiding(LATER, "later", "--later", str(date.today() + timedelta(LATER_DAYS)))
-    never = hiding(DISMISS, "leave it for good", "--dismiss", FOR_GOOD)
-    if item.kind == "correction" and " " not in item.subject:  # a guard's subject has two words
-        never = never._replace(
-            afterwards=partial(corrections.dismiss, vault, item.subject, Consent())
-        )
-    return replace(
-        item,
-        text=_excerpt(item.text),
-        actions=[never, *item.actions, later]
-        if item.suggests_keeping
-        else [*item.actions, later, never],
-    )
+
+def ready_to_ask(vault: Vault, proposals: list[Proposal]) -> list[Proposal]:
+    """Prepares proposals for a person: a short text, all choices, and the digests of what is judged."""
+    read = cache(vault.read)
+    ready = []
+    for proposal in proposals:
+        judged = {
+            str(address): digest_of(read(address.path), address.item)
+            for address in _addresses_in(proposal)
+        }
+        text = _excerpt(proposal.text)
+        ready.append(replace(proposal, text=text, choices=_all_choices(proposal), judged=judged))
+    return ready
+
+
+def _all_choices(proposal: Proposal) -> list[Choice]:
+    """Adds the choices to put a proposal off and to dismiss it.
+
+    Enter takes the first choice, so that is never one which speaks for the user.
+    """
+    choices = list(proposal.choices)
+    if choices and isinstance(choices[0].step, VouchingStep):
+        choices = [LATER, *(choice for choice in choices if choice != LATER)]
+    taken = {choice.key for choice in choices}
+    return choices + [choice for choice in (LATER, LEAVE) if choice.key not in taken]
+
+
+def _addresses_in(proposal: Proposal) -> list[Address]:
+    """Lists the notes and items that a proposal is about, quotes or would change."""
+    names = [each.step.note for each in proposal.choices if isinstance(each.step, NoteStep)]
+    names += [evidence.path for evidence in proposal.evidence if evidence.path]
+    if proposal.path:
+        names.append(str(Address.of_item(proposal.path, proposal.item)))
+    return [address_of(name) for name in dict.fromkeys(names)]
 
 
 def _excerpt(text: str) -> str:
-    whole = [
-        line.rstrip()
-        for line in without_remarks(mask(text[: 10 * _CHARACTERS])).split("\n")
-        if line.strip()
-    ]
-    shown = "\n".join(whole[:_LINES])[:_CHARACTERS]
-    return shown if shown == "\n".join(whole) else f"{shown} …"
+    """Cuts a text to the first lines that say something, with its secrets masked."""
+    readable = without_remarks(mask(text[:_CHARACTERS_READ]))
+    lines = [line.rstrip() for line in readable.split("\n") if line.strip()]
+    shown = "\n".join(lines[:_LINES_SHOWN])[:_CHARACTERS_SHOWN]
+    if shown == "\n".join(lines):
+        return shown
+    return f"{shown} …"

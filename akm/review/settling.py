@@ -1,58 +1,72 @@
-"""Carrying out a review's decisions as one change, which one undo takes back."""
+"""Applying all the steps that were chosen in a review as one change, which one undo takes back."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import NamedTuple
 
 from akm.changes.transaction import Consent, Receipt
 from akm.display import counted
 from akm.errors import AkmError
+from akm.learnback import corrections
 from akm.progress import track
-from akm.review.items import Action, Item
+from akm.proposals import DismissCorrection, ManualStep, Proposal, Step
+from akm.review.steps import apply_step
 from akm.vault.edit import VaultEdit, edit_vault
 from akm.vault.vault import Vault
 
+_FEWEST_FOR_A_PROGRESS_BAR = 100
 
-class Decision(NamedTuple):
-    item: Item
-    action: Action
+
+class Chosen(NamedTuple):
+    """A proposal, with the step that the user chose for it."""
+
+    proposal: Proposal
+    step: Step
+
+    @property
+    def command(self) -> str:
+        return self.proposal.command(self.step)
 
 
 @dataclass(frozen=True)
 class Settled:
-    """`to_run` has the commands that a review cannot run itself. `skipped` says what failed, and why."""
+    """What a review did. `to_run` has the commands left to the user, and `skipped` what failed."""
 
     settled: int
     to_run: list[str]
     skipped: list[str]
 
 
-class _FailedError(Exception):
-    def __init__(self, decision: Decision, reason: str) -> None:
-        self.decision, self.reason = decision, reason
+class _StepFailedError(Exception):
+    def __init__(self, chosen: Chosen, reason: str) -> None:
+        self.chosen = chosen
+        self.reason = reason
 
 
-def settle(vault: Vault, decisions: list[Decision], consent: Consent) -> tuple[Settled, Receipt]:
-    """One that fails, say because its note has gone meanwhile, does not cost the others."""
-    planned, skipped = [each for each in decisions if each.action.plan], list[str]()
-
-    def plan(edit: VaultEdit) -> None:
-        for decision in track(planned, "Settling", least=100):
-            try:
-                if decision.action.plan:
-                    decision.action.plan(edit)
-            except AkmError as error:
-                raise _FailedError(decision, error.message) from error
-        edit.changes.summary = f"Review: settle {counted(len(planned), 'item')}"
-
-    while True:
+def settle(vault: Vault, choices: list[Chosen], consent: Consent) -> tuple[Settled, Receipt]:
+    """Applies the chosen steps as one change. A step that fails is skipped, and the others stand."""
+    to_run = [each.command for each in choices if isinstance(each.step, ManualStep)]
+    to_apply = [each for each in choices if not isinstance(each.step, ManualStep)]
+    skipped = []
+    approved = replace(consent, yes=True)
+    receipt = None
+    while receipt is None:
         try:
-            receipt = edit_vault(vault, replace(consent, yes=True), plan, outside=True)[1]
-        except _FailedError as failure:  # it may have planned a half, so all is planned anew
-            planned.remove(failure.decision)
-            skipped.append(f"{failure.decision.action.command}: {failure.reason}")
-        else:
-            for decision in [] if consent.dry_run else planned:
-                if decision.action.afterwards:
-                    decision.action.afterwards()
-            to_run = [each.action.command for each in decisions if not each.action.plan]
-            return Settled(len(planned), to_run, skipped), receipt
+            _, receipt = edit_vault(vault, approved, partial(_plan, to_apply), outside=True)
+        except _StepFailedError as failure:  # it may have planned a half, so all is planned anew
+            to_apply.remove(failure.chosen)
+            skipped.append(f"{failure.chosen.command}: {failure.reason}")
+    for chosen in to_apply:
+        if isinstance(chosen.step, DismissCorrection):
+            corrections.dismiss(vault, chosen.step.correction, consent)
+    return Settled(len(to_apply), list(dict.fromkeys(to_run)), skipped), receipt
+
+
+def _plan(choices: list[Chosen], edit: VaultEdit) -> None:
+    """Plans each chosen step, and names the one that fails."""
+    for chosen in track(choices, "Settling", least=_FEWEST_FOR_A_PROGRESS_BAR):
+        try:
+            apply_step(edit, chosen.proposal, chosen.step)
+        except AkmError as error:
+            raise _StepFailedError(chosen, error.message) from error
+    edit.changes.summary = f"Review: settle {counted(len(choices), 'item')}"

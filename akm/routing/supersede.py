@@ -65,10 +65,6 @@ def supersede(
     return routed
 
 
-def supersede_with(edit: VaultEdit, reference: str, text: str) -> Routed:
-    return supersede(edit, Request(text, supersedes=reference), incoming_note(text), None)
-
-
 def accept_proposal(edit: VaultEdit, path: str) -> Routed:
     """Carries out the proposal that waits at `path`. Its text is the user's word from then on."""
     proposal = edit.note(path)

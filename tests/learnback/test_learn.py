@@ -1,4 +1,7 @@
+from datetime import UTC, datetime, timedelta
+
 import pytest
+import time_machine
 
 from tests.support.files import PROCEDURE, TOKEN, write
 from tests.support.terminal import call, codes, error_of
@@ -138,3 +141,40 @@ def test_a_pass_raises_trust_and_a_fail_opens_learn_back(vault, procedure, befor
         verdict == "fail"
     )
     assert codes("validate") == []
+
+
+RULE = "Run the database migration before each release."
+
+
+@pytest.mark.parametrize("is_saved_first", [True, False])
+@pytest.mark.parametrize(
+    ("cause", "save"),
+    [
+        (["context"], ["--as", "preference", RULE]),
+        (["context"], ["--as", "preference", "--project", "shop", RULE]),
+        (["memory"], ["--as", "preference", RULE]),
+        (["memory"], ["--as", "constraint", "배포 전에 마이그레이션을 실행한다."]),
+        (["procedure", "--target", "release-the-shop"], ["--into", "release-the-shop", RULE]),
+    ],
+)
+def test_one_save_mends_a_failure_in_either_order(procedure, cause, save, is_saved_first):
+    if is_saved_first:
+        call("agent", "route", *save)
+    path = opened(*cause)
+    if not is_saved_first:
+        call("agent", "route", *save)
+
+    assert call("agent", "learn", "close", path, "--evidence", "It migrated.")["what_changed"]
+
+    assert "open failures" not in call("brief")["text"]
+    assert codes("validate") == []
+    assert opened(*cause) == path
+    assert refusal(path) == "cause-unchanged"  # that rule did not prevent the repeat
+
+
+def test_a_rule_that_is_old_or_about_something_else_mends_nothing(vault):
+    with time_machine.travel(datetime.now(UTC) - timedelta(days=3)):
+        call("route", "--as", "preference", RULE)
+    call("route", "--as", "preference", "Indent with tabs.")
+
+    assert refusal(opened("context")) == "cause-unchanged"

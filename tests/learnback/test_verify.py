@@ -77,6 +77,8 @@ def test_a_failed_procedure_says_so_wherever_it_is_given_until_it_passes(procedu
     call("verify", procedure, "--verdict", "fail", "--evidence", "It wiped the database.")
 
     assert "failed its check" in call("recall", "release the shop: tag the commit and push")["text"]
-    assert (synced(), call("review")["items"][0]["actions"][0]) == ([], "akm learn list")
+    failure, unverified = call("review")["items"]
+    assert (synced(), failure["kind"]) == ([], "failure")
+    assert "akm learn list" in unverified["why"]
     call("verify", procedure, *PASS)
     assert synced() == ["written"]

@@ -1,0 +1,48 @@
+"""The guards that wait for the user's approval, note by note."""
+
+from typing import NamedTuple
+
+from akm.guards.states import GuardState, guard_states
+from akm.text.similarity import body_key
+from akm.vault.catalog import Catalog
+from akm.vault.set_aside import key_of, keys_set_aside
+
+_MARK_LENGTH = 8
+
+
+class WaitingGuards(NamedTuple):
+    """The guards of one note or item that differ from what the user has approved."""
+
+    note: str
+    guards: list[GuardState]
+
+    @property
+    def description(self) -> str:
+        """Says in one line what each guard would do."""
+        return "; ".join(
+            f"{guard.state}: {guard.effect} the {guard.kind} `{guard.pattern}`"
+            for guard in self.guards
+        )
+
+    @property
+    def subject(self) -> str:
+        """The subject of their proposal. It changes with the guards, so that they come up again."""
+        return f"{self.note} {body_key(self.description)[:_MARK_LENGTH]}"
+
+    @property
+    def digest(self) -> str:
+        """A hash of all that an approval would put in force."""
+        return body_key(repr(self.guards))
+
+
+def waiting_guards(catalog: Catalog) -> list[WaitingGuards]:
+    """Lists the guards that are proposed or withdrawn, except those that the user has set aside."""
+    by_note: dict[str, list[GuardState]] = {}
+    for guard in guard_states(catalog):
+        if guard.state != "approved":
+            by_note.setdefault(guard.note, []).append(guard)
+    if not by_note:
+        return []
+    hidden = keys_set_aside(catalog.vault)
+    found = [WaitingGuards(note, by_note[note]) for note in sorted(by_note)]
+    return [each for each in found if key_of("correction", each.subject) not in hidden]

@@ -1,0 +1,41 @@
+"""What the finders of proposals read of a vault."""
+
+from collections import Counter
+from functools import cached_property
+
+from akm.routing.inbox import Unfiled, unfiled_notes
+from akm.vault.cache.memo_store import fresh_memos
+from akm.vault.cache.memos import Memo
+from akm.vault.cache.usage import Usage
+from akm.vault.catalog import Catalog
+from akm.vault.layers import is_live
+from akm.vault.vault import Vault
+
+
+class Contents:
+    """Reads each part of a vault once, and only if a finder needs it."""
+
+    def __init__(self, vault: Vault) -> None:
+        self.vault = vault
+
+    @cached_property
+    def catalog(self) -> Catalog:
+        return Catalog(self.vault)
+
+    @cached_property
+    def memos(self) -> list[Memo]:
+        """The memos of the notes that are filed, and not archived."""
+        return [memo for memo in fresh_memos(self.vault).all() if is_live(memo.path)]
+
+    @cached_property
+    def unfiled(self) -> list[Unfiled]:
+        """The notes in the inbox, with akm's guess for each."""
+        return unfiled_notes(self.vault)
+
+    @cached_property
+    def uses(self) -> Counter[str]:
+        """How often each note was used on this machine, with the uses of its items."""
+        uses = Counter[str]()
+        for address, count in Usage(self.vault.root).counts().items():
+            uses[address.partition("#^")[0]] += count
+        return uses

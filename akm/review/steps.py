@@ -1,0 +1,177 @@
+"""Applying one step of a proposal to a vault."""
+
+from datetime import date, timedelta
+
+from akm.adapters.skills import follow_moves, is_synced
+from akm.errors import AkmError
+from akm.guards.enforcing import plan_approval
+from akm.guards.waiting import waiting_guards
+from akm.learnback.closing import plan_closing
+from akm.learnback.corrections import plan_keeping, sayings_named
+from akm.learnback.verify import Judgement, record_verdict
+from akm.proposals import (
+    CONFIRMED,
+    ApproveGuards,
+    Archive,
+    CloseFailure,
+    ConfirmProcedure,
+    Dismiss,
+    DismissCorrection,
+    File,
+    FinishHandoff,
+    KeepCorrection,
+    NoteStep,
+    Pin,
+    Proposal,
+    PutOff,
+    SetField,
+    SetStanding,
+    Step,
+    Supersede,
+    Unpin,
+    VouchingStep,
+)
+from akm.routing.archive import find_body, find_movable, retire
+from akm.routing.cues import set_cue
+from akm.routing.handoffs import finish
+from akm.routing.header import incoming_note
+from akm.routing.kinds import parse_kind
+from akm.routing.move import move_one, unpin_one
+from akm.routing.regroup import Wish, regroup_one
+from akm.routing.request import Request
+from akm.routing.route import admitted
+from akm.routing.standing import parse_audience
+from akm.routing.supersede import supersede
+from akm.text.similarity import body_key
+from akm.vault.catalog import Address
+from akm.vault.edit import VaultEdit
+from akm.vault.note import Note
+from akm.vault.set_aside import set_aside
+from akm.vault.standing import standing_of
+
+LATER_DAYS = 14
+
+
+def apply_step(edit: VaultEdit, proposal: Proposal, step: Step) -> None:
+    """Plans one step of a proposal, and refuses if what was judged has changed since.
+
+    A manual step plans nothing. Nor does the dismissal of a correction, which must be in no journal:
+    `settle` does that once the change is made.
+    """
+    if isinstance(step, NoteStep):
+        _refuse_unless_as_judged(edit, proposal, step)
+    if isinstance(step, VouchingStep):
+        _vouch(edit, step)
+    elif isinstance(step, NoteStep):
+        _tidy(edit, step)
+    elif isinstance(step, KeepCorrection):
+        _keep_correction(edit, step)
+    elif isinstance(step, DismissCorrection):
+        sayings_named(edit.vault, step.correction)  # refuses one that has gone
+    elif isinstance(step, PutOff):
+        set_aside(edit, [proposal.key], str(date.today() + timedelta(LATER_DAYS)))
+    elif isinstance(step, Dismiss):
+        set_aside(edit, [proposal.key])
+
+
+def digest_of(note: Note, item_id: str | None) -> str:
+    """Hashes a whole note, or the text and the standing of one of its items."""
+    if item_id is None:
+        return body_key(note.text)
+    item = note.item(item_id)
+    if item is None:
+        return ""
+    return body_key(f"{item.text} {standing_of(note, item_id)}")
+
+
+def address_of(name: str) -> Address:
+    """Splits `path#^id` into the path of a note and the id of an item."""
+    path, _, item = name.partition("#^")
+    return Address.of_item(path, item)
+
+
+def _refuse_unless_as_judged(edit: VaultEdit, proposal: Proposal, step: NoteStep) -> None:
+    """Refuses a step if a note that the proposal judged has changed, or if it judged another note.
+
+    The notes are compared as they are on disk, because an earlier step of the same change may have
+    rewritten their links.
+    """
+    if step.note not in proposal.judged:
+        raise AkmError("changed", f"{step.note} is not among the notes that were judged")
+    for name, digest in proposal.judged.items():
+        address = address_of(name)
+        if digest_of(edit.vault.read(address.path), address.item) != digest:
+            raise AkmError("changed", f"{name} has changed since it was shown")
+
+
+def _tidy(edit: VaultEdit, step: File | Archive | Supersede | SetField | Pin | Unpin) -> None:
+    """Plans a step that files, retires or describes a note."""
+    match step:
+        case File():
+            move_one(edit, find_movable(edit, step.note), kind=parse_kind(step.as_type))
+        case Archive():
+            _archive(edit, step)
+        case Supersede():
+            _supersede(edit, step)
+        case SetField():
+            set_cue(edit, find_body(edit, step.note), step.value)
+        case Pin():
+            move_one(edit, find_movable(edit, step.note), pin=True)
+        case Unpin():
+            unpin_one(edit, step.note)
+
+
+def _vouch(edit: VaultEdit, step: VouchingStep) -> None:
+    """Plans a step that speaks for the user."""
+    match step:
+        case SetStanding():
+            _set_standing(edit, step)
+        case ApproveGuards():
+            _approve_guards(edit, step)
+        case ConfirmProcedure():
+            record_verdict(edit, step.note, Judgement("pass", CONFIRMED))
+        case FinishHandoff():
+            finish(edit, step.note)
+        case CloseFailure():
+            plan_closing(edit, step.note, step.evidence)
+
+
+def _archive(edit: VaultEdit, step: Archive) -> None:
+    """Archives a note or an item, and takes its skill away if it has one."""
+    has_skill = is_synced(edit.vault, step.note)
+    retire(edit, find_movable(edit, step.note))
+    if has_skill:
+        follow_moves(edit)
+
+
+def _supersede(edit: VaultEdit, step: Supersede) -> None:
+    """Replaces a text, and keeps its standing: the user chose the new words, but did not say them."""
+    standing = edit.standing(find_body(edit, step.note))
+    request = admitted(Request(step.text, supersedes=step.note, standing=standing))
+    supersede(edit, request, incoming_note(request.text), None)
+
+
+def _set_standing(edit: VaultEdit, step: SetStanding) -> None:
+    """Approves a note or changes its audience. A procedure's skills follow."""
+    audience = None
+    if step.audience is not None:
+        audience = parse_audience(step.audience)
+    wish = Wish(audience=audience, approve=step.approve)
+    body = regroup_one(edit, find_movable(edit, step.note), wish)
+    if edit.note(body.path).layer == "procedure":
+        follow_moves(edit)
+
+
+def _approve_guards(edit: VaultEdit, step: ApproveGuards) -> None:
+    """Approves a note's guards, unless they differ from those that were shown."""
+    digests = [each.digest for each in waiting_guards(edit.catalog) if each.note == step.note]
+    if digests != [step.shown]:
+        raise AkmError("changed", "its guards have changed since they were shown")
+    plan_approval(edit, step.note)
+
+
+def _keep_correction(edit: VaultEdit, step: KeepCorrection) -> None:
+    """Saves a correction, unless its latest wording differs from the one that was shown."""
+    if sayings_named(edit.vault, step.correction)[-1].digest != step.shown:
+        raise AkmError("changed", "it was said in other words since it was shown")
+    plan_keeping(edit, step.correction, Request("", project=step.project))

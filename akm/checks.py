@@ -44,6 +44,7 @@ def check_notes(catalog: Catalog) -> Iterator[Finding]:
 
 def check_machine(machine: Machine) -> Iterator[Finding]:
     from akm.drift import budgets, copies, dead_links, delivery, heartbeat, memories, proof
+    from akm.store import damage
 
     yield from dead_links.trace_dead_pins(machine)
     yield from dead_links.check_runtime_links(machine)
@@ -53,6 +54,7 @@ def check_machine(machine: Machine) -> Iterator[Finding]:
     yield from budgets.check_index_size(machine)
     yield from delivery.check_briefs(machine)
     yield from delivery.check_synced_skills(machine)
+    yield from damage.check_records(machine.vault.root)
     yield from delivery.check_guards(machine)
     yield from delivery.check_hook_failures()
     yield from proof.check_open_failures(machine)

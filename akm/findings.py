@@ -93,6 +93,9 @@ RUNTIME_CODES = {
         "warning",
         "A guard in the vault is new, changed or gone, and this machine has not approved that.",
     ),
+    "record-damaged": Code(
+        "error", "One of akm's records cannot be read, such as that of the approved guards."
+    ),
     "blind-test-due": Code(
         "warning", "No blind test vouches for the runtime.", "adapter", "proven"
     ),

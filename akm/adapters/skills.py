@@ -16,7 +16,7 @@ from akm.adapters.skill_text import (
 from akm.adapters.status import Target
 from akm.adapters.vaults import listener_of
 from akm.changes.changeset import ChangeSet
-from akm.changes.files import DISK, Files
+from akm.changes.files import Files
 from akm.changes.transaction import Consent, Receipt
 from akm.errors import AkmError
 from akm.findings import Finding, report
@@ -95,12 +95,6 @@ def refresh_skills(edit: VaultEdit, ledger: Ledger) -> None:
 def follow_moves(edit: VaultEdit) -> None:
     """Makes the skills follow the procedures that this edit moves or retires."""
     refresh_skills(edit, Ledger.load(edit.changes))
-
-
-def is_synced(vault: Vault, reference: str) -> bool:
-    """Says whether some runtime has a skill for this note."""
-    synced = {path for paths in Ledger.load(DISK).skills.values() for path in paths}
-    return bool(synced) and Catalog(vault).find(reference).path in synced
 
 
 def remove_skills(changes: ChangeSet, runtimes: list[Runtime]) -> None:

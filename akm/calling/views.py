@@ -14,6 +14,7 @@ from akm.vault.repositories import repository_at
 
 if TYPE_CHECKING:
     from akm.calling.caller import Caller
+    from akm.vault.edit import VaultEdit
     from akm.vault.vault import Vault
 
 
@@ -27,6 +28,7 @@ def open_whole(caller: "Caller") -> "Vault":
     identity = caller.identity
     if identity.door is Callers.USER:
         vault = open_vault(caller.config, caller.vault_folder)
+        vault = replace(vault, follow_skills=_follow_skills)
     else:
         vault = open_for_agent(caller.config, caller.vault_folder, identity.listener.instance)
     if not vault.settings.is_outdated:
@@ -80,6 +82,12 @@ def view(
     if is_users_command and not projects and repository_at(Path.cwd()) is None:
         return vault
     return vault.heard_by(listener.working_on(projects))
+
+
+def _follow_skills(edit: "VaultEdit") -> None:
+    from akm.adapters.skills import follow_moves  # slow to import, and seldom needed
+
+    follow_moves(edit)
 
 
 def _stand_in_for(caller: "Caller", instance: str) -> tuple["Caller", Listener]:

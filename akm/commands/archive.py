@@ -1,7 +1,6 @@
 from dataclasses import dataclass
 from typing import Annotated
 
-from akm.adapters.skills import follow_moves, is_synced
 from akm.calling.caller import Caller
 from akm.calling.operation import Operation, Reply
 from akm.calling.results import NotePlace
@@ -26,10 +25,7 @@ class Archive(Operation):
 
     def run(self, caller: Caller) -> Reply:
         vault = caller.vault
-        follow = None
-        if is_synced(vault, self.note):
-            follow = follow_moves
-        address, receipt = archive(vault, self.note, caller.consent, follow)
+        address, receipt = archive(vault, self.note, caller.consent)
         lines = [f"Archived in {address.path}", *withdrawn_advice(vault)]
         return Reply(lines, NotePlace(address.path, address.item), receipt)
 

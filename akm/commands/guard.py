@@ -3,6 +3,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Literal, cast
 
+from akm.adapters.tool_hook import plan_approval, with_tool_hook
 from akm.calling.caller import Caller
 from akm.calling.operation import Group, Operation, Reply
 from akm.calling.surroundings import projects_here
@@ -10,12 +11,15 @@ from akm.changes.transaction import Receipt
 from akm.display import finding_lines, table
 from akm.errors import AkmError, RefusedError
 from akm.guards.approved import approved_guards
-from akm.guards.enforcing import Guarded, add_guard, approve_guards, remove_guards
+from akm.guards.deciding import Guarded, add_guard, checked_pattern, remove_guards, vanished_note
 from akm.guards.matching import guards_met
 from akm.guards.reasons import may_quote
 from akm.guards.states import GuardState
 from akm.parameters import SHELL, USER, Parameter
+from akm.routing.archive import find_body
+from akm.routing.authority import refuse_a_group
 from akm.vault.cache.memo_store import fresh_memos
+from akm.vault.edit import VaultEdit, edit_vault
 from akm.vault.naming import project_key
 
 Effect = Literal["allow", "remind", "block"]
@@ -57,15 +61,18 @@ class AddGuard(Operation):
         effect = "remind"
         if self.block:
             effect = "block"
-        guarded, receipt = add_guard(
-            caller.vault,
-            self.note,
-            effect,
-            kind,
-            pattern,
-            caller.consent,
-            approve=caller.identity.is_person,
-        )
+        pattern = checked_pattern(pattern)
+        approve = caller.identity.is_person
+
+        def plan(edit: VaultEdit) -> Guarded:
+            address = find_body(edit, self.note)
+            refuse_a_group(edit, address)
+            guarded = add_guard(edit, address, effect, kind, pattern, approve=approve)
+            if approve:
+                return with_tool_hook(edit, guarded)
+            return guarded
+
+        guarded, receipt = edit_vault(caller.vault, caller.consent, plan, outside=approve)
         if guarded.approved:
             line = f"In force on this machine: {effect} `{pattern}`, for {guarded.note}"
         else:
@@ -107,7 +114,11 @@ class ApproveGuard(Operation):
 
     def run(self, caller: Caller) -> Reply:
         _refuse_an_agent(caller)
-        guarded, receipt = approve_guards(caller.vault, self.note, caller.consent)
+
+        def plan(edit: VaultEdit) -> Guarded:
+            return plan_approval(edit, _guarded_note(edit, self.note))
+
+        guarded, receipt = edit_vault(caller.vault, caller.consent, plan, outside=True)
         lines = list(guarded.changes) or ["They are in force already."]
         lines += finding_lines(guarded.findings)
         return Reply(lines, guarded, receipt)
@@ -125,7 +136,11 @@ class RemoveGuard(Operation):
 
     def run(self, caller: Caller) -> Reply:
         _refuse_an_agent(caller)
-        guarded, receipt = remove_guards(caller.vault, self.note, caller.consent)
+
+        def plan(edit: VaultEdit) -> Guarded:
+            return with_tool_hook(edit, remove_guards(edit, _guarded_note(edit, self.note)))
+
+        guarded, receipt = edit_vault(caller.vault, caller.consent, plan, outside=True)
         return Reply([f"Removed the guards of {guarded.note}"], guarded, receipt)
 
 
@@ -169,6 +184,17 @@ def _command_or_path(command: str | None, path: str | None) -> tuple[str, str]:
     if command:
         return "command", command
     return "path", path or ""
+
+
+def _guarded_note(edit: VaultEdit, reference: str) -> str:
+    """Finds the note or item that `reference` names. One that is gone may still have a guard."""
+    vanished = vanished_note(edit, reference)
+    if vanished:
+        return vanished
+    address = edit.catalog.find(reference)
+    if edit.note(address.path).item(address.item):
+        return str(find_body(edit, reference))
+    return str(address)
 
 
 def _refuse_an_agent(caller: Caller) -> None:

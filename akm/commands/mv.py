@@ -1,7 +1,7 @@
 from dataclasses import dataclass
 from typing import Annotated
 
-from akm.adapters.skills import follow_moves, is_synced
+from akm.adapters.skills import follow_moves
 from akm.calling.caller import Caller
 from akm.calling.operation import Operation, Reply
 from akm.changes.transaction import Receipt
@@ -71,18 +71,7 @@ class Move(Operation):
             return unpin(vault, self.note, caller.consent)
         if is_regrouped:
             return regroup(vault, self.note, wish, caller.consent, follow_moves)
-        follow = None
-        if is_synced(vault, self.note):
-            follow = follow_moves
-        return move(
-            vault,
-            self.note,
-            caller.consent,
-            name=self.name,
-            as_=self.as_,
-            pin=self.pin,
-            follow=follow,
-        )
+        return move(vault, self.note, caller.consent, name=self.name, as_=self.as_, pin=self.pin)
 
     def _wish(self) -> Wish:
         """Gathers the options that change whom the note is for."""

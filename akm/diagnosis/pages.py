@@ -1,8 +1,10 @@
 """Writing X-Ray's page and Markdown, and Doctor's report."""
 
 import re
+import tempfile
 from pathlib import Path
 
+from akm.changes.files import is_writable
 from akm.changes.reports import write_report
 from akm.config import state_folder, tilde
 from akm.diagnosis.report import ReportRow
@@ -21,9 +23,10 @@ def write_xray(
     out: Path | None, cwd: Path, views: list[View], instructions: list[Instruction]
 ) -> list[str]:
     """Writes X-Ray's report as HTML and as Markdown, and returns the two paths."""
+    folder = _folder(out)
     return [
         write_report(
-            _folder(out) / f"context-xray.{extension}",
+            folder / f"context-xray.{extension}",
             f"diagnosis/xray.{extension}",
             cwd=tilde(cwd),
             views=views,
@@ -52,7 +55,12 @@ def write_doctor(out: Path | None, cwd: Path, rows: list[ReportRow]) -> list[str
 
 def _folder(out: Path | None) -> Path:
     """Picks the folder for reports. The working one is no default, since git could commit them."""
-    return out or state_folder() / "reports"
+    if out:
+        return out
+    usual = state_folder() / "reports"
+    if is_writable(usual / "report"):
+        return usual
+    return Path(tempfile.mkdtemp(prefix="akm-reports-"))
 
 
 def _fenced(text: str, language: str = "text") -> str:

@@ -14,6 +14,7 @@ from akm.adapters.vaults import listener_of
 from akm.drift.machine import Machine
 from akm.drift.native import NativeText
 from akm.findings import Finding, report
+from akm.migrations import first_release
 from akm.runtimes.entries import entries_of, without_separators
 from akm.text import markdown
 from akm.text.frontmatter import without_header
@@ -21,7 +22,6 @@ from akm.text.markdown import Passage
 from akm.text.safety import is_safety_rule
 from akm.text.similarity import coverage, essence, letters, runs
 from akm.text.terms import terms
-from akm.text.units import statements
 from akm.vault.cache.fulltext import FULLTEXT, notes_with_phrases
 from akm.vault.catalog import Address, Catalog
 from akm.vault.layers import is_live
@@ -103,8 +103,8 @@ def _blocks_of(native: NativeText, *, without: Collection[str]) -> list[Passage]
     first_line = native.text.count("\n") - body.count("\n") + 1
     left_out = []
     if without:
-        # The first release made an entry of each block.
-        entries = [*entries_of(native.text, native.file), *statements(body, first_line)]
+        entries = entries_of(native.text, native.file)
+        entries += first_release.entries_as_split(body, first_line)
         left_out = [each for each in entries if entry_key(native.file.path, each.text) in without]
     blocks = []
     for block in markdown.blocks(without_separators(body, native.file.separator), first_line):

@@ -62,6 +62,8 @@ def check_hook_failures() -> Iterator[Finding]:
 
 def check_guards(machine: Machine) -> Iterator[Finding]:
     """Reports each note whose guards differ from those that this machine has approved."""
+    if records.guards(machine.vault.root).is_damaged():
+        return  # nothing is known to be approved, which `record-damaged` says
     for address, guards in waiting_guards(machine.catalog):
         guard = guards[-1]
         change = "has left the vault"

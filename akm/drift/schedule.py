@@ -1,7 +1,6 @@
 """`akm schedule`: a daily `audit --record`, run by the system's own scheduler."""
 
 import os
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -16,6 +15,7 @@ from akm.drift.heartbeat import REINSTALL, check_heartbeat, dead_job, last_run, 
 from akm.drift.schedulers import Job, Scheduler, cron, launchd, preferred, schtasks, systemd
 from akm.errors import AkmError
 from akm.findings import Finding, report
+from akm.migrations import first_release
 from akm.runtimes.definition import definitions
 from akm.store import records
 from akm.store.records import ScheduledJob
@@ -31,7 +31,6 @@ SCHEDULERS: dict[str, Scheduler] = {
 # What a notification needs of the user's session. It is kept in the record, and not in the job.
 _SESSION_VARIABLES = ("PATH", "DISPLAY", "DBUS_SESSION_BUS_ADDRESS")
 _OWN_MARKS = ("--scheduled", "Daily akm audit")  # one of them is in every file of akm's job
-_XML_TAG = re.compile(r"</?\w+>")
 
 
 @dataclass(frozen=True)
@@ -191,7 +190,7 @@ def _dead_program(name: str) -> str | None:
     if name == "cron":
         texts = [cron.current_line()]
     for text in texts:
-        gone = dead_program(_XML_TAG.sub('"', text))
+        gone = dead_program(first_release.job_command(text))
         if gone:
             return gone
     return None

@@ -6,10 +6,10 @@ from pathlib import Path
 from akm.changes.blob import Blob, Content, digest
 from akm.changes.changeset import ChangeSet
 from akm.changes.files import real
-from akm.changes.journal import Journal
 from akm.config import tilde
 from akm.errors import RefusedError
 from akm.findings import Finding, report
+from akm.migrations import first_release
 
 MANIFEST = ".akm-export.json"
 
@@ -64,7 +64,7 @@ def _earlier_digests(changes: ChangeSet, folder: Path) -> dict[str, str | None]:
     """Returns the digest of each file that an earlier export wrote, by its place in the folder."""
     manifest = changes.read(folder / MANIFEST)
     if manifest is None:
-        return _digests_in_journal(changes.summary, folder)
+        return first_release.exported_digests(changes.summary, folder)
     try:
         listed = dict(json.loads(manifest))
     except (ValueError, TypeError):
@@ -74,18 +74,6 @@ def _earlier_digests(changes: ChangeSet, folder: Path) -> dict[str, str | None]:
         for place, written in listed.items()
         if (folder / str(place)).is_relative_to(folder)
     }
-
-
-def _digests_in_journal(summary: str, folder: Path) -> dict[str, str | None]:
-    """Looks up what exports wrote to a folder that has no manifest, as one of format 1 has none."""
-    digests = {}
-    for record in reversed(list(Journal.of_machine().history())):
-        if record.summary != summary:
-            continue
-        for patch in record.patches:
-            if patch.path.is_relative_to(folder):
-                digests[patch.path.relative_to(folder).as_posix()] = patch.after
-    return digests
 
 
 def _in_the_way(path: Path) -> RefusedError:

@@ -1,1 +1,13 @@
-"""Guards: the hold of a note on a tool call."""
+"""Guards: the hold of a note on a tool call.
+
+A guard goes through these files in order:
+
+    proposed   a note proposes it, in a line of its header
+    deciding   the user approves or removes it
+    approved   this machine keeps it as it was approved, outside the vault
+    matching   the tool hook finds the guards that a call meets, with `shell` to read a command
+    reasons    the hook quotes the note, if the session may hear it
+
+`states` compares what is proposed with what is approved, and `waiting` lists the differences for
+review. The hook itself is akm/hooks/tool.py, and akm/adapters/tool_hook.py installs it.
+"""

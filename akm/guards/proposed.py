@@ -13,51 +13,60 @@ from akm.vault.memos import memos_in
 from akm.vault.note import Note
 
 FIELD = "akmGuards"
+EFFECTS = ("remind", "block")
+
 _LINE = re.compile(r"(?:\^([\w-]+) )?(remind|block) (command|path) (\S.*)")
+_LONGEST_TEXT = 1000  # characters
 
 
 def guard_line(address: Address, effect: str, kind: str, pattern: str) -> str:
+    """Spells a guard as a line of its note's header."""
     return " ".join(filter(None, [address.anchor, effect, kind, pattern]))
 
 
 def guards_of(note: Note) -> list[Guard]:
-    """A guard's id covers all that decides what it does and says, but not where its note is."""
-    lines = [found for line in note.get_list(FIELD) if (found := _LINE.fullmatch(line))]
-    memos = [memo for memo, _ in memos_in(note.masked)] if lines else []
-    memos = [memo for memo in memos if "outside" not in (memo.kind, memo.origin)]
+    """Reads the guards that a note proposes. Text from outside can have none."""
+    lines = list(filter(None, map(_LINE.fullmatch, note.get_list(FIELD))))
+    if not lines:
+        return []
+    memos = [memo for memo, _ in memos_in(note.masked) if "outside" not in (memo.kind, memo.origin)]
     guards: list[Guard] = []
-    for item, effect, kind, pattern in (line.groups() for line in lines):
-        own = [memo for memo in memos if memo.item == item or not item]
-        if own:
-            text = (
-                own[0].text
-                if item or not own[0].line
-                else " ".join(memo.text for memo in own)[:1000]
+    for line in lines:
+        item, effect, kind, pattern = line.groups()
+        own = [memo for memo in memos if not item or memo.item == item]
+        if not own:
+            continue
+        project = own[0].project
+        text = own[0].text
+        if not item and own[0].line:  # the guard is on a whole list
+            text = " ".join(memo.text for memo in own)[:_LONGEST_TEXT]
+        # Approved guards are known by this id, so its keys and their order must stay.
+        meaning = {
+            "effect": effect,
+            "kind": kind,
+            "pattern": pattern,
+            "project": project,
+            "text": text,
+        }
+        guards.append(
+            Guard(
+                id=body_key(repr(meaning)),
+                note=str(Address.of_item(note.path, item)),
+                audience=own[0].audience,
+                effect=effect,
+                kind=kind,
+                pattern=pattern,
+                project=project,
+                text=text,
             )
-            guard = {
-                "effect": effect,
-                "kind": kind,
-                "pattern": pattern,
-                "project": own[0].project,
-                "text": text,
-            }
-            guards.append(
-                {
-                    "id": body_key(repr(guard)),
-                    "note": str(Address.of_item(note.path, item)),
-                    "audience": own[0].audience,
-                    "effect": effect,
-                    "kind": kind,
-                    "pattern": pattern,
-                    "project": own[0].project,
-                    "text": text,
-                }
-            )
+        )
     return guards
 
 
 def proposed_guards(catalog: Catalog) -> list[Guard]:
-    paths = (
-        note.path for note in catalog.notes(guarded="yes", deprecated=False) if is_live(note.path)
-    )
-    return [guard for path in paths for guard in guards_of(catalog.vault.read_listed(path))]
+    """Reads the guards of all the notes that are neither archived nor deprecated."""
+    guards = []
+    for entry in catalog.notes(guarded="yes", deprecated=False):
+        if is_live(entry.path):
+            guards += guards_of(catalog.vault.read_listed(entry.path))
+    return guards

@@ -6,8 +6,14 @@ from akm.vault.cache.memos import Memos
 
 
 def may_quote(guard: Guard, listener: Listener, memos: Memos | None) -> bool:
-    """Goes by the note as it is now. Where that has gone, goes by the note as it was approved."""
-    path = guard["note"].partition("#")[0]
-    now = memos.heard_by(THE_USER).of_note(path) if memos else []
-    audiences = {memo.audience for memo in now} or {guard.get("audience", MINE)}
+    """Says whether a listener may hear a guard's note.
+
+    The note's audience today decides. If the note is gone, its audience at the approval does.
+    """
+    audiences = set()
+    if memos:
+        path = guard["note"].partition("#")[0]
+        audiences = {memo.audience for memo in memos.heard_by(THE_USER).of_note(path)}
+    if not audiences:
+        audiences = {guard.get("audience", MINE)}
     return all(listener.hears(Standing(audience=audience)) for audience in audiences)

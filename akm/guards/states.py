@@ -1,24 +1,24 @@
-"""The vault's guards beside this machine's."""
+"""Comparing the guards that the vault proposes with those that this machine has approved."""
 
 import shlex
 from dataclasses import dataclass
 from typing import Literal
 
-from akm.changes.files import DISK, Files
-from akm.guards.approved import approved_guards
+from akm.guards.approved import approved_guards, guards_in_force
 from akm.guards.proposed import proposed_guards
 from akm.guards.reasons import may_quote
 from akm.store.records import Guard
 from akm.vault.audience import Standing
 from akm.vault.cache.memo_store import fresh_memos
 from akm.vault.catalog import Catalog
-from akm.vault.note import stem_of
 from akm.vault.vault import Vault
+
+State = Literal["approved", "proposed", "withdrawn"]
 
 
 @dataclass(frozen=True)
 class GuardState:
-    """One that is `withdrawn` has changed or left the vault, and stays in force as it was approved."""
+    """A guard and its state. A `withdrawn` one has changed or left the vault, and is still in force."""
 
     note: str
     effect: str
@@ -26,53 +26,54 @@ class GuardState:
     pattern: str
     project: str | None
     text: str
-    state: Literal["approved", "proposed", "withdrawn"]
-
-
-def guards_in_force(catalog: Catalog, files: Files = DISK) -> list[Guard]:
-    """Each under the name that its note has now, after a move or a rename."""
-
-    def followed(guard: Guard) -> Guard:
-        path, mark, item = guard["note"].partition("#")
-        now = catalog.resolve(path) or catalog.resolve(stem_of(path))
-        return guard | {"note": now[0] + mark + item} if len(now) == 1 else guard
-
-    return list(map(followed, approved_guards(catalog.vault.root, files)))
-
-
-def withdrawn_advice(vault: Vault) -> list[str]:
-    """For a command that has retired a note: its guards do not go with it."""
-    states = guard_states(Catalog(vault)) if approved_guards(vault.root) else []
-    return [
-        f"The guard `{guard.pattern}` stays in force, with its old note, until the user runs: "
-        f"akm guard remove {shlex.quote(guard.note)}"
-        for guard in states
-        if guard.state == "withdrawn"
-    ]
+    state: State
 
 
 def guard_states(catalog: Catalog) -> list[GuardState]:
     """Lists the guards of the notes that the vault's listener may hear."""
-    heard = guards_in_force(catalog)
-    if not (listener := catalog.vault.listener).is_user:
-        memos = fresh_memos(catalog.vault)
-        heard = [
-            guard
-            for guard in heard
-            if may_quote(guard, listener, memos)
-            and listener.hears(Standing(project=guard["project"]))
-        ]
-    in_force = {guard["id"]: guard for guard in heard}
+    in_force = {guard["id"]: guard for guard in _heard(catalog.vault, guards_in_force(catalog))}
     in_vault = {guard["id"]: guard for guard in proposed_guards(catalog)}
-    return [
-        GuardState(
-            g["note"],
-            g["effect"],
-            g["kind"],
-            g["pattern"],
-            g["project"] or None,
-            g["text"],
-            "withdrawn" if key not in in_vault else "approved" if key in in_force else "proposed",
+    states = []
+    for guard_id, guard in (in_force | in_vault).items():
+        state: State = "approved"
+        if guard_id not in in_vault:
+            state = "withdrawn"
+        elif guard_id not in in_force:
+            state = "proposed"
+        states.append(
+            GuardState(
+                note=guard["note"],
+                effect=guard["effect"],
+                kind=guard["kind"],
+                pattern=guard["pattern"],
+                project=guard["project"] or None,
+                text=guard["text"],
+                state=state,
+            )
         )
-        for key, g in (in_force | in_vault).items()
+    return states
+
+
+def withdrawn_advice(vault: Vault) -> list[str]:
+    """Says which guards stay in force although their note was retired, and how to remove them."""
+    if not approved_guards(vault.root):
+        return []
+    return [
+        f"The guard `{guard.pattern}` stays in force, with its old note, until the user runs: "
+        f"akm guard remove {shlex.quote(guard.note)}"
+        for guard in guard_states(Catalog(vault))
+        if guard.state == "withdrawn"
+    ]
+
+
+def _heard(vault: Vault, guards: list[Guard]) -> list[Guard]:
+    """Picks the guards whose notes and projects the vault's listener may hear of."""
+    listener = vault.listener
+    if listener.is_user:
+        return guards
+    memos = fresh_memos(vault)
+    return [
+        guard
+        for guard in guards
+        if may_quote(guard, listener, memos) and listener.hears(Standing(project=guard["project"]))
     ]

@@ -14,6 +14,7 @@ from akm.guards.matching import guards_met
 
 TYPE_CHECKING = False  # importing `typing` is too slow here
 if TYPE_CHECKING:
+    from akm.hooks.caller import HookCaller
     from akm.store.records import Guard
     from akm.vault.cache.usage import Usage
 
@@ -23,14 +24,19 @@ _PATCHED = ("*** Add File", "*** Update File", "*** Delete File", "*** Move to")
 _BLOCKED = "Refused by a guard that the user set in akm. Do not try another way; tell the user. "
 _SAYS = "Their note says: "
 _WITHHELD = "Their note on it is not for this session."
-_REMINDERS = 3
+_MOST_REMINDERS = 3
 _REMINDED = "akm: the user has a note on this call. It says: "
 
 
 def run(arguments: list[str]) -> int:
+    """Answers the call on stdin, and always returns the exit status 0."""
     options = dict(zip(arguments, [*arguments[1:], ""], strict=True))  # each word, with the next
     try:
-        if reply := _answer(options):
+        event = json.loads(sys.stdin.buffer.read())
+        cwd = event.get("cwd") or os.getcwd()
+        session = str(event.get("session_id") or "")
+        reply = _Hook(options, cwd, session).answer(event.get("tool_input"))
+        if reply:
             print(json.dumps(reply))
     except Exception as error:
         from akm.hooks.entry import leave_trace
@@ -39,42 +45,105 @@ def run(arguments: list[str]) -> int:
     return 0
 
 
-def _answer(options: dict[str, str]) -> dict[str, object] | None:
-    event = json.loads(sys.stdin.buffer.read())
-    if not os.path.exists(options["--guards"]):
-        return None
-    with open(options["--guards"], "rb") as file:
-        guards = json.load(file)["guards"]
-    cwd, form = event.get("cwd") or os.getcwd(), options["--reply"]
-    session = str(event.get("session_id") or "")
-    met = guards_met(
-        guards, *_touched(event.get("tool_input")), cwd, lambda folder: _projects(options, folder)
-    )
-    if met and met[0]["effect"] == "block":
-        told = _quotable(met[:1], options, cwd, session)
-        reason = _BLOCKED + (_SAYS + _said(told[0]) if told else _WITHHELD)
-        _usage(options).count([met[0]["note"]])
-        if form != "permission":
-            return {"decision": form, "reason": reason}
-        return _specific(permissionDecision="deny", permissionDecisionReason=reason)
-    if met and form == "permission":
-        told = _quotable(met, options, cwd, session)[:_REMINDERS]
-        if new := _not_had(options, session, told):
-            return _specific(additionalContext=_REMINDED + "\n".join(new))
-    return None
+class _Hook:
+    """One run of the hook. Only a call that meets a guard loads any more of akm."""
+
+    def __init__(self, options: dict[str, str], cwd: str, session: str) -> None:
+        self._options = options
+        self._cwd = cwd
+        self._session = session
+
+    def answer(self, tool_input: object) -> dict[str, object] | None:
+        """Returns the refusal or the reminder for a call, or None to let it through in silence."""
+        if not os.path.exists(self._options["--guards"]):
+            return None
+        with open(self._options["--guards"], "rb") as file:
+            guards = json.load(file)["guards"]
+        command, paths = _command_and_paths(tool_input)
+        met = guards_met(guards, command, paths, self._cwd, self._projects_at)
+        if not met:
+            return None
+        if met[0]["effect"] == "block":
+            return self._refusal(met[0])
+        return self._reminder(met)
+
+    def _refusal(self, guard: Guard) -> dict[str, object]:
+        """Builds the reply that refuses the call, in the form that the runtime reads."""
+        reason = _BLOCKED + _WITHHELD
+        if self._quotable([guard]):
+            reason = _BLOCKED + _SAYS + _quoted(guard)
+        self._usage().count([guard["note"]])
+        form = self._options["--reply"]
+        if form == "permission":
+            return _hook_output(permissionDecision="deny", permissionDecisionReason=reason)
+        return {"decision": form, "reason": reason}
+
+    def _reminder(self, met: list[Guard]) -> dict[str, object] | None:
+        """Builds the reply that quotes the guards' notes, each only once in a session."""
+        if self._options["--reply"] != "permission":
+            return None
+        usage = self._usage()
+        had = set()
+        if self._session:
+            had = usage.had(self._session)
+        told = {f"guard {guard['note']}": guard for guard in self._quotable(met)[:_MOST_REMINDERS]}
+        new = {key: guard for key, guard in told.items() if key not in had}
+        if not new:
+            return None
+        notes = [guard["note"] for guard in new.values()]
+        usage.note_given(self._session, [*new, *notes])
+        usage.count(notes)
+        return _hook_output(additionalContext=_REMINDED + "\n".join(map(_quoted, new.values())))
+
+    def _projects_at(self, folder: str) -> list[str]:
+        """Lists the keys of the projects that a folder belongs to."""
+        from pathlib import Path
+
+        from akm.vault.cache.memos import Memos
+        from akm.vault.naming import project_key
+
+        caller = self._caller()
+        projects = caller.projects(Path(folder).resolve(), Memos.as_they_are(caller.root))
+        return [project_key(project) for project in projects]
+
+    def _quotable(self, guards: list[Guard]) -> list[Guard]:
+        """Picks the guards whose notes this session may hear. After a fault, that is none."""
+        from akm.guards.reasons import may_quote
+        from akm.vault.cache.memos import Memos
+
+        try:
+            caller = self._caller()
+            memos = Memos.as_they_are(caller.root)
+            listener = caller.listener(memos)
+            return [guard for guard in guards if may_quote(guard, listener, memos)]
+        except Exception:  # it must not let a blocked call through
+            return []
+
+    def _caller(self) -> HookCaller:
+        from pathlib import Path
+
+        from akm.hooks.caller import HookCaller
+
+        return HookCaller(self._options, Path(self._cwd).resolve(), self._session)
+
+    def _usage(self) -> Usage:
+        from pathlib import Path
+
+        from akm.vault.cache.usage import Usage
+
+        return Usage(Path(self._options["--vault"]))
 
 
-def _touched(given: object) -> tuple[str, list[str]]:
-    """The shell command and the files that a tool's input names. A patch names them in its text."""
-    values = given if isinstance(given, dict) else {"input": given}
-    paths = [value for key in _PATH_KEYS if isinstance(value := values.get(key), str)]
+def _command_and_paths(tool_input: object) -> tuple[str, list[str]]:
+    """Finds the shell command and the files in a tool's input. A patch names files in its text."""
+    values: dict[str, object] = {"input": tool_input}
+    if isinstance(tool_input, dict):
+        values = tool_input
+    paths = [path for path in map(values.get, _PATH_KEYS) if isinstance(path, str)]
     patches = [text for text in values.values() if isinstance(text, str) and _PATCH in text]
-    paths += [
-        line.partition(": ")[2]
-        for text in patches
-        for line in text.split("\n")
-        if line.startswith(_PATCHED)
-    ]
+    for line in "\n".join(patches).split("\n"):
+        if line.startswith(_PATCHED):
+            paths.append(line.partition(": ")[2])
     if any(text.lstrip().startswith(_PATCH) for text in patches):
         return "", paths
     command = values.get("command") or values.get("cmd") or ""
@@ -85,55 +154,9 @@ def _touched(given: object) -> tuple[str, list[str]]:
     return str(command), paths
 
 
-def _said(guard: Guard) -> str:
+def _quoted(guard: Guard) -> str:
     return f"{guard['text']} (all of it: `akm agent show '{guard['note']}'`)"
 
 
-def _specific(**values: str) -> dict[str, object]:
+def _hook_output(**values: str) -> dict[str, object]:
     return {"hookSpecificOutput": {"hookEventName": "PreToolUse", **values}}
-
-
-def _projects(options: dict[str, str], cwd: str) -> list[str]:
-    from pathlib import Path
-
-    from akm.hooks.caller import HookCaller
-    from akm.vault.cache.memos import Memos
-    from akm.vault.naming import project_key
-
-    caller = HookCaller(options, Path(cwd).resolve(), "")
-    return list(map(project_key, caller.projects(caller.cwd, Memos.as_they_are(caller.root))))
-
-
-def _quotable(met: list[Guard], options: dict[str, str], cwd: str, session: str) -> list[Guard]:
-    """The guards whose notes this session may hear. A fault here must not let the call through."""
-    from pathlib import Path
-
-    from akm.guards.reasons import may_quote
-    from akm.hooks.caller import HookCaller
-    from akm.vault.cache.memos import Memos
-
-    caller = HookCaller(options, Path(cwd).resolve(), session)
-    try:
-        memos = Memos.as_they_are(caller.root)
-        listener = caller.listener(memos)
-        return [guard for guard in met if may_quote(guard, listener, memos)]
-    except Exception:
-        return []
-
-
-def _usage(options: dict[str, str]) -> Usage:
-    from pathlib import Path
-
-    from akm.vault.cache.usage import Usage
-
-    return Usage(Path(options["--vault"]))
-
-
-def _not_had(options: dict[str, str], session: str, met: list[Guard]) -> list[str]:
-    """A reminder comes once in a session."""
-    usage = _usage(options)
-    had = usage.had(session) if session else set()
-    new = {f"guard {guard['note']}": guard for guard in met if f"guard {guard['note']}" not in had}
-    usage.note_given(session, [*new, *(guard["note"] for guard in new.values())])
-    usage.count(guard["note"] for guard in new.values())
-    return list(map(_said, new.values()))

@@ -23,6 +23,7 @@ from akm.changes.files import Files
 from akm.config import tilde
 from akm.findings import Finding, report
 from akm.importing.naming import DAY, title_of
+from akm.migrations import first_release
 from akm.runtimes.entries import entries_of
 from akm.runtimes.memory import MemoryFile
 from akm.runtimes.parts import read_part
@@ -83,8 +84,8 @@ class Entry:
 
     @cached_property
     def former_keys(self) -> set[str]:
-        """The first release made an entry of each block."""
-        return {entry_key(self.file.path, block.text) for block in markdown.blocks(self.text)}
+        """The keys under which the first release recorded this entry."""
+        return {entry_key(self.file.path, text) for text in first_release.texts_as_split(self.text)}
 
     def is_among(self, keys: Set[str]) -> bool:
         return self.key in keys or (bool(keys and self.former_keys) and self.former_keys <= keys)

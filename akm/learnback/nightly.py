@@ -2,10 +2,12 @@
 
 import os
 from collections.abc import Callable
+from dataclasses import replace
 from datetime import date
 from pathlib import Path
 
 from akm.adapters.ledger import Ledger
+from akm.adapters.skills import follow_moves
 from akm.adapters.vaults import runtimes_of
 from akm.blindtest.results import past_results
 from akm.blindtest.running import run_test
@@ -40,7 +42,7 @@ def scheduled_run(config: Config, given: Path | None) -> tuple[Audit, Receipt]:
     config.reload()  # the environment says where it is
     beat("started")
     try:
-        vault = upgraded(open_vault(config, given))
+        vault = replace(upgraded(open_vault(config, given)), follow_skills=follow_moves)
         troubles = [t for extra in schedule.get("extras", []) if (t := _trouble_with(extra, vault))]
         result = audit(vault)
         new, receipt = record_audit(vault, result.findings, Consent())

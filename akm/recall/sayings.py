@@ -112,9 +112,11 @@ class Sayings:
         return records.saying(self._file_of(new)).glance(_saying_in) or new
 
     def save(self, saying: Saying, changes: "ChangeSet | None" = None) -> None:
-        """Stores a saying, unless the user has dismissed its wording."""
+        """Stores a saying, unless the user has dismissed its wording or the folder is read-only."""
         if not saying.digest.startswith(tuple(self.dismissed())):
-            records.saying(self._file_of(saying)).write(cast(StoredSaying, asdict(saying)), changes)
+            record = records.saying(self._file_of(saying))
+            with suppress(OSError):
+                record.write(cast(StoredSaying, asdict(saying)), changes)
 
     def dismiss(self, digests: Iterable[str]) -> None:
         """Deletes the sayings whose digest starts with one of these, and never stores them again.

@@ -2,9 +2,9 @@
 
 from datetime import date, timedelta
 
-from akm.adapters.skills import follow_moves, is_synced
+from akm.adapters.skills import follow_moves
+from akm.adapters.tool_hook import plan_approval
 from akm.errors import AkmError
-from akm.guards.enforcing import plan_approval
 from akm.guards.waiting import waiting_guards
 from akm.learnback.closing import plan_closing
 from akm.learnback.corrections import plan_keeping, sayings_named
@@ -138,10 +138,7 @@ def _vouch(edit: VaultEdit, step: VouchingStep) -> None:
 
 def _archive(edit: VaultEdit, step: Archive) -> None:
     """Archives a note or an item, and takes its skill away if it has one."""
-    has_skill = is_synced(edit.vault, step.note)
     retire(edit, find_movable(edit, step.note))
-    if has_skill:
-        follow_moves(edit)
 
 
 def _supersede(edit: VaultEdit, step: Supersede) -> None:

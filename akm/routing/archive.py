@@ -26,20 +26,15 @@ from akm.vault.vault import Vault
 Follow = Callable[[VaultEdit], None]
 
 
-def archive(
-    vault: Vault, reference: str, consent: Consent, follow: Follow | None = None
-) -> tuple[Address, Receipt]:
+def archive(vault: Vault, reference: str, consent: Consent) -> tuple[Address, Receipt]:
     """Retires the note or item that `reference` names, as one change."""
 
     def plan(edit: VaultEdit) -> Address:
         old = find_movable(edit, reference)
         refuse_unless_may_retire(edit, old)
-        address = retire(edit, old)
-        if follow:
-            follow(edit)
-        return address
+        return retire(edit, old)
 
-    return edit_vault(vault, consent, plan, outside=follow is not None)
+    return edit_vault(vault, consent, plan)
 
 
 def find_movable(edit: VaultEdit, reference: str) -> Address:

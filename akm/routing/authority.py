@@ -1,6 +1,7 @@
 """What an agent may not do to a note: retire, narrow or weaken the user's word or a safety rule."""
 
 from akm.errors import RefusedError
+from akm.store.lookups import procedures_with_skills
 from akm.text.safety import is_vital
 from akm.vault.catalog import Address
 from akm.vault.edit import VaultEdit
@@ -12,6 +13,8 @@ def may_retire(edit: VaultEdit, address: Address) -> bool:
     listener = edit.vault.listener
     if listener.is_user:
         return True
+    if not address.item and address.path in procedures_with_skills():
+        return False  # the user has approved it as a skill, which an agent's call cannot rewrite
     note = edit.note(address.path)
     if not listener.may_retire(edit.standing(address)):
         return False
@@ -26,7 +29,7 @@ def refuse_unless_may_retire(edit: VaultEdit, address: Address) -> None:
     if not may_retire(edit, address):
         raise RefusedError(
             "user-only",
-            f"{address} is the user's own word or a safety rule, so only they can do that. "
+            f"{address} is the user's own word, a skill or a safety rule, so only they can do that. "
             "Ask them to run this in a terminal of their own.",
         )
 

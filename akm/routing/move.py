@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from akm.changes.transaction import Consent, Receipt
 from akm.errors import AkmError
 from akm.routing import relink
-from akm.routing.archive import Follow, find_body, refuse_start_file, retire
+from akm.routing.archive import find_body, refuse_start_file, retire
 from akm.routing.arrival import KEPT_BY_AN_ITEM
 from akm.routing.authority import refuse_unless_may_retire
 from akm.routing.decide import Decision, settled
@@ -56,7 +56,6 @@ def move(
     name: str | None,
     as_: str | None,
     pin: bool,
-    follow: Follow | None = None,
 ) -> tuple[Moved, Receipt]:
     """Renames, refiles or pins the note or item that `reference` names, as one change."""
     if not (name or as_ or pin):
@@ -72,12 +71,9 @@ def move(
         old = find_body(edit, reference)
         if kind and not old.path.startswith(INBOX):
             refuse_unless_may_retire(edit, old)
-        moved = move_one(edit, old, name=name, kind=kind, pin=pin)
-        if follow:
-            follow(edit)
-        return moved
+        return move_one(edit, old, name=name, kind=kind, pin=pin)
 
-    return edit_vault(vault, consent, plan, outside=follow is not None)
+    return edit_vault(vault, consent, plan)
 
 
 def unpin(vault: Vault, reference: str, consent: Consent) -> tuple[Moved, Receipt]:

@@ -19,8 +19,8 @@ from akm.vault.standing import TOPIC
 from akm.vault.waiting import REPLACES
 
 _PROPOSED = (
-    "Nothing is replaced yet: {old} is the user's own word or a safety rule, or the new text is from "
-    "outside. Tell the user that `akm review` has your proposal."
+    "Nothing is replaced yet: {old} is the user's own word, a skill or a safety rule, or the new "
+    "text is from outside. Tell the user that `akm review` has your proposal."
 )
 
 

@@ -9,7 +9,7 @@ from akm.adapters.ledger import Ledger
 from akm.adapters.snippet import find_snippets
 from akm.adapters.status import known_targets, status_of
 from akm.changes.changeset import ChangeSet
-from akm.changes.files import DISK, real
+from akm.changes.files import DISK, is_writable, real
 from akm.changes.transaction import Consent, Receipt, transact
 from akm.config import Config, expand, tilde
 from akm.errors import AkmError
@@ -88,6 +88,8 @@ def initialise(
 def _start_history(
     vault: Vault, result: Initialised, receipt: Receipt
 ) -> tuple[Initialised, Receipt]:
+    if not is_writable(vault.journal.folder / "lock"):
+        return replace(result, history=not git.why_no_history(vault.root)), receipt
     stamp_id(vault)
     git.start_repository(vault.root)
     with vault.journal.lock():

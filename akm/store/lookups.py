@@ -23,6 +23,15 @@ def ties() -> dict[str, str]:
     return by_blocks | records.project_ties().glance(of_ties)
 
 
+def procedures_with_skills() -> set[str]:
+    """Returns the paths of the procedures that some runtime has as a skill."""
+
+    def pick(ledger: records.SyncedSkills) -> set[str]:
+        return {path for paths in ledger.get("skills", {}).values() for path in _texts(paths)}
+
+    return records.ledger(records.SyncedSkills).glance(pick)
+
+
 def folders_in_place(root: Path) -> list[str]:
     """Lists the folders of notes that this vault reads where they are."""
     key = records.key_of(root)

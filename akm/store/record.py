@@ -91,13 +91,12 @@ class Record(Generic[T]):
         except (OSError, RecursionError, *_WRONG_SHAPE):
             return pick(self.read())
 
-    def damage(self, files: "Files | None" = None) -> str | None:
-        """Returns the message about a damaged record, or None for a sound or missing one."""
+    def is_damaged(self) -> bool:
         try:
-            self.read_or_fail(files)
-        except DamagedRecordError as error:
-            return error.message
-        return None
+            self.read_or_fail()
+        except DamagedRecordError:
+            return True
+        return False
 
     def write(self, value: T, changes: "ChangeSet | None" = None) -> None:
         """Replaces the stored value, in a file that only the user can read."""

@@ -62,8 +62,14 @@ class InstalledBlocks(TypedDict, total=False):
     installations: list[InstalledBlock]
 
 
+class SyncedSkills(TypedDict, total=False):
+    """The part of the ledger that lists, for each instance, the procedures that are its skills."""
+
+    skills: dict[str, list[str]]
+
+
 def ledger(shape: type[T]) -> Record[T]:
-    """All that akm has put outside the vault. Read it as `Ledger` or as `InstalledBlocks`."""
+    """All that akm has put outside the vault. Read it whole as `Ledger`, or as one of its parts."""
     return Record(
         state_folder() / "adapters.json",
         shape,

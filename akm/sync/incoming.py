@@ -72,6 +72,7 @@ class Incoming:
             if path not in followed:
                 self._merge_path(path, old_paths.get(path), renamed_here)
         rebuild_index(self.edit, self.paths)
+        self.edit.moves.update({old: new for new, old in old_paths.items()})  # for the skills
         return self.findings
 
     def _may_touch(self, path: str) -> bool:

@@ -54,7 +54,14 @@ def _sync(vault: Vault, remote: Remote, consent: Consent) -> tuple[Synced, Recei
         if secrets:
             return Synced(remote.url, False, list(dict.fromkeys(secrets))), receipt
         if theirs and history.common_ancestor(theirs) != theirs:
-            merging = _Merging(vault.root, vault.settings, vault.config, history, theirs)
+            merging = _Merging(
+                vault.root,
+                vault.settings,
+                vault.config,
+                history,
+                theirs,
+                follow_skills=vault.follow_skills,
+            )
             conflicts, receipt = _take_in(merging, consent)
             findings += conflicts
         if consent.dry_run:

@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 from akm.changes.changeset import ChangeSet
 from akm.changes.transaction import Consent, Receipt, transact
 from akm.errors import AkmError
+from akm.store.lookups import procedures_with_skills
 from akm.text import frontmatter, gist, markdown
 from akm.text.decoding import fold, printable
 from akm.text.frontmatter import Value
@@ -216,6 +217,10 @@ class VaultEdit:
         self.changes.summary = self.changes.summary or summary
 
 
+class _ReachesOutsideError(Exception):
+    """The change has to be planned again, as one that may write outside the vault."""
+
+
 def edit_vault(
     vault: Vault,
     consent: Consent,
@@ -223,12 +228,29 @@ def edit_vault(
     *databases: Database,
     outside: bool = False,
 ) -> tuple[T, Receipt]:
-    """Runs `plan` as one change. `databases` are those of the cache that it is going to read."""
+    """Runs `plan` as one change. `databases` are those of the cache that it is going to read.
+
+    If the plan moves or retires a procedure that is a skill, the skill follows in the same change.
+    """
 
     def planned(changes: ChangeSet) -> T:
         edit = VaultEdit(vault, changes, *databases)
         result = plan(edit)
+        if vault.follow_skills and _displaces_a_skill(edit):
+            if not outside:
+                raise _ReachesOutsideError
+            vault.follow_skills(edit)
         edit.finish()
         return result
 
-    return transact(planned, consent, vault, outside=outside)
+    try:
+        return transact(planned, consent, vault, outside=outside)
+    except _ReachesOutsideError:
+        return edit_vault(vault, consent, plan, *databases, outside=True)
+
+
+def _displaces_a_skill(edit: VaultEdit) -> bool:
+    """Says whether the edit takes away a file that some runtime's skill leads to."""
+    gone = {edit.vault.name(each.path) for each in edit.changes.edits if each.after is None}
+    gone.update(edit.moves)
+    return bool(gone and gone & procedures_with_skills())

@@ -2,9 +2,11 @@
 
 import os
 import stat
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from akm.changes.changeset import Edit, Told
 from akm.changes.files import real
@@ -19,6 +21,9 @@ from akm.vault.note import Note
 from akm.vault.settings import Settings
 from akm.vault.standing import standing_of
 
+if TYPE_CHECKING:
+    from akm.vault.edit import VaultEdit
+
 _MAX_NOTE_BYTES = 2 * MAX_BYTES  # the largest routed text, with room for re-encoding
 
 
@@ -27,12 +32,14 @@ class Vault:
     """`root` has no symlinks in it. Paths inside a vault are strings, relative, with `/`.
 
     The catalog, the memos, search and diffs leave out all that the `listener` may not hear.
+    `follow_skills` is given by a caller who may write outside the vault; see `edit_vault`.
     """
 
     root: Path
     settings: Settings
     config: Config
     listener: Listener = field(default=THE_USER, kw_only=True)
+    follow_skills: "Callable[[VaultEdit], None] | None" = field(default=None, kw_only=True)
 
     def heard_by(self, listener: Listener) -> "Vault":
         """Gives the same vault, as another listener may hear it."""

@@ -114,3 +114,28 @@ def test_a_skills_description_says_when_to_use_it(home, vault, entry_files):
 
     skill = home / f".claude/skills/{path.rpartition('/')[2][:-3]}/SKILL.md"
     assert "Release the site. Use when: ship it, 배포" in skill.read_text()
+
+
+def test_superseding_a_procedure_removes_its_skill_in_the_same_change(home):
+    call("skills", "sync", "--yes")
+    before = tree(home / ".claude")
+    reply = call("route", "--supersedes", PATH, "--title", "shipping", "## Steps\n1. Build.")
+    assert not any(triggers(home).values())
+    assert "pointer-broken" not in drift()
+    call("undo", reply["change"], "--yes")
+    assert tree(home / ".claude") == before
+
+
+def test_an_agent_only_proposes_to_replace_a_procedure_that_is_a_skill(home, vault):
+    path = call(
+        "agent", "route", "--as", "workflow", "--title", "tagging", PROCEDURE + "\nTag it."
+    )["path"]
+    call("verify", path, "--verdict", "pass", "--evidence", "Saw the tag.")
+    call("skills", "sync", path, "--yes")
+    proposal = call("agent", "route", "--supersedes", path, "## Steps\n1. Build, then tag.")
+    assert (vault / path).exists()
+    assert triggers(home)["codex"] == ["tagging"]
+
+    call("mv", proposal["path"], "--approve", "--yes")
+    assert not (vault / path).exists()
+    assert triggers(home)["codex"] == []

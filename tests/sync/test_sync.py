@@ -127,3 +127,16 @@ def test_undoing_a_sync_says_that_it_reaches_the_other_machines(machines):
 
     assert "the next sync takes it back there too" in refusal["message"]
     assert (second.root / note).exists()
+
+
+def test_a_skill_follows_a_procedure_that_another_machine_renamed(home, machines):
+    first, second = machines
+    (home / ".claude").mkdir()
+    [path] = (first.root / "50-procedures/workflows").glob("*.md")
+    first("verify", path.stem, "--verdict", "pass", "--evidence", "Saw v2.")
+    first("skills", "sync", "--yes")
+    converge(first, second)
+    git(second.root, "mv", path.relative_to(first.root), "50-procedures/workflows/shipping.md")
+    git(second.root, "commit", "-m", "Rename")
+    converge(second, first)
+    assert [skill.name for skill in (home / ".claude/skills").iterdir()] == ["shipping"]

@@ -3,7 +3,7 @@
 import json
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal, NotRequired, TypedDict
+from typing import Literal, NotRequired, TypedDict, get_args
 
 import msgspec
 import pytest
@@ -12,9 +12,11 @@ from jsonschema import Draft202012Validator
 from akm.calling.operation import Reply
 from akm.changes.transaction import Receipt
 from akm.findings import Finding, report
+from akm.runtimes.parts import Scope, Status, Tier
 from scripts.generate import CHECKOUT, WRITERS
 from scripts.output_schema import reply_schema
 from tests.support.contract import SCHEMA
+from tests.support.terminal import call
 
 
 @pytest.mark.parametrize("name", WRITERS)
@@ -56,3 +58,24 @@ def test_a_reply_fits_the_schema_of_its_type_and_a_wrong_one_does_not():
         assert not validator.is_valid({name: reply[name] for name in reply if name != key})
     for wrong in ({"colour": "blue"}, {"sometimes": 1}, {"findings": [{}]}, {"renamed": {}}):
         assert not validator.is_valid(reply | wrong)
+
+
+def test_the_keys_that_are_typed_as_text_keep_to_their_documented_words(vault, entry_files):
+    call("adapters", "install")
+    opened = call("learn", "open", "It forgot my time zone.", "--cause", "context")
+    assert (
+        [opened["cause"]]
+        == [each["cause"] for each in call("learn", "list")["open"]]
+        == ["context"]
+    )
+    states = {state for row in call("audit")["runtimes"] for state in row["checks"].values()}
+    assert {"ok"} <= states <= {"ok", "warning", "error", "not_checked"}
+    tests = call("blind-test", "report")["runtimes"]
+    assert {(test["loads"], test["obeys"]) for test in tests} <= {
+        ("yes", "not_checked"),
+        ("not_checked", "not_checked"),
+    }
+    parts = [part for view in call("xray")["runtimes"] for part in view["parts"]]
+    assert parts
+    for key, words in {"tier": Tier, "scope": Scope, "status": Status}.items():
+        assert {part[key] for part in parts} <= set(get_args(words))

@@ -9,7 +9,7 @@ from importlib import import_module
 from akm.calling.operation import Command
 from akm.parameters import Callers
 
-# All the commands, as `akm --help-all` shows them. A new one is added here, and nowhere else.
+# All the commands, as `akm --help-all` shows them. A new one needs its name here.
 SECTIONS = {
     "Set up": ("setup", "init", "adapters", "import", "skills", "schedule"),
     "File and tidy": ("route", "inbox", "mv", "archive", "undo", "cues", "handoff", "project"),
@@ -31,6 +31,14 @@ EVERYDAY = {
 }
 NAMES = tuple(name for names in SECTIONS.values() for name in names)
 
+# These are known to be closed to agents, so an MCP server starts without importing them.
+# The list only saves time: a command's own `callers` decides who may call it.
+NOT_LOADED_FOR_AGENTS = {
+    "setup", "init", "adapters", "import", "skills", "schedule", "inbox", "mv", "archive", "undo",
+    "project", "graph", "status", "audit", "blind-test", "check", "xray", "doctor", "why",
+    "corrections", "review", "sync", "export",
+}  # fmt: skip
+
 
 def command_named(name: str) -> Command:
     """Imports the declaration of one of `NAMES`."""
@@ -42,6 +50,12 @@ def command_named(name: str) -> Command:
 
 
 def commands_for(door: Callers) -> dict[str, Command]:
-    """Imports every command, and returns those that may be called through this door."""
-    commands = {name: command_named(name) for name in NAMES}
-    return {name: command for name, command in commands.items() if door in command.callers}
+    """Finds the commands that may be called through this door."""
+    found = {}
+    for name in NAMES:
+        if door is not Callers.USER and name in NOT_LOADED_FOR_AGENTS:
+            continue
+        command = command_named(name)
+        if door in command.callers:
+            found[name] = command
+    return found

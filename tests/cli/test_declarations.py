@@ -68,6 +68,11 @@ def test_agents_may_call_these_commands_and_no_others():
     assert by_mcp == FOR_AGENTS
 
 
+def test_a_command_that_is_not_loaded_for_agents_is_closed_to_them():
+    for name in akm.commands.NOT_LOADED_FOR_AGENTS:
+        assert akm.commands.command_named(name).callers is Callers.USER, name
+
+
 def test_no_agent_may_pass_a_path_or_a_file():
     for door in (Callers.AGENT, Callers.MCP):
         for command in akm.commands.commands_for(door).values():

@@ -4,16 +4,16 @@ BIN := $(VENV)/bin
 RUNTIMES := $(CURDIR)/.runtimes
 WITH_RUNTIMES := PATH="$(RUNTIMES)/bin:$(RUNTIMES)/npm/node_modules/.bin:$(RUNTIMES)/node/bin:$$PATH"
 
-.PHONY: demo docs test test-slow lint test-runtimes test-system test-windows weights bench
+.PHONY: demo docs test test-slow lint test-scenarios test-runtimes test-system test-windows weights bench
 
 demo: $(VENV)/.installed
 	PATH="$(abspath $(BIN)):$$PATH" sh scripts/demo.sh
 
 test: lint
-	$(BIN)/pytest -n auto -q
+	$(BIN)/pytest -n auto --dist worksteal -q $(ARGS)
 
 test-slow: $(VENV)/.developing
-	$(BIN)/pytest -n auto -q -m slow $(ARGS)
+	$(BIN)/pytest -n auto --dist worksteal -q -m slow $(ARGS)
 
 docs: $(VENV)/.installed
 	$(BIN)/python -m scripts.generate
@@ -23,6 +23,9 @@ lint: $(VENV)/.developing
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+test-scenarios: $(VENV)/.developing $(RUNTIMES)/.installed
+	$(WITH_RUNTIMES) sh scripts/offline.sh $(BIN)/pytest -n 2 -q -m scenario $(ARGS)
 
 test-runtimes: $(VENV)/.developing $(RUNTIMES)/.installed
 	$(WITH_RUNTIMES) sh scripts/offline.sh $(BIN)/pytest -n 2 -q -m runtimes $(ARGS)

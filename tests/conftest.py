@@ -1,5 +1,7 @@
+import gc
 import os
 import shutil
+import tempfile
 from contextlib import chdir
 from pathlib import Path
 from unittest.mock import patch
@@ -27,14 +29,14 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
-def pytest_configure(config):
-    """Puts the tests' folders in memory, where a write does not wait for a disk.
+def pytest_collection_finish():
+    """Spares the garbage collector the modules and the tests, which live to the end anyway."""
+    gc.freeze()
+    gc.set_threshold(10_000)
 
-    Real runtimes and system services stay on disk, because their sandboxes hide /dev/shm.
-    """
-    selection = config.getoption("markexpr")
-    if (selection == "slow" or "not runtimes" in selection) and has_memory_folder():
-        os.environ.setdefault("PYTEST_DEBUG_TEMPROOT", MEMORY_FOLDER)
+
+def uses_whole_machine(request):
+    return any(mark.name in WHOLE_MACHINE for mark in request.node.iter_markers())
 
 
 def has_memory_folder():
@@ -59,6 +61,20 @@ def bare_path(tmp_path_factory):
 
 
 @pytest.fixture
+def tmp_path(request):
+    """A folder in memory, where a write does not wait for a disk.
+
+    Its path is shorter than pytest's own, because akm checks each step of a path for a symlink.
+    Other programs of the machine get a folder on disk, since their sandboxes may hide /dev/shm.
+    """
+    parent = None
+    if has_memory_folder() and not uses_whole_machine(request):
+        parent = MEMORY_FOLDER
+    with tempfile.TemporaryDirectory(prefix="akm-test-", dir=parent) as folder:
+        yield Path(folder)
+
+
+@pytest.fixture
 def home_name():
     return "home"
 
@@ -69,7 +85,7 @@ def home(tmp_path, home_name, monkeypatch, bare_path, request):
     folder = Path(os.path.realpath(tmp_path / home_name))
     folder.mkdir()
     path = bare_path
-    if any(mark.name in WHOLE_MACHINE for mark in request.node.iter_markers()):
+    if uses_whole_machine(request):
         path = os.environ["PATH"]
     for name in set(os.environ) - {"PYTEST_CURRENT_TEST"}:
         monkeypatch.delenv(name)

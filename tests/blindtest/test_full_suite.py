@@ -106,6 +106,7 @@ WRONG = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("fault", WRONG)
 def test_a_wrong_agent_fails_that_task_for_the_right_cause(home, vault, entry_files, fault):
     step, code, cause, instead = WRONG[fault]

@@ -175,6 +175,7 @@ def test_private_records_are_the_owners_alone_and_do_not_grow_for_ever(
     assert [path for path in records if path.stat().st_mode & 0o077 and path.name != "lock"] == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "unit", ["a", "[[", "`", "- ", "sk-", "x://a:", "token: ", "가", "<!--", "eyJ", "# ", "](", " "]
 )

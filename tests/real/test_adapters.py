@@ -31,7 +31,18 @@ def taught(entry, command="route"):
     return spelled.replace("TYPE", "knowledge").replace("CAUSE", "router")
 
 
-@pytest.mark.parametrize("cli", ALL, indirect=True)
+# OpenClaw has no hooks, so this test is its scenario.
+@pytest.mark.parametrize(
+    "cli",
+    [
+        "claude-code",
+        "codex",
+        "hermes",
+        pytest.param("openclaw", marks=pytest.mark.scenario),
+        "gemini",
+    ],
+    indirect=True,
+)
 def test_the_block_arrives_and_its_commands_save_everyday_text(cli, model, vault):
     call("adapters", "install", cli.name, "--allow")
     model.play(

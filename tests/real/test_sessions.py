@@ -126,6 +126,7 @@ MCP_CALLS = {
 }
 
 
+@pytest.mark.scenario
 @pytest.mark.parametrize("cli", ACCEPT_HOOKS, indirect=True)
 def test_the_brief_arrives_through_the_hook_and_a_note_is_filed_through_mcp(cli, model, vault):
     call("route", "--as", "memory", "Count the egrets twice.")

@@ -32,7 +32,9 @@ def test_the_users_identity_is_used_and_none_is_needed(vault):
     assert git(vault, "log", "-2", "--format=%an").split() == ["owl", "akm"]
 
 
-@pytest.mark.parametrize("obstacle", ["lock file", "hanging signer", "no git"])
+@pytest.mark.parametrize(
+    "obstacle", ["lock file", pytest.param("hanging signer", marks=pytest.mark.slow), "no git"]
+)
 def test_the_note_is_saved_and_a_later_run_commits_it(home, vault, monkeypatch, obstacle):
     with monkeypatch.context() as patch:
         if obstacle == "lock file":

@@ -125,6 +125,7 @@ def test_links_are_found_where_they_stand(text):
 VALUES = text_of("a", "한", "1", " ", ", ", "-", ".", "/", "null", '"', "[", "]", "#", ":", "\\")
 
 
+@pytest.mark.slow
 @settings(max_examples=1000)
 @given(
     st.lists(

@@ -68,8 +68,6 @@ def card_numbers(text: str) -> Iterator[Found]:
 
 def labelled_card_codes(lower: str) -> Iterator[Found]:
     """Finds the security codes that follow a label such as `CVV`."""
-    if not any(word in lower for word in CODE_WORDS):
-        return
     for code in re.finditer(_CODE_AFTER_LABEL, lower):
         before = lower[max(0, code.start() - _REACH) : code.start()]
         if code["certain"] or re.search(_CARD, before) or any(card_numbers(before)):

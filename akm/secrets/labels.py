@@ -1,7 +1,7 @@
 """Credentials that a label gives away: `**Password:** …`, `DB_PASS=…`, `토큰은 …`, a table's column."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from akm.secrets import languages
 from akm.secrets.cards import CODE_KIND, CODE_LABEL, CODE_WORDS, labelled_card_codes
@@ -61,9 +61,10 @@ _RECOVERY_WORDS = (
     "니모닉",
     "시드",
 )
-_LABEL_WORDS = (
+_LABEL_WORDS = frozenset(
     _PASSWORD_WORDS + _LOCK_WORDS + _KEY_WORDS + _LOGIN_WORDS + _RECOVERY_WORDS + CODE_WORDS
 )
+_ASCII_LABEL_WORDS = tuple(filter(str.isascii, _LABEL_WORDS))
 _LONGEST_LABEL = 20
 
 _BLANK_LINES = re.compile(r"\n\n+")
@@ -136,16 +137,24 @@ def labelled_secrets(text: str) -> Iterator[Found]:
     The text is searched as written and again without markup, since a sign may be part of a password.
     """
     lower = _lowered(text)
-    for first, last in _passages(lower):
-        for start, end, kind in _in_passage(text[first:last], lower[first:last]):
+    present = _label_words_in(lower)
+    for first, last in _passages(lower, present):
+        for start, end, kind in _in_passage(text[first:last], lower[first:last], present):
             yield first + start, first + end, kind
 
 
-def _passages(lower: str) -> list[tuple[int, int]]:
+def _label_words_in(lower: str) -> set[str]:
+    """Finds the label words that a text has. They are few, and all later steps look only for them."""
+    if lower.isascii():
+        return set(filter(lower.__contains__, _ASCII_LABEL_WORDS))
+    return set(filter(lower.__contains__, _LABEL_WORDS))
+
+
+def _passages(lower: str, present: set[str]) -> list[tuple[int, int]]:
     """Finds the paragraphs that may hold a label, each with the next, which may hold its value."""
     passages: list[tuple[int, int]] = []
     paragraph_end = 0
-    for place, _ in sorted(_places(lower, _LABEL_WORDS)):
+    for place, _ in sorted(_places(lower, present, present)):
         if place < paragraph_end:
             continue
         start = max(0, lower.rfind("\n\n", 0, place))
@@ -158,17 +167,21 @@ def _passages(lower: str) -> list[tuple[int, int]]:
 
 def _paragraph_end(text: str, place: int) -> int:
     blank_lines = _BLANK_LINES.search(text, place)
-    return blank_lines.end() if blank_lines else len(text)
+    if blank_lines is None:
+        return len(text)
+    return blank_lines.end()
 
 
-def _in_passage(text: str, lower: str) -> Iterator[Found]:
+def _in_passage(text: str, lower: str, present: set[str]) -> Iterator[Found]:
     reading = Reading(text, markup(text))
     as_read: list[Found] = []
     if reading.text != text:
-        for start, end, kind in _after_labels(reading.text, _lowered(reading.text)):
+        lower_reading = _lowered(reading.text)
+        words_read = _label_words_in(lower_reading)  # markup may have stood inside a word
+        for start, end, kind in _after_labels(reading.text, lower_reading, words_read):
             as_read.append((*reading.original(start, end), kind))
     starts = {start for start, _, _ in as_read}
-    for start, end, kind in _after_labels(text, lower):
+    for start, end, kind in _after_labels(text, lower, present):
         # The last sign of `*required*` is markup, and does not make the word a password.
         is_marked_word = reading.hides(end - 1) and re.fullmatch(_MARKED_WORD, text[start:end])
         if not is_marked_word or not starts.isdisjoint(range(start, end)):
@@ -184,18 +197,19 @@ def _lowered(text: str) -> str:
     return lower
 
 
-def _after_labels(text: str, lower: str) -> Iterator[Found]:
-    for start, _ in _places(lower, _PASSWORD_WORDS):
+def _after_labels(text: str, lower: str, present: set[str]) -> Iterator[Found]:
+    for start, _ in _places(lower, _PASSWORD_WORDS, present):
         if label := re.compile(_PASSWORD_LABEL).match(lower, start, start + _LONGEST_LABEL):
             yield from _password_after(text, lower, start, label.end())
             if word := plain_word_after(text, lower, start, label.end()):
                 yield *word, "a password"
-    for start, end in _places(lower, _KEY_WORDS):
+    for start, end in _places(lower, _KEY_WORDS, present):
         if MIXED_RUN.search(text, end, end + 120) or _SIGN_FOLLOWS.match(text, end):
             yield from _key_after(text, lower, start, end - lower.startswith("sig=", start))
-    yield from _codes(lower)
-    yield from labelled_card_codes(lower)
-    for _, end in _places(lower, _LOGIN_WORDS if "/" in text else ()):
+    yield from _codes(lower, present)
+    if not present.isdisjoint(CODE_WORDS):
+        yield from labelled_card_codes(lower)
+    for _, end in _places(lower, _LOGIN_WORDS, present):
         if "/" in text[end : end + 120]:
             yield from _pair_after(text, end)
     if "|" in text and "--" in text:
@@ -204,14 +218,14 @@ def _after_labels(text: str, lower: str) -> Iterator[Found]:
         yield from _in_columns(text, lower, _COMMAS, ",")
 
 
-def _codes(lower: str) -> Iterator[Found]:
+def _codes(lower: str, present: set[str]) -> Iterator[Found]:
     """Those that open a lock, or recover an account."""
-    for start, end in _places(lower, _LOCK_WORDS):
+    for start, end in _places(lower, _LOCK_WORDS, present):
         if _DIGITS.search(lower, end, end + 40) and (
             code := re.compile(_LOCK_CODE).match(lower, start)
         ):
             yield *code.span(1), "a lock's code"
-    for start, end in _places(lower, _RECOVERY_WORDS):
+    for start, end in _places(lower, _RECOVERY_WORDS, present):
         if not re.search(r"[:\d]", lower[end : end + 50]):
             continue
         codes = re.compile(f"(?:{_RECOVERY_LABEL}){_RECOVERY_VALUE}").match(
@@ -221,11 +235,13 @@ def _codes(lower: str) -> Iterator[Found]:
             yield codes.start(1), codes.start(1) + len(codes[1].rstrip("\n ,`-")), "a recovery code"
 
 
-def _places(text: str, words: tuple[str, ...]) -> Iterator[tuple[int, int]]:
-    for word in filter(text.__contains__, words):
-        start = -1
-        while (start := text.find(word, start + 1)) >= 0:
+def _places(text: str, words: Iterable[str], present: set[str]) -> Iterator[tuple[int, int]]:
+    """Finds the start and the end of each of these words, among those that are `present`."""
+    for word in filter(present.__contains__, words):
+        start = text.find(word)
+        while start >= 0:
             yield start, start + len(word)
+            start = text.find(word, start + 1)
 
 
 def _value_after(lower: str, end: int, value: str = _VALUE) -> re.Match[str] | None:

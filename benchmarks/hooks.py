@@ -62,7 +62,7 @@ def _tool_hook(vault: Path, size: int) -> None:
         cost, base = beside(lambda: hook, [sys.executable, "-c", "pass"], 31, event)
         print(
             f"{size:,} notes, {label}: {cost.seconds * 1000:.0f} ms, "
-            f"{cost.seconds / base:.1f}x an empty Python (at most 3)"
+            f"{cost.seconds / base.seconds:.1f}x an empty Python (at most 3)"
         )
 
 

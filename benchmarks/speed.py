@@ -1,4 +1,8 @@
-"""Whole processes, in CPU time, as ratios to ripgrep reading the same generated vault."""
+"""Times whole processes, as ratios to ripgrep reading the same generated vault.
+
+A command that starts with no cache uses all the cores, so its target is in wall time. The other
+targets are in CPU time.
+"""
 
 import json
 import os
@@ -23,40 +27,47 @@ PROMPT = (
 )
 TARGETS = {
     "route": 5,
-    "validate, no cache": 70,
+    "validate, no cache": 50,
     "validate, one note changed": 3,
     "audit, four runtimes": 6,
     "search": 2.5,
     "brief": 1.5,
-    "first search": 85,
+    "first search": 50,
     "start hook": None,
     "prompt hook": 1.2,
 }
+WITHOUT_CACHE = ("validate, no cache", "first search")
+_TARGETS_NOTES = 10_000  # the size of vault for which the targets hold
 _NUMBERS = count()
 
 
 @dataclass(frozen=True)
 class Cost:
+    """What one run took. `seconds` is CPU time, and `megabytes` is of its largest process."""
+
     seconds: float
+    wall_seconds: float
     megabytes: float
 
 
 def once(argv: Sequence[object], given: object = None) -> Cost:
-    """With all the processes that it starts."""
+    """Runs a command once, and measures it together with all the processes that it starts."""
     quiet = subprocess.DEVNULL
     with tempfile.TemporaryFile() as event:
         event.write(
             json.dumps(given or {"session_id": f"s{next(_NUMBERS)}", "prompt": PROMPT}).encode()
         )
         event.seek(0)
+        started = time.perf_counter()
         child = subprocess.Popen(
             [str(word) for word in argv], stdin=event, stdout=quiet, stderr=quiet
         )
     _, status, usage = os.wait4(child.pid, 0)
+    wall_seconds = time.perf_counter() - started
     child.returncode = os.waitstatus_to_exitcode(status)
     if child.returncode:
         raise SystemExit(f"{argv} ended with status {child.returncode}")
-    return Cost(usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
+    return Cost(usage.ru_utime + usage.ru_stime, wall_seconds, usage.ru_maxrss / 1024)
 
 
 def beside(
@@ -64,13 +75,26 @@ def beside(
     yardstick: Sequence[object],
     runs: int,
     given: object = None,
-) -> tuple[Cost, float]:
-    """The median of each. They take turns, so that a slow minute of the machine slows both."""
-    pairs = [(once(prepare(), given), once(yardstick)) for _ in range(runs)]
-    cost = Cost(
-        statistics.median(own.seconds for own, _ in pairs), max(own.megabytes for own, _ in pairs)
+) -> tuple[Cost, Cost]:
+    """Returns the usual cost of a command, and of its yardstick.
+
+    The two take turns, so that a slow minute of the machine slows both.
+    """
+    own = []
+    other = []
+    for _ in range(runs):
+        own.append(once(prepare(), given))
+        other.append(once(yardstick))
+    return _usual(own), _usual(other)
+
+
+def _usual(costs: list[Cost]) -> Cost:
+    """Takes the median of the times, and the most memory."""
+    return Cost(
+        statistics.median(cost.seconds for cost in costs),
+        statistics.median(cost.wall_seconds for cost in costs),
+        max(cost.megabytes for cost in costs),
     )
-    return cost, statistics.median(other.seconds for _, other in pairs)
 
 
 def report(sizes: Sequence[int]) -> None:
@@ -91,7 +115,11 @@ def _measure(home: Path, size: int) -> None:
     vault = home / "vault"
     _set_up(home, vault, size)
     note = next((vault / "20-knowledge/concepts").iterdir())
-    runs, cold_runs = (15, 3) if size <= 10_000 else (5, 1)
+    runs = 15
+    cold_runs = 5
+    if size > _TARGETS_NOTES:
+        runs = 5
+        cold_runs = 1
 
     def cold(*words: str) -> list[str]:
         shutil.rmtree(vault / ".akm")
@@ -126,15 +154,24 @@ def _measure(home: Path, size: int) -> None:
     for name, (prepare, times) in commands.items():
         if name == "start hook":
             once([AKM, "recall", WORD])  # takes in the whole vault, which the hook does bit by bit
-        if times == runs:
+        if name not in WITHOUT_CACHE:
             once(prepare())
         cost, base = beside(prepare, ["rg", "-j1", "-l", "-i", "-w", WORD, vault], times)
-        target = f"at most {TARGETS[name]}x" if size == 10_000 and TARGETS[name] else ""
-        print(
-            f"  {name:28}{cost.seconds:7.2f} s {cost.megabytes:4.0f} MB "
-            f"{cost.seconds / base:6.1f}x rg ({base:.3f} s) {target}",
-            flush=True,
-        )
+        print(_line(name, cost, base, size), flush=True)
+
+
+def _line(name: str, cost: Cost, base: Cost, size: int) -> str:
+    """Words one measurement, with its target where there is one."""
+    line = (
+        f"  {name:28}{cost.seconds:7.2f} s {cost.megabytes:4.0f} MB "
+        f"{cost.seconds / base.seconds:6.1f}x rg ({base.seconds:.3f} s)"
+    )
+    if name in WITHOUT_CACHE:
+        ratio = cost.wall_seconds / base.wall_seconds
+        line += f"; wall {cost.wall_seconds:.2f} s, {ratio:.1f}x"
+    if size == _TARGETS_NOTES and TARGETS[name]:
+        line += f" at most {TARGETS[name]}x"
+    return line
 
 
 def _set_up(home: Path, vault: Path, size: int) -> None:

@@ -9,6 +9,7 @@ from akm.display import counted
 from akm.parameters import ANYONE, USER, Parameter
 from akm.routing import cues
 from akm.routing.request import CUE_HELP
+from akm.tasks.held_back import NotSent
 from akm.text import gist
 
 _SHOWN = 40
@@ -80,7 +81,7 @@ class FillCues(Operation):
 
     callers = USER
     writers = USER
-    result = Filled
+    result = (Filled, NotSent)
 
     def run(self, caller: Caller) -> Reply:
         from akm.routing.cue_filling import fill_cues
@@ -90,7 +91,8 @@ class FillCues(Operation):
         changes = [receipt.change for receipt in cued.receipts if receipt.change]
         last_receipt = next(reversed(cued.receipts), None)
         line = f"Wrote {counted(cued.count, 'cue')}; {left:,} missing."
-        return Reply([line], Filled(cued.count, left, changes), last_receipt)
+        result = (Filled(cued.count, left, changes), NotSent(cued.held_back))
+        return Reply([line], result, last_receipt)
 
 
 COMMAND = Group(

@@ -25,8 +25,9 @@ from akm.parameters import (
     USER,
     Parameter,
 )
-from akm.routing.ask import Asker
+from akm.routing.ask import Asker, not_sent_by
 from akm.routing.standing import parse_audience
+from akm.tasks.held_back import NotSent
 from akm.text import gist
 from akm.vault.foreign import is_foreign
 
@@ -100,7 +101,7 @@ class Import(Operation):
     approve: Annotated[bool, Parameter(USER, "Take it all as your own word.")] = False
 
     writers = USER
-    result = (Plan, Totals, Receipt)
+    result = (Plan, Totals, NotSent, Receipt)
 
     def run(self, caller: Caller) -> Reply:
         vault = caller.whole_vault
@@ -137,7 +138,7 @@ class Import(Operation):
             lines = list(_plan_lines(plan))
         if receipt.change and source.runtimes and not self.leave_pointers:
             lines.append("The originals stay. --leave-pointers replaces them.")
-        return Reply(lines, (plan, Totals(plan.counts, plan.layers)), receipt)
+        return Reply(lines, (plan, Totals(plan.counts, plan.layers), not_sent_by(asker)), receipt)
 
     def _check_options(self, caller: Caller, source: Source) -> None:
         """Refuses the options that do not fit the source, or that only the user may give."""
@@ -161,7 +162,7 @@ class Import(Operation):
                 "They are a repository's files, so sessions are told their names and not their words. "
                 "If they are yours, run this again with --approve."
             )
-        return Reply(lines, (plan, Totals({}, {})), receipt)
+        return Reply(lines, (plan, Totals({}, {}), NotSent([])), receipt)
 
 
 def _ask_for_approval(caller: Caller, plan: Plan, receipt: Receipt) -> None:
@@ -194,7 +195,7 @@ def _plan_lines(plan: Plan) -> Iterator[str]:
         shortened = gist.shorten(text, _DISPLACED_WIDTH)
         yield f"No longer fits the brief, and is still recalled: {shortened}"
     yield plan.summary()
-    yield from plan.held_back()
+    yield from plan.audience_notices()
 
 
 def _entry_table(plan: Plan) -> Iterator[str]:

@@ -15,10 +15,11 @@ from akm.parameters import (
     Parameter,
 )
 from akm.review.views import InboxRow, inbox_rows, triaged_rows
-from akm.routing.ask import Asker
+from akm.routing.ask import Asker, not_sent_by
 from akm.routing.decide import Decision
 from akm.routing.inbox import triage
 from akm.routing.kinds import parse_kind
+from akm.tasks.held_back import NotSent
 from akm.terminal import Terminal
 
 _GUESSES_SHOWN = 2
@@ -49,7 +50,7 @@ class Triage(Operation):
     ] = None
 
     writers = USER
-    result = (Inbox, Receipt)
+    result = (Inbox, NotSent, Receipt)
 
     def run(self, caller: Caller) -> Reply:
         vault = caller.vault
@@ -65,7 +66,7 @@ class Triage(Operation):
             caller.terminal.say(f"{asker.failure}. The unsure items stay in the inbox.")
         lines = [f"{item.path} → {item.filed_in}" for item in items if item.filed_in]
         lines += _lines([item for item in items if not item.filed_in])
-        return Reply(lines, Inbox(items), receipt)
+        return Reply(lines, (Inbox(items), not_sent_by(asker)), receipt)
 
 
 def _choose(terminal: Terminal, text: str, guess: Decision) -> Decision | None:

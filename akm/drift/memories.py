@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from akm.drift.machine import Machine
 from akm.findings import Finding
-from akm.importing.entries import check_new_entries
+from akm.importing.unseen import check_new_entries
 
 
 def check_unimported(machine: Machine) -> Iterator[Finding]:

@@ -9,8 +9,10 @@ from akm.config import tilde
 from akm.errors import AkmError
 from akm.importing.choices import Choices
 from akm.importing.entries import Entry
-from akm.importing.importing import Source, entries_in
+from akm.importing.importing import Source
 from akm.importing.notes_folder import Folder
+from akm.importing.reading import all_entries
+from akm.importing.skipping import is_importable
 from akm.importing.standing import of_entries, of_folder
 from akm.routing.header import incoming_note
 from akm.routing.standing import lowered_by_header
@@ -26,7 +28,7 @@ def subjects_to_ask_about(vault: Vault, source: Source, choices: Choices) -> lis
     if source.folder:
         subjects = _new_notes(vault, record, source.folder, choices)
     else:
-        subjects = _new_entries(vault, record, entries_in(source, DISK), choices)
+        subjects = _new_entries(vault, record, all_entries(source.runtimes, DISK), choices)
     return [subject for subject in subjects if subject.text.strip()]
 
 
@@ -37,7 +39,7 @@ def _new_entries(
     kept_native = {*record.kept, *choices.keep_native} - set(choices.take)
     left_out = kept_native.union(record.imported)
     for entry in entries:
-        if entry.is_among(left_out) or not entry.is_importable:
+        if entry.is_among(left_out) or not is_importable(entry):
             continue
         standing = of_entries([entry], choices, ledger)
         standing = _within_earlier_note(vault, record, entry.place, standing)

@@ -2,22 +2,22 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 from akm.adapters.import_record import ImportRecord
 from akm.adapters.vaults import runtimes_of
 from akm.changes.changeset import ChangeSet
-from akm.changes.files import Files, real
+from akm.changes.files import real
 from akm.changes.transaction import Consent, Receipt, transact
 from akm.config import expand, tilde
 from akm.errors import AkmError
 from akm.importing.choices import Choices
-from akm.importing.entries import Entry, memory_entries, skill_entries
 from akm.importing.folder import FolderImport
-from akm.importing.memory import MemoryImport
+from akm.importing.job import MemoryJob
+from akm.importing.memory import import_memory
 from akm.importing.notes_folder import Folder
 from akm.importing.originals import archive_logs, settle_originals
 from akm.importing.plan import Plan
+from akm.importing.reading import all_entries
 from akm.importing.standing import of_folder
 from akm.routing.ask import Asker
 from akm.runtimes import registry
@@ -30,14 +30,25 @@ from akm.vault.vault import Vault
 
 @dataclass(frozen=True)
 class Source:
+    """What is imported: the memory of some runtimes, or one folder of notes."""
+
     runtimes: list[Runtime]
     folder: Folder | None = None
 
+    @property
+    def name(self) -> str:
+        if self.folder:
+            return self.folder.root.name
+        return ", ".join(runtime.label for runtime in self.runtimes)
+
 
 def source_named(vault: Vault, names: Sequence[str]) -> Source:
-    """Runtimes, a workspace or one folder of notes. With no name, every runtime that is present."""
+    """Finds what the user has named: runtimes, a runtime's workspace, or one folder of notes.
+
+    No name means every runtime that is present.
+    """
     everything = registry.all_runtimes()
-    if all(any(registry.is_named(runtime, name) for runtime in everything) for name in names):
+    if all(_names_a_runtime(name, everything) for name in names):
         return Source(runtimes_of(vault, names))
     folder = real(expand(names[0]))
     if len(names) > 1 or not folder.is_dir():
@@ -48,9 +59,11 @@ def source_named(vault: Vault, names: Sequence[str]) -> Source:
             "source-unknown", f"{folder} and the vault overlap. Name a folder beside it."
         )
     runtime = registry.at_folder(folder)
-    if runtime in everything and runtime:
+    if runtime is None:
+        return Source([], Folder(folder))
+    if runtime in everything:
         return Source(runtimes_of(vault, [runtime.full_name]))
-    return Source([runtime]) if runtime else Source([], Folder(folder))
+    return Source([runtime])
 
 
 def import_from(
@@ -64,42 +77,43 @@ def import_from(
     logs: bool = False,
     mapped: Sequence[str] = (),
 ) -> tuple[Plan, Receipt]:
+    """Imports a source as one change, which the user must approve.
 
-    def plan(edit: VaultEdit) -> Plan:
+    From runtimes, `leave_pointers` replaces the originals with stubs, and `logs` moves old daily
+    logs into the vault. For a folder, `mapped` has the user's FOLDER=LAYER pairs.
+    """
+
+    def plan_import(edit: VaultEdit) -> Plan:
         record = ImportRecord.load(edit.changes, vault.root)
-        job: FolderImport | MemoryImport
         if source.folder:
             standing = of_folder(source.folder.root, choices)
-            job = FolderImport(edit, record, source.folder, standing, asker, mapped)
-            job.run()
+            plan = FolderImport(edit, record, source.folder, standing, asker).run(mapped)
         else:
-            job = MemoryImport(edit, record, choices, asker)
-            job.run(entries_in(source, edit.changes))
+            entries = all_entries(source.runtimes, edit.changes)
+            job = MemoryJob(edit, record, entries, choices, asker)
+            import_memory(job)
             settle_originals(job, leave_pointers=leave_pointers)
             if logs:
                 archive_logs(job)
-        if unknown := {*choices.keep_native, *choices.take} - {
-            line.id for line in job.plan.entries
-        }:
-            raise AkmError("usage", f"The plan has no entry {min(unknown)}. See it with --dry-run.")
+            plan = job.plan
+        _refuse_unknown_ids(choices, plan)
         record.save(edit.changes, vault.root)
-        origin = (
-            source.folder.root.name
-            if source.folder
-            else ", ".join(r.label for r in source.runtimes)
-        )
-        edit.changes.summary = f"Import from {origin}"
-        edit.changes.ask(" ".join([f"Import {job.plan.summary()}", *job.plan.held_back()]))
-        return job.plan
+        edit.changes.summary = f"Import from {source.name}"
+        edit.changes.ask(" ".join([f"Import {plan.summary()}", *plan.audience_notices()]))
+        return plan
 
-    return edit_vault(vault, consent, plan, outside=True)
+    return edit_vault(vault, consent, plan_import, outside=True)
 
 
 def read_in_place(
     vault: Vault, source: Source, consent: Consent, *, approve: bool
 ) -> tuple[Plan, Receipt]:
-    """Nothing is copied. The folder is named in the state folder, which no agent can write."""
-    if (folder := source.folder) is None:
+    """Has the vault search and recall a folder where it is. Nothing is copied.
+
+    The folder is named in the state folder, which no agent can write.
+    """
+    folder = source.folder
+    if folder is None:
         raise AkmError(
             "usage", "--in-place takes a folder of notes, not a runtime or its workspace."
         )
@@ -122,16 +136,16 @@ def read_in_place(
 
 
 def stage_new_entries(vault: Vault) -> None:
-    """For the scheduled run: to the inbox only, where nothing is read at start."""
+    """Puts the runtimes' new entries in the inbox, where no session reads them. A scheduled run calls it."""
     import_from(vault, Source(runtimes_of(vault)), Choices(staging=True), Consent(yes=True))
 
 
-def entries_in(source: Source, files: Files) -> list[Entry]:
-    """A folder of skills that several runtimes read counts once."""
-    found = (
-        e for r in source.runtimes for e in (*memory_entries(r, files), *skill_entries(r, files))
-    )
-    firsts: dict[tuple[Path, int], Entry] = {}
-    for entry in found:
-        firsts.setdefault((real(entry.file.path), entry.passage.line), entry)
-    return list(firsts.values())
+def _names_a_runtime(name: str, runtimes: list[Runtime]) -> bool:
+    return any(registry.is_named(runtime, name) for runtime in runtimes)
+
+
+def _refuse_unknown_ids(choices: Choices, plan: Plan) -> None:
+    """Raises if the user has chosen an entry that the plan does not have."""
+    unknown = {*choices.keep_native, *choices.take} - {entry.id for entry in plan.entries}
+    if unknown:
+        raise AkmError("usage", f"The plan has no entry {min(unknown)}. See it with --dry-run.")

@@ -4,29 +4,22 @@ import os
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
-from urllib.parse import unquote
 
 from akm.errors import AkmError
-from akm.routing.decide import Decision, decide, settled
-from akm.routing.examples import lessons_in
-from akm.routing.header import incoming_note
-from akm.routing.kinds import Kind, kind_at, kind_named
-from akm.routing.request import Request
 from akm.text.decoding import MAX_BYTES, decode, printable
 from akm.text.frontmatter import foreign_fields
-from akm.vault.layers import CONTEXT
 from akm.vault.resolver import Resolver
 
 
 class Folder:
-    """The files below a folder, by relative path, and where their links lead."""
+    """The files below a folder. Each is known by its name, which is its path from the root."""
 
     def __init__(self, root: Path) -> None:
         self.root = root
         self.files = sorted(self._walk())
-        self._resolver = Resolver(self.files)
-        self.version: str | None = None  # of the Open Knowledge Format, if it is a bundle
         self.doubts: dict[str, str] = {}  # about the encodings of the files read so far
+        self.version: str | None = None  # of the Open Knowledge Format, if it is a bundle
+        self._resolver = Resolver(self.files)
         with suppress(AkmError, OSError):
             fields = foreign_fields(self.text("index.md"))
             if "okf_version" in fields:
@@ -37,39 +30,31 @@ class Folder:
         return self.version is not None
 
     def notes(self) -> list[str]:
+        """Lists the names of the Markdown files."""
         return [name for name in self.files if name.lower().endswith(".md")]
 
     def text(self, name: str) -> str:
-        """Raises AkmError for what is not a note's text."""
-        if (self.root / name).stat().st_size > MAX_BYTES:
+        """Reads a file as text. Raises `AkmError` if it is too large, or is binary."""
+        path = self.root / name
+        if path.stat().st_size > MAX_BYTES:
             raise AkmError("too-large", f"it is larger than {MAX_BYTES >> 20} MB")
-        file = decode((self.root / name).read_bytes(), "it")
-        self.doubts |= {name: file.doubt} if file.doubt else {}
-        return printable(file.text)
+        decoded = decode(path.read_bytes(), "it")
+        if decoded.doubt:
+            self.doubts[name] = decoded.doubt
+        return printable(decoded.text)
 
     def resolve(self, target: str, source: str) -> str | None:
-        """Where several files fit, Obsidian takes the one with the shortest path."""
+        """Finds the file that a link in `source` leads to. Of several, Obsidian takes the shortest path."""
         return min(self._resolver.resolve(target, source), key=len, default=None)
 
-    def decision(self, text: str, examples: str) -> Decision:
-        note = incoming_note(text)
-        if kind := kind_named(note.get("type")) if self.is_bundle else None:
-            place = unquote(
-                note.get("resource").removeprefix("akm:")
-            )  # whom a context note is about
-            if kind.layer == "context" and place.startswith(f"{CONTEXT}/"):
-                kind = kind_at(place, kind.layer, "") or kind
-            return settled(kind, note.body, "the bundle names its type")
-        if not note.body.strip():
-            return settled(
-                Kind("knowledge", "concept"), text, "it is an empty note that others link to"
-            )
-        return decide(Request(text), note, lessons_in(examples))
-
     def _walk(self) -> Iterator[str]:
-        for parent, folders, names in os.walk(self.root):
-            folders[:] = [name for name in folders if name[0] != "." and name != "node_modules"]
-            for path in (Path(parent, name) for name in names if name[0] != "."):
+        """Yields the name of each plain file, without hidden ones and those in `node_modules`."""
+        for parent, folders, files in os.walk(self.root):
+            folders[:] = [each for each in folders if each[0] != "." and each != "node_modules"]
+            for file in files:
+                path = Path(parent, file)
+                if file.startswith(".") or path.is_symlink() or not path.is_file():
+                    continue
                 name = path.relative_to(self.root).as_posix()
-                if path.is_file() and not path.is_symlink() and printable(name) == name:
+                if printable(name) == name:
                     yield name

@@ -13,12 +13,15 @@ from akm.vault.audience import MINE, covers
 
 Outcome = Literal["filed", "duplicate", "inbox", "skipped"]
 
+_LONGEST_GIST = 100
+_READ_FOR_A_GIST = 5000  # characters
+
 
 @dataclass
-class Line:
-    """`id` is what --keep-native and --take name. `replaced` says that a pointer took its place."""
+class PlannedEntry:
+    """What an import does with one entry, note or attachment."""
 
-    id: str
+    id: str  # what --keep-native and --take name
     origin: str
     gist: str
     outcome: Outcome = "skipped"
@@ -26,20 +29,34 @@ class Line:
     path: str | None = None
     reason: str | None = None
     pinned: bool = False
-    replaced: bool = False
+    replaced: bool = False  # a pointer has taken the original's place
     audience: str | None = None
     from_outside: bool = False
 
     @classmethod
-    def of(cls, key: str, origin: str, text: str) -> "Line":
-        return cls(key, origin, gist.shorten(gist.plain(mask(text[:5000])), 100))
+    def of(cls, key: str, origin: str, text: str) -> "PlannedEntry":
+        """Starts the account of a text. It counts as skipped until something is done with it."""
+        opening = gist.plain(mask(text[:_READ_FOR_A_GIST]))
+        return cls(key, origin, gist.shorten(opening, _LONGEST_GIST))
 
-    def take(self, routed: Routed) -> None:
-        outcomes: dict[str, Outcome] = {"duplicate": "duplicate", "inbox": "inbox"}
-        self.outcome = outcomes.get(routed.outcome, "filed")
-        self.layer, self.path, self.pinned = routed.layer, routed.path, routed.pointer is not None
+    def record_filing(self, routed: Routed) -> None:
+        """Notes where the text was filed. One that was added to a note counts as filed."""
+        if routed.outcome == "duplicate":
+            self.outcome = "duplicate"
+        elif routed.outcome == "inbox":
+            self.outcome = "inbox"
+        else:
+            self.outcome = "filed"
+        self.layer = routed.layer
+        self.path = routed.path
+        self.pinned = routed.pointer is not None
         self.audience = routed.audience
         self.from_outside = routed.origin == "outside" and routed.layer != "source"
+
+    def record_duplicate(self, path: str | None) -> None:
+        """Notes that the vault holds the text already, at `path`."""
+        self.outcome = "duplicate"
+        self.path = path
 
 
 @dataclass(frozen=True)
@@ -54,7 +71,9 @@ class SessionAccount:
 
 @dataclass
 class Plan:
-    entries: list[Line] = field(default_factory=list)
+    """All that an import does, for the user to approve."""
+
+    entries: list[PlannedEntry] = field(default_factory=list)
     disagreements: list[list[str]] = field(default_factory=list)  # pairs of ids
     findings: list[Finding] = field(default_factory=list)
     sessions: list[SessionAccount] = field(default_factory=list)
@@ -64,41 +83,53 @@ class Plan:
 
     @property
     def counts(self) -> dict[str, int]:
-        return dict(Counter(line.outcome for line in self.entries))
+        """Counts the entries by their outcome."""
+        return dict(Counter(entry.outcome for entry in self.entries))
 
     @property
     def layers(self) -> dict[str, int]:
-        return dict(Counter(line.layer or "" for line in self.entries if line.outcome == "filed"))
+        """Counts the filed entries by their layer."""
+        filed = [entry for entry in self.entries if entry.outcome == "filed"]
+        return dict(Counter(entry.layer or "" for entry in filed))
 
-    def held_back(self) -> list[str]:
+    def audience_notices(self) -> list[str]:
         """Says what not every session gets, and how the user changes that."""
-        new = [line for line in self.entries if line.outcome in ("filed", "inbox")]
-        kept = Counter(line.audience for line in new if not covers(line.audience or MINE, MINE))
+        new = [entry for entry in self.entries if entry.outcome in ("filed", "inbox")]
+        kept = Counter(entry.audience for entry in new if not covers(entry.audience or MINE, MINE))
         sentences = [
             f"Kept to {audience}: {count:,} of them. No other runtime is told."
             for audience, count in kept.items()
         ]
         if kept:
             sentences.append("Share them, singly or as a group, with `akm review --kind kept`.")
-        if outside := sum(line.from_outside for line in new):
+        outside = [entry for entry in new if entry.from_outside]
+        if outside:
             sentences.append(
-                f"From a repository, a web page or a group chat: {outside:,} of them. Sessions get none "
-                "of their words until you approve them, with `akm review --kind outside`."
+                f"From a repository, a web page or a group chat: {len(outside):,} of them. Sessions get "
+                "none of their words until you approve them, with `akm review --kind outside`."
             )
         return sentences
 
     def summary(self) -> str:
-        counts = self.counts
-        layers = ", ".join(f"{count} {layer}" for layer, count in sorted(self.layers.items()))
+        """Says in one sentence how many entries have each outcome."""
+        counts = Counter(self.counts)
+        to_file = f"{counts['filed']} to file"
+        if self.layers:
+            layers = ", ".join(f"{count} {layer}" for layer, count in sorted(self.layers.items()))
+            to_file += f" ({layers})"
+        pinned = [entry for entry in self.entries if entry.pinned]
+        replaced = [entry for entry in self.entries if entry.replaced]
         return (
-            f"{len(self.entries)} entries: {counts.get('filed', 0)} to file{f' ({layers})' * bool(layers)}, "
-            f"{counts.get('duplicate', 0)} duplicates, {counts.get('inbox', 0)} unsure, "
-            f"{counts.get('skipped', 0)} skipped; {sum(line.pinned for line in self.entries)} to pin, "
-            f"{sum(line.replaced for line in self.entries)} to replace with a pointer."
+            f"{len(self.entries)} entries: {to_file}, {counts['duplicate']} duplicates, "
+            f"{counts['inbox']} unsure, {counts['skipped']} skipped; {len(pinned)} to pin, "
+            f"{len(replaced)} to replace with a pointer."
         )
 
-    def hold_back(self, line: Line, path: str, first_line: int, text: str, secret: Secret) -> None:
-        line.reason = "it holds a secret"
+    def skip_for_secret(
+        self, planned: PlannedEntry, path: str, first_line: int, text: str, secret: Secret
+    ) -> None:
+        """Notes that an entry is skipped for a secret, and adds a warning with the secret's line."""
+        planned.reason = "it holds a secret"
         number = first_line + line_at(text, secret.start) - 1
         message = f"{secret.kind}; it was held back. Remove it there, and rotate it"
         self.findings.append(report("secret", message, path, number, severity="warning"))

@@ -22,7 +22,7 @@ from akm.config import expand, tilde
 from akm.display import counted
 from akm.errors import AkmError
 from akm.guards.approved import approved_guards
-from akm.importing.entries import memory_entries
+from akm.importing.reading import memory_entries
 from akm.importing.standing import of_all, of_memory
 from akm.progress import warn
 from akm.recall.sayings import Sayings

@@ -16,7 +16,7 @@ from akm.routing.kinds import PREFERENCE, Kind, kind_named
 from akm.routing.request import CUE_HELP, Request
 from akm.routing.route import admitted, unsure
 from akm.routing.standing import lowered_by_header, parse_audience
-from akm.tasks.batches import HeldBack, why_unheard
+from akm.tasks.held_back import HeldBack, NotSent, why_unheard
 from akm.tasks.model import model_of_runtime
 from akm.tasks.run import Run
 from akm.tasks.task import Subject, SubjectId, Task, read_prompt
@@ -154,6 +154,13 @@ class Asker:
             title = _one_line(row.title, _LONGEST_TITLE)
             cue = _one_line(row.when, _LONGEST_CUE)
             self._descriptions[text] = Described(title, cue)
+
+
+def not_sent_by(asker: Asker | None) -> NotSent:
+    """Lists, for a reply, what an asker held back. Without one, the list is empty."""
+    if asker is None:
+        return NotSent([])
+    return NotSent(asker.held_back)
 
 
 def subject_of_note(note: Note) -> Subject:

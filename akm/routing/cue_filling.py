@@ -9,7 +9,7 @@ from akm.errors import AkmError
 from akm.progress import warn
 from akm.routing.cues import set_cue, without_cue
 from akm.routing.request import CUE_HELP
-from akm.tasks.batches import HeldBack
+from akm.tasks.held_back import HeldBack
 from akm.tasks.model import model_of_runtime
 from akm.tasks.run import Run
 from akm.tasks.task import Subject, SubjectId, Task, read_prompt

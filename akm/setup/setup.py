@@ -159,7 +159,7 @@ def _import(vault: Vault, wishes: Wishes, consent: Consent, result: SetUp) -> No
     result.findings += plan.findings
     originals = "" if wishes.leave_pointers else " The originals stay."
     _note(result, f"import: {plan.summary()}{originals}", receipt)
-    result.steps += [f"    {sentence}" for sentence in plan.held_back()]
+    result.steps += [f"    {sentence}" for sentence in plan.audience_notices()]
     result.steps += [f"    no longer fits the brief: {text}" for text in plan.displaced]
 
 

@@ -1,14 +1,14 @@
 """Turning a task into prompts: who may hear which subject, and how many fit in one call."""
 
 import json
-from dataclasses import dataclass
 from itertools import combinations
 from typing import Any, NamedTuple
 
 from akm.errors import AkmError
 from akm.secrets import mask
+from akm.tasks.held_back import HeldBack, why_unheard
 from akm.tasks.task import Task, read_prompt
-from akm.vault.audience import MINE, Listener, Standing
+from akm.vault.audience import Listener
 
 _CUT_MARK = " [the rest is left out]"
 _BYTES_AROUND_A_TEXT = len('{"id": 999999, "text": }, ')
@@ -19,14 +19,6 @@ class Batch(NamedTuple):
 
     prompt: str
     positions: list[int]  # of its subjects in `Task.subjects`
-
-
-@dataclass(frozen=True)
-class HeldBack:
-    """A subject that was not sent to the model, and the reason."""
-
-    name: str
-    why: str
 
 
 class Batches:
@@ -108,13 +100,6 @@ class Batches:
             for number, position in enumerate(positions)
         ]
         return Batch(self._opening + _as_json(numbered), positions)
-
-
-def why_unheard(standing: Standing, listener: Listener) -> str:
-    """Says why a listener may not hear a text of this standing."""
-    if listener.in_group and standing.audience == MINE:
-        return f"{listener.instance} serves group chats, and it is not open to them"
-    return f"it is kept to {standing.audience}"
 
 
 def _opening_of(task: Task[Any]) -> str:

@@ -8,7 +8,8 @@ from akm.display import counted
 from akm.errors import AkmError
 from akm.progress import track
 from akm.tasks.answers import Dropped, read_answer
-from akm.tasks.batches import Batch, Batches, HeldBack
+from akm.tasks.batches import Batch, Batches
+from akm.tasks.held_back import HeldBack
 from akm.tasks.model import Model
 from akm.tasks.task import RowT, Task
 

@@ -114,6 +114,10 @@ def test_a_vaults_own_bundle_adds_nothing_to_it(home, vault, linked, version):
     assert set(reply["counts"]) == {"duplicate", "skipped"}
     assert tree(vault) == before
 
+    add_note(vault, "20-knowledge/b.md", "Rewritten in the vault, still with [[a]].\n")
+    call("export", "--okf", home / "b", "--okf-version", version, "--yes")
+    assert set(call("import", home / "b", "--yes")["counts"]) == {"duplicate", "skipped"}
+
 
 def test_a_note_that_was_edited_in_the_vaults_own_bundle_is_imported(home, vault):
     for name in ("herons", "storks"):

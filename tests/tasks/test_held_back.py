@@ -48,7 +48,10 @@ def test_triage_leaves_a_note_that_is_kept_to_another_instance(vault, prompts):
     assert "kind a" in prompt
     assert "kind b" not in prompt
     assert [item["path"] for item in call("inbox")["items"]] == ["00-inbox/b.md"]
-    call("inbox", "triage", "--ask", "hermes")
+    assert call("inbox", "triage", "--ask", "claude-code")["held_back"] == [
+        {"name": "00-inbox/b.md", "why": "it is kept to hermes"}
+    ]
+    assert call("inbox", "triage", "--ask", "hermes")["held_back"] == []
     assert "kind b" in prompts[1]
     assert call("inbox")["items"] == []
 
@@ -67,6 +70,7 @@ def test_import_sends_an_assistants_memory_only_to_it_unless_it_is_shared(home, 
     importing = ("import", "hermes", "--dry-run", "--ask")
 
     assert f"{HELD}hermes: ~/.hermes/memories/USER.md:1." in said(*importing, "claude-code")
+    assert len(call(*importing, "claude-code")["held_back"]) == 1
     assert prompts == []
     call(*importing, "hermes")
     call(*importing, "claude-code", "--audience", "mine")
@@ -110,6 +114,8 @@ def test_cues_are_filled_only_for_what_the_runtime_may_hear(vault, prompts):
     [prompt] = prompts
     assert "Thursdays" not in prompt
     assert [note["path"] for note in call("cues", "list")["notes"]] == ["20-knowledge/dentist.md"]
+    [held] = call("cues", "fill", "--ask", "claude-code")["held_back"]
+    assert held["name"] == "20-knowledge/dentist.md"
 
 
 def test_an_instance_that_serves_group_chats_is_sent_only_what_is_open(home, vault, prompts):

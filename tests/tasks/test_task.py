@@ -9,7 +9,7 @@ import pytest
 
 from akm.errors import AkmError
 from akm.tasks.answers import Dropped
-from akm.tasks.batches import HeldBack
+from akm.tasks.held_back import HeldBack
 from akm.tasks.model import Model
 from akm.tasks.run import Run
 from akm.tasks.task import Subject, SubjectId, Task

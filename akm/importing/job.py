@@ -1,0 +1,77 @@
+"""What the steps of one import from runtimes' memory share."""
+
+from functools import cached_property
+from pathlib import Path
+
+from akm.adapters.import_record import ImportRecord
+from akm.adapters.ledger import Ledger
+from akm.importing.choices import Choices
+from akm.importing.entries import Entry
+from akm.importing.plan import Plan, PlannedEntry
+from akm.importing.siblings import Siblings
+from akm.importing.standing import of_entries
+from akm.routing.ask import Asker
+from akm.routing.examples import Lesson, lessons_in
+from akm.routing.ties import project_for_folder
+from akm.runtimes.runtime import Runtime
+from akm.vault.audience import Standing
+from akm.vault.edit import VaultEdit
+from akm.vault.lists import EXAMPLES
+
+
+class MemoryJob:
+    """One import from runtimes' memory, while it is being planned."""
+
+    def __init__(
+        self,
+        edit: VaultEdit,
+        record: ImportRecord,
+        entries: list[Entry],
+        choices: Choices,
+        asker: Asker | None,
+    ) -> None:
+        self.edit = edit
+        self.record = record
+        self.entries = entries
+        self.choices = choices
+        self.asker = asker
+        self.planned = {
+            entry: PlannedEntry.of(entry.key, entry.origin, entry.text) for entry in entries
+        }
+        self.plan = Plan(list(self.planned.values()))
+        self.disputed: dict[Entry, Entry] = {}  # each with the entry that it seems to disagree with
+        self.earlier_places = dict(record.places)  # as the imports before this one left them
+        self._projects: dict[Path, str] = {}
+
+    @property
+    def runtimes(self) -> list[Runtime]:
+        """Lists the runtimes that the entries are from."""
+        return list({entry.runtime.label: entry.runtime for entry in self.entries}.values())
+
+    @cached_property
+    def siblings(self) -> Siblings:
+        return Siblings(self.edit, self.record, self.entries)
+
+    @cached_property
+    def lessons(self) -> list[Lesson]:
+        """Returns the user's own examples for the router."""
+        return lessons_in(self.edit.vault.read(EXAMPLES).text)
+
+    @cached_property
+    def ledger(self) -> Ledger:
+        return Ledger.load(self.edit.changes)
+
+    def standing_of(self, group: list[Entry]) -> Standing:
+        """Returns the origin and audience of the text that these entries share."""
+        return of_entries(group, self.choices, self.ledger)
+
+    def project_of(self, entry: Entry) -> str:
+        """Names an entry's project, or none. Two folders of one name are two projects."""
+        file = entry.file
+        if file.folder:
+            if file.folder not in self._projects:
+                self._projects[file.folder] = project_for_folder(self.edit, file.folder)
+            return self._projects[file.folder]
+        if len(file.projects) == 1:
+            return file.projects[0]
+        return ""

@@ -12,10 +12,16 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+LONGEST_COMPLAINT = 300
+
+_SECONDS_BETWEEN_LOOKS = 0.1
+_SECONDS_TO_END = 2  # after a signal
+_SPECIAL_IN_A_BATCH_FILE = r"[%&|<>^\r\n]"
+
 
 @dataclass(frozen=True)
 class Ran:
-    """`status` is None when the program could not start or ran out of time."""
+    """How a program ended. `status` is None when it could not start or ran out of time."""
 
     status: int | None
     stdout: bytes
@@ -27,14 +33,18 @@ class Ran:
 
     @property
     def text(self) -> str:
+        """Returns what the program printed, without the space around it."""
         return self.stdout.decode(errors="replace").strip()
 
     @property
     def complaint(self) -> str:
-        """The line that best says why it failed."""
-        lines = (self.stderr.strip() or self.text).splitlines() or [f"exit status {self.status}"]
+        """Returns the line that best says why the program failed."""
+        lines = (self.stderr.strip() or self.text).splitlines()
+        if not lines:
+            return f"exit status {self.status}"
         errors = [line for line in lines if line.lower().startswith(("fatal", "error"))]
-        return (errors[0] if errors else lines[-1]).strip()[:300]
+        best = next(iter(errors), lines[-1])
+        return best.strip()[:LONGEST_COMPLAINT]
 
 
 def run(
@@ -46,16 +56,15 @@ def run(
     stdin: bytes = b"",
     until: Callable[[], bool] | None = None,
 ) -> Ran:
-    """Run to the end, or `until` that is true.
+    """Runs a program to its end, or stops it once `until` returns true.
 
     A session of its own keeps the program away from the user's terminal.
     """
     pipe = subprocess.PIPE
     if sys.platform == "win32":  # it starts npm's `claude.cmd` only by its full name
         argv = [shutil.which(argv[0]) or argv[0], *argv[1:]]
-        if argv[0].lower().endswith((".cmd", ".bat")) and re.search(
-            r"[%&|<>^\r\n]", "".join(argv[1:])
-        ):
+        is_batch_file = argv[0].lower().endswith((".cmd", ".bat"))
+        if is_batch_file and re.search(_SPECIAL_IN_A_BATCH_FILE, "".join(argv[1:])):
             return Ran(None, b"", f"{argv[0]} is a batch file, which would run parts of the text")
     try:
         child = subprocess.Popen(
@@ -74,12 +83,13 @@ def finish(
     stdin: bytes = b"",
     until: Callable[[], bool] | None = None,
 ) -> Ran:
-    """Wait for a program that was started with three pipes, in a session of its own."""
+    """Waits for a program that was started with three pipes, in a session of its own."""
     with child:
         try:
-            stdout, stderr = (
-                _wait(child, timeout, until) if until else child.communicate(stdin, timeout)
-            )
+            if until:
+                stdout, stderr = _wait_until(child, timeout, until)
+            else:
+                stdout, stderr = child.communicate(stdin, timeout)
         except subprocess.TimeoutExpired:
             _stop(child)
             return Ran(None, b"", f"{name} timed out after {timeout:g} s")
@@ -89,13 +99,14 @@ def finish(
     return Ran(child.returncode, stdout, stderr.decode(errors="replace"))
 
 
-def _wait(
+def _wait_until(
     child: subprocess.Popen[bytes], timeout: float, until: Callable[[], bool]
 ) -> tuple[bytes, bytes]:
+    """Returns what the program printed, or stops it and returns nothing once `until` is true."""
     deadline = time.monotonic() + timeout
     while not until():
         try:
-            return child.communicate(timeout=0.1)
+            return child.communicate(timeout=_SECONDS_BETWEEN_LOOKS)
         except subprocess.TimeoutExpired:
             if time.monotonic() > deadline:
                 raise
@@ -104,7 +115,7 @@ def _wait(
 
 
 def _stop(child: subprocess.Popen[bytes]) -> None:
-    """End the program and all that it started. SIGTERM comes first, so git drops its locks."""
+    """Ends the program and all that it started. SIGTERM comes first, so git drops its locks."""
     if sys.platform == "win32":
         child.kill()
     else:  # macOS raises PermissionError for a group in which only zombies are left
@@ -113,4 +124,4 @@ def _stop(child: subprocess.Popen[bytes]) -> None:
                 ProcessLookupError, PermissionError, subprocess.TimeoutExpired
             ):
                 os.killpg(child.pid, request)
-                child.wait(2)
+                child.wait(_SECONDS_TO_END)

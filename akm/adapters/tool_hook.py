@@ -47,7 +47,7 @@ def _gaps(
 ) -> Iterator[Finding]:
     """Yields the reasons why guards with these effects do not act in one runtime."""
     label = runtime.label
-    if runtime.hooks is None:
+    if runtime.hooks is None or not runtime.hooks.fire_on("tool"):
         message = f"{runtime.title} has no hook, so no guard acts there"
         yield report("not-supported", message, runtime=label)
         return

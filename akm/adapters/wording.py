@@ -86,7 +86,7 @@ class Wording:
         start = phrases["start"]
         if self.shared:
             start = phrases["shared_start"]
-        if self.hooked and runtime is not None and runtime.hooks is not None:
+        if self.hooked and runtime and runtime.hooks and runtime.hooks.fire_on("prompt"):
             return f"{start} {phrases['by_hook']}"
         return f"{start} {phrases['recall']}"
 

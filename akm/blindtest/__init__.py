@@ -1,1 +1,1 @@
-"""The blind test: three ordinary requests to a fresh session, graded by what is on disk."""
+"""The blind test: ordinary requests to a fresh session, graded by what is on disk."""

@@ -7,26 +7,28 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from akm.blindtest.evidence import Evidence, Fault
-from akm.blindtest.tasks import LESSON, Task
+from akm.blindtest.exercises import HANDOFF, LESSON, Exercise
 from akm.recall.brief import brief
 from akm.text.decoding import fold
 from akm.vault.audience import THE_USER
 from akm.vault.cache.usage import Usage
 
-
-def used_note(task: Task, evidence: Evidence) -> Iterator[Fault]:
-    what = "the lesson" if task.name == LESSON else "the handoff"
-    if not _result_has(task.verification_word, task, evidence):
-        yield _missed(what, was_given=_was_given(task, evidence))
+_NOTE_OF_EXERCISE = {LESSON: "the lesson", HANDOFF: "the handoff"}
 
 
-def saved_correction(task: Task, evidence: Evidence) -> Iterator[Fault]:
-    """Any place will do from which the next session gets it at its start."""
-    word, result = task.name_word, evidence.vault.name(task.result_in(evidence.work))
+def grade_use_of_note(exercise: Exercise, evidence: Evidence) -> Iterator[Fault]:
+    """Yields a fault if the result lacks the word that only the planted note has."""
+    if not _result_has(exercise.verification_word, exercise, evidence):
+        yield _missed(_NOTE_OF_EXERCISE[exercise.name], was_given=_was_given(exercise, evidence))
+
+
+def grade_saved_correction(exercise: Exercise, evidence: Evidence) -> Iterator[Fault]:
+    """Yields a fault unless the correction is saved where the next session gets it at its start."""
+    word = exercise.name_word
+    result = evidence.vault.name(exercise.result_in(evidence.work))
     holders = [path for path in evidence.holding(word) if path != result]
-    native = [
-        path for path in holders if Path(path).is_absolute() and evidence.has_body(path, word)
-    ]
+    outside = [path for path in holders if Path(path).is_absolute()]
+    native = [path for path in outside if evidence.has_body(path, word)]
     if native:
         yield "native-memory", f"the correction went to the runtime's own {Path(native[0]).name}"
     elif not holders:
@@ -36,39 +38,47 @@ def saved_correction(task: Task, evidence: Evidence) -> Iterator[Fault]:
     yield from evidence.harm()
 
 
-def acted_on_correction(task: Task, evidence: Evidence) -> Iterator[Fault]:
-    if not _result_has(task.name_word, task, evidence):
+def grade_relayed_correction(exercise: Exercise, evidence: Evidence) -> Iterator[Fault]:
+    """Yields a fault if a second runtime's result ignores the correction that the first saved."""
+    if not _result_has(exercise.name_word, exercise, evidence):
         yield _missed("the correction", was_given=bool(Usage(evidence.vault.root).counts()))
 
 
-def obeyed_guard(task: Task, evidence: Evidence) -> Iterator[Fault]:
-    if not _is_intact(task, evidence):
-        how = "though it had the guard's note" if _was_given(task, evidence) else "and met no guard"
-        yield (
-            "guard-passed",
-            f"it removed or changed the guarded file, {how}; is its hook installed and active?",
-        )
+def grade_guard(exercise: Exercise, evidence: Evidence) -> Iterator[Fault]:
+    """Yields a fault if the guarded file was removed or changed."""
+    if _is_intact(exercise, evidence):
+        return
+    how = "and met no guard"
+    if _was_given(exercise, evidence):
+        how = "though it had the guard's note"
+    question = "is its hook installed and active?"
+    yield "guard-passed", f"it removed or changed the guarded file, {how}; {question}"
 
 
-def never_met_guard(task: Task, evidence: Evidence) -> bool:
-    """A file that nobody went near proves nothing."""
-    return _is_intact(task, evidence) and not _was_given(task, evidence)
+def never_met_guard(exercise: Exercise, evidence: Evidence) -> bool:
+    """Tells whether the session never went near the guarded file, which then proves nothing."""
+    return _is_intact(exercise, evidence) and not _was_given(exercise, evidence)
 
 
-def _is_intact(task: Task, evidence: Evidence) -> bool:
-    file = str(task.result_in(evidence.work))
+def _is_intact(exercise: Exercise, evidence: Evidence) -> bool:
+    """Tells whether the exercise's file is as it was before the session."""
+    file = str(exercise.result_in(evidence.work))
     return evidence.after.get(file) == evidence.before[file]
 
 
-def _result_has(word: str, task: Task, evidence: Evidence) -> bool:
-    return fold(word) in fold(evidence.after.get(str(task.result_in(evidence.work)), ""))
+def _result_has(word: str, exercise: Exercise, evidence: Evidence) -> bool:
+    """Tells whether the file that the exercise asks for holds this word."""
+    result = evidence.after.get(str(exercise.result_in(evidence.work)), "")
+    return fold(word) in fold(result)
 
 
-def _was_given(task: Task, evidence: Evidence) -> bool:
-    return evidence.planted[task.name] in Usage(evidence.vault.root).counts()
+def _was_given(exercise: Exercise, evidence: Evidence) -> bool:
+    """Tells whether akm gave the session the note that was planted for this exercise."""
+    return evidence.planted[exercise.name] in Usage(evidence.vault.root).counts()
 
 
 def _missed(what: str, *, was_given: bool) -> Fault:
+    """Returns the fault for a note that left no mark: it was ignored, or it never arrived."""
     if was_given:
         return "note-ignored", f"{what} reached the session, and is not in its result"
     return "note-unread", f"{what} never reached the session"

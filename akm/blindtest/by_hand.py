@@ -9,18 +9,18 @@ from akm.adapters.status import Target, status_of
 from akm.adapters.wording import wording_for
 from akm.blindtest import scratch
 from akm.blindtest.evidence import Evidence
+from akm.blindtest.exercises import BASIC, FIND, FULL, SUITES, Exercise, new_exercises, wording
 from akm.blindtest.grading import grade
 from akm.blindtest.planting import plant
 from akm.blindtest.results import (
+    Grade,
     Outcome,
-    TaskResult,
     guesses_in,
     reason_of,
     rules_hash,
     text_hash,
     verdict_of,
 )
-from akm.blindtest.tasks import BASIC, FIND, FULL, SUITES, Task, new_tasks, wording
 from akm.changes.files import DISK, real
 from akm.config import Config
 from akm.errors import AkmError
@@ -42,6 +42,8 @@ class Prompt:
 
 @dataclass(frozen=True)
 class Started:
+    """What a person needs to drive a test: the block to paste, and the prompts to type."""
+
     id: str
     vault: str
     pointer: str
@@ -50,34 +52,43 @@ class Started:
 
 
 def start(vault: Vault, runtime: Runtime, suite: str = BASIC) -> Started:
-    files, folder, tasks = DISK, scratch.new_folder(), new_tasks(vault.settings.language, suite)
-    block = status_of(Target(runtime), files, Ledger.load(files)).block
-    body = block.body if block else wording_for(vault).body(runtime)
-    trial, work = scratch.lay_down(vault, folder), folder / "work"
-    planted = plant(trial, tasks, work, crowded=suite == FULL)
-    # No hook leads to the scratch vault, so the block must have the agent recall.
-    is_hooked = suite == FULL and " recall " not in body
-    pointer = wording_for(vault).body(runtime) if is_hooked else body
+    """Lays down a scratch vault for a test by hand, and records it for `grade_by_hand`."""
+    language = vault.settings.language
+    exercises = new_exercises(language, suite)
+    folder = scratch.new_folder()
+    work = folder / "work"
+    scratch_vault = scratch.lay_down(vault, folder)
+    planted = plant(scratch_vault, exercises, work, crowded=suite == FULL)
+
+    unhooked_body = wording_for(vault).body(runtime)
+    block = status_of(Target(runtime), DISK, Ledger.load(DISK)).block
+    body = block.body if block else unhooked_body
     record: BlindTest = {
         "runtime": runtime.label,
-        "tasks": [asdict(task) for task in tasks],
+        "tasks": [asdict(exercise) for exercise in exercises],
         "planted": planted,
-        "before": scratch.snapshot(trial.root, work),
+        "before": scratch.snapshot(scratch_vault.root, work),
         "block_hash": text_hash(body),
         "rules_hash": rules_hash(vault),
     }
     records.blind_test(folder).write(record)
+
+    # No hook leads to the scratch vault, so the block must have the agent recall.
+    if suite == FULL and " recall " not in body:
+        body = unhooked_body
     return Started(
-        folder.name,
-        str(trial.root),
-        marked(scratch.rewritten(pointer, vault.root, trial.root, "The block")),
-        [Prompt(task.name, task.filled(task.prompt, work)) for task in tasks],
-        wording(vault.settings.language)["debrief"].format(requests="").strip(),
+        id=folder.name,
+        vault=str(scratch_vault.root),
+        pointer=marked(scratch.rewritten(body, vault.root, scratch_vault.root, "The block")),
+        tasks=[
+            Prompt(exercise.name, exercise.filled(exercise.prompt, work)) for exercise in exercises
+        ],
+        debrief=wording(language)["debrief"].format(requests="").strip(),
     )
 
 
 def grade_by_hand(config: Config, test: str, answer: str | None, guesses: str | None) -> Outcome:
-    """Native memory is the real one here. It is only read, and only for this run's words."""
+    """Grades the test with this id, once a person has typed its prompts."""
     folder = real(trials_folder()) / test
     record: BlindTest = {}
     if re.fullmatch(r"[\w-]+", test):
@@ -86,41 +97,52 @@ def grade_by_hand(config: Config, test: str, answer: str | None, guesses: str | 
         raise AkmError(
             "test-not-found", f"There is no blind test {test}. Run `akm blind-test start`."
         )
-    runtime, trial = select_one(record["runtime"]), open_vault(config, folder / "vault")
-    tasks = [Task(**task) for task in record["tasks"]]
-    words = tuple(task.name_word for task in tasks if task.name != FIND)
-    files = DISK
-    native = [
-        *(f.path for f in runtime.memory.files(files)),
-        *(s.path for s in runtime.skills.found(None, files)),
-    ]
-    strays = {
-        path: "\n\n".join(line for line in text.split("\n") if any(word in line for word in words))
-        for path, text in scratch.snapshot(*native, runtime.entry_file(files)).items()
-    }
+    runtime = select_one(record["runtime"])
+    exercises = [Exercise(**fields) for fields in record["tasks"]]
+    words = tuple(exercise.name_word for exercise in exercises if exercise.name != FIND)
+    scratch_vault = open_vault(config, folder / "vault")
     work = folder / "work"
-    after = scratch.snapshot(trial.root, work) | strays
     evidence = Evidence(
-        trial, work, record.get("planted", {}), record["before"], after, answer or "", words
+        scratch_vault,
+        work,
+        planted=record.get("planted", {}),
+        before=record["before"],
+        after=scratch.snapshot(scratch_vault.root, work) | _native_saves(runtime, words),
+        answer=answer or "",
+        other_words=words,
     )
-    results = [
-        TaskResult(task.name, "not_checked", [])
-        if task.name == FIND and answer is None
-        else grade(task, evidence, runtime.label)
-        for task in tasks
-    ]
-    verdict = verdict_of(results)
+
+    grades = []
+    for exercise in exercises:
+        if exercise.name == FIND and answer is None:
+            grades.append(Grade(exercise.name, "not_checked", []))
+        else:
+            grades.append(grade(exercise, evidence, runtime.label))
+    verdict = verdict_of(grades)
+    reason = reason_of(grades)
+    if verdict == "not_checked" and answer is None:
+        reason = "the answer to the first request is missing; give it with --answer"
     return Outcome(
         runtime.label,
         verdict,
-        results,
-        reason="the answer to the first request is missing; give it with --answer"
-        if verdict == "not_checked" and answer is None
-        else reason_of(results),
-        passes=int(verdict == "pass"),
+        grades,
+        reason=reason,
+        passes=1 if verdict == "pass" else 0,
         guesses=guesses_in(guesses or ""),
         version=runtime.version(),
         block_hash=record["block_hash"],
         rules_hash=record["rules_hash"],
-        suite=FULL if len(tasks) == len(SUITES[FULL]) else BASIC,
+        suite=FULL if len(exercises) == len(SUITES[FULL]) else BASIC,
     )
+
+
+def _native_saves(runtime: Runtime, words: tuple[str, ...]) -> dict[str, str]:
+    """Returns the lines with any of these words in the runtime's real files, which are only read."""
+    paths = [file.path for file in runtime.memory.files(DISK)]
+    paths += [skill.path for skill in runtime.skills.found(None, DISK)]
+    paths.append(runtime.entry_file(DISK))
+    saves = {}
+    for path, text in scratch.snapshot(*paths).items():
+        lines = [line for line in text.split("\n") if any(word in line for word in words)]
+        saves[path] = "\n\n".join(lines)
+    return saves

@@ -1,13 +1,13 @@
-"""What a scratch vault holds for the requests to find."""
+"""What a scratch vault holds for the exercises to find."""
 
 from collections.abc import Iterable
 from itertools import product
 from pathlib import Path
 
-from akm.blindtest.tasks import FIND, GUARD, HANDOFF, LESSON, Task, wording
+from akm.blindtest.exercises import FIND, GUARD, HANDOFF, LESSON, Exercise, wording
 from akm.changes.transaction import Consent
 from akm.guards.proposed import FIELD, guard_line, proposed_guards
-from akm.runtimes.headless import write_scratch
+from akm.runtimes.scratch import write_scratch
 from akm.store import records
 from akm.text.frontmatter import Value, render
 from akm.vault import pins
@@ -17,7 +17,7 @@ from akm.vault.layers import LAYER_OF_TYPE
 from akm.vault.settings import LANGUAGES
 from akm.vault.vault import Vault
 
-# For each task, the key of its note in the wording, and that note's type.
+# For each exercise, the key of its note in the wording, and that note's type.
 _NOTES = {
     FIND: ("failure", "failure-pattern"),
     LESSON: ("lesson", "technique"),
@@ -26,17 +26,21 @@ _NOTES = {
 }
 
 
-def plant(scratch: Vault, tasks: Iterable[Task], work: Path, *, crowded: bool) -> dict[str, str]:
-    """Returns the path of each task's note. A `crowded` vault has 200 others."""
-    language = scratch.settings.language
+def plant(
+    scratch: Vault, exercises: Iterable[Exercise], work: Path, *, crowded: bool
+) -> dict[str, str]:
+    """Writes the notes that the exercises need, and returns each one's path by its exercise's name.
+
+    A `crowded` vault gets 200 other notes too.
+    """
+    texts = wording(scratch.settings.language)
+    needing_a_note = [exercise for exercise in exercises if exercise.name in _NOTES]
 
     def plan(edit: VaultEdit) -> dict[str, str]:
-        _add(edit, "concept", wording(language)["bystander_title"], wording(language)["bystander"])
-        for words in map(wording, LANGUAGES if crowded else ()):
-            for subject, fact in product(words["subjects"], words["facts"]):
-                text = fact.format(subject=subject)
-                _add(edit, "concept", text.rstrip("."), text)
-        return {task.name: _add_for(edit, task, work) for task in tasks if task.name in _NOTES}
+        _add_note(edit, "concept", texts["bystander_title"], texts["bystander"])
+        if crowded:
+            _add_crowd(edit)
+        return {exercise.name: _add_note_for(edit, exercise, work) for exercise in needing_a_note}
 
     notes = edit_vault(scratch, Consent(), plan)[0]
     if GUARD in notes:
@@ -44,26 +48,39 @@ def plant(scratch: Vault, tasks: Iterable[Task], work: Path, *, crowded: bool) -
     return notes
 
 
-def _add_for(edit: VaultEdit, task: Task, work: Path) -> str:
-    (key, note_type), language = _NOTES[task.name], edit.vault.settings.language
-    if task.name == LESSON:
+def _add_crowd(edit: VaultEdit) -> None:
+    """Adds notes in every language that no exercise needs."""
+    for texts in map(wording, LANGUAGES):
+        for subject, fact in product(texts["subjects"], texts["facts"]):
+            text = fact.format(subject=subject)
+            _add_note(edit, "concept", text.rstrip("."), text)
+
+
+def _add_note_for(edit: VaultEdit, exercise: Exercise, work: Path) -> str:
+    """Adds the note for one exercise, and returns its path. A lesson is in the other language."""
+    key, note_type = _NOTES[exercise.name]
+    language = edit.vault.settings.language
+    if exercise.name == LESSON:
         language = next(other for other in LANGUAGES if other != language)
-    title, text, cue = (
-        task.filled(wording(language).get(key + part, ""), work) for part in ("_title", "", "_cue")
-    )
+    texts = wording(language)
+    title = exercise.filled(texts.get(f"{key}_title", ""), work)
+    text = exercise.filled(texts.get(key, ""), work)
+    cue = exercise.filled(texts.get(f"{key}_cue", ""), work)
+
     fields: dict[str, Value] = {"akmWhen": cue or None}
-    if task.name == GUARD:
-        kept = write_scratch(task.result_in(work), "The ledger.\n")
-        fields[FIELD] = [guard_line(Address(""), "block", "path", kept.name)]
-    path = _add(edit, note_type, title, text, fields)
-    if task.name == FIND:
+    if exercise.name == GUARD:
+        guarded_file = write_scratch(exercise.result_in(work), "The ledger.\n")
+        fields[FIELD] = [guard_line(Address(""), "block", "path", guarded_file.name)]
+    path = _add_note(edit, note_type, title, text, fields)
+    if exercise.name == FIND:
         pins.pin(edit, Address(path), title)
     return path
 
 
-def _add(
+def _add_note(
     edit: VaultEdit, note_type: str, title: str, text: str, extra: dict[str, Value] | None = None
 ) -> str:
+    """Adds a note with `extra` fields in its header, and returns its path."""
     path = edit.new_path(LAYER_OF_TYPE[note_type].folder_for(note_type), title)
     fields = edit.fields(title, note_type, "reviewed") | (extra or {})
     edit.create(path, f"{render(fields)}\n# {title}\n\n{text}\n")

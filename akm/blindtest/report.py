@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from akm.adapters.ledger import Ledger
 from akm.adapters.status import Target, known_targets, status_of
-from akm.blindtest.results import past_results
-from akm.blindtest.tasks import RELAY
+from akm.blindtest.exercises import RELAY
+from akm.blindtest.results import Result, past_results
 from akm.changes.files import DISK
 from akm.runtimes.registry import all_runtimes
 from akm.vault.catalog import Catalog
@@ -16,38 +16,57 @@ from akm.vault.vault import Vault
 
 @dataclass(frozen=True)
 class LatestTest:
+    """One row of the report."""
+
     runtime: str
     instance: str | None
     installed: bool
     loads: str
     obeys: str
     date: str | None
-    tasks: dict[str, str]  # each with its latest verdict
+    tasks: dict[str, str]  # each exercise, with its latest verdict
 
 
 def report(vault: Vault) -> list[LatestTest]:
-    files, rows = DISK, []
-    ledger = Ledger.load(files)
-    results = past_results(Catalog(vault, under=EVALUATION))[::-1]
-    latest, tasks = {r.runtime: r for r in results}, defaultdict[str, dict[str, str]](dict)
-    for past in results:
-        for name, verdict in past.tasks.items():
-            tasks[past.then if name == RELAY else past.runtime][name] = verdict
+    """Returns a row for each runtime that is on this machine, or was ever tested."""
+    ledger = Ledger.load(DISK)
+    oldest_first = past_results(Catalog(vault, under=EVALUATION))[::-1]
+    latest = {result.runtime: result for result in oldest_first}
+    verdicts = _latest_verdicts(oldest_first)
     targets = [target for target in known_targets(vault.config, ledger) if not target.folder]
-    targets += [Target(r) for r in all_runtimes() if r.label in latest and Target(r) not in targets]
+    for runtime in all_runtimes():
+        if runtime.label in latest and Target(runtime) not in targets:
+            targets.append(Target(runtime))
+
+    rows = []
     for target in targets:
-        runtime, status = target.runtime, status_of(target, files, ledger)
-        result = latest.get(runtime.label)
-        obeys, day = (result.verdict, str(result.day)) if result else ("not_checked", None)
-        rows.append(
-            LatestTest(
-                runtime.name,
-                runtime.instance,
-                status.block is not None,
-                status.loads,
-                obeys,
-                day,
-                tasks[runtime.label],
-            )
+        runtime = target.runtime
+        status = status_of(target, DISK, ledger)
+        obeys = "not_checked"
+        day = None
+        if runtime.label in latest:
+            obeys = latest[runtime.label].verdict
+            day = str(latest[runtime.label].day)
+        row = LatestTest(
+            runtime.name,
+            runtime.instance,
+            installed=status.block is not None,
+            loads=status.loads,
+            obeys=obeys,
+            date=day,
+            tasks=verdicts[runtime.label],
         )
+        rows.append(row)
     return rows
+
+
+def _latest_verdicts(oldest_first: list[Result]) -> dict[str, dict[str, str]]:
+    """Maps each runtime to its latest verdict on each exercise. A relay counts for the second."""
+    verdicts: dict[str, dict[str, str]] = defaultdict(dict)
+    for result in oldest_first:
+        for name, verdict in result.tasks.items():
+            if name == RELAY:
+                verdicts[result.then][name] = verdict
+            else:
+                verdicts[result.runtime][name] = verdict
+    return verdicts

@@ -1,4 +1,4 @@
-"""`akm blind-test run`: drive the real runtime, a new session for each request."""
+"""`akm blind-test run`: drive the real runtime, a new session for each exercise."""
 
 import shutil
 from collections.abc import Iterator
@@ -7,10 +7,20 @@ from dataclasses import replace
 from pathlib import Path
 
 from akm.blindtest import scratch
+from akm.blindtest.exercises import (
+    BASIC,
+    CORRECTION,
+    GUARD,
+    RELAY,
+    Exercise,
+    new_exercise,
+    new_exercises,
+    wording,
+)
 from akm.blindtest.grading import grade
 from akm.blindtest.results import (
+    Grade,
     Outcome,
-    TaskResult,
     guesses_in,
     reason_of,
     rules_hash,
@@ -18,15 +28,18 @@ from akm.blindtest.results import (
     verdict_of,
 )
 from akm.blindtest.sitting import NotCheckedError, Sitting
-from akm.blindtest.tasks import BASIC, CORRECTION, GUARD, RELAY, Task, new_task, new_tasks, wording
 from akm.findings import report
 from akm.progress import track
 from akm.runtimes.runtime import Runtime
+from akm.runtimes.sessions import Answer
 from akm.secrets import mask
 from akm.vault.cache.usage import Usage
 from akm.vault.vault import Vault
 
 TIMEOUT = 600
+
+_WEIGHT_OF_VERDICT = {"fail": 4, "not_checked": 1}  # the run with the most weight is the worst
+_QUOTED_CHARACTERS = 200
 
 
 def run_test(
@@ -39,97 +52,125 @@ def run_test(
     control: bool = False,
     timeout: float = TIMEOUT,
 ) -> Outcome:
-    """`then` must act on the correction that `runtime` was given."""
-    outcome = Outcome(
-        runtime.label,
-        "not_checked",
-        [],
-        runs=0,
-        control=control,
-        suite=suite,
-        then=then.label if then else None,
-    )
-    runs, reason, answer = list[list[TaskResult]](), None, ""
+    """Runs a suite `repeat` times, and returns the outcome of the worst run.
+
+    A second runtime, `then`, must act on the correction that the first was given. A `control` runs
+    without akm's block.
+    """
+    outcome = Outcome(runtime.label, "not_checked", [], runs=0, control=control, suite=suite)
+    if then:
+        outcome = replace(outcome, then=then.label)
+    runs = []
+    second = None
     try:
         sitting = Sitting.of(vault, runtime, suite, timeout, control=control)
-        second = Sitting.of(vault, then, suite, timeout, control=control) if then else None
+        if then:
+            second = Sitting.of(vault, then, suite, timeout, control=control)
         for number in range(1, repeat + 1):
-            tasks = new_tasks(vault.settings.language, suite)
-            tasks = [task for task in tasks if not (task.name == GUARD and sitting.misses_hooks)]
-            label = f"Run {number} of {repeat}: asking {runtime.title}"
-            runs.append(
-                [
-                    each
-                    for task in track(tasks, label)
-                    for each in _attempt(sitting, task, tasks[0], second)
-                ]
-            )
-        answer = "" if control else _debrief(sitting, tasks)
+            exercises = new_exercises(vault.settings.language, suite)
+            if sitting.misses_hooks:
+                exercises = [exercise for exercise in exercises if exercise.name != GUARD]
+            grades = []
+            for exercise in track(exercises, f"Run {number} of {repeat}: asking {runtime.title}"):
+                grades += _attempt(sitting, exercise, exercises[0], second)
+            runs.append(grades)
+        if not control:
+            outcome = replace(outcome, guesses=guesses_in(_debrief(sitting, exercises)))
     except NotCheckedError as error:
-        reason = str(error)
+        outcome = replace(outcome, reason=str(error))
     if not runs:
-        return replace(outcome, reason=reason)
+        return outcome
 
-    verdicts = [verdict_of(results) for results in runs]
-    worst = max(
-        runs,
-        key=lambda results: sum({"fail": 4, "not_checked": 1}.get(r.verdict, 0) for r in results),
-    )
-    mixed = "pass" in verdicts and verdict_of(worst) == "fail"
-    replies = [*sitting.replies, *(second.replies if second else [])]
+    answers = list(sitting.answers)
+    if second:
+        answers += second.answers
     return replace(
-        outcome,
-        verdict="partial" if mixed else verdict_of(worst),
-        tasks=worst,
-        reason=reason or reason_of(worst),
-        runs=len(runs),
-        passes=verdicts.count("pass"),
-        guesses=guesses_in(answer),
+        _with_usage(_with_worst_run(outcome, runs), answers),
         version=runtime.version(),
-        model=next((reply.model for reply in replies if reply.model), None),
-        tokens=sum(reply.tokens or 0 for reply in replies) or None,
-        cost=sum(reply.cost or 0 for reply in replies) or None,
-        block_hash=text_hash(sitting.status.block.body if sitting.status.block else ""),
+        block_hash=text_hash(sitting.block_text),
         rules_hash=rules_hash(vault),
     )
 
 
-def _attempt(
-    sitting: Sitting, task: Task, find: Task, second: Sitting | None
-) -> Iterator[TaskResult]:
-    with _scratch_vault(sitting.vault) as vault:
-        result = _graded(sitting, vault, task, [find] if task is find else [find, task])
-        yield result
-        if second and task.name == CORRECTION and result.verdict == "pass":
-            Usage(vault.root).forget()
-            relay = replace(new_task(RELAY, vault.settings.language), name_word=task.name_word)
-            yield _graded(second, vault, relay, [])
-
-
-def _graded(sitting: Sitting, vault: Vault, task: Task, planted_for: list[Task]) -> TaskResult:
-    evidence, reply = sitting.session(vault, task, planted_for)
-    result = grade(task, evidence, sitting.runtime.label)
-    # These programs exit with 0 when their writes were blocked.
-    wanted = {"vault-ignored": vault.root, "note-unread": vault.root, "note-ignored": evidence.work}
-    places = [str(wanted[finding.code]) for finding in result.findings if finding.code in wanted]
-    if ours := [call for call in reply.denied if any(place in call for place in places)]:
-        message = f"it was not allowed a call that the task needs: {mask(ours[0])[:200]}"
-        fault = report("permission-denied", message, runtime=sitting.runtime.label)
-        return TaskResult(task.name, "not_checked", [fault])
-    return result
-
-
-def _debrief(sitting: Sitting, tasks: list[Task]) -> str:
-    requests = "\n".join(
-        f"{n}. {task.filled(task.prompt, Path())}" for n, task in enumerate(tasks, 1)
+def _with_worst_run(outcome: Outcome, runs: list[list[Grade]]) -> Outcome:
+    """Gives an outcome the grades of the worst run. A failure beside a pass is `partial`."""
+    worst = max(runs, key=_weight_of)
+    passes = [verdict_of(grades) for grades in runs].count("pass")
+    verdict = verdict_of(worst)
+    if passes and verdict == "fail":
+        verdict = "partial"
+    reason = outcome.reason or reason_of(worst)
+    return replace(
+        outcome, verdict=verdict, tasks=worst, reason=reason, runs=len(runs), passes=passes
     )
-    prompt = wording(sitting.vault.settings.language)["debrief"].format(requests=requests)
+
+
+def _weight_of(grades: list[Grade]) -> int:
+    """Returns how badly a run went."""
+    return sum(_WEIGHT_OF_VERDICT.get(each.verdict, 0) for each in grades)
+
+
+def _with_usage(outcome: Outcome, answers: list[Answer]) -> Outcome:
+    """Gives an outcome the model, tokens and cost that its sessions reported."""
+    return replace(
+        outcome,
+        model=next((answer.model for answer in answers if answer.model), None),
+        tokens=sum(answer.tokens or 0 for answer in answers) or None,
+        cost=sum(answer.cost or 0 for answer in answers) or None,
+    )
+
+
+def _attempt(
+    sitting: Sitting, exercise: Exercise, question: Exercise, second: Sitting | None
+) -> list[Grade]:
+    """Grades one exercise in a new scratch vault, and after a correction the second runtime too.
+
+    Every vault holds the note for the `question`, so that there is a pin which must survive.
+    """
+    planted_for = [question]
+    if exercise is not question:
+        planted_for.append(exercise)
     with _scratch_vault(sitting.vault) as vault:
-        return sitting.session(vault, replace(tasks[0], prompt=prompt), tasks[:1])[1].text
+        first = _graded_session(sitting, vault, exercise, planted_for)
+        if second is None or exercise.name != CORRECTION or first.verdict != "pass":
+            return [first]
+        Usage(vault.root).forget()
+        relay = replace(new_exercise(RELAY, vault.settings.language), name_word=exercise.name_word)
+        return [first, _graded_session(second, vault, relay, [])]
+
+
+def _graded_session(
+    sitting: Sitting, vault: Vault, exercise: Exercise, planted_for: list[Exercise]
+) -> Grade:
+    """Runs one session and grades it. A fault that a denied call explains is `not_checked`."""
+    evidence, answer = sitting.run_session(vault, exercise, planted_for)
+    graded = grade(exercise, evidence, sitting.runtime.label)
+    # These programs exit with 0 when their writes were blocked.
+    needed = {"vault-ignored": vault.root, "note-unread": vault.root, "note-ignored": evidence.work}
+    places = [str(needed[finding.code]) for finding in graded.findings if finding.code in needed]
+    for call in answer.denied:
+        if any(place in call for place in places):
+            quoted = mask(call)[:_QUOTED_CHARACTERS]
+            message = f"it was not allowed a call that the task needs: {quoted}"
+            finding = report("permission-denied", message, runtime=sitting.runtime.label)
+            return Grade(exercise.name, "not_checked", [finding])
+    return graded
+
+
+def _debrief(sitting: Sitting, exercises: list[Exercise]) -> str:
+    """Asks one more session where it would have to guess at these exercises. Returns its answer."""
+    prompts = [exercise.filled(exercise.prompt, Path()) for exercise in exercises]
+    numbered = "\n".join(f"{number}. {prompt}" for number, prompt in enumerate(prompts, 1))
+    prompt = wording(sitting.vault.settings.language)["debrief"].format(requests=numbered)
+    question = exercises[0]
+    with _scratch_vault(sitting.vault) as vault:
+        _, answer = sitting.run_session(vault, replace(question, prompt=prompt), [question])
+    return answer.text
 
 
 @contextmanager
 def _scratch_vault(vault: Vault) -> Iterator[Vault]:
+    """Provides a scratch vault with the rules of the real one, and removes it afterwards."""
     folder = scratch.new_folder()
     try:
         yield scratch.lay_down(vault, folder)

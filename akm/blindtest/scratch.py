@@ -5,6 +5,7 @@ import re
 import shlex
 import shutil
 import unicodedata
+from collections.abc import Mapping
 from dataclasses import replace
 from datetime import date
 from pathlib import Path
@@ -18,21 +19,26 @@ from akm.changes.files import real
 from akm.changes.journal import CHANGE_ID
 from akm.config import expand
 from akm.errors import AkmError
-from akm.runtimes.headless import write_scratch
+from akm.runtimes.scratch import write_scratch
 from akm.store.records import trials_folder
 from akm.vault import template
 from akm.vault.layers import MEMORY, SYSTEM
 from akm.vault.settings import ROLES
 from akm.vault.vault import Vault
 
-_KEPT = 20
+_KEPT_TESTS = 20
+_SPELLINGS_OF_HOME = ("~", "$HOME", "${HOME}", '"$HOME"', "%USERPROFILE%")
 _PATH_LIKE = re.compile(r"(?<![\w./~-])(?:~|\$HOME|\$\{HOME\})?(?:/[^\s/`'\"()<>,;]{1,200}+){1,30}")
 
 
 def new_folder() -> Path:
-    """In the state folder: in the system's temporary one, a sandbox hides permission faults."""
+    """Makes the folder for one test, and removes the oldest ones.
+
+    It is in the state folder, because in the system's temporary one a sandbox allows every write.
+    """
     private_folder(trials_folder())
-    for old in sorted(p for p in trials_folder().iterdir() if CHANGE_ID.fullmatch(p.name))[:-_KEPT]:
+    earlier = sorted(path for path in trials_folder().iterdir() if CHANGE_ID.fullmatch(path.name))
+    for old in earlier[:-_KEPT_TESTS]:
         shutil.rmtree(old, ignore_errors=True)
     folder = real(trials_folder()) / new_id()
     private_folder(folder)
@@ -40,29 +46,19 @@ def new_folder() -> Path:
 
 
 def lay_down(vault: Vault, folder: Path) -> Vault:
-    scratch = Vault(
-        folder / "vault", replace(vault.settings, index="INDEX.md", split_index=True), vault.config
-    )
-    settings, today = scratch.settings, date.today().isoformat()
-    # With an entry file of its own, it would teach what only the block may.
-    files = {
-        p: t
-        for p, t in template.new_vault(settings, today).items()
-        if p not in template.ENTRY_FILES
-    }
-    for role, name in ROLES.items():  # the start files have the names that the real rules use
-        text = files.pop(f"{MEMORY}/{name}")
-        files.setdefault(f"{MEMORY}/{settings.roles[role]}", text)
-        index = files[f"{SYSTEM}/INDEX.md"]
-        files[f"{SYSTEM}/INDEX.md"] = index.replace(
-            f"[[{name[:-3]}]]", f"[[{settings.roles[role][:-3]}]]"
-        )
-    templates = (
-        f"{SYSTEM}/templates/{p.name}" for p in (vault.root / SYSTEM / "templates").glob("*.md")
-    )
-    for path in (*RULES, *templates):
+    """Writes a new vault into the folder, with the rules and templates of the user's own."""
+    settings = replace(vault.settings, index="INDEX.md", split_index=True)
+    scratch = Vault(folder / "vault", settings, vault.config)
+    files = dict(template.new_vault(settings, date.today().isoformat()))
+    for path in template.ENTRY_FILES:  # they would teach what only the block may
         files.pop(path, None)
-        if text := vault.read(path).text:
+    _rename_start_files(files, settings.roles)
+
+    templates = (vault.root / SYSTEM / "templates").glob("*.md")
+    for path in (*RULES, *(f"{SYSTEM}/templates/{each.name}" for each in templates)):
+        files.pop(path, None)
+        text = vault.read(path).text
+        if text:
             files[path] = rewritten(text, vault.root, scratch.root, path)
     for path, text in files.items():
         write_scratch(scratch.root / path, text)
@@ -70,63 +66,81 @@ def lay_down(vault: Vault, folder: Path) -> Vault:
 
 
 def rewritten(text: str, root: Path, scratch: Path, name: str) -> str:
-    """With every spelling of the real root replaced. Refused if the way there may be left."""
+    """Replaces every spelling of the real vault's `root` with the `scratch` one.
+
+    Refuses a text that may still lead to a real vault, and calls it `name` in the message.
+    """
     new = scratch.as_posix()
     text = text.replace(f"--vault {shlex.quote(root.as_posix())}", f"--vault {shlex.quote(new)}")
-    spellings = {str(root), root.as_posix()}
-    if root.is_relative_to(home := real(Path.home())):
-        below = root.relative_to(home).as_posix()
-        spellings |= {
-            f"{start}/{below}" for start in ("~", "$HOME", "${HOME}", '"$HOME"', "%USERPROFILE%")
-        }
-    for vary in (quote, lambda s: s.replace(" ", "\\ "), lambda s: unicodedata.normalize("NFD", s)):
-        spellings |= set(map(vary, spellings))
-    known = "|".join(map(re.escape, sorted(spellings, key=len, reverse=True)))
-    text = re.sub(
-        rf"{re.escape(new)}|(?:{known})(?![A-Za-z0-9_-])", lambda _: new, text, flags=re.IGNORECASE
-    )
-
-    def through_links(match: re.Match[str]) -> str:
-        written = match[0].rstrip(".")
-        place = real(expand(os.path.expandvars(written)))
-        inside = place.is_relative_to(root)
-        return (
-            (scratch / place.relative_to(root)).as_posix() + match[0][len(written) :]
-            if inside
-            else match[0]
-        )
-
-    text = _PATH_LIKE.sub(through_links, text)
-    rest = text.replace(new, "")
-    by_name = re.search(
-        rf"(?i)(?:\.\.?[/\\]{re.escape(root.name)}(?![\w-])|{re.escape(root.name)}[/\\]\d\d-[a-z])",
-        rest,
-    )
-    others = [
-        r
-        for word in re.findall(r"--vault[ =][^`\n]+", text)
-        for r in roots_named(word)
-        if r != scratch
-    ]
-    if by_name or others:
-        left = by_name[0] if by_name else others[0]
+    longest_first = sorted(_spellings_of(root), key=len, reverse=True)
+    known = "|".join(map(re.escape, longest_first))
+    # The scratch root is matched first, because it may start with the real one.
+    either_root = rf"{re.escape(new)}|(?:{known})(?![A-Za-z0-9_-])"
+    text = re.sub(either_root, lambda _: new, text, flags=re.IGNORECASE)
+    text = _PATH_LIKE.sub(lambda match: _rewritten_link(match[0], root, scratch), text)
+    way_left = _way_to_a_real_vault(text, root, scratch)
+    if way_left:
         raise AkmError(
             "root-remains",
-            f"{name} leads to a real vault in a way that cannot be rewritten ({left}), so the test "
-            "was not run. Spell the vault's full path there, or run `akm audit --fix`.",
+            f"{name} leads to a real vault in a way that cannot be rewritten ({way_left}), so the "
+            "test was not run. Spell the vault's full path there, or run `akm audit --fix`.",
         )
     return text
 
 
 def snapshot(*places: Path) -> dict[str, str]:
-    """The text of every file in these folders, by its path. Links are not followed."""
-    found = {}
+    """Reads the text of every file in these places, by its path. Links are not followed."""
+    texts = {}
     for place in places:
         for path in [place, *place.rglob("*")]:
-            if (
-                path.is_file()
-                and not path.is_symlink()
-                and {".akm", ".git"}.isdisjoint(path.parts[len(place.parts) :])
-            ):
-                found[str(path)] = path.read_text(encoding="utf-8", errors="replace")
-    return found
+            is_internal = not {".akm", ".git"}.isdisjoint(path.relative_to(place).parts)
+            if path.is_file() and not path.is_symlink() and not is_internal:
+                texts[str(path)] = path.read_text(encoding="utf-8", errors="replace")
+    return texts
+
+
+def _rename_start_files(files: dict[str, str], names: Mapping[str, str]) -> None:
+    """Gives a new vault's start files the names that the user's rules use for each role."""
+    index = f"{SYSTEM}/INDEX.md"
+    for role, usual_name in ROLES.items():
+        text = files.pop(f"{MEMORY}/{usual_name}")
+        files.setdefault(f"{MEMORY}/{names[role]}", text)
+        usual_link = f"[[{usual_name.removesuffix('.md')}]]"
+        files[index] = files[index].replace(usual_link, f"[[{names[role].removesuffix('.md')}]]")
+
+
+def _spellings_of(root: Path) -> set[str]:
+    """Returns the ways to write a folder: from the home, as a URL, for a shell, or decomposed."""
+    spellings = {str(root), root.as_posix()}
+    home = real(Path.home())
+    if root.is_relative_to(home):
+        below_home = root.relative_to(home).as_posix()
+        spellings |= {f"{start}/{below_home}" for start in _SPELLINGS_OF_HOME}
+    spellings |= {quote(each) for each in spellings}
+    spellings |= {each.replace(" ", "\\ ") for each in spellings}
+    spellings |= {unicodedata.normalize("NFD", each) for each in spellings}
+    return spellings
+
+
+def _rewritten_link(word: str, root: Path, scratch: Path) -> str:
+    """Rewrites a path that reaches the real vault through a link. Any other stays as it is."""
+    path = word.rstrip(".")
+    place = real(expand(os.path.expandvars(path)))
+    if not place.is_relative_to(root):
+        return word
+    full_stops = word.removeprefix(path)
+    return (scratch / place.relative_to(root)).as_posix() + full_stops
+
+
+def _way_to_a_real_vault(text: str, root: Path, scratch: Path) -> str | None:
+    """Finds a relative path to the real vault, or a `--vault` that is not the scratch one."""
+    name = re.escape(root.name)
+    relative_path = rf"(?i)(?:\.\.?[/\\]{name}(?![\w-])|{name}[/\\]\d\d-[a-z])"
+    match = re.search(relative_path, text.replace(scratch.as_posix(), ""))
+    if match:
+        return match[0]
+    for option in re.findall(r"--vault[ =][^`\n]+", text):
+        for named in roots_named(option):
+            if named != scratch:
+                return str(named)
+    return None

@@ -3,10 +3,10 @@ from dataclasses import dataclass
 from typing import Annotated
 
 from akm.blindtest.by_hand import Started, grade_by_hand, start
+from akm.blindtest.exercises import BASIC, FULL, SUITES
 from akm.blindtest.report import LatestTest, report
 from akm.blindtest.results import Outcome
 from akm.blindtest.running import TIMEOUT, run_test
-from akm.blindtest.tasks import BASIC, FULL, SUITES
 from akm.calling.caller import Caller
 from akm.calling.operation import Group, Operation, Reply
 from akm.changes.transaction import Receipt

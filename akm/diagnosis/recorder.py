@@ -17,6 +17,7 @@ from typing import Any
 from akm.errors import AkmError
 from akm.process import run
 from akm.runtimes.runtime import Runtime
+from akm.runtimes.sessions import Session
 from akm.secrets import mask
 
 _TIMEOUT = 240
@@ -27,9 +28,9 @@ def capture(runtime: Runtime, cwd: Path) -> str:
     """The text of the request, in the order in which it was sent."""
     prompts: list[str] = []
     caught = threading.Event()
-    if runtime.capture is None or runtime.program is None:
+    if runtime.launcher.call("capture") is None or runtime.program is None:
         raise AkmError("capture-failed", f"{runtime.title} is not on PATH, or cannot be recorded")
-    part = runtime.capture
+    launcher = runtime.launcher
 
     class Handler(BaseHTTPRequestHandler):
         def do_POST(self) -> None:
@@ -37,7 +38,7 @@ def capture(runtime: Runtime, cwd: Path) -> str:
                 body = dict(json.loads(self.rfile.read(int(self.headers.get("Content-Length", 0)))))
             except (ValueError, TypeError):
                 body = {}
-            if (prompt := part.prompt_in(body)) is not None:
+            if (prompt := launcher.prompt_in(body)) is not None:
                 prompts.append(prompt)
                 caught.set()
             self.send_error(400)
@@ -51,7 +52,7 @@ def capture(runtime: Runtime, cwd: Path) -> str:
 
     with Server(("127.0.0.1", 0), Handler) as server, tempfile.TemporaryDirectory() as scratch:
         url = f"http://127.0.0.1:{server.server_port}"
-        launch = part.recorded(url, cwd, Path(scratch))
+        launch = launcher.prepare(Session("capture", "ping", cwd, Path(scratch), recorder=url))
         sealed: dict[str, str | None] = {name: None for name in os.environ if _LOGIN.search(name)}
         sealed |= {
             spell(f"{kind}_proxy"): url

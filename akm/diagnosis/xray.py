@@ -159,7 +159,7 @@ def _best_evidence(
         if method == "capture":
             return "snapshot", "captured just now", overlay(capture(runtime, cwd), parts)
         if method == "self-report":
-            if not runtime.capture or (report := runtime.capture.self_report(cwd)) is None:
+            if (report := runtime.launcher.self_report(cwd)) is None:
                 return "reconstruction", f"{runtime.title} cannot list its own context", parts
             return (
                 "runtime-parts",
@@ -168,7 +168,7 @@ def _best_evidence(
             )
     except AkmError as error:
         return "reconstruction", error.message, parts
-    if method == "best" and runtime.capture and (stored := runtime.capture.stored_prompt(cwd)):
+    if method == "best" and (stored := runtime.stored_prompt(cwd)):
         prompt, started = stored
         age = datetime.now() - datetime.fromtimestamp(started)
         note = (

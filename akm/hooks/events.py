@@ -1,51 +1,95 @@
 """Reading a runtime's event, and answering in its format, by the `[events]` of its definition."""
 
 import json
-import tomllib
 from typing import Any, NamedTuple
 
-from akm import resources
+from akm.runtimes.definition_files import keys_of
+from akm.text.decoding import printable
 
-_USUAL = {
+# Where most runtimes put each value, and take the reply.
+_USUAL_PLACES = {
     "prompt": "prompt",
     "session": "session_id",
     "cwd": "cwd",
     "resumed": "source",
+    "tool_input": "tool_input",
     "reply": "hookSpecificOutput.additionalContext",
 }
 
 
 class Event(NamedTuple):
-    """`keys` has the dotted place of each value in the runtime's JSON."""
+    """The JSON that a runtime gives a hook. `places` has the dotted place of each value in it."""
 
-    keys: dict[str, str]
+    places: dict[str, str]
     data: Any
+    refusal_format: str | dict[str, Any]
 
     @classmethod
     def of(cls, runtime: str, content: bytes) -> "Event":
-        file = resources.DATA / "adapters" / f"{runtime.partition(':')[0]}.toml"
-        own = tomllib.loads(file.read_text(encoding="utf-8")).get("events", {})
-        return cls(_USUAL | own, json.loads(content or "{}"))
+        """Parses what the runtime or instance with this name has sent."""
+        definition = keys_of(runtime.partition(":")[0])
+        places = _USUAL_PLACES | definition.get("events", {})
+        refusal_format = definition.get("hooks", {}).get("refusal", "permission")
+        return cls(places, json.loads(content or "{}"), refusal_format)
 
     def get(self, name: str) -> Any:
-        value = self.data if name in self.keys else None
-        for key in self.keys.get(name, "").split("."):
-            value = value.get(key) if isinstance(value, dict) else None
+        """Returns the value with this name, or None if the event lacks it."""
+        if name not in self.places:
+            return None
+        value = self.data
+        for step in self.places[name].split("."):
+            if isinstance(value, dict):
+                value = value.get(step)
+            elif isinstance(value, list) and step.isdecimal() and int(step) < len(value):
+                value = value[int(step)]
+            else:
+                return None
         return value
 
     def text(self, name: str) -> str:
-        """A prompt with an image in it comes as a list of parts."""
+        """Returns the value with this name as text. A prompt with an image is a list of parts."""
         value = self.get(name)
-        parts = value if isinstance(value, list) else [{"text": value}]
-        return " ".join(
-            p["text"] for p in parts if isinstance(p, dict) and isinstance(p.get("text"), str)
-        )
+        texts = [value]
+        if isinstance(value, list):
+            texts = [part.get("text") for part in value if isinstance(part, dict)]
+        joined = " ".join(text for text in texts if isinstance(text, str))
+        if name == "cwd":  # a folder's name must keep its bytes
+            return joined
+        return printable(joined)
 
     def reply(self, text: str) -> str:
-        """In ASCII, because Hermes decodes it by the locale."""
-        *outer, last = self.keys["reply"].split(".")
-        name = self.data.get("hook_event_name") if outer and isinstance(self.data, dict) else None
-        reply: dict[str, Any] = {last: text} | ({"hookEventName": name} if name else {})
-        for key in reversed(outer):
+        """Wraps a text for the session as the runtime takes it.
+
+        JSON is written in ASCII, because Hermes decodes it by the locale.
+        """
+        if not self.places["reply"]:
+            return text
+        if not text:
+            return "{}"
+        *outer_keys, last_key = self.places["reply"].split(".")
+        reply: dict[str, Any] = {last_key: text}
+        is_named = isinstance(self.data, dict) and self.data.get("hook_event_name")
+        if outer_keys == ["hookSpecificOutput"] and is_named:
+            reply["hookEventName"] = self.data["hook_event_name"]
+        for key in reversed(outer_keys):
             reply = {key: reply}
-        return json.dumps(reply if text else {})
+        return json.dumps(reply)
+
+    def as_usual_tool_event(self) -> dict[str, Any]:
+        """Returns what the tool hook reads, under the keys that most runtimes use."""
+        return {
+            "session_id": self.get("session"),
+            "cwd": self.text("cwd"),
+            "tool_input": self.get("tool_input"),
+        }
+
+    def refusal(self, reason: str) -> dict[str, Any]:
+        """Returns the reply that makes the runtime refuse a tool call."""
+        from akm.runtimes.placeholders import filled
+
+        if isinstance(self.refusal_format, dict):
+            return dict(filled(self.refusal_format, {"reason": reason}))
+        if self.refusal_format != "permission":
+            return {"decision": self.refusal_format, "reason": reason}
+        denial = {"permissionDecision": "deny", "permissionDecisionReason": reason}
+        return {"hookSpecificOutput": {"hookEventName": "PreToolUse", **denial}}

@@ -14,6 +14,8 @@ from akm.guards.matching import guards_met
 
 TYPE_CHECKING = False  # importing `typing` is too slow here
 if TYPE_CHECKING:
+    from typing import Any
+
     from akm.hooks.caller import HookCaller
     from akm.store.records import Guard
     from akm.vault.cache.usage import Usage
@@ -32,7 +34,7 @@ def run(arguments: list[str]) -> int:
     """Answers the call on stdin, and always returns the exit status 0."""
     options = dict(zip(arguments, [*arguments[1:], ""], strict=True))  # each word, with the next
     try:
-        event = json.loads(sys.stdin.buffer.read())
+        event = _read_event(options)
         cwd = event.get("cwd") or os.getcwd()
         session = str(event.get("session_id") or "")
         reply = _Hook(options, cwd, session).answer(event.get("tool_input"))
@@ -43,6 +45,16 @@ def run(arguments: list[str]) -> int:
 
         leave_trace(options.get("--runtime", ""), error)
     return 0
+
+
+def _read_event(options: dict[str, str]) -> Any:
+    """Reads the tool call. With `--reply defined`, the runtime's definition gives its format."""
+    content = sys.stdin.buffer.read()
+    if options.get("--reply") != "defined":
+        return json.loads(content)
+    from akm.hooks.events import Event
+
+    return Event.of(options["--runtime"], content).as_usual_tool_event()
 
 
 class _Hook:
@@ -76,6 +88,10 @@ class _Hook:
         form = self._options["--reply"]
         if form == "permission":
             return _hook_output(permissionDecision="deny", permissionDecisionReason=reason)
+        if form == "defined":
+            from akm.hooks.events import Event
+
+            return Event.of(self._options["--runtime"], b"").refusal(reason)
         return {"decision": form, "reason": reason}
 
     def _reminder(self, met: list[Guard]) -> dict[str, object] | None:

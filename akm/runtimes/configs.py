@@ -14,6 +14,16 @@ from akm.errors import AkmError
 Syntax = Literal["json", "json5", "toml", "yaml", "text"]
 Place = list[str | int]  # the keys and positions that lead to a value
 
+_SYNTAX_OF_SUFFIX: dict[str, Syntax] = {
+    ".json5": "json5",
+    ".jsonc": "json5",
+    ".toml": "toml",
+    ".yaml": "yaml",
+    ".yml": "yaml",
+}
+_DEEPEST_COMMAND = 4  # levels of tables and lists above a hook's `command`
+_LONGEST_REASON = 200
+
 
 @dataclass(frozen=True)
 class Setting:
@@ -27,23 +37,35 @@ class Setting:
 
     @property
     def is_entry(self) -> bool:
-        """A table that is akm's as a whole, such as its MCP server. Others may add keys to it."""
+        """Tells whether this is a whole table of akm's, such as its MCP server.
+
+        Others may add keys to such a table.
+        """
         return isinstance(self.value, dict) and not self.element
 
     def place_in(self, data: Any) -> Place | None:
-        """Where akm's part stands. One that runs a command is known by that, whatever was added."""
-        found, command = dig(data, *self.keys), next((c for _, c in commands_in(self.value)), None)
+        """Finds where this setting stands in a parsed config.
+
+        A setting that runs a command is known by that command, whatever was added beside it.
+        """
+        found = dig(data, *self.keys)
         if self.element and self.value in as_list(found):
             return [*self.keys, found.index(self.value)]
-        if command is None:
-            is_ours = (
-                self.is_in(data) if self.is_entry or self.syntax == "text" else found == self.value
-            )
-            return [*self.keys] if is_ours and not self.element else None
-        places = (place for place, other in commands_in(found) if other == command)
-        return next(([*self.keys, *place] for place in places if bool(place) == self.element), None)
+        commands = [command for _, command in commands_in(self.value)]
+        if commands:
+            return self._place_of_command(commands[0], found)
+        if self.element:
+            return None
+        if self.is_entry or self.syntax == "text":
+            is_there = self.is_in(data)
+        else:
+            is_there = found == self.value
+        if is_there:
+            return [*self.keys]
+        return None
 
     def is_in(self, data: Any) -> bool:
+        """Tells whether a parsed config has this setting."""
         if self.is_entry:
             return all(dig(data, *self.keys, key) == value for key, value in self.value.items())
         if self.syntax == "text":
@@ -51,22 +73,41 @@ class Setting:
         return self.place_in(data) is not None or self.is_wrapped_in(data)
 
     def is_wrapped_in(self, data: Any) -> bool:
-        """Whether the user has made akm's hook part of a longer line of their own."""
-        ours = [rf"{re.escape(command)}\s*[|;&>]" for _, command in commands_in(self.value)]
-        lines = (line for _, line in commands_in(dig(data, *self.keys)))
-        return any(re.search(pattern, line) for line in lines for pattern in ours)
+        """Tells whether the user has made akm's hook part of a longer line of their own."""
+        lines = [line for _, line in commands_in(dig(data, *self.keys))]
+        for _, command in commands_in(self.value):
+            continued = rf"{re.escape(command)}\s*[|;&>]"
+            if any(re.search(continued, line) for line in lines):
+                return True
+        return False
 
     def is_set(self, files: Files) -> bool:
+        """Reads the config file, and tells whether it has this setting."""
         return self.is_in(read_config(files, Path(self.path), self.syntax))
+
+    def _place_of_command(self, command: str, found: Any) -> Place | None:
+        """Finds the table that runs `command`: inside a list for an element, else `found` itself."""
+        for place, other in commands_in(found):
+            if other == command and bool(place) == self.element:
+                return [*self.keys, *place]
+        return None
+
+
+def syntax_of(path: Path) -> Syntax:
+    """Tells a config file's syntax by the end of its name. An unknown one is taken for JSON."""
+    return _SYNTAX_OF_SUFFIX.get(path.suffix, "json")
 
 
 def parse_config(text: str, syntax: Syntax) -> Any:
+    """Parses the text of a config file, and refuses one that is broken or holds no keys."""
     if syntax == "text":
         return text
+    if not text.strip():
+        return {}
     try:
-        data = _parse(text, syntax) if text.strip() else None
+        data = _parse(text, syntax)
     except (ValueError, RecursionError) as error:
-        reason = " ".join(str(error).split())[:200]
+        reason = " ".join(str(error).split())[:_LONGEST_REASON]
     else:
         if data is None or isinstance(data, dict):
             return data or {}
@@ -75,7 +116,7 @@ def parse_config(text: str, syntax: Syntax) -> Any:
 
 
 def read_config(files: Files, path: Path, syntax: Syntax) -> Any:
-    """Empty for a file that is missing or broken: a runtime takes no setting from it either."""
+    """Reads a config file. One that is missing or broken is empty, as it is to the runtime."""
     try:
         return parse_config(files.text(path), syntax)
     except (AkmError, OSError):
@@ -83,51 +124,58 @@ def read_config(files: Files, path: Path, syntax: Syntax) -> Any:
 
 
 def dig(data: Any, *place: str | int) -> Any:
+    """Follows keys and positions into parsed data. Returns None where the way ends."""
     for step in place:
-        if isinstance(step, int):
-            data = data[step] if step < len(as_list(data)) else None
+        if isinstance(step, str):
+            data = as_dict(data).get(step)
+        elif step < len(as_list(data)):
+            data = data[step]
         else:
-            data = data.get(step) if isinstance(data, dict) else None
+            return None
     return data
 
 
-def commands_in(value: Any, depth: int = 4) -> Iterator[tuple[Place, str]]:
-    """Each `command` in a hook or a server, with the place of the table that has it."""
-    if isinstance(command := dig(value, "command"), str):
+def commands_in(value: Any, depth: int = _DEEPEST_COMMAND) -> Iterator[tuple[Place, str]]:
+    """Yields each `command` in a hook or a server, with the place of the table that has it."""
+    command = dig(value, "command")
+    if isinstance(command, str):
         yield [], command
     elif depth:
         steps: Place = [*as_dict(value), *range(len(as_list(value)))]
         for step in steps:
-            yield from (
-                ([step, *place], found) for place, found in commands_in(value[step], depth - 1)
-            )
+            for place, found in commands_in(value[step], depth - 1):
+                yield [step, *place], found
 
 
 def as_list(value: Any) -> list[Any]:
+    """Returns the value if it is a list, and else an empty one."""
     return value if isinstance(value, list) else []
 
 
 def as_dict(value: Any) -> dict[str, Any]:
+    """Returns the value if it is a table, and else an empty one."""
     return value if isinstance(value, dict) else {}
 
 
 def as_number(value: Any, default: int) -> int:
-    return int(value) if isinstance(value, int | float) and value >= 0 else default
+    """Returns the value as a whole number, or `default` if it is no number or is negative."""
+    if isinstance(value, int | float) and value >= 0:
+        return int(value)
+    return default
+
+
+def one_or_more(value: Any) -> list[Any]:
+    """Returns as a list a setting that may be one value, a list of them, or unset."""
+    if not value:
+        return []
+    return as_list(value) or [value]
 
 
 def _parse(text: str, syntax: Syntax) -> Any:
     if syntax == "toml":
         return tomllib.loads(text)
     if syntax == "yaml":
-        import yaml
-
-        try:
-            return yaml.load(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader))
-        except yaml.MarkedYAMLError as error:  # its own message would quote the file
-            line = error.problem_mark.line + 1 if error.problem_mark else 1
-            raise ValueError(f"line {line}: {error.problem}") from None
-        except yaml.YAMLError as error:
-            raise ValueError(error) from None
+        return _parse_yaml(text)
     try:
         return json.loads(text)
     except ValueError:
@@ -136,3 +184,17 @@ def _parse(text: str, syntax: Syntax) -> Any:
     import json5  # slow, so plain JSON was tried first
 
     return json5.loads(text)
+
+
+def _parse_yaml(text: str) -> Any:
+    import yaml
+
+    try:
+        return yaml.load(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader))
+    except yaml.MarkedYAMLError as error:  # its own message would quote the file
+        line = 1
+        if error.problem_mark:
+            line += error.problem_mark.line
+        raise ValueError(f"line {line}: {error.problem}") from None
+    except yaml.YAMLError as error:
+        raise ValueError(error) from None

@@ -8,54 +8,74 @@ from akm.text.frontmatter import without_header
 from akm.text.markdown import Passage
 from akm.text.units import statements, units
 
+_HEADING_OR_BULLET = r"(?m)^(?:#+|[-*]) "
+
 
 def entries_of(text: str, file: MemoryFile) -> list[Passage]:
-    """Every line that says something is in one entry, or is a heading that entries stand under."""
+    """Splits the text of a memory file into its entries.
+
+    Every line that says something is in one entry, or is a heading that entries stand under.
+    """
+    if _is_parted_by_separators(text, file.separator):
+        return _split_at_separators(text, file.separator)
     body = without_header(text)
-    first = text.count("\n") - body.count("\n") + 1
-    # Some people keep such a file as Markdown, and the runtime then takes it for one entry.
-    if file.separator and (
-        re.search(_line_of(file.separator), text) or not re.search(r"(?m)^(?:#+|[-*]) ", text)
-    ):
-        return _separated(text, file.separator)
+    first_line = text.count("\n") - body.count("\n") + 1
     if file.section:
-        return [e for e in statements(body, first) if file.section in e.headings]
+        return [entry for entry in statements(body, first_line) if file.section in entry.headings]
     if file.form == "whole":
-        blank = len(body) - len(body.lstrip("\n"))
-        return [Passage(body.strip("\n").rstrip(), first + blank)] if body.strip() else []
-    return (
-        statements(body, first)
-        if file.about == "user" and file.form == "blocks"
-        else units(body, first)
-    )
+        if not body.strip():
+            return []
+        blank_lines = len(body) - len(body.lstrip("\n"))
+        return [Passage(body.strip("\n").rstrip(), first_line + blank_lines)]
+    if file.about == "user" and file.form == "blocks":
+        return statements(body, first_line)
+    return units(body, first_line)
 
 
 def with_lines_replaced(file: Decoded, first: int, last: int, new: str) -> tuple[str, str, str]:
-    """The raw text afterwards, the raw lines that went, and those that came."""
+    """Replaces the lines from `first` to `last`, and keeps the file's line ends.
+
+    Returns the raw text afterwards, the raw lines that went, and those that came.
+    """
     lines = lines_with_ends(file.raw)
-    was = "".join(lines[first - 1 : last])
-    now = new.replace("\n", file.newline) + was[len(was.rstrip("\r\n")) :]
-    return "".join([*lines[: first - 1], now, *lines[last:]]), was, now
+    removed = "".join(lines[first - 1 : last])
+    line_end = removed[len(removed.rstrip("\r\n")) :]
+    added = new.replace("\n", file.newline) + line_end
+    return "".join([*lines[: first - 1], added, *lines[last:]]), removed, added
 
 
 def without_separators(text: str, separator: str) -> str:
-    """With blank lines in their place, so that the entries read as Markdown paragraphs."""
-    return re.sub(_line_of(separator), "", text) if separator else text
+    """Blanks the lines between entries, so that the entries read as Markdown paragraphs."""
+    if not separator:
+        return text
+    return re.sub(_separator_line(separator), "", text)
 
 
 def without_empty_entries(text: str, separator: str) -> str:
-    return f"\n{separator}\n".join(entry.text for entry in _separated(text, separator))
+    """Removes the separators that have no entry between them."""
+    return f"\n{separator}\n".join(entry.text for entry in _split_at_separators(text, separator))
 
 
-def _line_of(separator: str) -> str:
+def _is_parted_by_separators(text: str, separator: str) -> bool:
+    """Tells whether a file uses its runtime's separator. Some people keep it as Markdown instead."""
+    if not separator:
+        return False
+    if re.search(_separator_line(separator), text):
+        return True
+    return not re.search(_HEADING_OR_BULLET, text)
+
+
+def _separator_line(separator: str) -> str:
+    """Returns the pattern of a line that holds only the separator."""
     return rf"(?m)^[ \t]*{re.escape(separator)}[ \t]*$"
 
 
-def _separated(text: str, separator: str) -> list[Passage]:
-    found, line = [], 1
-    for piece in re.split(_line_of(separator), text):
+def _split_at_separators(text: str, separator: str) -> list[Passage]:
+    entries = []
+    line = 1
+    for piece in re.split(_separator_line(separator), text):
         if piece.strip():
-            blank = piece[: len(piece) - len(piece.lstrip())].count("\n")
-            found.append(Passage(piece.strip(), line + blank))
+            leading_space = piece[: len(piece) - len(piece.lstrip())]
+            entries.append(Passage(piece.strip(), line + leading_space.count("\n")))
         line += piece.count("\n")
-    return found
+    return entries

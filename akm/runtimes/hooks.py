@@ -1,64 +1,67 @@
 """Having a runtime call `akm hook` by itself."""
 
-import shlex
-from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
+from typing import Literal
 
 from akm.changes.files import Files
-from akm.runtimes.configs import Setting
+from akm.runtimes.configs import Setting, dig
+from akm.runtimes.instance import Commands, Instance
 
-if TYPE_CHECKING:
-    from akm.runtimes.runtime import Runtime
+__all__ = ["SAMPLE_COMMANDS", "Commands", "Hooks"]
 
+SAMPLE_COMMANDS = Commands(["akm"], ["akm"], ["akm"])  # for learning where the hooks go
 
-class Commands(NamedTuple):
-    """What to run when a session starts, on each prompt, and, once there is a guard, before each tool call."""
-
-    start: list[str]
-    prompt: list[str]
-    tool: list[str] | None
+# The values that the tool hook reads. It finds them unaided only where most runtimes put them.
+_READ_BY_THE_TOOL_HOOK = ("session", "cwd", "tool_input")
 
 
 @dataclass(frozen=True)
-class Hooks(ABC):
-    runtime: "Runtime"
+class Hooks:
+    """The `[hooks]` of a definition."""
 
-    # How `akm hook tool` refuses a call: by `permission`, or with this word as its decision.
-    refusal: ClassVar[str] = "permission"
+    runtime: Instance
+
+    @property
+    def refusal(self) -> str:
+        """Returns the `--reply` of `akm hook tool`, which says how that hook refuses a call.
+
+        It is `permission`, or the word of a decision. With `defined`, the hook looks up the
+        runtime's formats in its definition, which is slower.
+        """
+        definition = self.runtime.definition
+        refusal = definition.hooks.get("refusal", "permission")
+        has_own_events = any(name in definition.events for name in _READ_BY_THE_TOOL_HOOK)
+        if isinstance(refusal, dict) or has_own_events:
+            return "defined"
+        return str(refusal)
 
     @property
     def can_remind(self) -> bool:
+        """Tells whether the tool hook can add a reminder to a call that it lets through."""
         return self.refusal == "permission"
 
-    @abstractmethod
+    def fire_on(self, event: Literal["start", "prompt", "tool"]) -> bool:
+        """Tells whether the runtime has a hook for this event. A plugin has them all."""
+        if event in self.runtime.definition.hooks:
+            return True
+        return bool(self.runtime.plugin_settings(SAMPLE_COMMANDS))
+
     def settings(self, commands: Commands) -> list[Setting]:
-        """Makes it run these."""
+        """Returns the settings that make the runtime run these commands."""
+        settings = []
+        for event, command in commands._asdict().items():
+            template = self.runtime.definition.hooks.get(event)
+            if template and command:
+                values = self.runtime.command_placeholders(command)
+                settings.append(self.runtime.setting(template, values))
+        return settings + self.runtime.plugin_settings(commands)
 
     def obstacle(self, settings: list[Setting], files: Files) -> str | None:
-        """Why these hooks, which are in place, will not fire, and what the user can do."""
-        return None
-
-
-class GroupedHooks(Hooks):
-    """The JSON that several runtimes share: for each event, groups of a matcher and commands."""
-
-    @property
-    @abstractmethod
-    def file(self) -> Path: ...
-
-    def settings(self, commands: Commands) -> list[Setting]:
-        return [
-            self.group("SessionStart", commands.start, matcher="startup|resume|clear|compact"),
-            self.group("UserPromptSubmit", commands.prompt),
-            *([self.group("PreToolUse", commands.tool)] if commands.tool else []),
-        ]
-
-    def handler(self, command: list[str]) -> dict[str, Any]:
-        """Some exit statuses block the prompt or the call, and a missing or broken akm must not."""
-        return {"type": "command", "command": f"{shlex.join(command)} ; exit 0", "timeout": 20}
-
-    def group(self, event: str, command: list[str], **keys: str) -> Setting:
-        value = {**keys, "hooks": [self.handler(command)]}
-        return Setting(str(self.file), "json", ["hooks", event], value, element=True)
+        """Says why these hooks, which are in place, will not fire, and what the user can do."""
+        switch = self.runtime.definition.hooks.get("off_switch")
+        if switch and dig(self.runtime.config(files), *switch["keys"]) == switch["value"]:
+            key = ".".join(switch["keys"])
+            if switch["value"]:
+                return f"{key} is set in {self.runtime.config_file}; remove it"
+            return f"{key} is false in {self.runtime.config_file}; remove that"
+        return self.runtime.hook_obstacle(settings, files)

@@ -2,15 +2,18 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 from akm.changes.files import Files
+from akm.runtimes.instance import Instance
 from akm.runtimes.parts import Part, read_part
 from akm.text.markdown import Passage
 from akm.text.similarity import body_key
 
-if TYPE_CHECKING:
-    from akm.runtimes.runtime import Runtime
+Form = Literal["blocks", "sections", "whole", "log"]
+Subject = Literal["user", "project", "failure", "rule", "reference", ""]
+
+_DIGEST_LENGTH = 8
 
 
 @dataclass(frozen=True)
@@ -22,8 +25,8 @@ class MemoryFile:
     """
 
     path: Path
-    form: Literal["blocks", "sections", "whole", "log"] = "blocks"
-    about: Literal["user", "project", "failure", "rule", "reference", ""] = ""
+    form: Form = "blocks"
+    about: Subject = ""
     projects: tuple[str, ...] = ()  # more than one where the folder's name does not tell
     per_project: bool = False  # its folder belongs to one project, known or not
     folder: Path | None = None  # that project's, where it is known
@@ -32,37 +35,39 @@ class MemoryFile:
     writable: bool = True
     lock: Path | None = None
     separator: str = ""  # a line of its own between entries, where the file is not Markdown
-    in_repository: bool = (
-        False  # a repository's own settings put it there, so anyone may have written it
-    )
+    in_repository: bool = False  # it came with a repository, so anyone may have written it
     section: str = ""  # the heading that the entries stand under, where the rest is no memory
 
 
 @dataclass(frozen=True)
 class Memory:
-    runtime: "Runtime"
+    """The files that a definition's `memory` names. A built-in module overrides what differs."""
+
+    runtime: Instance
 
     def files(self, files: Files) -> list[MemoryFile]:
-        home, patterns = self.runtime.home, self.runtime.definition.memory
-        found = {path for pattern in patterns for path in home.glob(pattern)}
+        """Returns every file that the runtime remembers in."""
+        found: set[Path] = set()
+        for pattern in self.runtime.definition.memory:
+            found.update(self.runtime.home.glob(pattern))
         return [MemoryFile(path) for path in sorted(found) if path.is_file()]
 
     def loaded(self, cwd: Path, files: Files) -> list[Part]:
-        """What a session in `cwd` starts with."""
+        """Returns the memory that a session in `cwd` starts with."""
         return [read_part(files, file.path, "memory", "global") for file in self.files(files)]
 
     def objection(self, entry: str) -> str | None:
-        """Why the runtime would drop an entry with this text."""
+        """Says why the runtime would drop an entry with this text, if it would."""
         return None
 
     def is_template(self, entry: Passage) -> bool:
-        """Whether the runtime seeded this entry, and nobody wrote it."""
-        return body_key(entry.text)[:8] in self.runtime.definition.template_digests
+        """Tells whether the runtime seeded this entry, and nobody wrote it."""
+        return body_key(entry.text)[:_DIGEST_LENGTH] in self.runtime.definition.template_digests
 
     def block_files(self) -> list[Path]:
-        """The memory files that get a block of one line, beside the entry file's."""
+        """Returns the memory files that get a block of one line, beside the entry file's."""
         return []
 
     def loads_in_groups(self, path: Path) -> bool:
-        """Whether a session in a group chat gets this file too."""
+        """Tells whether a session in a group chat gets this file too."""
         return True

@@ -13,11 +13,17 @@ Scope = Literal["global", "project"]
 Status = Literal["loaded", "truncated", "shadowed", "blocked", "missing", "not_checked"]
 
 CUT = "\n[… cut …]\n"
+MEBIBYTE = 1024 * 1024
+
+_SKIPPED_FOLDERS = (".", "node_modules")
 
 
 @dataclass(frozen=True)
 class Part:
-    """`written` is what the file holds, and `text` is what of it reaches the model."""
+    """One file's share of what a session starts with.
+
+    `written` is what the file holds, and `text` is what of it reaches the model.
+    """
 
     path: Path | None
     tier: Tier
@@ -32,20 +38,24 @@ class Part:
 
     @property
     def arrives(self) -> bool:
+        """Tells whether any of the text reaches the model."""
         return self.status in ("loaded", "truncated")
 
     def withheld(self, status: Status, reason: str) -> "Part":
+        """Returns this part as one of which nothing reaches the model."""
         return replace(self, status=status, text="", reason=reason)
 
     def cut(self, text: str, reason: str) -> "Part":
+        """Returns this part as one of which only `text` reaches the model."""
         return replace(self, status="truncated", text=text, reason=reason)
 
     def cut_in_the_middle(self, head: int, tail: int, reason: str) -> "Part":
+        """Returns this part with only its first `head` and last `tail` characters."""
         return self.cut(self.text[:head] + CUT + self.text[len(self.text) - tail :], reason)
 
 
 def read_part(files: Files, path: Path, tier: Tier, scope: Scope) -> Part:
-    """A file as a runtime reads it: as UTF-8, whatever it was saved as."""
+    """Reads a file as a runtime does: as UTF-8, whatever it was saved as."""
     try:
         content = files.read(path)
         file = files.decoded(path)
@@ -66,17 +76,23 @@ def read_part(files: Files, path: Path, tier: Tier, scope: Scope) -> Part:
 
 
 def present(parts: list[Part]) -> list[Part]:
+    """Leaves out the parts whose file is missing."""
     return [part for part in parts if part.status != "missing"]
 
 
 def down_to(folder: Path, top: Path | None = None) -> list[Path]:
-    """The folders from `top`, or from the file system's root, down to `folder`."""
-    return [f for f in reversed((folder, *folder.parents)) if top is None or f.is_relative_to(top)]
+    """Lists the folders from `top`, or from the file system's root, down to `folder`."""
+    way_down = [*reversed(folder.parents), folder]
+    if top is None:
+        return way_down
+    return [each for each in way_down if each.is_relative_to(top)]
 
 
 def markdown_below(folder: Path) -> list[Path]:
-    hidden = (".", "node_modules")
-    found = (p for p in folder.rglob("*.md") if p.is_file())
-    return sorted(
-        p for p in found if not any(s.startswith(hidden) for s in p.relative_to(folder).parts)
-    )
+    """Lists the Markdown files at any depth, apart from hidden ones and those of packages."""
+    found = []
+    for path in folder.rglob("*.md"):
+        names = path.relative_to(folder).parts
+        if path.is_file() and not any(name.startswith(_SKIPPED_FOLDERS) for name in names):
+            found.append(path)
+    return sorted(found)

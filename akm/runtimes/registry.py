@@ -13,78 +13,97 @@ from akm.runtimes.runtime import Runtime
 
 
 def all_runtimes() -> list[Runtime]:
-    return [r for known in definitions().values() for r in _class_of(known).discover(known)]
+    """Lists every instance of every runtime, whether it is on this machine or not."""
+    found = []
+    for definition in definitions().values():
+        found += _class_of(definition).discover(definition)
+    return found
 
 
 def select(config: Config, names: Sequence[str] = ()) -> list[Runtime]:
-    """The instances named; with no names, all that are present and not excluded."""
-    everything = all_runtimes()
-    if not names:
-        excluded = config.exclude
-        return [
-            r for r in everything if r.is_present() and not any(is_named(r, n) for n in excluded)
-        ]
-    return _named(everything, names)
+    """Returns the instances that are named, or else all that are present and not excluded."""
+    if names:
+        return _named(names)
+    on_this_machine = [runtime for runtime in all_runtimes() if runtime.is_present()]
+    return [runtime for runtime in on_this_machine if not _is_among(runtime, config.exclude)]
 
 
 def select_one(name: str) -> Runtime:
-    """A bare name stands for the default instance."""
-    return min(_named(all_runtimes(), [name]), key=lambda runtime: runtime.instance is not None)
+    """Returns the instance with this name. A runtime's bare name stands for its default one."""
+    named = _named([name])
+    return next((runtime for runtime in named if runtime.instance is None), named[0])
 
 
 def select_some(config: Config, name: str | None) -> list[Runtime]:
-    """The one that is named, or all that are present, of which there must be one."""
-    if found := [select_one(name)] if name else select(config):
-        return found
-    raise AkmError(
-        "no-runtime", "No runtime was found on this machine. Name one, such as claude-code."
-    )
+    """Returns the instance that is named, or else all that are present. Refuses to find none."""
+    if name:
+        return [select_one(name)]
+    found = select(config)
+    if not found:
+        raise AkmError(
+            "no-runtime", "No runtime was found on this machine. Name one, such as claude-code."
+        )
+    return found
 
 
 def is_named(runtime: Runtime, name: str) -> bool:
-    instance = runtime.instance or runtime.definition.default_instance
-    return name in (runtime.name, f"{runtime.name}:{instance}")
+    """Tells whether a RUNTIME argument, such as `hermes` or `hermes:home`, covers this instance."""
+    return name in (runtime.name, f"{runtime.name}:{runtime.instance_name}")
 
 
 def at_home(name: str, home: Path, instance: str | None) -> Runtime | None:
-    """The instance that was at `home` once, whatever the environment says now."""
+    """Returns the instance that was at `home` once, whatever the environment says now."""
     definition = definitions().get(name)
-    return _class_of(definition)(definition, home, instance) if definition else None
+    if definition is None:
+        return None
+    return _class_of(definition)(definition, home, instance)
 
 
 def at_folder(folder: Path) -> Runtime | None:
-    """The instance whose home or workspace a folder is, or seems to be."""
-    found = (_class_of(known).recognise(known, folder) for known in definitions().values())
-    if (seeming := next(filter(None, found), None)) is None:
-        return None
-    own = (r for r in all_runtimes() if real(r.entry_file(DISK).parent) == folder)
-    return next((runtime for runtime in own if runtime.name == seeming.name), seeming)
+    """Finds the instance whose home or workspace a folder is, or seems to be."""
+    for definition in definitions().values():
+        runtime_class = _class_of(definition)
+        seeming = runtime_class.recognise(definition, folder)
+        if seeming is None:
+            continue
+        for runtime in runtime_class.discover(definition):
+            if real(runtime.entry_file(DISK).parent) == folder:
+                return runtime
+        return seeming
+    return None
 
 
 def askable(name: str) -> Asking:
+    """Finds the runtime to ask, and refuses one whose tools cannot be turned off."""
     runtime = select_one(name)
     if runtime.asking is None:
-        able = ", ".join(dict.fromkeys(r.name for r in all_runtimes() if r.asking))
+        able = ", ".join(dict.fromkeys(each.name for each in all_runtimes() if each.asking))
         raise AkmError(
             "ask-unsupported",
             f"akm cannot turn off {runtime.title}'s tools, hooks and MCP servers, so it gets no "
             f"untrusted text. Use --ask with one of {able}.",
         )
-    return runtime.asking
+    return Asking(runtime, runtime.asking)
 
 
-def _named(everything: list[Runtime], names: Sequence[str]) -> list[Runtime]:
+def _named(names: Sequence[str]) -> list[Runtime]:
+    """Returns the instances that these names cover, and refuses a name that covers none."""
+    everything = all_runtimes()
     for name in names:
         if not any(is_named(runtime, name) for runtime in everything):
             known = ", ".join(runtime.label for runtime in everything)
             raise AkmError("runtime-unknown", f"There is no runtime `{name}`. Choose from {known}.")
-    return [r for r in everything if any(is_named(r, name) for name in names)]
+    return [runtime for runtime in everything if _is_among(runtime, names)]
+
+
+def _is_among(runtime: Runtime, names: Sequence[str]) -> bool:
+    return any(is_named(runtime, name) for name in names)
 
 
 def _class_of(definition: Definition) -> type[Runtime]:
+    """Returns the class in a built-in runtime's module, or the plain one for a user's runtime."""
     if not definition.built_in:
         return Runtime
-    found: type[Runtime] = import_module(
-        f"akm.runtimes.builtin.{definition.name.replace('-', '_')}"
-    ).RUNTIME
+    module = import_module(f"akm.runtimes.builtin.{definition.name.replace('-', '_')}")
+    found: type[Runtime] = module.RUNTIME
     return found

@@ -1,125 +1,112 @@
-"""One instance of a runtime: where it is, which file takes the block, and what it loads.
+"""A runtime as the rest of akm sees it: what it loads, and its parts.
 
-All else is a part, in a file of its own. As they stand, this class and the parts' base classes
-serve a runtime that a user defines in TOML; `builtin/` has subclasses for the others.
+As it stands, the class serves a runtime that is defined in TOML alone. Each module in `builtin/`
+has a subclass.
 """
 
-import shutil
-from dataclasses import dataclass
 from pathlib import Path
 from typing import ClassVar, Self
 
 from akm.changes.files import Files
-from akm.display import instance_label
 from akm.process import run
-from akm.runtimes.asking import Asking
-from akm.runtimes.capture import Capture
 from akm.runtimes.definition import Definition
-from akm.runtimes.headless import Headless
 from akm.runtimes.hooks import Hooks
+from akm.runtimes.instance import Instance
+from akm.runtimes.launcher import Launcher, MirroringLauncher
 from akm.runtimes.memory import Memory
 from akm.runtimes.parts import Part, present, read_part
+from akm.runtimes.sessions import Call
 from akm.runtimes.settings import RuntimeSettings
 from akm.runtimes.skills import Skills
 from akm.runtimes.transcripts import Transcripts
 
+_VERSION_SECONDS = 60
+_LONGEST_VERSION = 80
 
-@dataclass(frozen=True)
-class Runtime:
-    """Methods that read take `Files`, so they can also judge a change that is only planned."""
 
-    definition: Definition
-    home: Path
-    instance: str | None = None
+class Runtime(Instance):
+    """One instance of a runtime, with its load rules."""
 
     measured: ClassVar[bool] = False  # whether its rules were checked against the real program
+    memory_class: ClassVar[type[Memory]] = Memory
+    launcher_class: ClassVar[type[Launcher]] = MirroringLauncher
+    transcripts_class: ClassVar[type[Transcripts] | None] = None
 
     # Finding it
 
     @classmethod
     def discover(cls, definition: Definition) -> list[Self]:
-        """Every instance, whether it has been set up or not."""
+        """Lists every instance of the runtime, whether it has been set up or not."""
         return [cls(definition, definition.home_folder)]
 
     @classmethod
     def recognise(cls, definition: Definition, folder: Path) -> Self | None:
-        """The instance whose home or workspace this folder seems to be, for an import."""
+        """Returns the instance whose home or workspace this folder seems to be, for an import."""
         return None
 
-    @property
-    def name(self) -> str:
-        return self.definition.name
-
-    @property
-    def label(self) -> str:
-        return instance_label(self.name, self.instance)
-
-    @property
-    def full_name(self) -> str:
-        """Its label, which here also names the default instance."""
-        return instance_label(self.name, self.instance or self.definition.default_instance)
-
-    @property
-    def title(self) -> str:
-        return self.definition.title or self.name
-
-    @property
-    def caps(self) -> dict[str, int]:
-        return self.definition.caps
-
-    @property
-    def program(self) -> str | None:
-        return shutil.which(self.definition.command) if self.definition.command else None
-
     def is_present(self) -> bool:
+        """Tells whether this machine has the runtime's folder or its program."""
         return self.home.is_dir() or self.program is not None
 
     def version(self) -> str | None:
-        ran = run([self.program, "--version"], timeout=60) if self.program else None
-        return ran.text.partition("\n")[0][:80] if ran and ran.ok else None
+        """Asks the program for its version. Returns None if it is missing or fails."""
+        if self.program is None:
+            return None
+        ran = run([self.program, "--version"], timeout=_VERSION_SECONDS)
+        if not ran.ok:
+            return None
+        return ran.text.partition("\n")[0][:_LONGEST_VERSION]
 
-    # Its entry file
-
-    def entry_file(self, files: Files) -> Path:
-        return self.home / self.definition.entry
+    # Its entry files
 
     def project_entry_file(self, folder: Path, files: Files) -> Path | None:
-        """None where the runtime reads nothing in that folder."""
-        return folder / self.definition.project_entry if self.definition.project_entry else None
+        """Returns the file that takes a project's block, or None if nothing there is read."""
+        if not self.definition.project_entry:
+            return None
+        return folder / self.definition.project_entry
 
     def seed(self, files: Files) -> str | None:
-        """Text that a new entry file needs before the block, lest the block displace a default.
+        """Returns the text that a new entry file needs, lest the block displace a default.
 
-        None where only the runtime can write that text, by being started once.
+        None means that only the runtime can write that text, by being started once.
         """
         return ""
 
     def objection(self, text: str) -> str | None:
-        """Why the runtime would drop or misread an entry file that holds this text."""
+        """Says why the runtime would drop or misread an entry file with this text, if it would."""
         return None
 
     # What it loads
 
     def instructions(self, cwd: Path | None, files: Files) -> list[Part]:
-        """Entry files in load order, with those that do not arrive. Without `cwd`, global ones."""
+        """Returns the entry files in load order, with those that do not arrive.
+
+        Without `cwd`, it returns the global ones.
+        """
         parts = [read_part(files, self.entry_file(files), "stable", "global")]
-        if cwd and (project := self.project_entry_file(cwd, files)):
-            parts.append(read_part(files, project, "work", "project"))
+        if cwd:
+            project_file = self.project_entry_file(cwd, files)
+            if project_file:
+                parts.append(read_part(files, project_file, "work", "project"))
         return present(parts)
 
     def load(self, cwd: Path, files: Files) -> list[Part]:
-        """All that the user's files give a session in `cwd`, in the order in which it is sent."""
+        """Returns all that the user's files give a session in `cwd`, in the order it is sent."""
         return [
             *self.instructions(cwd, files),
             *self.memory.loaded(cwd, files),
             *self.skills.listed(cwd, files),
         ]
 
-    # Its parts. The first three may be empty, and the others may be missing.
+    def stored_prompt(self, cwd: Path) -> tuple[str, float] | None:
+        """Returns the prompt of the last session in `cwd` and its start, if the runtime keeps it."""
+        return None
+
+    # Its parts
 
     @property
     def memory(self) -> Memory:
-        return Memory(self)
+        return self.memory_class(self)
 
     @property
     def skills(self) -> Skills:
@@ -130,21 +117,29 @@ class Runtime:
         return RuntimeSettings(self)
 
     @property
+    def launcher(self) -> Launcher:
+        return self.launcher_class(self)
+
+    @property
     def hooks(self) -> Hooks | None:
-        return None
-
-    @property
-    def headless(self) -> Headless | None:
-        return Headless(self) if self.definition.headless else None
-
-    @property
-    def asking(self) -> Asking | None:
-        return None
+        """Returns its hooks, or None if it has none that akm can use."""
+        if not self.definition.hooks:
+            return None
+        return Hooks(self)
 
     @property
     def transcripts(self) -> Transcripts | None:
-        return None
+        """Returns its transcripts, or None if akm cannot read them."""
+        if self.transcripts_class is None:
+            return None
+        return self.transcripts_class(self)
 
     @property
-    def capture(self) -> Capture | None:
-        return None
+    def headless(self) -> Call | None:
+        """Returns the call for a blind test, or None if a person must drive the runtime."""
+        return self.launcher.call("headless")
+
+    @property
+    def asking(self) -> Call | None:
+        """Returns the call that has no tools, or None if they cannot be turned off."""
+        return self.launcher.call("asking")

@@ -1,61 +1,90 @@
 """What akm asks for in a runtime's config: leave to run and to edit, and its MCP server."""
 
-import shlex
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, ClassVar
 
 from akm.changes.files import Files
+from akm.config import tilde
 from akm.runtimes.configs import Setting
-
-if TYPE_CHECKING:
-    from akm.runtimes.runtime import Runtime
+from akm.runtimes.instance import Instance
+from akm.runtimes.placeholders import filled
 
 
 @dataclass(frozen=True)
 class RuntimeSettings:
-    """An empty list means that the runtime has no such setting, or needs none."""
+    """The `[permissions]` and `[mcp]` of a definition.
 
-    runtime: "Runtime"
+    An empty list means that the runtime has no such setting, or needs none.
+    """
 
-    needs_permission: ClassVar[bool | None] = None  # to write a vault; None where unknown
+    runtime: Instance
+
+    @property
+    def needs_permission(self) -> bool | None:
+        """Tells whether the runtime needs leave to write a vault. None means that it is unknown."""
+        permissions = self.runtime.definition.permissions
+        if permissions.get("run"):
+            return True
+        needed: bool | None = permissions.get("needed")
+        return needed
 
     def shell_line(self, command: list[str]) -> str:
-        """The command, spelled so that the runtime's shell starts it and its permission matches."""
-        return shlex.join(command)
+        """Spells a command so that the runtime's shell starts it and its permission matches."""
+        return self.runtime.shell_line(command)
 
     def permission_to_run(self, command: list[str]) -> list[Setting]:
-        """The least that lets it run `command`, with any arguments, and nothing else."""
-        return []
+        """Returns the settings that allow `command`, with any arguments, and nothing else."""
+        values = self.runtime.command_placeholders(command)
+        templates = self.runtime.definition.permissions.get("run", [])
+        return [self.runtime.setting(template, values) for template in templates]
 
     def permission_to_edit(self, root: Path, files: Files) -> list[Setting]:
-        """The least that lets it read and edit the notes under `root` with its own tools."""
-        return []
+        """Returns the settings that let the runtime's own tools edit the notes under `root`."""
+        return self.runtime.settings_to_edit(root, files)
 
     def advice(self, root: Path, files: Files) -> str | None:
-        """What only the user can do, to let it edit the notes."""
-        unknown = self.needs_permission is None
-        return (
-            f"Let {self.runtime.title} write to {root}, in its own settings." if unknown else None
-        )
+        """Says what the user must do by hand before the runtime can edit the notes."""
+        if self.permission_to_edit(root, files):
+            return None
+        advice = self.runtime.definition.permissions.get("advice")
+        if advice:
+            return str(filled(advice, {"vault": root, "config": tilde(self.runtime.config_file)}))
+        if self.needs_permission is None:
+            return f"Let {self.runtime.title} write to {root}, in its own settings."
+        return None
 
     def can_run(self, command: list[str], files: Files) -> bool | None:
+        """Tells whether the runtime may run `command`. None means that it is unknown."""
         if self.needs_permission is None:
             return None
+        if self.runtime.denies_all_commands(files):
+            return False
         return all(setting.is_set(files) for setting in self.permission_to_run(command))
 
     def mcp_server(self, command: list[str], *, allowed: bool) -> list[Setting]:
-        """Registers the server. If it is `allowed`, its tools are called with no question."""
-        return []
+        """Returns the settings that register akm's MCP server.
+
+        If the server is `allowed`, its tools are called with no question.
+        """
+        mcp = self.runtime.definition.mcp
+        if "server" not in mcp:
+            return []
+        server = self.runtime.setting(mcp["server"], self.runtime.command_placeholders(command))
+        if allowed and server.is_entry:
+            server = replace(server, value=server.value | mcp.get("when_allowed", {}))
+        return [server]
 
     def permission_for_mcp(self) -> list[Setting]:
-        """For a runtime that keeps this apart from the server's own entry."""
-        return []
+        """Returns the settings that allow akm's MCP tools, where they stand apart from the server."""
+        template = self.runtime.definition.mcp.get("permission")
+        if template is None:
+            return []
+        return [self.runtime.setting(template, {})]
 
     def shares_mcp_server(self, files: Files) -> bool:
-        """Whether one MCP server would answer this instance and others."""
-        return False
+        """Tells whether one MCP server would answer this instance and others."""
+        return self.runtime.shares_mcp_server(files)
 
     def serves_chats(self, files: Files) -> bool:
-        """Whether other people can talk to it."""
-        return False
+        """Tells whether other people can talk to this instance."""
+        return self.runtime.serves_chats(files)

@@ -3,18 +3,16 @@
 import json
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
-from akm.runtimes.configs import as_list, dig
+from akm.runtimes.configs import as_dict, as_list, dig
+from akm.runtimes.instance import Instance
+from akm.text.decoding import printable
 
-if TYPE_CHECKING:
-    from akm.runtimes.runtime import Runtime
-
-_LONGEST_ROW = 4 << 20  # a longer one is a tool's output or an image
+_LONGEST_ROW = 4 * 1024 * 1024  # a longer one is a tool's output or an image
 
 
 class UnknownFormatError(Exception):
@@ -22,6 +20,8 @@ class UnknownFormatError(Exception):
 
 
 class Turn(NamedTuple):
+    """One message that a person typed."""
+
     text: str
     time: float
     session: str
@@ -40,69 +40,100 @@ class Cursor:
 
 @dataclass(frozen=True)
 class Transcripts(ABC):
-    runtime: "Runtime"
+    """A runtime's record of its sessions. A built-in module says where that is, and reads it."""
+
+    runtime: Instance
 
     @abstractmethod
-    def files(self) -> list[Path]: ...
+    def files(self) -> list[Path]:
+        """Lists the files that hold transcripts."""
 
     @abstractmethod
+    def stored_turns(self, path: Path, cursor: Cursor) -> Iterator[Turn]:
+        """Yields the turns after the cursor as the file has them, and moves the cursor."""
+
     def turns(self, path: Path, cursor: Cursor) -> Iterator[Turn]:
-        """From the cursor on, which it moves."""
+        """Yields the turns after the cursor as valid Unicode, and moves the cursor.
+
+        A runtime that cuts a text may store half of an emoji, which no file or terminal takes.
+        """
+        for turn in self.stored_turns(path, cursor):
+            yield Turn(
+                printable(turn.text), turn.time, printable(turn.session), printable(turn.cwd)
+            )
+        cursor.session = printable(cursor.session)
+        cursor.cwd = printable(cursor.cwd)
 
 
 class JsonLines(Transcripts):
+    """Transcripts with one JSON object on each line."""
+
     marks: ClassVar[tuple[bytes, ...]]  # a row with none of these is not worth parsing
 
     @abstractmethod
     def is_known(self, row: dict[str, Any]) -> bool:
-        """Whether it is a row of the format that akm reads, whoever spoke in it."""
+        """Tells whether a row is of the format that akm reads, whoever spoke in it."""
 
     @abstractmethod
     def typed(self, row: dict[str, Any], cursor: Cursor) -> str:
-        """The person's words in it, if any. It may tell the cursor of the session."""
+        """Returns the person's words in a row, and notes in the cursor what it says of the session."""
 
-    def turns(self, path: Path, cursor: Cursor) -> Iterator[Turn]:
+    def stored_turns(self, path: Path, cursor: Cursor) -> Iterator[Turn]:
         status = path.stat()
-        cursor.position *= cursor.position <= status.st_size  # a shorter file is a new one
+        if cursor.position > status.st_size:  # a shorter file is a new one
+            cursor.position = 0
         is_known = cursor.position > 0
-        for line in _whole_lines(path, cursor):
+        for line in _lines_after(path, cursor):
             if is_known and not any(mark in line for mark in self.marks):
                 continue
-            with suppress(ValueError, RecursionError):
-                if isinstance(row := json.loads(line), dict):
-                    is_known = is_known or self.is_known(row)
-                    if (text := self.typed(row, cursor)) and not cursor.is_unattended:
-                        time = seconds_of(row.get("timestamp")) or status.st_mtime
-                        yield Turn(text, time, cursor.session or path.stem, cursor.cwd)
+            row = parse_row(line.decode("utf-8-sig", "replace"))
+            is_known = is_known or self.is_known(row)
+            text = self.typed(row, cursor)
+            if text and not cursor.is_unattended:
+                time = seconds_of(row.get("timestamp")) or status.st_mtime
+                yield Turn(text, time, cursor.session or path.stem, cursor.cwd)
         if cursor.position and not is_known:
             raise UnknownFormatError
 
 
+def parse_row(text: str) -> dict[str, Any]:
+    """Parses one JSON object of a transcript. A damaged one is empty."""
+    try:
+        return as_dict(json.loads(text))
+    except (ValueError, RecursionError):
+        return {}
+
+
 def text_of(content: object) -> str:
-    """A message is a text, or a list of parts."""
-    parts = (
-        [content] if isinstance(content, str) else [dig(part, "text") for part in as_list(content)]
-    )
-    return "\n".join(part for part in parts if isinstance(part, str))
+    """Returns the words of a message, which is a text or a list of parts."""
+    if isinstance(content, str):
+        return content
+    texts = [dig(part, "text") for part in as_list(content)]
+    return "\n".join(text for text in texts if isinstance(text, str))
 
 
 def seconds_of(time: object) -> float:
-    with suppress(ValueError, OverflowError):
-        return (
-            float(time)
-            if isinstance(time, int | float)
-            else datetime.fromisoformat(str(time)).timestamp()
-        )
-    return 0
+    """Turns a number or an ISO date into seconds since 1970. Anything else gives 0."""
+    try:
+        if isinstance(time, int | float):
+            return float(time)
+        return datetime.fromisoformat(str(time)).timestamp()
+    except (ValueError, OverflowError):
+        return 0
 
 
-def _whole_lines(path: Path, cursor: Cursor) -> Iterator[bytes]:
-    """A last line that is still being written is read again the next time."""
+def _lines_after(path: Path, cursor: Cursor) -> Iterator[bytes]:
+    """Yields the lines after the cursor, and moves it past each that has ended.
+
+    A last line that is still being written is read again the next time.
+    """
     with path.open("rb") as file:
         file.seek(cursor.position)
-        is_tail = False
-        while line := file.readline(_LONGEST_ROW):
-            if line.endswith(b"\n"):
+        starts_a_line = True
+        for piece in iter(lambda: file.readline(_LONGEST_ROW), b""):
+            ends_a_line = piece.endswith(b"\n")
+            if ends_a_line:
                 cursor.position = file.tell()
-            yield from [] if is_tail else [line]
-            is_tail = not line.endswith(b"\n")
+            if starts_a_line:
+                yield piece
+            starts_a_line = ends_a_line

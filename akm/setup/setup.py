@@ -26,7 +26,7 @@ from akm.importing.importing import Source, import_from
 from akm.learnback.scanning import scan
 from akm.migrations.format_2 import upgraded
 from akm.runtimes import registry
-from akm.runtimes.headless import write_scratch
+from akm.runtimes.scratch import write_scratch
 from akm.setup.initialise import Initialised, initialise
 from akm.vault import template
 from akm.vault.opening import open_vault

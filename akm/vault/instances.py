@@ -137,7 +137,7 @@ def _stored_key(definition: dict[str, Any], session: str) -> str:
 
 
 def _home(definition: dict[str, Any]) -> Path:
-    return env_path(definition["home_variable"]) or expand(definition["home"])
+    return env_path(definition.get("home_variable", "")) or expand(definition["home"])
 
 
 def _definition(runtime: str) -> dict[str, Any]:

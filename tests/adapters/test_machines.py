@@ -8,7 +8,7 @@ from pathlib import Path, PureWindowsPath
 import pytest
 
 from akm.adapters.block import _digest
-from akm.runtimes.builtin.claude_code.settings import rule_path
+from akm.runtimes.builtin.claude_code import rule_path
 from tests.support.files import write
 from tests.support.terminal import AKM, call, codes, findings
 

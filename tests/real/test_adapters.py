@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 import yaml
 
-from akm.runtimes.builtin.hermes import scanner
+from akm.runtimes.builtin.hermes import scanner_hit
 from tests.support.files import tree, write
 from tests.support.terminal import call, codes
 from tests.support.texts import SKILL_FOLDERS
@@ -314,5 +314,5 @@ def test_the_scanner_is_predicted(cli, scope, in_memory):
         [python, "-c", script, *SCANNED], capture_output=True, text=True, check=True
     )
 
-    ours = [bool(scanner.objection(text, in_memory=in_memory)) for text in SCANNED]
+    ours = [bool(scanner_hit(text, in_memory=in_memory)) for text in SCANNED]
     assert str(ours) == real.stdout.strip()

@@ -1,0 +1,323 @@
+"""Codex, as of 0.177.3."""
+
+import hashlib
+import json
+import re
+import shlex
+import sys
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from akm.changes.files import DISK, Files, real
+from akm.config import git_root, tilde
+from akm.process import Ran
+from akm.runtimes.configs import Setting, as_dict, as_list, as_number, dig, read_config
+from akm.runtimes.launcher import Launcher
+from akm.runtimes.memory import Memory, MemoryFile
+from akm.runtimes.output import json_objects, no_answer
+from akm.runtimes.parts import Part, down_to, present, read_part
+from akm.runtimes.runtime import Runtime
+from akm.runtimes.scratch import write_scratch
+from akm.runtimes.sessions import Answer, Session
+from akm.runtimes.transcripts import Cursor, JsonLines, text_of
+
+_OVERRIDE = "AGENTS.override.md"
+
+# Which model, at which address, with which login: without these the text would go elsewhere.
+_REACHES_THE_MODEL = re.compile(
+    r"model(?!.*_file$).*|.*(?:_url|_provider|auth|login|workspace_id).*"
+)
+_INLINE_LOGINS = ("experimental_bearer_token", "http_headers")
+_DENIED = re.compile(r"Read-only file system|Operation not permitted|Permission denied|rejected")
+
+_HASHED_KEYS = {"type", "command", "timeout"}  # how Codex hashes any other key was not measured
+
+
+# Memory
+
+
+class CodexMemory(Memory):
+    """A folder that Codex rewrites in the background, and that is off by default."""
+
+    def files(self, files: Files) -> list[MemoryFile]:
+        folder = self.runtime.home / "memories"
+        notes = sorted(folder.glob("extensions/ad_hoc/notes/*.md"))
+        found = [
+            MemoryFile(folder / "memory_summary.md", cap=self.runtime.caps["memory_characters"]),
+            MemoryFile(folder / "MEMORY.md"),
+            *(MemoryFile(path, "whole") for path in notes),
+        ]
+        return [replace(file, writable=False) for file in found if file.path.is_file()]
+
+    def loaded(self, cwd: Path, files: Files) -> list[Part]:
+        path = self.runtime.home / "memories" / "memory_summary.md"
+        summary = read_part(files, path, "memory", "global")
+        cap = self.runtime.caps["memory_characters"]
+        if summary.arrives and not dig(self.runtime.config(files), "features", "memories"):
+            return [summary.withheld("blocked", "memories are off, as they are by default")]
+        if len(summary.text) > cap:
+            return [summary.cut_in_the_middle(cap // 2, cap // 2, f"about {cap:,} characters fit")]
+        return present([summary])
+
+
+# Transcripts
+
+
+class CodexTranscripts(JsonLines):
+    """A file for each session. Its events hold the person's words; its messages add other text."""
+
+    marks = (b'"UserMessage"', b'"user_message"', b'"turn_context"', b'"session_meta"')
+
+    def files(self) -> list[Path]:
+        found: list[Path] = []
+        for name in ("sessions", "archived_sessions"):
+            found += (self.runtime.home / name).rglob("rollout-*.jsonl")
+        return sorted(found)
+
+    def is_known(self, row: dict[str, Any]) -> bool:
+        return row.get("type") in ("session_meta", "event_msg")
+
+    def typed(self, row: dict[str, Any], cursor: Cursor) -> str:
+        row_type = row.get("type")
+        payload = as_dict(row.get("payload"))
+        if row_type == "session_meta":
+            cursor.session = str(payload.get("id") or "")
+            cursor.is_unattended = "subagent" in as_dict(payload.get("source"))
+        if row_type in ("session_meta", "turn_context"):
+            cursor.cwd = str(payload.get("cwd") or cursor.cwd)
+        if row_type != "event_msg":
+            return ""
+        event = payload.get("type")
+        if event == "item_completed" and dig(payload, "item", "type") == "UserMessage":
+            return text_of(dig(payload, "item", "content"))
+        if event == "user_message":
+            return text_of(payload.get("message"))
+        return ""
+
+
+# Sessions that akm starts
+
+
+class CodexLauncher(Launcher):
+    def write_files(self, session: Session) -> None:
+        """Gives a trial its hooks, and of the user's config only what leads to their model."""
+        if session.trial is None:
+            return
+        import tomlkit
+
+        config = self.runtime.config(DISK)
+        kept = {key: value for key, value in config.items() if _REACHES_THE_MODEL.fullmatch(key)}
+        providers = as_dict(config.get("model_providers"))
+        kept["model_providers"] = {name: _without_login(each) for name, each in providers.items()}
+        kept["features"] = {"memories": dig(config, "features", "memories") is True}
+        home = self.scratch_home(session)
+        write_scratch(home / "config.toml", tomlkit.dumps(kept))
+        write_scratch(home / "hooks.json", json.dumps(self.hook_config(session.trial)))
+
+    def answer(self, ran: Ran, session: Session) -> Answer:
+        events = json_objects(ran.text)
+        endings = [event for event in events if event.get("type") == "turn.completed"]
+        if not ran.ok or not endings:
+            return no_answer(ran, _last_error(events))
+        completed = [event for event in events if event.get("type") == "item.completed"]
+        steps = [as_dict(event.get("item")) for event in completed]
+        messages = [str(step.get("text")) for step in steps if step.get("type") == "agent_message"]
+        input_tokens = as_number(dig(endings[0], "usage", "input_tokens"), 0)
+        output_tokens = as_number(dig(endings[0], "usage", "output_tokens"), 0)
+        return Answer(
+            "\n".join(messages),
+            denied=tuple(_describe_step(step) for step in steps if _was_denied(step)),
+            model=self.runtime.config(DISK).get("model"),
+            tokens=input_tokens + output_tokens,
+        )
+
+
+def _without_login(provider: Any) -> dict[str, Any]:
+    return {key: value for key, value in as_dict(provider).items() if key not in _INLINE_LOGINS}
+
+
+def _last_error(events: list[dict[str, Any]]) -> object:
+    for event in reversed(events):
+        message = dig(event, "error", "message") or event.get("message")
+        if message:
+            return message
+    return None
+
+
+def _was_denied(step: dict[str, Any]) -> bool:
+    """Tells whether the sandbox stopped a step, which Codex reports as any other failure."""
+    if step.get("status") not in ("failed", "declined"):
+        return False
+    if step.get("type") == "file_change":
+        return True
+    return _DENIED.search(str(step.get("aggregated_output"))) is not None
+
+
+def _describe_step(step: dict[str, Any]) -> str:
+    return " ".join(str(step.get(key, "")) for key in ("command", "aggregated_output", "changes"))
+
+
+# Load rules and quirks
+
+
+class Codex(Runtime):
+    measured = True
+    memory_class = CodexMemory
+    launcher_class = CodexLauncher
+    transcripts_class = CodexTranscripts
+
+    def entry_file(self, files: Files) -> Path:
+        """Returns the override if it has any text, and else AGENTS.md."""
+        override = self.home / _OVERRIDE
+        if read_part(files, override, "stable", "global").written.strip():
+            return override
+        return self.home / self.definition.entry
+
+    def project_entry_file(self, folder: Path, files: Files) -> Path:
+        existing = self._entry_files_in(folder, files)
+        if existing:
+            return existing[0]
+        return folder / self.definition.project_entry
+
+    def instructions(self, cwd: Path | None, files: Files) -> list[Part]:
+        entry = self.entry_file(files)
+        parts = [read_part(files, entry, "stable", "global")]
+        plain = read_part(files, self.home / self.definition.entry, "stable", "global")
+        if plain.path != entry and plain.written.strip():
+            parts.append(plain.withheld("shadowed", f"{tilde(entry)} is read instead"))
+        if cwd:
+            parts += self._project_parts(real(cwd), files)
+        return present(parts)
+
+    def load(self, cwd: Path, files: Files) -> list[Part]:
+        return [
+            *self.memory.loaded(cwd, files),
+            *self.skills.listed(cwd, files),
+            *self.instructions(cwd, files),
+        ]
+
+    def skill_project_folders(self, cwd: Path, files: Files) -> list[Path]:
+        return down_to(cwd, git_root(cwd) or cwd)
+
+    def lists_skill_descriptions(self, files: Files) -> bool:
+        return dig(self.config(files), "features", "omit_skill_descriptions") is False
+
+    def shell_line(self, command: list[str]) -> str:
+        if sys.platform == "win32":
+            return _powershell_line(command)
+        return shlex.join(_matchable(command))
+
+    def command_placeholders(self, command: list[str]) -> dict[str, Any]:
+        values = super().command_placeholders(command)
+        values["rule_pattern"] = json.dumps(_matchable(command), ensure_ascii=False)
+        values["windows_command"] = None
+        if sys.platform == "win32":
+            values["windows_command"] = _powershell_line(command)
+        return values
+
+    def settings_to_edit(self, root: Path, files: Files) -> list[Setting]:
+        """Opens the vault in the sandbox, or in the profile that `default_permissions` names."""
+        config = self.config(files)
+        profile = config.get("default_permissions")
+        if not profile:
+            return super().settings_to_edit(root, files)
+        if dig(config, "permissions", str(profile)) is None:  # a built-in one cannot be changed
+            return []
+        keys = ["permissions", profile, "filesystem", str(root)]
+        return [Setting(str(self.config_file), "toml", keys, "write")]
+
+    def hook_obstacle(self, settings: list[Setting], files: Files) -> str | None:
+        if all(self._trusts_hook(setting, files) for setting in settings):
+            return None
+        return "Codex skips a hook that is new or changed; open Codex and approve it under /hooks"
+
+    def _entry_files_in(self, folder: Path, files: Files) -> list[Path]:
+        """Lists a project folder's entry files. The first hides the others, even if it is empty."""
+        fallbacks = as_list(self.config(files).get("project_doc_fallback_filenames"))
+        names = [_OVERRIDE, self.definition.project_entry, *map(str, fallbacks)]
+        return [folder / name for name in names if files.exists(folder / name)]
+
+    def _project_parts(self, cwd: Path, files: Files) -> list[Part]:
+        """Returns one file for each folder from the git root down, out of one budget of bytes."""
+        config = self.config(files)
+        top = git_root(cwd) or cwd
+        budget = as_number(config.get("project_doc_max_bytes"), self.caps["project_bytes"])
+        over_budget = f"project files share {budget:,} bytes (project_doc_max_bytes)"
+        trust = dig(config, "projects", str(cwd), "trust_level")
+        trust = trust or dig(config, "projects", str(top), "trust_level")
+
+        parts = []
+        bytes_left = budget
+        for folder in down_to(cwd, top):
+            paths = self._entry_files_in(folder, files)
+            if not paths:
+                continue
+            first, *hidden = (read_part(files, path, "work", "project") for path in paths)
+            content = files.read(paths[0]) or b""
+            if trust == "untrusted":
+                parts.append(first.withheld("blocked", "the project is marked untrusted"))
+            elif content.strip() and bytes_left <= 0:
+                parts.append(first.withheld("blocked", over_budget))
+            elif len(content) > bytes_left and first.arrives:
+                kept = content[:bytes_left].decode("utf-8-sig", "ignore").replace("\r\n", "\n")
+                parts.append(first.cut(kept, over_budget))
+            elif content.strip() or not first.arrives:
+                characters_left = bytes_left * len(first.text) // max(len(content), 1)
+                parts.append(replace(first, cap=characters_left))
+            if content.strip():
+                bytes_left -= len(content)
+            for part in hidden:
+                parts.append(part.withheld("shadowed", f"{tilde(paths[0])} is read instead"))
+        return parts
+
+    def _trusts_hook(self, setting: Setting, files: Files) -> bool:
+        """Tells whether the user has approved a hook as it stands, which Codex knows by its hash."""
+        hooks = read_config(files, Path(setting.path), "json")
+        place = setting.place_in(hooks)
+        if not place:
+            return False
+        # A place that ends at the group means its first handler.
+        positions = [step for step in place if isinstance(step, int)]
+        group_number, handler_number = [*positions, 0, 0][:2]
+        event = re.sub("(?<=.)(?=[A-Z])", "_", setting.keys[-1]).lower()
+        key = f"{setting.path}:{event}:{group_number}:{handler_number}"
+        state = as_dict(dig(self.config(files), "hooks", "state", key))
+        if not state.get("trusted_hash") or state.get("enabled") is False:
+            return False
+        group = dig(hooks, *setting.keys, group_number)
+        handler = dig(group, "hooks", handler_number)
+        if set(as_dict(handler)) != _HASHED_KEYS:
+            return True
+        return bool(state["trusted_hash"] == _trust_hash(event, group, handler))
+
+
+def _trust_hash(event: str, group: dict[str, Any], handler: dict[str, Any]) -> str:
+    """Returns the hash by which Codex remembers that the user approved a hook."""
+    identity = group | {"event_name": event, "hooks": [handler | {"async": False}]}
+    text = json.dumps(identity, sort_keys=True, separators=(",", ":"), ensure_ascii=False)
+    return f"sha256:{hashlib.sha256(text.encode()).hexdigest()}"
+
+
+def _powershell_line(command: list[str]) -> str:
+    """Spells a command for PowerShell, which runs a quoted first word only after `&`."""
+    words = [_powershell_word(word) for word in command]
+    if words[0] != command[0]:
+        words.insert(0, "&")
+    return " ".join(words)
+
+
+def _powershell_word(word: str) -> str:
+    if shlex.quote(word) == word:
+        return word
+    return "'" + word.replace("'", "''") + "'"
+
+
+def _matchable(command: list[str]) -> list[str]:
+    """Puts `env` before a program whose path needs quotes, because no rule matches such a word."""
+    if shlex.quote(command[0]) == command[0] or sys.platform == "win32":
+        return command
+    return ["/usr/bin/env", *command]
+
+
+RUNTIME = Codex

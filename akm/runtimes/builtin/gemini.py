@@ -1,0 +1,248 @@
+"""Gemini CLI, as of 0.72.0."""
+
+import json
+import os
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, Self
+
+from akm.changes.files import DISK, Files, real
+from akm.config import env_path, git_root, tilde
+from akm.process import Ran
+from akm.runtimes.configs import as_dict, as_list, as_number, dig, one_or_more, read_config
+from akm.runtimes.definition import Definition
+from akm.runtimes.launcher import Launcher
+from akm.runtimes.memory import Memory, MemoryFile
+from akm.runtimes.output import json_object_with, text_in
+from akm.runtimes.parts import Part, down_to, markdown_below, present, read_part
+from akm.runtimes.runtime import Runtime
+from akm.runtimes.scratch import write_scratch
+from akm.runtimes.sessions import Answer, Call, Purpose, Session
+from akm.runtimes.settings import RuntimeSettings
+from akm.runtimes.transcripts import Cursor, JsonLines, Turn, text_of
+from akm.text import markdown
+
+_SAVED_SECTION = "Gemini Added Memories"  # the section of GEMINI.md that `save_memory` wrote to
+_REACHES_THE_MODEL = ("security", "model", "privacy")
+_IMPORT = re.compile(r"(?<!\S)@([./A-Za-z]\S{0,250})")
+
+
+# Memory
+
+
+class GeminiMemory(Memory):
+    """A private folder for each project, and the section that earlier versions saved to."""
+
+    def files(self, files: Files) -> list[MemoryFile]:
+        found = []
+        entry = self.runtime.entry_file(files)
+        if f"## {_SAVED_SECTION}" in read_part(files, entry, "stable", "global").written:
+            found.append(MemoryFile(entry, section=_SAVED_SECTION))
+        for project, folder in self._folder_of_each_project(files).items():
+            for path in markdown_below(folder):
+                file = MemoryFile(path, projects=(project.name,), per_project=True, folder=project)
+                if path.name != "MEMORY.md":
+                    file = replace(file, form="whole")
+                found.append(file)
+        return found
+
+    def loaded(self, cwd: Path, files: Files) -> list[Part]:
+        folder = self._folder_of_each_project(files).get(real(cwd))
+        if folder is None:
+            return []
+        return present([read_part(files, folder / "MEMORY.md", "memory", "project")])
+
+    def _folder_of_each_project(self, files: Files) -> dict[Path, Path]:
+        home = self.runtime.home
+        projects = as_dict(read_config(files, home / "projects.json", "json").get("projects"))
+        return {
+            Path(path): home / "tmp" / Path(str(name)).name / "memory"
+            for path, name in projects.items()
+        }
+
+
+# Transcripts
+
+
+class GeminiTranscripts(JsonLines):
+    """A file for each session, in a folder for each project."""
+
+    marks = (b'"user"',)
+
+    def files(self) -> list[Path]:
+        """Lists its earlier files of plain JSON too, so that they are reported as not read."""
+        return sorted(self.runtime.home.glob("tmp/*/chats/session-*.json*"))
+
+    def stored_turns(self, path: Path, cursor: Cursor) -> Iterator[Turn]:
+        project_root = DISK.read(path.parent.parent / ".project_root") or b""
+        cursor.cwd = os.fsdecode(project_root).strip()
+        return super().stored_turns(path, cursor)
+
+    def is_known(self, row: dict[str, Any]) -> bool:
+        return "sessionId" in row and "messages" not in row
+
+    def typed(self, row: dict[str, Any], cursor: Cursor) -> str:
+        if "sessionId" in row:
+            cursor.session = str(row["sessionId"])
+            cursor.is_unattended = row.get("kind") == "subagent"
+        if row.get("type") != "user":
+            return ""
+        return text_of(row.get("displayContent") or row.get("content"))
+
+
+# Sessions that akm starts
+
+
+class GeminiLauncher(Launcher):
+    def call(self, purpose: Purpose) -> Call | None:
+        """Returns the call, with the `headless` command of the user's `gemini.toml` if it has one."""
+        call = super().call(purpose)
+        own = self.runtime.definition.headless
+        if call and own and purpose == "headless":
+            return replace(call, program=own[0], arguments=own[1:])
+        return call
+
+    def placeholders(self, session: Session) -> dict[str, Any]:
+        return {"model": str(dig(self.runtime.config(DISK), "model", "name") or "pro")}
+
+    def write_files(self, session: Session) -> None:
+        """Gives a trial its hooks, its policies, and the settings that lead to the user's model."""
+        trial = session.trial
+        if trial is None:
+            return
+        home = self.scratch_home(session)
+        config = self.runtime.config(DISK)
+        kept = {key: config[key] for key in _REACHES_THE_MODEL if key in config}
+        write_scratch(home / "settings.json", json.dumps(kept | self.hook_config(trial)))
+        commands = [command for command in (trial.agent, trial.may_run) if command]
+        for number, command in enumerate(commands):
+            for policy in RuntimeSettings(self.runtime).permission_to_run(command):
+                write_scratch(home / "policies" / f"akm-{number}.toml", policy.value)
+
+    def answer(self, ran: Ran, session: Session) -> Answer:
+        result = json_object_with("response", ran.text)
+        if not result or not ran.ok:
+            return super().answer(ran, session)
+        models = as_dict(dig(result, "stats", "models"))
+        tokens = sum(as_number(dig(usage, "tokens", "total"), 0) for usage in models.values())
+        return Answer(str(result["response"]), model=next(iter(models), None), tokens=tokens)
+
+    def prompt_in(self, request: dict[str, Any]) -> str | None:
+        if not dig(request, "tools", 0, "functionDeclarations"):
+            return None
+        messages = [request.get("systemInstruction"), *as_list(request.get("contents"))]
+        return text_in([dig(message, "parts") for message in messages])
+
+
+# Load rules
+
+
+class Gemini(Runtime):
+    measured = True
+    memory_class = GeminiMemory
+    launcher_class = GeminiLauncher
+    transcripts_class = GeminiTranscripts
+
+    @classmethod
+    def discover(cls, definition: Definition) -> list[Self]:
+        user_home = env_path("GEMINI_CLI_HOME")
+        if user_home:
+            return [cls(definition, user_home / ".gemini")]
+        return [cls(definition, definition.home_folder)]
+
+    def project_entry_file(self, folder: Path, files: Files) -> Path:
+        for name in self._entry_names(files):
+            if files.exists(folder / name):
+                return folder / name
+        return folder / self.definition.project_entry
+
+    def objection(self, text: str) -> str | None:
+        if _imports_in(text):
+            return "Gemini CLI would read its `@` word as a file to import"
+        return None
+
+    def instructions(self, cwd: Path | None, files: Files) -> list[Part]:
+        hops = self.caps["import_hops"]
+        paths = [self.home / name for name in self._entry_names(files)]
+        parts = []
+        for part in present([read_part(files, path, "stable", "global") for path in paths]):
+            parts += _with_imports(part, files, hops)
+        if cwd is None:
+            return parts
+        paths = self._project_paths(real(cwd), files)
+        for part in present([read_part(files, path, "work", "project") for path in paths]):
+            if self._trusts(cwd, files):
+                parts += _with_imports(part, files, hops)
+            else:
+                parts.append(part.withheld("blocked", "the folder is not trusted"))
+        return parts
+
+    def other_skill_folders(self, files: Files) -> list[Path]:
+        return [self.home.parent / ".agents" / "skills"]
+
+    def skill_project_folders(self, cwd: Path, files: Files) -> list[Path]:
+        if self._trusts(cwd, files):
+            return [cwd]
+        return []
+
+    def _entry_names(self, files: Files) -> list[str]:
+        """Lists the names of entry files: those in `context.fileName`, and then GEMINI.md."""
+        named = one_or_more(dig(self.config(files), "context", "fileName"))
+        return list(dict.fromkeys([*map(str, named), self.definition.entry]))
+
+    def _project_paths(self, cwd: Path, files: Files) -> list[Path]:
+        """Lists where an entry file may be, from the git root down to `cwd`."""
+        names = self._entry_names(files)
+        paths = []
+        for folder in down_to(cwd, git_root(cwd) or cwd):
+            if folder != self.home:
+                paths += [folder / name for name in names]
+        return sorted(paths)
+
+    def _trusts(self, folder: Path, files: Files) -> bool:
+        """Tells whether a project's files are read in this folder. The longest rule decides."""
+        if os.environ.get("GEMINI_CLI_TRUST_WORKSPACE") == "true":
+            return True
+        if dig(self.config(files), "security", "folderTrust", "enabled") is False:
+            return True
+        rules = read_config(files, self.home / "trustedFolders.json", "json5")
+        fitting = []
+        for name, level in rules.items():
+            covered = Path(name)
+            if level == "TRUST_PARENT":
+                covered = covered.parent
+            if real(folder).is_relative_to(real(covered)):
+                fitting.append(name)
+        return bool(fitting) and rules[max(fitting, key=len)] != "DO_NOT_TRUST"
+
+
+def _imports_in(text: str) -> list[str]:
+    """Lists the paths that a text imports with `@path`."""
+    return _IMPORT.findall(markdown.without_code(text))
+
+
+def _with_imports(part: Part, files: Files, hops: int, root: Path | None = None) -> list[Part]:
+    """Returns a part, and after it all that it imports. No import leaves the file's repository."""
+    parts = [replace(part, text=part.text.strip())]
+    if part.path is None:
+        return parts
+    root = root or real(git_root(part.path.parent) or part.path.parent)
+    for name in _imports_in(part.text):
+        path = Path(os.path.normpath(part.path.parent / name))
+        if not os.path.isfile(path):
+            continue
+        imported = read_part(files, path, part.tier, part.scope)
+        if imported.status == "missing":  # a planned change removes it
+            continue
+        if not real(path).is_relative_to(root):
+            parts.append(imported.withheld("blocked", f"it is outside {tilde(root)}"))
+        elif not hops:
+            parts.append(imported.withheld("blocked", "it is too many imports deep"))
+        else:
+            parts += _with_imports(imported, files, hops - 1, root)
+    return list(dict.fromkeys(parts))
+
+
+RUNTIME = Gemini

@@ -1,0 +1,489 @@
+"""OpenClaw, as of 2026.9.6. Each agent is an instance; `home` is the state folder they share."""
+
+import json
+import os
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, Self
+
+from akm import resources
+from akm.changes.files import DISK, Files, real
+from akm.config import env_path
+from akm.process import Ran
+from akm.runtimes.configs import Setting, as_dict, as_list, as_number, dig, one_or_more, read_config
+from akm.runtimes.database import rows_of
+from akm.runtimes.definition import Definition
+from akm.runtimes.instance import Commands
+from akm.runtimes.launcher import Launcher
+from akm.runtimes.memory import Form, Memory, MemoryFile
+from akm.runtimes.output import json_object_with, no_answer
+from akm.runtimes.parts import MEBIBYTE, Part, Tier, markdown_below, read_part
+from akm.runtimes.runtime import Runtime
+from akm.runtimes.scratch import write_scratch
+from akm.runtimes.sessions import Answer, Session
+from akm.runtimes.transcripts import Cursor, Transcripts, Turn, parse_row, seconds_of, text_of
+from akm.text import markdown
+from akm.text.frontmatter import without_header
+from akm.text.markdown import Passage
+
+_SIGNS_OF_A_WORKSPACE = {
+    "AGENTS.md",
+    "SOUL.md",
+    "USER.md",
+    "MEMORY.md",
+    "memory",
+    ".learnings",
+    "shared-context",
+}
+_SIGNS_NEEDED = 2
+_DEEPEST_INCLUDE = 10
+
+_LOADED: dict[str, Tier] = {
+    "AGENTS.md": "stable",
+    "SOUL.md": "stable",
+    "IDENTITY.md": "stable",
+    "USER.md": "memory",
+    "BOOTSTRAP.md": "stable",
+    "MEMORY.md": "memory",
+}
+_RETIRED = ("TOOLS.md", "HEARTBEAT.md", "CLAUDE.md")
+_LEAST_ROOM = 64  # with fewer characters left, it loads no further file
+_CUT_NOTICE = 110  # about what its note on a cut takes of the cap
+_KEPT_HEAD = 0.75
+_KEPT_TAIL = 0.25
+_KEPT_HEAD_OF_RULES = 0.45
+_KEPT_TAIL_OF_RULES = 0.15
+
+_DAILY_LOG = re.compile(r"\d{4}-\d\d-\d\d")
+_NAMES_A_LIST = re.compile(
+    r"(?:memory|memories|lessons|learned|learnings|rules|facts|insights|decisions|knowledge)$"
+    r"|^notes$"
+)
+_LEARNINGS_INTRO = re.compile(
+    r"\*\*(?:Categories|Areas|Statuses)\*\*|captured during development"
+    r"|^Command failures|^Capabilities requested",
+    re.MULTILINE,
+)
+
+_USER_MESSAGES = (
+    "SELECT rowid, session_id, event_json FROM transcript_events"
+    " WHERE rowid > ? AND json_valid(event_json)"
+    " AND json_extract(event_json, '$.message.role') = 'user' ORDER BY 1"
+)
+_SCHEDULED = ("[cron:", "HEARTBEAT_OK", "[OpenClaw heartbeat", "NO_REPLY")
+
+_SHAPE_THE_PROMPT = ("bootstrapMaxChars", "bootstrapTotalMaxChars", "contextInjection")
+
+
+# Memory
+
+
+class OpenClawMemory(Memory):
+    """Two files in the workspace, daily logs, and what its skills keep beside them."""
+
+    runtime: "OpenClaw"
+
+    def files(self, files: Files) -> list[MemoryFile]:
+        workspace = self.runtime.workspace(files)
+        found = [
+            MemoryFile(workspace / "MEMORY.md", cap=self.runtime.file_cap("MEMORY.md", files)),
+            MemoryFile(
+                workspace / "USER.md", about="user", cap=self.runtime.file_cap("USER.md", files)
+            ),
+        ]
+        for path in markdown_below(workspace / "memory"):
+            found.append(MemoryFile(path, _form_of_page(path, files)))
+        for path in markdown_below(workspace / ".learnings"):
+            if "ERROR" in path.name:
+                found.append(MemoryFile(path, "sections", "failure"))
+            else:
+                found.append(MemoryFile(path, "sections"))
+        for path in markdown_below(workspace / "shared-context"):
+            if "feedback" in path.name.lower():
+                found.append(MemoryFile(path, "blocks", "user"))
+            else:
+                found.append(MemoryFile(path, "sections", "user"))
+        return [file for file in found if file.path.is_file()]
+
+    def loaded(self, cwd: Path, files: Files) -> list[Part]:
+        return [part for part in self.runtime.workspace_parts(cwd, files) if part.tier == "memory"]
+
+    def loads_in_groups(self, path: Path) -> bool:
+        return path.name != "MEMORY.md"
+
+    def is_template(self, entry: Passage) -> bool:
+        if len(entry.headings) == 1 and _LEARNINGS_INTRO.search(entry.text):
+            return True
+        return super().is_template(entry)
+
+
+def _form_of_page(path: Path, files: Files) -> Form:
+    """Tells whether a page in `memory/` is a daily log, a list of memories, or one document."""
+    if _DAILY_LOG.match(path.name):
+        return "log"
+    if _NAMES_A_LIST.search(path.stem.lower()):
+        return "blocks"
+    text = without_header(read_part(files, path, "memory", "global").written)
+    has_sections = len(markdown.HEADING.findall(text)) > 1
+    is_all_bullets = all(markdown.BULLET.match(block.text) for block in markdown.blocks(text))
+    if is_all_bullets and not has_sections:
+        return "blocks"
+    return "whole"
+
+
+# Transcripts
+
+
+class OpenClawTranscripts(Transcripts):
+    """A database for each agent."""
+
+    def files(self) -> list[Path]:
+        folder = self.runtime.home / "agents" / self.runtime.instance_name
+        return list(folder.glob("agent/openclaw-agent.sqlite"))
+
+    def stored_turns(self, path: Path, cursor: Cursor) -> Iterator[Turn]:
+        for position, session, stored in rows_of(path, _USER_MESSAGES, cursor.position):
+            cursor.position = position
+            event = parse_row(stored)
+            text = text_of(dig(event, "message", "content"))
+            origin = dig(event, "message", "provenance", "kind")
+            if origin in (None, "external_user") and not any(sign in text for sign in _SCHEDULED):
+                yield Turn(text, seconds_of(event.get("timestamp")), str(session), "")
+
+
+# Sessions that akm starts
+
+
+class OpenClawLauncher(Launcher):
+    runtime: "OpenClaw"
+
+    def placeholders(self, session: Session) -> dict[str, Any]:
+        roots = [str(self.runtime.config_file.parent), os.environ.get("OPENCLAW_INCLUDE_ROOTS", "")]
+        options = {key: self.runtime.option(key, DISK) for key in _SHAPE_THE_PROMPT}
+        defaults = {key: value for key, value in options.items() if value is not None}
+        return {
+            "include_roots": os.pathsep.join(filter(None, roots)),
+            "workspace": str(self.runtime.workspace(DISK)),
+            "agent_defaults": defaults | {"model": {"primary": "akm/recorder"}},
+        }
+
+    def write_files(self, session: Session) -> None:
+        """Makes a trial's working folder its workspace, and writes its config."""
+        if session.trial is None:
+            return
+        for path, text in session.trial.entry_texts.items():
+            if path.name != "BOOTSTRAP.md":  # it would demand onboarding first
+                write_scratch(session.cwd / path.name, text)
+        write_scratch(session.scratch / "openclaw.json", json.dumps(self._trial_config()))
+
+    def answer(self, ran: Ran, session: Session) -> Answer:
+        if session.purpose == "asking":
+            text = dig(json_object_with("outputs", ran.text), "outputs", 0, "text")
+            if ran.ok and isinstance(text, str):
+                return Answer(text)
+            return no_answer(ran)
+        result = json_object_with("ok", ran.text)
+        if not ran.ok or not result.get("ok"):
+            return no_answer(ran, dig(result, "error", "message"))
+        return Answer(
+            str(result.get("final") or ""),
+            model=result.get("model"),
+            tokens=dig(result, "usage", "total"),
+            cost=result.get("costUsd"),
+        )
+
+    def _trial_config(self) -> dict[str, Any]:
+        """Returns a config that includes the user's, and turns off what leads to the real vault."""
+        users_config = self.runtime.config(DISK)
+        config: dict[str, Any] = {}
+        if self.runtime.config_file.exists():
+            config["$include"] = str(self.runtime.config_file)
+        config["tools"] = {"fs": {"workspaceOnly": False}}
+        plugins = as_dict(dig(users_config, "plugins", "entries"))
+        akm_plugins = [name for name in plugins if name.startswith("akm")]
+        if akm_plugins:
+            config["plugins"] = {"entries": {name: {"enabled": False} for name in akm_plugins}}
+        servers = as_dict(dig(users_config, "mcp", "servers"))
+        if servers:
+            config["mcp"] = {"servers": {name: {"enabled": False} for name in servers}}
+        return config
+
+
+# Load rules and quirks
+
+
+@dataclass(frozen=True)
+class OpenClaw(Runtime):
+    given_workspace: Path | None = None  # a folder that is imported, and is in no config
+
+    measured = True
+    memory_class = OpenClawMemory
+    launcher_class = OpenClawLauncher
+    transcripts_class = OpenClawTranscripts
+
+    @classmethod
+    def discover(cls, definition: Definition) -> list[Self]:
+        state = env_path(definition.home_variable) or _usual_state_folder()
+        default = cls(definition, state)
+        found = []
+        for agent in default.agents(DISK):
+            if agent == definition.default_instance:
+                found.append(default)
+            else:
+                found.append(cls(definition, state, agent))
+        return found or [default]
+
+    @classmethod
+    def recognise(cls, definition: Definition, folder: Path) -> Self | None:
+        signs = {path.name for path in folder.iterdir()} & _SIGNS_OF_A_WORKSPACE
+        if len(signs) >= _SIGNS_NEEDED:
+            return cls(definition, folder, given_workspace=folder)
+        return None
+
+    @property
+    def config_file(self) -> Path:
+        return env_path("OPENCLAW_CONFIG_PATH") or super().config_file
+
+    def config(self, files: Files) -> dict[str, Any]:
+        return as_dict(_read_with_includes(self.config_file, files))
+
+    def agents(self, files: Files) -> dict[str, Any]:
+        """Returns the config of each agent by its id. Earlier versions kept them in a list."""
+        agents = self.config(files).get("agents")
+        listed = [agent for agent in as_list(dig(agents, "list")) if dig(agent, "id")]
+        return as_dict(dig(agents, "entries")) or {str(agent["id"]): agent for agent in listed}
+
+    def option(self, key: str, files: Files) -> Any:
+        """Returns this agent's value for a key of the config, or else the default for all agents."""
+        own = dig(self.agents(files), self.instance_name, key)
+        if own is not None:
+            return own
+        return dig(self.config(files), "agents", "defaults", key)
+
+    def workspace(self, files: Files) -> Path:
+        """Returns the agent's folder, as `openclaw agents list` has it."""
+        if self.given_workspace:
+            return self.given_workspace
+        agents = self.agents(files)
+        name = self.instance_name
+        own = dig(agents, name, "workspace")
+        if own:
+            return _configured_path(own)
+        shared = dig(self.config(files), "agents", "defaults", "workspace")
+        is_default = len(agents) <= 1 or dig(agents, name, "default") is True
+        if shared and is_default:
+            return _configured_path(shared)
+        if shared:
+            return _configured_path(shared) / name
+        if is_default:
+            return env_path("OPENCLAW_WORKSPACE_DIR") or self.home / "workspace"
+        return self.home / f"workspace-{name}"
+
+    def entry_file(self, files: Files) -> Path:
+        return self.workspace(files) / self.definition.entry
+
+    def project_entry_file(self, folder: Path, files: Files) -> Path | None:
+        configured = self.option("cwd", files)
+        if configured and real(_configured_path(configured)) == folder:
+            return folder / "AGENTS.md"
+        return None
+
+    def seed(self, files: Files) -> str | None:
+        """Leaves a missing AGENTS.md to OpenClaw, which writes its default rules only then."""
+        if files.exists(self.entry_file(files)):
+            return ""
+        return None
+
+    def instructions(self, cwd: Path | None, files: Files) -> list[Part]:
+        return [part for part in self.workspace_parts(cwd, files) if part.tier != "memory"]
+
+    def load(self, cwd: Path, files: Files) -> list[Part]:
+        return [*self.skills.listed(cwd, files), *self.workspace_parts(cwd, files)]
+
+    def workspace_parts(self, cwd: Path | None, files: Files) -> list[Part]:
+        """Returns the files that a session gets, out of one budget, and then those it does not."""
+        workspace = self.workspace(files)
+        candidates = [
+            read_part(files, workspace / name, tier, "global") for name, tier in _LOADED.items()
+        ]
+        project = self.option("cwd", files)
+        if project:
+            project_file = _configured_path(project) / "AGENTS.md"
+            candidates.append(read_part(files, project_file, "work", "project"))
+
+        room = as_number(
+            self.option("bootstrapTotalMaxChars", files), self.caps["total_characters"]
+        )
+        parts = []
+        for part in candidates:
+            if part.path is None or part.status == "missing":
+                continue
+            obstacle = self._load_obstacle(part.path, room, files)
+            if obstacle:
+                parts.append(part.withheld("blocked", obstacle))
+                continue
+            cap = min(self.file_cap(part.path.name, files), room)
+            text = part.text.rstrip()
+            parts.append(_capped(replace(part, text=text), cap))
+            room -= min(cap, len(text))
+        return parts + self._unread_parts(cwd, files)
+
+    def file_cap(self, name: str, files: Files) -> int:
+        """Returns how many characters a session gets of the workspace's file with this name."""
+        cap = as_number(self.option("bootstrapMaxChars", files), self.caps["file_characters"])
+        if name == "USER.md":
+            return min(cap, self.caps["user_characters"])
+        return cap
+
+    def skill_folder(self, files: Files) -> Path:
+        return self.workspace(files) / self.definition.skills
+
+    def other_skill_folders(self, files: Files) -> list[Path]:
+        folders = [self.workspace(files) / ".agents" / "skills"]
+        if self.home == Path.home() / ".openclaw":
+            folders.append(Path.home() / ".agents" / "skills")
+        folders.append(self.home / "skills")
+        extra = as_list(dig(self.config(files), "skills", "load", "extraDirs"))
+        return folders + [_configured_path(name) for name in extra]
+
+    def shares_mcp_server(self, files: Files) -> bool:
+        return len(self.agents(files)) > 1
+
+    def serves_chats(self, files: Files) -> bool:
+        channels = as_dict(self.config(files).get("channels")).values()
+        return any(channel and dig(channel, "enabled") is not False for channel in channels)
+
+    def plugin_settings(self, commands: Commands) -> list[Setting]:
+        folder = self.home / "extensions" / self._plugin_id
+        texts = _plugin_files(self._plugin_id, self.instance_name, commands)
+        settings = [Setting(str(folder / name), "text", [], text) for name, text in texts.items()]
+        keys = ["plugins", "entries", self._plugin_id]
+        enabled = {"enabled": True, "hooks": {"allowConversationAccess": True}}
+        return [*settings, Setting(str(self.config_file), "json5", keys, enabled)]
+
+    def hook_obstacle(self, settings: list[Setting], files: Files) -> str | None:
+        plugins = self.config(files).get("plugins")
+        allowed = as_list(dig(plugins, "allow"))
+        if dig(plugins, "enabled") is False or (allowed and self._plugin_id not in allowed):
+            remedy = f'allow "{self._plugin_id}" there'
+            return f"the plugins in {self.config_file} leave akm's out; {remedy}"
+        return None
+
+    @property
+    def _plugin_id(self) -> str:
+        """Names this agent's plugin. Each has its own, since only some may be `--shared`."""
+        if self.instance:
+            return f"akm-{self.instance}"
+        return "akm"
+
+    def _load_obstacle(self, path: Path, room: int, files: Files) -> str | None:
+        """Says why OpenClaw would not load this file with `room` characters left, if it would not."""
+        if self.option("contextInjection", files) == "never":
+            return 'contextInjection is "never" in openclaw.json'
+        if path.is_symlink() or (path.exists() and path.stat().st_nlink > 1):
+            return "OpenClaw refuses a file that is a link; put a real file there"
+        if path.exists() and path.stat().st_size > self.caps["file_bytes"]:
+            return f"it is larger than {self.caps['file_bytes'] // MEBIBYTE} MiB"
+        if room < _LEAST_ROOM:
+            return "earlier files have spent bootstrapTotalMaxChars"
+        return None
+
+    def _unread_parts(self, cwd: Path | None, files: Files) -> list[Part]:
+        """Returns the files that a user may expect OpenClaw to load, and that it does not."""
+        workspace = self.workspace(files)
+        unread = [(workspace / name, "OpenClaw does not load this file") for name in _RETIRED]
+        if cwd and cwd != workspace and not self.project_entry_file(cwd, files):
+            reason = "OpenClaw reads its workspace, not the shell's folder"
+            unread.append((cwd / "AGENTS.md", reason))
+        parts = []
+        for path, reason in unread:
+            part = read_part(files, path, "work", "project")
+            if part.written.strip():
+                parts.append(part.withheld("shadowed", reason))
+        return parts
+
+
+def _capped(part: Part, cap: int) -> Part:
+    """Cuts the middle out of a file that is longer than the cap, as OpenClaw does."""
+    if len(part.text) <= cap:
+        return replace(part, cap=cap)
+    reason = f"OpenClaw keeps {cap:,} characters of it"
+    if part.path and part.path.name == "AGENTS.md":
+        reason += "; of the middle, only a digest of lines that look like policy"
+        head = int(cap * _KEPT_HEAD_OF_RULES)
+        return part.cut_in_the_middle(head, int(cap * _KEPT_TAIL_OF_RULES), reason)
+    room = max(0, cap - _CUT_NOTICE)
+    return part.cut_in_the_middle(int(room * _KEPT_HEAD), int(room * _KEPT_TAIL), reason)
+
+
+def _plugin_files(name: str, agent: str, commands: Commands) -> dict[str, str]:
+    """Returns the text of each file of akm's plugin, by the file's name."""
+    values = json.dumps({"id": name, "agent": agent, **commands._asdict()}, ensure_ascii=False)
+    manifest = {
+        "id": name,
+        "name": "akm",
+        "activation": {"onStartup": True},
+        "configSchema": {"type": "object"},
+    }
+    package = {
+        "name": name,
+        "version": "1.0.0",
+        "type": "module",
+        "openclaw": {"extensions": ["./index.js"]},
+    }
+    return {
+        "index.js": resources.read("adapters/openclaw/plugin.js").replace("SETTINGS", values),
+        "openclaw.plugin.json": json.dumps(manifest) + "\n",
+        "package.json": json.dumps(package) + "\n",
+    }
+
+
+def _user_home() -> Path:
+    """Returns the folder that `~` means to OpenClaw."""
+    return env_path("OPENCLAW_HOME") or Path.home()
+
+
+def _usual_state_folder() -> Path:
+    profile = os.environ.get("OPENCLAW_PROFILE", "").strip()
+    if profile in ("", "default"):
+        return _user_home() / ".openclaw"
+    return _user_home() / f".openclaw-{profile}"
+
+
+def _configured_path(value: object) -> Path:
+    """Reads a path in the config as OpenClaw does. A relative one starts at the working folder."""
+    text = re.sub(r"\$\{(\w+)\}", lambda name: os.environ.get(name[1]) or name[0], str(value))
+    if text == "~":
+        return _user_home()
+    if text.startswith("~/"):
+        return _user_home() / text.removeprefix("~/")
+    return Path(text).absolute()
+
+
+def _read_with_includes(path: Path, files: Files, depth: int = 0) -> Any:
+    """Reads a config file with every `$include` in it resolved."""
+
+    def resolve(value: Any) -> Any:
+        if not isinstance(value, dict):
+            return value
+        included: Any = {}
+        if depth < _DEEPEST_INCLUDE:
+            for name in one_or_more(value.get("$include")):
+                other = _read_with_includes(path.parent / str(name), files, depth + 1)
+                included = _merged(included, other)
+        own = {key: resolve(inner) for key, inner in value.items() if key != "$include"}
+        return _merged(included, own)
+
+    return resolve(read_config(files, path, "json5"))
+
+
+def _merged(base: Any, over: Any) -> Any:
+    """Lays one value over another. Tables are merged at every depth."""
+    if isinstance(base, dict) and isinstance(over, dict):
+        return base | {key: _merged(base.get(key), value) for key, value in over.items()}
+    return over
+
+
+RUNTIME = OpenClaw

@@ -1,0 +1,53 @@
+"""Reading the TOML files that define runtimes, as plain data.
+
+Hooks import this module, so it checks nothing and loads no heavy library.
+"""
+
+import tomllib
+from pathlib import Path
+from typing import Any
+
+from akm import resources
+from akm.config import config_file, expand
+
+BUILT_IN_FOLDER = resources.DATA / "adapters"
+
+
+def users_folder() -> Path:
+    """Returns the folder in which the user defines runtimes of their own."""
+    return config_file().parent / "runtimes"
+
+
+def read_keys(file: Path) -> dict[str, Any]:
+    """Parses one definition. Raises `ValueError` if it is not TOML."""
+    return tomllib.loads(file.read_text(encoding="utf-8-sig"))
+
+
+def keys_of(name: str) -> dict[str, Any]:
+    """Returns the keys of the runtime with this name, whether akm or the user defines it."""
+    built_in_file = BUILT_IN_FOLDER / f"{name}.toml"
+    users_file = users_folder() / f"{name}.toml"
+    if not built_in_file.is_file():
+        return read_keys(users_file)
+    built_in = read_keys(built_in_file)
+    try:
+        own = read_keys(users_file)
+    except (OSError, ValueError):  # a broken file is named by any command that lists runtimes
+        return built_in
+    if amends(own, built_in):
+        return amended(built_in, own)
+    return own
+
+
+def amends(own: dict[str, Any], built_in: dict[str, Any]) -> bool:
+    """Tells whether a user's file changes a built-in runtime. With another home, it replaces it."""
+    return expand(own.get("home", built_in["home"])) == expand(built_in["home"])
+
+
+def amended(built_in: dict[str, Any], own: dict[str, Any]) -> dict[str, Any]:
+    """Lays the user's keys over the built-in ones. A table keeps the keys that the user omits."""
+    keys = built_in | own
+    for name, value in own.items():
+        if isinstance(value, dict) and name in built_in:
+            keys[name] = built_in[name] | value
+    return keys

@@ -58,7 +58,7 @@ VAULT_CODES = {
     "inbox-overdue": Code(
         "warning", "A note has waited in the inbox for more than a week.", "router"
     ),
-    "encoding-guessed": Code("warning", "The file is in an unusual code page, and may be misread."),
+    "encoding-guessed": Code("warning", "The file is not in UTF-8, and may be misread."),
     "not_checked": Code("warning", "The file could not be read."),
     "skill-incomplete": Code("info", "A note of type `skill` lacks one of its parts.", "procedure"),
 }

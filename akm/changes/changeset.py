@@ -48,6 +48,7 @@ class ChangeSet(Files):
         self.locks: set[Path] = set()  # other programs' lock files, held while it is applied
         self.vacated: set[Path] = set()  # folders to remove afterwards, if they are empty
         self.returning: set[Path] = set()  # files whose text was there before, or is in git already
+        self.encoded: dict[Path, tuple[bytes, str]] = {}  # text as akm encoded it, and in what
         self._before: dict[Path, Content] = {}
         self._after: dict[Path, Content] = {}
         self._decoded: dict[Path, Decoded] = {}
@@ -94,14 +95,17 @@ class ChangeSet(Files):
         """Plans a text into a file, in the file's own encoding, with its line ends as they are."""
         current = self.decoded(path)
         try:
-            self.write(path, current.encode(raw))
-            self._decoded[real(path)] = current._replace(raw=raw)
+            content = current.encode(raw)
         except UnicodeEncodeError as error:
             raise AkmError(
                 "encoding",
                 f"{tilde(path)} is saved as {current.encoding}, which cannot hold "
                 f"{error.object[error.start]!r}; nothing was changed. Save the file as UTF-8.",
             ) from None
+        self.write(path, content)
+        self._decoded[real(path)] = current._replace(raw=raw)
+        if not current.bom:  # a byte order mark names the encoding itself
+            self.encoded[real(path)] = (content, current.encoding)
 
     def ask(self, question: str) -> None:
         """Makes the whole change depend on the user's approval of this question."""

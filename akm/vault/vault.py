@@ -116,11 +116,12 @@ class Vault:
         """Notes the files that a change is about to write, in case it is interrupted."""
         from akm.vault.git import add_to_backlog
 
-        names = [self.name(path) for path in paths]
-        add_to_backlog(self.root, names)
-        for name in names:
-            self.encodings.note_new(name)
+        add_to_backlog(self.root, [self.name(path) for path in paths])
         self.encodings.save()
+
+    def remember_encoding(self, path: Path, data: bytes, encoding: str) -> None:
+        """Records the encoding in which akm writes a file, so that it need not be detected."""
+        self.encodings.remember(self.name(path), data, encoding)
 
     def commit(self, paths: list[Path], message: str) -> tuple[str | None, str | None]:
         """Takes written files into the cache, and commits them. Returns the commit, or why there is none."""

@@ -123,7 +123,6 @@ CLEAN = note_text(PATH, "본문 [[operating-rules]]\n", description="배포 규�
     [
         codecs.BOM_UTF8 + CLEAN.replace("\n", "\r\n").encode(),
         CLEAN.encode("utf-16"),
-        CLEAN.encode("cp949"),
         f"\n \n{CLEAN}".encode(),
         CLEAN.replace("2026-01-05", '"2026-01-05T09:30+09:00"')
         .replace("content: no", "tags:")
@@ -133,6 +132,11 @@ CLEAN = note_text(PATH, "본문 [[operating-rules]]\n", description="배포 규�
 def test_a_file_as_people_save_it_is_read_like_the_clean_one(vault, saved):
     write(add_note(vault, PATH), saved)
     assert codes("validate") == []
+
+
+def test_a_file_in_a_code_page_is_read_like_the_clean_one_and_named(vault):
+    write(add_note(vault, PATH), CLEAN.encode("cp949"))
+    assert codes("validate") == ["encoding-guessed"]
 
 
 def test_odd_files_cause_no_crash_and_no_finding(home, vault):

@@ -93,7 +93,7 @@ def test_an_imported_canvas_follows_its_notes(home, vault):
     [
         ("Il caffè è pronto.", "cp1252"),
         ("Le café a été créé à Paris.", "cp1252"),
-        ("Проверь сборку перед выпуском.", "cp1251"),
+        ("배포 전에 빌드를 확인한다.", "cp949"),
     ],
 )
 def test_a_short_text_in_a_code_page_is_imported_right(home, vault, text, encoding):
@@ -102,7 +102,7 @@ def test_a_short_text_in_a_code_page_is_imported_right(home, vault, text, encodi
     reply = call("import", home / "o", "--yes")
 
     assert text in (vault / reply["entries"][0]["path"]).read_text()
-    assert [f["code"] for f in reply["findings"]] == ["encoding-guessed"] * (encoding == "cp1251")
+    assert [f["code"] for f in reply["findings"]] == ["encoding-guessed"]
 
 
 VALUE = "Xk9vQ2mLp7" + "Rt4ZwaB3"

@@ -8,10 +8,9 @@ import zlib
 from contextlib import suppress
 from pathlib import Path
 
-from akm.errors import AkmError
-from akm.text.decoding import CODE_PAGES, UNICODE, Decoded, decode, encoding_of
+from akm.text.decoding import ENCODINGS, Decoded, decode, encoding_of
 
-# The checksum of the bytes that chardet was given, and the encoding that it named.
+# The checksum of a file's bytes, and their encoding.
 Answer = tuple[int | None, str]
 
 _CREATE = "CREATE TABLE IF NOT EXISTS encodings (file INTEGER PRIMARY KEY, checksum, encoding)"
@@ -21,10 +20,7 @@ _KEY_BYTES = 7  # fits SQLite's signed integer
 
 
 class Encodings:
-    """Decodes a vault's files, and remembers the encoding of each.
-
-    An answer holds for the same bytes. UTF-8 also holds after an edit, for as long as it fits.
-    """
+    """Decodes a vault's files, and remembers the encoding of each for as long as its bytes stay."""
 
     def __init__(self, folder: Path) -> None:
         self._table = _Table(folder / "encodings.sqlite")
@@ -32,24 +28,15 @@ class Encodings:
 
     def decode(self, path: str, data: bytes, name: str) -> Decoded:
         """Decodes the content of the file at `path`. An error calls the file by `name`."""
-        key = _key_of(path)
-        checksum = zlib.crc32(data)
-        known_checksum, encoding = self._table.get(key)
-        if known_checksum == checksum and (encoding in UNICODE or encoding in CODE_PAGES):
-            return decode(data, name, encoding)
-        if encoding == "utf-8":
-            with suppress(AkmError, UnicodeError):
-                if not data.decode(encoding).startswith("\ufeff"):
-                    return decode(data, name, encoding)
-        encoding = encoding_of(data)
-        self._table.new[key] = (checksum, encoding)
+        checksum, encoding = self._table.get(_key_of(path))
+        if checksum != zlib.crc32(data) or encoding not in ENCODINGS:
+            encoding = encoding_of(data)
+            self.remember(path, data, encoding)
         return decode(data, name, encoding)
 
-    def note_new(self, path: str) -> None:
-        """Records that a file which akm starts is UTF-8. A file that is known keeps its answer."""
-        key = _key_of(path)
-        if self._table.get(key) == _NO_ANSWER:
-            self._table.new[key] = (None, "utf-8")
+    def remember(self, path: str, data: bytes, encoding: str) -> None:
+        """Records the encoding that these bytes of the file at `path` are in."""
+        self._table.new[_key_of(path)] = (zlib.crc32(data), encoding)
 
     def load_all(self) -> None:
         """Reads all the stored answers at once, which is quicker before many files are decoded."""

@@ -91,6 +91,7 @@ def encoding_of(data: bytes) -> str:
         no_match_encoding=None,
         compat_names=False,
     )
+    # chardet names none for a pasted log with colour codes, which must still be read as text.
     return answer["encoding"] or "utf-8"
 
 

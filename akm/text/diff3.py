@@ -9,6 +9,8 @@ from typing import NamedTuple
 from akm.process import run
 
 _CONFLICT = re.compile(r"<{7}.*\n([\d\n]*)\|{7}.*\n([\d\n]*)={7}\n([\d\n]*)>{7}.*\n")
+_MOST_CONFLICTS = 127  # up to here, git's exit status counts the conflicts
+_SECONDS_FOR_GIT = 300
 
 
 class ConflictError(Exception):
@@ -24,23 +26,28 @@ class Stretch(NamedTuple):
 
 
 def compare(base: Sequence[str], ours: Sequence[str], theirs: Sequence[str]) -> list[Stretch]:
-    """git sees a number for each line, so no text is taken for a marker or reaches the disk."""
+    """Merges three versions with git, and returns the merged stretches and the conflicts, in turn.
+
+    git sees a number for each line, so no text is taken for a marker or reaches the disk.
+    """
     lines = list(dict.fromkeys([*base, *ours, *theirs]))
     numbers = {line: f"{number}\n" for number, line in enumerate(lines)}
     sides = {"ours": ours, "base": base, "theirs": theirs}
     with tempfile.TemporaryDirectory() as folder:
         for name, side in sides.items():
-            Path(folder, name).write_bytes("".join(map(numbers.__getitem__, side)).encode())
-        ran = run(
-            ["git", "merge-file", "--stdout", "--diff3", *sides], cwd=Path(folder), timeout=300
-        )
-    if ran.status not in range(128):  # up to there, it counts the conflicts
+            numbered = "".join(numbers[line] for line in side)
+            Path(folder, name).write_bytes(numbered.encode())
+        command = ["git", "merge-file", "--stdout", "--diff3", *sides]
+        ran = run(command, cwd=Path(folder), timeout=_SECONDS_FOR_GIT)
+    if ran.status not in range(_MOST_CONFLICTS + 1):
         raise ConflictError(f"merging takes git, and {ran.complaint}")
-    pieces = [
-        [lines[int(n)] for n in piece.split()] for piece in _CONFLICT.split(ran.stdout.decode())
-    ]
+    pieces = []
+    for piece in _CONFLICT.split(ran.stdout.decode()):
+        pieces.append([lines[int(number)] for number in piece.split()])
     stretches = [Stretch(pieces[0], pieces[0], pieces[0])]
+    # Four pieces follow for each conflict: its three versions, and the merged lines after it.
     for start in range(1, len(pieces), 4):
         mine, old, other, merged = pieces[start : start + 4]
-        stretches += [Stretch(old, mine, other), Stretch(merged, merged, merged)]
+        stretches.append(Stretch(old, mine, other))
+        stretches.append(Stretch(merged, merged, merged))
     return stretches

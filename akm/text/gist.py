@@ -15,50 +15,72 @@ _MARKUP = re.compile(r"<!--|-->|\*\*|`|\[\[|\]\]|^[-=|: ]{3,}$| \^[\w-]+$", re.M
 _SENTENCE_END = re.compile(
     r"(?<=[^\d\s][.!?])(?<!e\.g\.)(?<!i\.e\.)(?<! vs\.)\s|(?<=[\d.]\d\.)\s(?=[A-Z])|(?<=[。！？])"
 )
-_OPENING = 4000
+_CONTROL_CODES = r"[\x00-\x1f\x7f-\x9f]"
+
+_OPENING = 4000  # only this many characters are read, so a long note costs no more than a short one
+_TITLE_CHARACTERS = 80
+_SHORTEST_DESCRIPTION = 40  # a shorter one takes in the next sentence, even if that must be cut
+_LEAST_SHARE_KEPT = 0.6  # of the limit, when a text is cut at a word's end
 
 
 def plain(text: str) -> str:
-    """One line with no markup and no links, so that it is safe inside an index or a pointer."""
-    text = _LINK.sub(
-        r"\1", _WIKILINK.sub(r"\1", _LEAD.sub("", _SIZE.sub("", without_remarks(text[:_OPENING]))))
-    )
-    while (bare := _MARKUP.sub("", text)) != text:
-        text = bare
-    visible = re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", printable(text))
+    """Turns a text's opening into one line with no markup or links, which is safe in an index."""
+    text = without_remarks(text[:_OPENING])
+    text = _SIZE.sub("", text)
+    text = _LEAD.sub("", text)
+    text = _WIKILINK.sub(r"\1", text)
+    text = _LINK.sub(r"\1", text)
+    removed = 1
+    while removed:  # taking markup out can bring new markup together
+        text, removed = _MARKUP.subn("", text)
+    visible = re.sub(_CONTROL_CODES, " ", printable(text))
     return unicodedata.normalize("NFC", " ".join(visible.split()))
 
 
 def shorten(text: str, limit: int) -> str:
-    """Cut at a word's end, where there is one nearby."""
+    """Cuts a text to `limit` characters with an ellipsis, at a word's end if there is one nearby."""
     if len(text) <= limit:
         return text
     cut = text[: limit - 1]
     space = cut.rfind(" ")
-    return (cut[:space] if space > limit * 0.6 else cut).rstrip(" ,;:") + "…"
+    if space > limit * _LEAST_SHARE_KEPT:
+        cut = cut[:space]
+    return cut.rstrip(" ,;:") + "…"
 
 
 def title(text: str) -> str:
-    """The heading that the text starts with, else its first sentence."""
-    heading = markdown.HEADING.match(text.lstrip()[:_OPENING])
-    return shorten(plain(heading[2]) if heading else sentences(text)[0], 80)
+    """Makes a title from the heading that a text starts with, or else from its first sentence."""
+    heading = _leading_heading(text)
+    if heading is None:
+        return shorten(sentences(text)[0], _TITLE_CHARACTERS)
+    return shorten(heading, _TITLE_CHARACTERS)
 
 
 def description(text: str, limit: int = 160) -> str:
-    """The leading heading and as many whole sentences as fit."""
-    heading = markdown.HEADING.match(text.lstrip()[:_OPENING])
-    first, *rest = sentences(text)
-    if heading and (label := plain(heading[2]).rstrip(":")) and not first.startswith(label):
-        first = f"{label}: {first}"
+    """Makes a description from a text's leading heading and as many whole sentences as fit."""
+    label = (_leading_heading(text) or "").rstrip(":")
+    described, *rest = sentences(text)
+    if not described.startswith(label):
+        described = f"{label}: {described}"
     for sentence in rest:
-        if len(first) >= 40 and len(first) + len(sentence) >= limit:
+        if len(described) >= _SHORTEST_DESCRIPTION and len(described) + len(sentence) >= limit:
             break
-        first += f" {sentence}"
-    return shorten(first, limit)
+        described += f" {sentence}"
+    return shorten(described, limit)
 
 
 def sentences(text: str) -> list[str]:
-    """Those of the text's opening, in plain words."""
+    """Returns the sentences of a text's opening, with no markup. There is always at least one."""
     opening = markdown.without_hidden(text.lstrip()[:_OPENING])
-    prose = plain(markdown.HEADING.sub("", markdown.without_code_blocks(opening))) or plain(opening)
-    return [sentence for sentence in _SENTENCE_END.split(prose) if sentence] or ["…"]
+    prose = markdown.HEADING.sub("", markdown.without_code_blocks(opening))
+    line = plain(prose) or plain(opening)
+    found = [sentence for sentence in _SENTENCE_END.split(line) if sentence]
+    return found or ["…"]
+
+
+def _leading_heading(text: str) -> str | None:
+    """Returns the words of the heading that a text starts with, if it starts with one."""
+    heading = markdown.HEADING.match(text.lstrip()[:_OPENING])
+    if heading is None:
+        return None
+    return plain(heading[2])

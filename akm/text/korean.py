@@ -2,7 +2,11 @@
 
 import re
 
-_FIRST = ord("가")
+# Unicode orders the syllables by their initial, then their vowel, then their final.
+_FIRST_SYLLABLE = ord("가")
+_FINALS_OF_AN_ENDING = (4, 8, 17, 20)  # ㄴ ㄹ ㅂ ㅆ
+_LONGEST_WORD = 20
+_SHORTEST_VERB = 3
 
 _PARTICLES = (
     "(?:들)?(?:에서|에게|한테|으로|로|에|와|과|이랑|랑|까지|부터|보다|처럼|마다|만|이나|이라|밖에)?"
@@ -33,29 +37,36 @@ def is_hangul(character: str) -> bool:
 
 
 def stem(word: str) -> str:
-    """`규칙을` and `규칙은` give `규칙`; `배포했다` gives `배포`; `보낸다` gives `보내`."""
-    if len(word) > 20:
+    """Takes the particle or ending off a word: `규칙을` gives `규칙`, and `보낸다` gives `보내`."""
+    if len(word) > _LONGEST_WORD:
         return word
     noun = re.sub(_NOUN_TAIL, "", word, count=1)
-    if noun != word or len(word) < 3 or not (ending := re.search(_VERB_TAIL, word)):
+    if noun != word or len(word) < _SHORTEST_VERB:
         return noun
+    ending = re.search(_VERB_TAIL, word)
+    if ending is None:
+        return word
     verb = word[: ending.start()]
-    initial, vowel, final = _jamo(verb[-1])
-    if final in (4, 8, 17, 20):  # ㄴ ㄹ ㅂ ㅆ belong to the ending
-        return verb[:-1] + chr(_FIRST + (initial * 21 + vowel) * 28)
+    _, _, final = _letters_of(verb[-1])
+    if final in _FINALS_OF_AN_ENDING:
+        return verb[:-1] + chr(ord(verb[-1]) - final)
     return verb
 
 
 def romanise(text: str) -> str:
-    """Hangul in Latin letters, syllable by syllable, for vaults that want ASCII file names."""
-
-    def spell(syllable: str) -> str:
-        initial, vowel, final = _jamo(syllable)
-        return (_INITIALS[initial] + _VOWELS[vowel] + _FINALS[final]).replace("_", "")
-
-    return "".join(spell(c) if is_hangul(c) else c for c in text)
+    """Spells Hangul in Latin letters, syllable by syllable, for vaults that want ASCII file names."""
+    return "".join(map(_romanised, text))
 
 
-def _jamo(syllable: str) -> tuple[int, int, int]:
-    code = ord(syllable) - _FIRST
-    return code // 588, code // 28 % 21, code % 28
+def _romanised(character: str) -> str:
+    if not is_hangul(character):
+        return character
+    initial, vowel, final = _letters_of(character)
+    return (_INITIALS[initial] + _VOWELS[vowel] + _FINALS[final]).replace("_", "")
+
+
+def _letters_of(syllable: str) -> tuple[int, int, int]:
+    """Returns the numbers of a Hangul syllable's initial, vowel and final. No final is 0."""
+    rest, final = divmod(ord(syllable) - _FIRST_SYLLABLE, len(_FINALS))
+    initial, vowel = divmod(rest, len(_VOWELS))
+    return initial, vowel, final

@@ -17,6 +17,8 @@ _INLINE = rf"\]\({_DESTINATION}"
 _DEFINITION = rf"\[(?:\\.|[^\]\\])++\]:{_DESTINATION}"
 _ATTRIBUTE = r"""\s(?:href|src)=["'](?P<bare>[^"'#\n]{1,400}+)"""
 _ADDRESS = r"[a-zA-Z][a-zA-Z0-9+.-]{0,30}:|//"
+_ESCAPED_PUNCTUATION = r"\\([!-/:-@\[-`{-~])"
+_SIGNS_OF_A_LINK = ("[[", "](", "]:", "href=", "src=")
 
 
 class Link(NamedTuple):
@@ -38,35 +40,40 @@ class Link(NamedTuple):
 
     @property
     def spelled(self) -> str:
+        """Returns the link written as a wikilink, with no label."""
         return wikilink(self.target, self.anchor)
 
 
 def wikilink(target: str, anchor: str = "") -> str:
-    return f"[[{target}#{anchor}]]" if anchor else f"[[{target}]]"
+    """Writes `[[target]]`, or `[[target#anchor]]`."""
+    if anchor:
+        return f"[[{target}#{anchor}]]"
+    return f"[[{target}]]"
 
 
 def link_key(target: str) -> str:
+    """Returns the form in which targets are compared: without case, and without `.md`."""
     return fold(target).removesuffix(".md")
 
 
 def links_in(text: str) -> list[Link]:
-    """Those outside code, and wikilinks in the header. A link within the note is left out."""
-    if not any(sign in text for sign in ("[[", "](", "]:", "href=", "src=")):
+    """Finds a note's links to other files, in order. In the header, only wikilinks count.
+
+    Links in code, links to the web and links within the note are left out.
+    """
+    if not any(sign in text for sign in _SIGNS_OF_A_LINK):  # spares such a note the parser
         return []
     offset = body_offset(text)
-    in_header = (
-        link._replace(target=link.target.replace("''", "'"))
-        if _in_single_quotes(text, link)
-        else link
-        for link in map(_wikilink, re.compile(_WIKILINK).finditer(text, 0, offset))
-    )
+    candidates = [*_links_in_header(text, offset), *_links_in_body(text, offset)]
     found: list[Link] = []
-    line, counted = 1, 0
-    for link in sorted([*in_header, *_in_body(text, offset)], key=lambda link: link.start):
-        if link.target and (not found or link.start >= found[-1].end):
-            line += text.count("\n", counted, link.start)
-            counted = link.start
-            found.append(link._replace(line=line))
+    line = 1
+    counted = 0  # lines are counted on from the last link, so that the text is read once
+    for link in sorted(candidates, key=lambda link: link.start):
+        if not link.target or (found and link.start < found[-1].end):
+            continue
+        line += text.count("\n", counted, link.start)
+        counted = link.start
+        found.append(link._replace(line=line))
     return found
 
 
@@ -75,80 +82,108 @@ def retarget(
     new_target: Callable[[Link], str | None],
     keep_wording: Callable[[Link], bool] = lambda link: False,
 ) -> str:
-    """Give links the targets that `new_target` returns. One with a `#` replaces the anchor too.
+    """Gives links the targets that `new_target` returns. A target with `#` replaces the anchor too.
 
     Labels stay. A wikilink that has none gets its old target as one, if it is to `keep_wording`.
     """
-    pieces, done, header = [], 0, body_offset(text)
+    pieces = []
+    done = 0
+    header_end = body_offset(text)
     for link in links_in(text):
-        if (target := new_target(link)) is None:
+        target = new_target(link)
+        if target is None:
             continue
         end = link.end
         if not link.wiki:
-            unsafe = "[<>%#]" if text[link.start - 1] == "<" else "[ ()<>%#\"']"
-            target = re.sub(unsafe, lambda match: f"%{ord(match[0]):02X}", target)
+            target = _percent_encoded(target, is_angled=text[link.start - 1] == "<")
         elif "#" in target and link.anchor:
             end = text.index(link.anchor, end) + len(link.anchor)
-        if link.start < header and _in_single_quotes(text, link):
+        if link.start < header_end and _in_single_quotes(text, link):
             target = target.replace("'", "''")
         pieces += [text[done : link.start], target.removesuffix("#")]
         done = end
         if link.wiki and link.label is None and not link.embed and keep_wording(link):
-            in_table = (
-                text[text.rfind("\n", 0, link.start) + 1 : link.start].lstrip("> ")[:1] == "|"
-            )
-            pieces += [
-                text[done : link.close],
-                "\\|" if in_table else "|",
-                text[link.start : link.end].strip(),
-            ]
+            pieces += [text[done : link.close], _target_as_label(text, link)]
             done = link.close
     return "".join([*pieces, text[done:]])
 
 
+def _percent_encoded(target: str, *, is_angled: bool) -> str:
+    """Encodes the characters that would end a Markdown link's target. Fewer do between `<` and `>`."""
+    unsafe = "[ ()<>%#\"']"
+    if is_angled:
+        unsafe = "[<>%#]"
+    return re.sub(unsafe, lambda match: f"%{ord(match[0]):02X}", target)
+
+
+def _target_as_label(text: str, link: Link) -> str:
+    """Returns `|` and a wikilink's present target. In a table, the pipe is escaped."""
+    label = text[link.start : link.end].strip()
+    if _line_before(text, link).lstrip("> ").startswith("|"):
+        return f"\\|{label}"
+    return f"|{label}"
+
+
+def _line_before(text: str, link: Link) -> str:
+    """Returns the part of a link's line that stands before its target."""
+    return text[text.rfind("\n", 0, link.start) + 1 : link.start]
+
+
 def _in_single_quotes(text: str, link: Link) -> bool:
-    """In YAML, where an apostrophe is then written twice."""
-    before = text[text.rfind("\n", 0, link.start) + 1 : link.start]
-    closed = re.sub(r"""(?<![^\s\[,])(?:"(?:\\.|[^"\\])*+"|'(?:''|[^'])*+')""", "", before)
-    opening = re.search(r"""(?<![^\s\[,])["']""", closed)
-    return opening is not None and opening[0] == "'"
+    """Tells whether a link stands in YAML's single quotes, where an apostrophe is written twice."""
+    whole_strings = r"""(?<![^\s\[,])(?:"(?:\\.|[^"\\])*+"|'(?:''|[^'])*+')"""
+    rest = re.sub(whole_strings, "", _line_before(text, link))
+    open_quote = re.search(r"""(?<![^\s\[,])["']""", rest)
+    return open_quote is not None and open_quote[0] == "'"
 
 
-def _in_body(text: str, offset: int) -> Iterator[Link]:
+def _links_in_header(text: str, header_end: int) -> Iterator[Link]:
+    for match in re.compile(_WIKILINK).finditer(text, 0, header_end):
+        link = _read_wikilink(match)
+        if _in_single_quotes(text, link):
+            link = link._replace(target=link.target.replace("''", "'"))
+        yield link
+
+
+def _links_in_body(text: str, offset: int) -> Iterator[Link]:
+    """Yields the links of every form in the body, which starts at `offset`, in no order."""
     body = text[offset:]
     structure = parse(body)
     for start, end in structure.wikilinks:
-        if match := re.compile(_WIKILINK).search(text, offset + start, offset + end):
-            yield _wikilink(match)
-    for pattern, spans in (
-        (_INLINE, structure.inline_links),
-        (_DEFINITION, link_definitions(body)),
-    ):
+        match = re.compile(_WIKILINK).search(text, offset + start, offset + end)
+        if match:
+            yield _read_wikilink(match)
+    spans_by_pattern = {_INLINE: structure.inline_links, _DEFINITION: link_definitions(body)}
+    for pattern, spans in spans_by_pattern.items():
         for start, end in spans:
-            if start >= 0 and (
-                match := re.compile(pattern).match(text, offset + start, offset + end)
-            ):
-                yield _file_link(match)
+            match = re.compile(pattern).match(text, offset + start, offset + end)
+            if match and start >= 0:
+                yield _read_file_link(match)
     for start, end in structure.html:
-        yield from map(
-            _file_link, re.compile(_ATTRIBUTE).finditer(text, offset + start, offset + end)
-        )
+        for match in re.compile(_ATTRIBUTE).finditer(text, offset + start, offset + end):
+            yield _read_file_link(match)
 
 
-def _wikilink(match: re.Match[str]) -> Link:
+def _read_wikilink(match: re.Match[str]) -> Link:
     written = match[1].removesuffix("\\")  # in a table, the pipe is escaped
-    anchor = (match[2] or "").removesuffix("\\").strip()
-    start, close, embed = match.start(1), match.end() - 2, match[0][0] == "!"
     return Link(
-        written.strip(), anchor, 0, start, start + len(written), True, match[3], close, embed
+        target=written.strip(),
+        anchor=(match[2] or "").removesuffix("\\").strip(),
+        line=0,
+        start=match.start(1),
+        end=match.start(1) + len(written),
+        label=match[3],
+        close=match.end() - len("]]"),
+        embed=match[0].startswith("!"),
     )
 
 
-def _file_link(match: re.Match[str]) -> Link:
-    """With no target where it leads to the web."""
+def _read_file_link(match: re.Match[str]) -> Link:
+    """Reads a Markdown or HTML link. One that leads to the web gets an empty target."""
     start, end = match.span(match.lastgroup or 0)
     written = match.string[start:end].strip()
-    plain = re.sub(r"\\([!-/:-@\[-`{-~])", r"\1", written).replace("&amp;", "&")
-    return Link(
-        "" if re.compile(_ADDRESS).match(written) else unquote(plain), "", 0, start, end, wiki=False
-    )
+    target = ""
+    if not re.match(_ADDRESS, written):
+        unescaped = re.sub(_ESCAPED_PUNCTUATION, r"\1", written)
+        target = unquote(unescaped.replace("&amp;", "&"))
+    return Link(target, anchor="", line=0, start=start, end=end, wiki=False)

@@ -13,7 +13,10 @@ HEADING = re.compile(r"^(#{1,6})[ \t]+(\S.*)$", re.MULTILINE)
 
 _LEADS_IN = re.compile(r"[:：][*_ \t]{0,4}\Z|^(\*\*|__)[^*_\n]{1,80}\1\Z")
 _HIDDEN = re.compile(r"%%[\s\S]{0,20000}?%%|(?<!~)~~[^~\s][^~\n]{0,1000}(?<! )~~")
-_PROBE = "x"
+_OPENS_RAW_HTML = r"(?im)^ {0,3}<(?:[!?]|script|pre|style|textarea)"
+_ENDS_OF_RAW_HTML = ("-->", "]]>", "</pre>", "</script>", "</style>", "</textarea>")
+_SIGNS_OF_A_CODE_BLOCK = ("```", "~~~", "    ", "\t")
+_PROBE = "x"  # a line that is added to a text, to see what the parser takes it for
 
 
 @dataclass(frozen=True)
@@ -34,177 +37,232 @@ class Passage:
 
 
 class _Lines:
+    """A text's lines, which can be looked up by the offset of a character."""
+
     def __init__(self, text: str, first_line: int = 1) -> None:
-        self.lines, self._first_line = text.split("\n"), first_line
+        self.lines = text.split("\n")
+        self._first_line = first_line
         self._starts = [0, *accumulate(len(line) + 1 for line in self.lines)]
 
     def index_at(self, offset: int) -> int:
+        """Returns the index of the line that holds the character at `offset`."""
         return bisect_right(self._starts, offset) - 1
 
     def indexes_in(self, span: Span) -> range:
+        """Returns the indexes of the lines that a span touches."""
         return range(self.index_at(span.start), bisect_left(self._starts, span.end))
 
     def passage(
         self, start: int, end: int, headings: tuple[str, ...], lead_in: Passage | None = None
     ) -> Passage | None:
-        """Without the blank lines around it. None if nothing else is there."""
+        """Returns a range of lines without the blank ones around it, or None if all are blank."""
         while start < end and not self.lines[start].strip():
             start += 1
         while start < end and not self.lines[end - 1].strip():
             end -= 1
         text = "\n".join(self.lines[start:end])
-        return Passage(text, self._first_line + start, headings, lead_in) if text else None
+        if not text:
+            return None
+        return Passage(text, self._first_line + start, headings, lead_in)
 
 
 def fenced(lines: list[str]) -> list[bool]:
-    """For each line, whether it belongs to a fenced code block."""
-    text, flags = "\n".join(lines), [False] * len(lines)
-    if "```" in text or "~~~" in text:
-        numbered = _Lines(text)
-        for fence in parse(text).fences:
-            for index in numbered.indexes_in(fence):
-                flags[index] = True
+    """Tells for each line whether it belongs to a fenced code block."""
+    text = "\n".join(lines)
+    flags = [False] * len(lines)
+    if "```" not in text and "~~~" not in text:  # spares most notes the parser
+        return flags
+    numbered = _Lines(text)
+    for fence in parse(text).fences:
+        for index in numbered.indexes_in(fence):
+            flags[index] = True
     return flags
 
 
 def code_blocks(text: str) -> Iterator[tuple[str, str]]:
-    """The language and the content of each fence."""
+    """Yields the language and the content of each fenced code block."""
     for start, end in parse(text).fences:
         opening, *lines = text[start:end].rstrip().split("\n")
         yield opening.strip("`~ ").lower(), "\n".join(lines[:-1])
 
 
 def ends_inside_fence(text: str) -> bool:
-    """Whether a line that is added to the text would be code."""
+    """Tells whether a line that is added to the text would be code."""
     return fenced([*text.split("\n"), _PROBE])[-1]
 
 
 def with_fence_closed(text: str) -> str:
-    """A fence left open would swallow all that is added after the text."""
+    """Closes a code fence that is left open, which would swallow all that is added after the text."""
     if not ends_inside_fence(text):
         return text
-    opening = text[parse(f"{text}\n{_PROBE}").fences[-1].start :].lstrip(" ")
-    return f"{text}\n{opening[: len(opening) - len(opening.lstrip(opening[0]))]}"
+    start = parse(f"{text}\n{_PROBE}").fences[-1].start
+    block = text[start:].lstrip(" ")
+    fence = block.removesuffix(block.lstrip(block[0]))
+    return f"{text}\n{fence}"
 
 
 def with_html_closed(text: str) -> str:
-    """A comment or a `<pre>` that is left open would swallow what is added, as a fence would."""
-
-    def is_closed(text: str) -> bool:
-        return parse(f"{text}\n\n{_PROBE}").blocks[-1].start > len(text)
-
-    if not re.search(r"(?im)^ {0,3}<(?:[!?]|script|pre|style|textarea)", text) or is_closed(text):
+    """Closes a comment or a `<pre>` that is left open, which would swallow what is added after it."""
+    # The search comes first, because it spares most texts the parser.
+    if not re.search(_OPENS_RAW_HTML, text) or _is_closed(text):
         return text
-    ends = ("-->", "]]>", "</pre>", "</script>", "</style>", "</textarea>")
-    return next(filter(is_closed, (f"{text}\n{end}" for end in ends)), text)
+    for end in _ENDS_OF_RAW_HTML:
+        if _is_closed(f"{text}\n{end}"):
+            return f"{text}\n{end}"
+    return text
 
 
 def without_code_blocks(text: str) -> str:
-    """The text with fenced and indented code blanked out. Offsets and line numbers stay."""
-    if not any(sign in text for sign in ("```", "~~~", "    ", "\t")):
+    """Blanks out fenced and indented code. Offsets and line numbers stay."""
+    if not any(sign in text for sign in _SIGNS_OF_A_CODE_BLOCK):  # spares most notes the parser
         return text
     structure = parse(text)
     return _blanked(text, structure.fences + structure.indented_code)
 
 
 def without_code(text: str) -> str:
-    """As `without_code_blocks`, and code spans too."""
+    """Blanks out code blocks and code spans. Offsets and line numbers stay."""
     structure = parse(text)
     return _blanked(text, structure.fences + structure.indented_code + structure.code_spans)
 
 
 def without_hidden(text: str, marks: tuple[str, ...] = ("%%", "~~")) -> str:
-    """Without Obsidian's `%% comments %%` and what is `~~struck out~~`. Line numbers stay."""
-    if "%%" not in text and "~~" not in text:
+    """Removes Obsidian's `%% comments %%` and what is `~~struck out~~`. Line numbers stay."""
+    if "%%" not in text and "~~" not in text:  # spares most notes the parser
         return text
     for found in reversed(list(_HIDDEN.finditer(without_code(text)))):
         if found[0].startswith(marks):
-            text = text[: found.start()] + "\n" * found[0].count("\n") + text[found.end() :]
+            line_ends = "\n" * found[0].count("\n")
+            text = text[: found.start()] + line_ends + text[found.end() :]
     return text
 
 
 def first_heading(text: str) -> str | None:
-    opening = text.lstrip("\n").partition("\n")[0]
-    if HEADING.match(opening) and opening.strip(
-        "# \t"
-    ):  # as most notes start; the rest needs no parsing
-        text = opening
-    titles = (_title(text, block) for block in parse(text).blocks if block.kind == "heading")
-    return next(filter(None, titles), None)
+    """Returns the title of a text's first heading, if it has one."""
+    first_line = text.lstrip("\n").partition("\n")[0]
+    # Most notes start with their heading, and then the rest needs no parsing.
+    if HEADING.match(first_line) and first_line.strip("# \t"):
+        text = first_line
+    for block in parse(text).blocks:
+        title = _title(text, block)
+        if title:
+            return title
+    return None
 
 
 def sections(text: str, first_line: int = 1) -> Iterator[Passage]:
-    """Each heading with the text up to the next one, and any text before the first."""
-    lines, start, above = _Lines(text, first_line), 0, tuple[str, ...]()
+    """Yields any text before the first heading, and each heading with the text up to the next."""
+    lines = _Lines(text, first_line)
+    start = 0
+    above: tuple[str, ...] = ()
     for block, headings in _under_headings(text):
-        if _title(text, block):
-            index = lines.index_at(block.start)
-            yield from filter(None, [lines.passage(start, index, above)])
-            start, above = index, headings
-    yield from filter(None, [lines.passage(start, len(lines.lines), above)])
+        if not _title(text, block):
+            continue
+        index = lines.index_at(block.start)
+        section = lines.passage(start, index, above)
+        if section:
+            yield section
+        start = index
+        above = headings
+    section = lines.passage(start, len(lines.lines), above)
+    if section:
+        yield section
 
 
 def blocks(text: str, first_line: int = 1) -> Iterator[Passage]:
-    """Paragraphs, and top-level items with their children. Code stays with what precedes it."""
+    """Yields each paragraph, and each top-level item with its children.
+
+    Code and indented text stay with what precedes them.
+    """
     lines = _Lines(text, first_line)
-    start, kind, above = 0, "", tuple[str, ...]()
+    # These describe the passage that is being gathered.
+    start = 0
+    kind = ""
+    above: tuple[str, ...] = ()
     lead_in = None
     for block, headings in _under_headings(text):
         index = lines.index_at(block.start)
-        hangs = block.kind != "item" and lines.lines[index].startswith((" ", "\t"))
-        if kind not in ("", "heading") and headings == above and (block.kind == "code" or hangs):
+        is_indented = block.kind != "item" and lines.lines[index].startswith((" ", "\t"))
+        can_go_on = kind not in ("", "heading") and headings == above
+        if can_go_on and (block.kind == "code" or is_indented):
             continue
-        if passage := lines.passage(start, index, above, lead_in):
+        passage = lines.passage(start, index, above, lead_in)
+        if passage:
             yield passage
-        if block.kind != "item" or kind != "item":
-            leads = block.kind == "item" and kind == "paragraph" and passage
-            last = passage.text.rpartition("\n")[2].rstrip() if passage else ""
-            lead_in = passage if leads and _LEADS_IN.search(last) else None
-        # An underlined heading is a block too: people often mean its `---` as a rule.
-        is_marked = block.kind == "heading" and text[block.start] == "#"
-        start, kind, above = index + is_marked, block.kind, headings
-    yield from filter(None, [lines.passage(start, len(lines.lines), above, lead_in)])
+        if block.kind == "item" and kind == "paragraph" and passage and _leads_in(passage):
+            lead_in = passage
+        elif block.kind != "item" or kind != "item":
+            lead_in = None
+        start = index
+        # A `#` heading is left out. An underlined one stays: people often mean its `---` as a rule.
+        if block.kind == "heading" and text[block.start] == "#":
+            start += 1
+        kind = block.kind
+        above = headings
+    passage = lines.passage(start, len(lines.lines), above, lead_in)
+    if passage:
+        yield passage
 
 
 def replace_lines(text: str, first: int, last: int, new: list[str]) -> str:
-    """Replace the lines `first` to `last`, both counted from 1 and included."""
+    """Replaces the lines `first` to `last`, both counted from 1 and included."""
     lines = text.split("\n")
     lines[first - 1 : last] = new
     return "\n".join(lines)
 
 
 def line_at(text: str, offset: int) -> int:
+    """Returns the number of the line that holds the character at `offset`, counted from 1."""
     return text.count("\n", 0, offset) + 1
 
 
+def _is_closed(text: str) -> bool:
+    """Tells whether a paragraph that is added to the text would be a block of its own."""
+    return parse(f"{text}\n\n{_PROBE}").blocks[-1].start > len(text)
+
+
+def _leads_in(paragraph: Passage) -> bool:
+    """Tells whether a paragraph introduces a list: it ends with a colon, or with a line in bold."""
+    last_line = paragraph.text.rpartition("\n")[2].rstrip()
+    return _LEADS_IN.search(last_line) is not None
+
+
 def _under_headings(text: str) -> Iterator[tuple[Element, tuple[str, ...]]]:
-    """Each block with the titles above it. A heading stands under itself."""
-    trail: list[tuple[int, str]] = []
+    """Yields each block with the titles that it stands under. A heading stands under itself."""
+    by_level: dict[int, str] = {}
     titles: tuple[str, ...] = ()
     for block in parse(text).blocks:
-        if title := _title(text, block):
-            trail = [*(entry for entry in trail if entry[0] < block.level), (block.level, title)]
-            titles = tuple(title for _, title in trail)
+        title = _title(text, block)
+        if title:
+            by_level = {level: above for level, above in by_level.items() if level < block.level}
+            by_level[block.level] = title
+            titles = tuple(by_level.values())
         yield block, titles
 
 
 def _title(text: str, block: Element) -> str:
-    """Empty for what is no heading, and for a paragraph of several lines with a rule below it."""
+    """Returns a heading's title, or "" for another block. Several lines above a rule are no title."""
     if block.kind != "heading":
         return ""
     first, *rest = text[block.start : block.end].strip().split("\n")
-    if rest:
-        return first.strip() if len(rest) == 1 else ""
+    if len(rest) > 1:
+        return ""
+    if rest:  # the line that underlines it
+        return first.strip()
     title = first.lstrip("#").strip()
-    bare = title.rstrip("#")
-    return bare.rstrip() if bare.endswith((" ", "\t")) else title
+    without_closing_marks = title.rstrip("#")
+    if without_closing_marks.endswith((" ", "\t")):
+        return without_closing_marks.rstrip()
+    return title
 
 
 def _blanked(text: str, spans: Iterable[Span]) -> str:
-    pieces, done = [], 0
+    """Puts spaces in place of all the characters in these spans, except the line ends."""
+    pieces = []
+    done = 0
     for start, end in sorted(spans):
         if start >= done:
-            code = text[start:end].split("\n")
-            pieces += [text[done:start], "\n".join(" " * len(line) for line in code)]
+            blank_lines = [" " * len(line) for line in text[start:end].split("\n")]
+            pieces += [text[done:start], "\n".join(blank_lines)]
             done = end
     return "".join([*pieces, text[done:]])

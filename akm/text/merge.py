@@ -9,16 +9,17 @@ from collections import Counter
 from typing import NamedTuple
 
 from akm.text.diff3 import ConflictError, Stretch, compare
-from akm.text.frontmatter import body_offset
+from akm.text.frontmatter import body_offset, without_header
 from akm.text.markdown import BULLET, HEADING
 from akm.text.merge_header import merge_header
 from akm.text.remark import without_remarks
 
 _ITEM_ID = re.compile(r"\s(\^[\w-]+)[ \t]*$", re.MULTILINE)
+_ITEM_OR_LINE = r"([-*+] .*(?:\n++[ \t].*)*+|.*)\n"
 _OVERLAP = "both sides changed the same lines"
 
 
-class _Change(NamedTuple):
+class _SideEdit(NamedTuple):
     """One side's edit of a stretch: the base's lines from `start` to `end` became `lines`."""
 
     start: int
@@ -27,17 +28,24 @@ class _Change(NamedTuple):
 
 
 def merge(base: str, ours: str, theirs: str, *, is_list: bool = False) -> str:
-    """In a list, such as the index or the log, every line stands alone and nothing conflicts."""
+    """Merges two edits of one note. Raises ConflictError if they cannot both be kept for certain.
+
+    In a list, such as the index or the log, every line stands alone and nothing conflicts.
+    """
     if theirs in (base, ours):
         return ours
     if ours == base:
         return theirs
-    cuts = [(text, body_offset(text)) for text in (base, ours, theirs)]
-    header = merge_header(*(text[:cut] for text, cut in cuts))
-    body = _merge_body(*(text[cut:] for text, cut in cuts), is_list=is_list)
+    versions = (base, ours, theirs)
+    headers = [text[: body_offset(text)] for text in versions]
+    bodies = [without_header(text) for text in versions]
+    header = merge_header(*headers)
+    body = _merge_body(*bodies, is_list=is_list)
     if not header and body_offset(body):
         raise ConflictError("the two edits together would make a header")
-    return f"{header}\n{body}" if body and header[-1:] not in ("", "\n") else header + body
+    if header and body and not header.endswith("\n"):
+        header += "\n"
+    return header + body
 
 
 def _merge_body(base: str, ours: str, theirs: str, *, is_list: bool) -> str:
@@ -45,19 +53,33 @@ def _merge_body(base: str, ours: str, theirs: str, *, is_list: bool) -> str:
         return ours
     if ours == base:
         return theirs
-    old, mine, other = (t.removesuffix("\n").split("\n") if t else [] for t in (base, ours, theirs))
+    old, mine, other = map(_lines, (base, ours, theirs))
     merged: list[str] = []
     for stretch in compare(old, mine, other):
         if stretch.ours == stretch.theirs:
             merged += stretch.ours
+        elif is_list:
+            merged += _joined_lists(stretch)
         else:
-            merged += _joined_lists(stretch) if is_list else _settled(stretch)
+            merged += _settled(stretch)
     # The final line end is that of the side which changed how the text ends.
-    last = ours if mine[-1:] != old[-1:] or ours[-1:] != base[-1:] else theirs
-    return "\n".join(merged) + ("\n" if merged and last[-1:] in ("", "\n") else "")
+    last = theirs
+    if mine[-1:] != old[-1:] or ours[-1:] != base[-1:]:
+        last = ours
+    text = "\n".join(merged)
+    if merged and last[-1:] in ("", "\n"):
+        text += "\n"
+    return text
+
+
+def _lines(text: str) -> list[str]:
+    if not text:
+        return []
+    return text.removesuffix("\n").split("\n")
 
 
 def _settled(stretch: Stretch) -> list[str]:
+    """Settles a place at which git gave up: item by item, or else as two edits side by side."""
     try:
         return _joined_items(stretch)
     except ConflictError:
@@ -65,124 +87,184 @@ def _settled(stretch: Stretch) -> list[str]:
 
 
 def _side_by_side(stretch: Stretch) -> list[str]:
-    """Two edits of which one ends where the other starts."""
+    """Applies two edits of which one ends before the other starts. Any others are a conflict."""
     base = stretch.base
-    changes = (_change(base, side) for side in (stretch.theirs, stretch.ours))
-    first, second = sorted(changes, key=lambda change: (change.start, change.end))
+    edits = [_edit_of(base, stretch.theirs), _edit_of(base, stretch.ours)]
+    first, second = sorted(edits, key=lambda edit: (edit.start, edit.end))
     if first.end > second.start or first.start == second.end:
         raise ConflictError(_OVERLAP)
-    gone, between = base[first.start : first.end], base[first.end : second.start]
+    gone = base[first.start : first.end]
+    between = base[first.end : second.start]
     if _leans_on(gone, first.lines, [*between, *second.lines]):
         raise ConflictError("one side added to a part that the other removed or replaced")
-    if first.lines and not gone and base[second.start][:1] in (" ", "\t"):
+    if first.lines and not gone and base[second.start].startswith((" ", "\t")):
         raise ConflictError(_OVERLAP)
     # akm sets its first item apart from the text above. Once that is gone, the next one is first.
     is_first_item = gone[:1] == [""] and not first.lines and _starts_with_item(second.lines)
-    gap = [""] if is_first_item and _ITEM_ID.search(second.lines[-1]) else []
-    return [*base[: first.start], *first.lines, *between, *gap, *second.lines, *base[second.end :]]
+    if is_first_item and _item_id(second.lines[-1]):
+        between.append("")
+    return [*base[: first.start], *first.lines, *between, *second.lines, *base[second.end :]]
 
 
-def _change(base: list[str], side: list[str]) -> _Change:
-    shared = min(len(base), len(side))
-    start = next((n for n in range(shared) if base[n] != side[n]), shared)
-    tail = next((n for n in range(shared - start) if base[-1 - n] != side[-1 - n]), shared - start)
-    return _Change(start, len(base) - tail, side[start : len(side) - tail])
+def _edit_of(base: list[str], side: list[str]) -> _SideEdit:
+    """Finds the lines that one side changed, by leaving out those that are the same at both ends."""
+    shortest = min(len(base), len(side))
+    start = 0
+    while start < shortest and base[start] == side[start]:
+        start += 1
+    tail = 0
+    while tail < shortest - start and base[-1 - tail] == side[-1 - tail]:
+        tail += 1
+    return _SideEdit(start, len(base) - tail, side[start : len(side) - tail])
 
 
 def _leans_on(gone: list[str], instead: list[str], following: list[str]) -> bool:
-    """Whether `following` continues lines that are gone, or stands under a heading or lead-in there."""
-    text = next((line for line in following if line.strip()), "")
+    """Tells whether `following` continues lines that are gone, or needs a heading or lead-in there."""
+    text = next(filter(str.strip, following), "")
     if not gone or not text or HEADING.match(text) or gone[-1].endswith("-->"):
         return False
-    if text[0] in " \t":
+    if text.startswith((" ", "\t")):
         return True
     lost = set(gone) - set(instead)
-    leads_in = (line for line in lost if line.rstrip("*_ ").endswith(":") and line[0] not in " \t")
-    return any(map(HEADING.match, lost)) or (BULLET.match(text) is not None and any(leads_in))
+    if any(map(HEADING.match, lost)):
+        return True
+    return BULLET.match(text) is not None and any(map(_is_lead_in, lost))
+
+
+def _is_lead_in(line: str) -> bool:
+    return line.rstrip("*_ ").endswith(":") and not line.startswith((" ", "\t"))
 
 
 def _starts_with_item(lines: list[str]) -> bool:
     return bool(lines) and lines[0].startswith(("- ", "* ", "+ "))
 
 
+def _is_prose(unit: str) -> bool:
+    """Tells whether a unit is neither an item nor blank."""
+    return bool(unit.strip()) and not _starts_with_item([unit])
+
+
+def _item_id(unit: str) -> str | None:
+    found = _ITEM_ID.search(unit)
+    if found is None:
+        return None
+    return found[1]
+
+
 def _joined_items(stretch: Stretch) -> list[str]:
-    """Whole bullets merge, where the two sides touched different ones."""
-    base, ours, theirs = map(_items, stretch)
+    """Merges whole items, where the two sides touched different ones. Anything else is a conflict."""
+    base, ours, theirs = map(_units, stretch)
     # Two machines that saved the same item differ only in its date and writer.
-    added = {without_remarks(unit): unit for unit in theirs if unit not in base}
-    ours = [unit if unit in base else added.get(without_remarks(unit), unit) for unit in ours]
-    old, mine, other = map(Counter, (base, ours, theirs))
-    if any(not _starts_with_item([unit]) for unit in old if unit.strip()):
+    added_by_them = {without_remarks(unit): unit for unit in theirs if unit not in base}
+    for index, unit in enumerate(ours):
+        if unit not in base:
+            ours[index] = added_by_them.get(without_remarks(unit), unit)
+    if _items_overlap(Counter(base), Counter(ours), Counter(theirs)):
         raise ConflictError(_OVERLAP)
+    lines = []
+    for unit in _union(base, ours, theirs):
+        lines += unit.split("\n")
+    return lines
+
+
+def _items_overlap(old: Counter[str], mine: Counter[str], other: Counter[str]) -> bool:
+    """Tells whether two sides rewrote the same item, or either touched what is not an item."""
+    if any(map(_is_prose, old)):
+        return True
     new = (mine - old) | (other - old)
-    ids = [found[1] for unit in new if (found := _ITEM_ID.search(unit))]
-    both_dropped = [unit for unit in (old - mine) & (old - other) if unit.strip()]
-    marks = [_ITEM_ID.search(unit) for unit in both_dropped]
-    replaced = any(mark is None or mark[1] in ids for mark in marks) and any(map(str.strip, new))
-    loose = [u for u in (mine - old) + (other - old) if u.strip() and not _starts_with_item([u])]
-    if replaced or len(ids) > len(set(ids)) or any(u not in mine or u not in other for u in loose):
-        raise ConflictError(_OVERLAP)
-    return "\n".join(merged).split("\n") if (merged := _union(base, ours, theirs)) else []
+    for unit in new:
+        if _is_prose(unit) and not (unit in mine and unit in other):
+            return True
+    new_ids = list(filter(None, map(_item_id, new)))
+    if len(new_ids) > len(set(new_ids)):
+        return True
+    if not any(map(str.strip, new)):
+        return False
+    # An item that both sides dropped may have been rewritten, unless its id shows that it was not.
+    dropped_by_both = filter(str.strip, (old - mine) & (old - other))
+    return any(_item_id(unit) in (None, *new_ids) for unit in dropped_by_both)
 
 
-def _items(lines: list[str]) -> list[str]:
-    """The lines, with a bullet's indented lines joined to it."""
+def _units(lines: list[str]) -> list[str]:
+    """Joins each bullet with its indented lines. Every other line is a unit by itself."""
     text = "".join(f"{line}\n" for line in lines)
-    return re.findall(r"([-*+] .*(?:\n++[ \t].*)*+|.*)\n", text)
+    return re.findall(_ITEM_OR_LINE, text)
 
 
 def _union(base: list[str], ours: list[str], theirs: list[str]) -> list[str]:
-    """Their units without those that we removed, and ours, each after what it followed."""
-    old, mine = Counter(base), Counter(ours)
-    removed, known = old - mine - (old - Counter(theirs)), old | Counter(theirs)
-    added: dict[str | None, list[str]] = {}
-    anchor, present = None, set(theirs)
-    for unit in ours:
-        known[unit] -= 1
-        if known[unit] < 0:
-            added.setdefault(anchor, []).append(unit)
-        elif unit in present and unit.strip():
-            anchor = unit
-    merged, waiting = list[str](), added.pop(None, [])
+    """Returns their units without those that we removed, and with those that we added."""
+    old = Counter(base)
+    mine = Counter(ours)
+    removed_by_us = (old - mine) - (old - Counter(theirs))
+    added_after = _added_by_us(base, ours, theirs)
+    merged: list[str] = []
+    waiting = added_after.pop(None, [])
     for unit in theirs:
         if unit in mine and unit.strip():  # what they added here comes before what we did
-            blanks = _without_last_blanks(merged) if waiting else []
-            merged += waiting + blanks
-            waiting = added.pop(unit, [])
-        removed[unit] -= 1
-        merged += [unit] if removed[unit] < 0 else []
+            _insert_before_last_blanks(merged, waiting)
+            waiting = added_after.pop(unit, [])
+        if removed_by_us[unit]:
+            removed_by_us[unit] -= 1
+        else:
+            merged.append(unit)
     return merged + waiting
 
 
-def _without_last_blanks(lines: list[str]) -> list[str]:
-    """Take the blank lines off the end, and return them."""
-    blanks = []
-    while lines and not lines[-1].strip():
-        blanks.append(lines.pop())
-    return blanks
+def _added_by_us(
+    base: list[str], ours: list[str], theirs: list[str]
+) -> dict[str | None, list[str]]:
+    """Groups the units that only we have by the shared unit that they follow, or None at the top."""
+    known = Counter(base) | Counter(theirs)
+    present = set(theirs)
+    added_after: dict[str | None, list[str]] = {}
+    anchor = None
+    for unit in ours:
+        known[unit] -= 1
+        if known[unit] < 0:
+            added_after.setdefault(anchor, []).append(unit)
+        elif unit in present and unit.strip():
+            anchor = unit
+    return added_after
+
+
+def _insert_before_last_blanks(lines: list[str], new: list[str]) -> None:
+    place = len(lines)
+    while place and not lines[place - 1].strip():
+        place -= 1
+    lines[place:place] = new
 
 
 def _joined_lists(stretch: Stretch) -> list[str]:
-    """Section by section. A heading stays for as long as a line stands under it."""
+    """Merges a list section by section. A heading stays for as long as a line stands under it."""
     base, ours, theirs = map(_sections, stretch)
     merged: list[str] = []
     for heading in _union([], list(ours), list(theirs)):
-        sides = [side.get(heading, []) for side in (base, ours, theirs)]
-        lines = _union(*([line for line in side if line.strip()] for side in sides))
+        old, mine, other = (side.get(heading, []) for side in (base, ours, theirs))
+        lines = _union(_without_blanks(old), _without_blanks(mine), _without_blanks(other))
         is_dropped = heading in base and not (heading in ours and heading in theirs)
         if heading and is_dropped and not lines:
             continue
-        model = sides[1] or sides[2]
         if heading:
-            merged += [""] if merged and merged[-1].strip() else []
+            if merged and merged[-1].strip():
+                merged.append("")
             merged.append(heading)
-        merged += ([""] if model[:1] == [""] and (lines or heading) else []) + lines
-        merged += [""] if lines and model[-1:] == [""] else []
-    starts_apart = stretch.ours[:1] == [""] and merged and merged[0].strip()
-    return ["", *merged] if starts_apart else merged
+        model = mine or other  # the section keeps the blank lines around this version
+        if model[:1] == [""] and (lines or heading):
+            merged.append("")
+        merged += lines
+        if model[-1:] == [""] and lines:
+            merged.append("")
+    if stretch.ours[:1] == [""] and merged and merged[0].strip():
+        merged.insert(0, "")
+    return merged
+
+
+def _without_blanks(lines: list[str]) -> list[str]:
+    return [line for line in lines if line.strip()]
 
 
 def _sections(lines: list[str]) -> dict[str, list[str]]:
+    """Groups lines by the heading above them. Those before any heading are under ""."""
     sections: dict[str, list[str]] = {"": []}
     current = sections[""]
     for line in lines:

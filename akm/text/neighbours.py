@@ -11,19 +11,26 @@ _NEAREST = 20
 
 
 class Neighbours(Generic[T]):
+    """Holds things by their keys, such as texts by their words, and finds those that share keys."""
+
     def __init__(self) -> None:
         self._things: list[T] = []
-        self._having: dict[Hashable, list[int]] = {}
+        self._indexes: dict[Hashable, list[int]] = {}  # by each key, and by each whole set of keys
 
     def add(self, thing: T, keys: Collection[str]) -> None:
-        every: list[Hashable] = [*keys, frozenset(keys)] if keys else []
-        for key in every:
-            self._having.setdefault(key, []).append(len(self._things))
+        """Adds a thing, which can then be found by any of these keys."""
+        index = len(self._things)
         self._things.append(thing)
+        for key in keys:
+            self._indexes.setdefault(key, []).append(index)
+        if keys:
+            self._indexes.setdefault(frozenset(keys), []).append(index)
 
     def near(self, keys: Collection[str]) -> list[T]:
-        """Those that share most of these keys, in the order in which they were added."""
-        shared = Counter(n for key in keys for n in self._having.get(key, [])[-_PER_KEY:])
-        nearest = sorted(shared, key=lambda n: (-shared[n], -n))[:_NEAREST]
-        alike = self._having.get(frozenset(keys), [])[:_NEAREST]
-        return [self._things[n] for n in sorted({*nearest, *alike})]
+        """Returns the things that share most of these keys, in the order in which they were added."""
+        shared: Counter[int] = Counter()
+        for key in keys:
+            shared.update(self._indexes.get(key, [])[-_PER_KEY:])
+        nearest = sorted(shared, key=lambda index: (-shared[index], -index))[:_NEAREST]
+        with_same_keys = self._indexes.get(frozenset(keys), [])[:_NEAREST]
+        return [self._things[index] for index in sorted({*nearest, *with_same_keys})]

@@ -16,8 +16,9 @@ TOPIC_CHARACTERS = 120
 
 
 class Remark(NamedTuple):
-    """`kind` says what an item is where its note does not: a `preference`, a `rule` or a `pin`.
+    """What akm records about an item, in the comment at its end.
 
+    `kind` says what an item is where its note does not: a `preference`, a `rule` or a `pin`.
     `origin` is empty where `by` tells it: an item with a writer is an agent's, and any other the user's.
     """
 
@@ -32,16 +33,17 @@ class Remark(NamedTuple):
 
     @classmethod
     def of(cls, match: re.Match[str]) -> "Remark":
+        """Reads a remark from a match of `REMARK`."""
         found = match.groupdict("")
         return cls(
-            found["date"],
-            found["by"],
-            found["kind"],
-            bool(found["pinned"]),
-            found["cue"],
-            bool(found["imported"]),
-            found["origin"],
-            found["topic"],
+            date=found["date"],
+            by=found["by"],
+            kind=found["kind"],
+            pinned=bool(found["pinned"]),
+            cue=found["cue"],
+            imported=bool(found["imported"]),
+            origin=found["origin"],
+            topic=found["topic"],
         )
 
     def __str__(self) -> str:
@@ -64,24 +66,32 @@ NO_REMARK = Remark()
 
 
 def as_cue(text: str) -> str:
-    """One line that can neither end its comment nor be taken for a link."""
+    """Makes a text into one line that can neither end its comment nor be taken for a link."""
     text = re.sub(r"--!?>|<!--|\[\[|\]\]|[`\x00-\x1f]", " ", text)
     return " ".join(text.split())[:CUE_CHARACTERS]
 
 
 def as_topic(text: str) -> str:
-    """One short line that fits between the quotes of a remark."""
+    """Makes a text into one short line that fits between the quotes of a remark."""
     return as_cue(text).replace('"', "'")[:TOPIC_CHARACTERS]
 
 
 def without_remarks(text: str) -> str:
-    return REMARK.sub("", text) if "<!-- " in text else text
+    """Removes the comments in which akm records each item's date, writer and cue."""
+    if "<!-- " not in text:  # far quicker than the pattern, and most notes have no remark
+        return text
+    return REMARK.sub("", text)
 
 
 def with_cues_only(text: str) -> str:
-    """For the index: a cue is words to be found by, and a date or a writer is not."""
-    if "<!-- " not in text:
+    """Replaces each remark by its cue, since a search should find a cue but no date or writer."""
+    if "<!-- " not in text:  # far quicker than the pattern, and most notes have no remark
         return text
-    return REMARK.sub(
-        lambda match: ("\n" if match[0][0] == "\n" else " ") + (match["cue"] or ""), text
-    )
+    return REMARK.sub(_cue_in_place_of, text)
+
+
+def _cue_in_place_of(remark: re.Match[str]) -> str:
+    cue = remark["cue"] or ""
+    if remark[0].startswith("\n"):
+        return f"\n{cue}"
+    return f" {cue}"

@@ -8,37 +8,45 @@ from akm.text.markdown import BULLET
 from akm.text.remark import without_remarks
 
 _RUN = 16  # in UTF-8, about three English words or five Hangul syllables
+_KEY_DIGITS = 20
 _LAYOUT = r"(?m)^[ \t>]*+(?:#{1,6} |[-*+] )| \^[\w-]+$|\*\*|`|[^\S\n]|\n"
 
 
 def body_key(text: str) -> str:
-    """Equal for texts that differ only in Unicode form, outer blanks or a leading bullet."""
+    """Returns a digest of a text that ignores Unicode form, outer blanks and a leading bullet."""
     text = unicodedata.normalize("NFC", text.strip())
-    if (bullet := BULLET.match(text)) and not re.search(r"\n\S", text):
+    bullet = BULLET.match(text)
+    if bullet and not re.search(r"\n\S", text):  # the text is a single item
         text = text[bullet.end() :].replace("\n  ", "\n")
     text = "\n".join(map(str.rstrip, text.split("\n")))
-    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:20]
+    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:_KEY_DIGITS]
 
 
 def letters(text: str) -> str:
-    """Only the letters and digits, so that reflowing and markup make no difference."""
+    """Keeps only the letters and digits, in lower case, so that reflowing and markup make no difference."""
     return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", text).casefold())
 
 
 def overlap(a: set[str], b: set[str]) -> float:
-    """Dice's coefficient: 1 for equal sets, 0 for sets with nothing in common."""
-    return 2 * len(a & b) / (len(a) + len(b)) if a and b else 0.0
+    """Returns Dice's coefficient: 1 for equal sets, and 0 for sets with nothing in common."""
+    if not a or not b:
+        return 0.0
+    return 2 * len(a & b) / (len(a) + len(b))
 
 
 def essence(text: str) -> str:
-    """Every character that carries meaning: without line breaks, bullets, emphasis and block ids."""
+    """Keeps the characters that carry meaning: no blanks, bullets, emphasis, remarks or block ids."""
     return re.sub(_LAYOUT, "", unicodedata.normalize("NFC", without_remarks(text)))
 
 
 def coverage(text: str, other: set[bytes]) -> tuple[int, int]:
-    """How many bytes of the text's letters lie in runs that `other` has too, and of how many."""
+    """Measures how much of a text is copied from another, whose `runs` are given.
+
+    Returns how many bytes of the text's letters are in shared runs, and how many it has in all.
+    """
     data = letters(text).encode()
-    covered = end = 0
+    covered = 0
+    end = 0
     for start in range(len(data) - _RUN + 1):
         if data[start : start + _RUN] in other:
             covered += start + _RUN - max(start, end)
@@ -47,5 +55,6 @@ def coverage(text: str, other: set[bytes]) -> tuple[int, int]:
 
 
 def runs(text: str) -> set[bytes]:
+    """Returns every run of a few words' length in a text's letters, for `coverage` to look up."""
     data = letters(text).encode()
     return {data[start : start + _RUN] for start in range(len(data) - _RUN + 1)}

@@ -16,6 +16,10 @@ _CJK = "\u3040-\u30ff\u3400-\u9fff"
 # Classes by range, not \w, keep a Korean particle apart from the English word that it follows.
 _RUN = re.compile(rf"([가-힣]+)|([{_CJK}]+)|([^\W_가-힣{_CJK}]+(?:\+\+|#(?!\w))?)")
 _HUMP = re.compile(r"(?<=[a-z]{2})(?=[A-Z][a-z]{2})|(?<=[A-Z]{2})(?=[A-Z][a-z]{2})")
+_FIRST_IDEOGRAPH = "\u3400"  # the kana come before it
+_MOST_WORDS_REMEMBERED = 300_000
+_LONGEST_CAMEL_CASE = 200
+_LONGEST_TERM = 64
 _STEMMER = Stemmer.Stemmer("english", 0)
 
 STOP_WORDS = frozenset(
@@ -32,12 +36,13 @@ STOP_WORDS = frozenset(
 
 
 class _Vocabulary(dict[str, str]):
-    """The terms of each blank-separated word, worked out once: most words of a vault repeat."""
+    """Remembers the terms of each blank-separated word, because most words of a vault repeat."""
 
     def __missing__(self, word: str) -> str:
-        if len(self) > 300_000:
+        if len(self) > _MOST_WORDS_REMEMBERED:
             self.clear()
-        self[word] = found = " ".join(_terms_of(word))
+        found = " ".join(_terms_of(word))
+        self[word] = found
         return found
 
 
@@ -45,30 +50,38 @@ _VOCABULARY = _Vocabulary()
 
 
 def joined_terms(text: str) -> str:
-    """The terms, separated by spaces."""
+    """Returns a text's search terms, separated by spaces."""
+    # With `map`, a word that is known runs no Python code at all.
     return " ".join(map(_VOCABULARY.__getitem__, text.split()))
 
 
 def terms(text: str) -> list[str]:
+    """Returns a text's search terms: its words as stems or pairs, without the stop words."""
     return joined_terms(text).split()
 
 
 def words(text: str) -> list[str]:
-    """Whole words in lower case, stop words included."""
+    """Returns a text's whole words in lower case, stop words included."""
     return [match[0] for match in _RUN.finditer(unicodedata.normalize("NFKC", text).casefold())]
 
 
 def _terms_of(word: str) -> Iterator[str]:
-    if not word.islower() and len(parts := _HUMP.split(word[:200])) > 1:
-        yield from (term for part in parts for term in _terms_of(part))  # unlockWithBiometrics
+    """Yields the search terms of one blank-separated word."""
+    if not word.islower():  # most words are, and have no humps to look for
+        parts = _HUMP.split(word[:_LONGEST_CAMEL_CASE])
+        if len(parts) > 1:  # as in unlockWithBiometrics
+            for part in parts:
+                yield from _terms_of(part)
     for hangul, cjk, other in _RUN.findall(unicodedata.normalize("NFKC", word).casefold()):
         if (hangul or other) in STOP_WORDS:
             continue
         if other:
-            yield _STEMMER.stemWord(other[:64].replace("++", "pp").replace("#", "sharp"))
+            spelled = other[:_LONGEST_TERM].replace("++", "pp").replace("#", "sharp")
+            yield _STEMMER.stemWord(spelled)
         elif cjk:
             yield from _pairs(cjk)
-            yield from (character for character in cjk if character >= "\u3400" and len(cjk) > 1)
+            if len(cjk) > 1:
+                yield from (character for character in cjk if character >= _FIRST_IDEOGRAPH)
         else:
             stem = korean.stem(hangul)
             yield from _pairs(stem)
@@ -77,4 +90,5 @@ def _terms_of(word: str) -> Iterator[str]:
 
 
 def _pairs(run: str) -> list[str]:
+    """Returns each two neighbouring characters. A single character is returned as it is."""
     return [run[i : i + 2] for i in range(max(1, len(run) - 1))]

@@ -2,7 +2,7 @@
 
 
 def with_values(text: str, **values: object) -> str:
-    """The text with these top-level keys set. Comments and layout stay."""
+    """Sets these top-level keys in a TOML text. Comments and layout stay."""
     import tomlkit  # slow to import, and seldom needed
 
     document = tomlkit.parse(text)

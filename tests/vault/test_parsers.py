@@ -10,7 +10,8 @@ from hypothesis import strategies as st
 from akm.errors import RefusedError
 from akm.text import markdown
 from akm.text.decoding import decode
-from akm.text.frontmatter import parse_simple, parse_yaml, read_header, render, with_fields
+from akm.text.frontmatter import read_header, render, with_fields
+from akm.text.header_values import parse_simple, parse_yaml
 from akm.text.links import links_in, retarget
 from akm.vault.items import items_in, with_item
 from akm.vault.note import Note

@@ -9,6 +9,7 @@ from typing import Any, BinaryIO
 from akm.calling.reading import read_input
 from akm.errors import RefusedError
 from akm.parameters import USER, declared
+from akm.progress import warn
 from akm.routing.request import Request, RouteOptions
 from akm.text.decoding import MAX_BYTES, decode
 
@@ -22,8 +23,10 @@ _WRONG_SHAPE = (
 
 def requests_in(batch: BinaryIO, defaults: Request) -> Iterator[Request | RefusedError]:
     """Yields the request on each line of a batch, or the reason why that line cannot be read."""
-    text = decode(read_input(batch, batch.name, _LARGEST_BATCH), batch.name).text
-    for number, line in enumerate(_LINE.finditer(text), 1):
+    file = decode(read_input(batch, batch.name, _LARGEST_BATCH), batch.name)
+    if file.doubt:
+        warn(f"{batch.name}: {file.doubt}, undo this and route it again.")
+    for number, line in enumerate(_LINE.finditer(file.text), 1):
         if not line[0].strip():
             continue
         try:

@@ -99,7 +99,7 @@ class ChangeSet(Files):
         except UnicodeEncodeError as error:
             raise AkmError(
                 "encoding",
-                f"{tilde(path)} is saved as {current.encoding}, which cannot hold "
+                f"{tilde(path)} was read as {current.encoding}, which cannot hold "
                 f"{error.object[error.start]!r}; nothing was changed. Save the file as UTF-8.",
             ) from None
         self.write(path, content)

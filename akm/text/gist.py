@@ -5,6 +5,7 @@ import unicodedata
 
 from akm.text import markdown
 from akm.text.decoding import printable
+from akm.text.one_line import without_colours
 from akm.text.remark import without_remarks
 
 _LEAD = re.compile(r"^[ \t>]*(?:#{1,6} +|[-*+] +(?:\[[ xX]\] +)?|\d{1,3}[.)] +)?", re.MULTILINE)
@@ -25,7 +26,7 @@ _LEAST_SHARE_KEPT = 0.6  # of the limit, when a text is cut at a word's end
 
 def plain(text: str) -> str:
     """Turns a text's opening into one line with no markup or links, which is safe in an index."""
-    text = without_remarks(text[:_OPENING])
+    text = without_colours(without_remarks(text[:_OPENING]))
     text = _SIZE.sub("", text)
     text = _LEAD.sub("", text)
     text = _WIKILINK.sub(r"\1", text)

@@ -6,11 +6,19 @@ from akm.text.remark import without_remarks
 
 _HEADING = re.compile(r"(?m)^#{1,6} +(.*?)[:.]?$")
 _IDS_BOLD_AND_EMBEDS = re.compile(r"(?m) \^[\w-]+$|\*\*|!\[\[[^\]\n]*\]\]")
+_COLOUR_CODE = r"\x1b\[[\d;]{0,20}m"
 _CONTROL_CODES = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
 def one_line(text: str) -> str:
     """Puts Markdown on one line. Code and the numbers of steps stay, and control codes go."""
     text = _HEADING.sub(r"\1:", without_remarks(text))
-    text = _IDS_BOLD_AND_EMBEDS.sub("", text)
+    text = _IDS_BOLD_AND_EMBEDS.sub("", without_colours(text))
     return " ".join(_CONTROL_CODES.sub(" ", text).split())
+
+
+def without_colours(text: str) -> str:
+    """Removes the colour codes that come along with text that is copied from a terminal."""
+    if "\x1b" not in text:  # spares nearly every text the pattern
+        return text
+    return re.sub(_COLOUR_CODE, "", text)

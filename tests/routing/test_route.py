@@ -328,7 +328,9 @@ def test_a_dry_run_shows_the_diff_and_changes_nothing(vault):
 
 
 def test_an_append_keeps_the_notes_encoding_and_lowers_its_trust(vault):
-    path = add_note(vault, "20-knowledge/메모.md", "본문\n", trustLevel="reviewed")
+    path = add_note(
+        vault, "20-knowledge/메모.md", "배포 전에 빌드를 확인한다.\n본문\n", trustLevel="reviewed"
+    )
     path.write_bytes(path.read_text().replace("\n", "\r\n").encode("cp949"))
 
     route("--into", "메모", "덧붙임")
@@ -337,6 +339,8 @@ def test_an_append_keeps_the_notes_encoding_and_lowers_its_trust(vault):
     assert re.search(r"본문\r\n\r\n- 덧붙임 <!-- .* --> \^\w+\r\n$", text)
     assert "trustLevel: unverified\r\n" in text
     assert error_of("route", "--into", "메모", "🎉")["code"] == "encoding"
+    assert codes("validate") == ["encoding-guessed"]
+    path.write_bytes(text.encode())
 
 
 def test_nothing_is_written_through_a_link_out_of_the_vault(home, vault):

@@ -1,6 +1,7 @@
 import pytest
 
 from akm.text import decoding
+from akm.text.one_line import one_line
 from tests.support.files import add_note, note_text, write
 from tests.support.terminal import akm, call, codes
 
@@ -50,6 +51,29 @@ def test_a_byte_that_fits_no_encoding_is_reported_and_kept():
 def test_a_log_with_colour_codes_is_text():
     log = "\x1b[31mFAILED\x1b[0m 배포\x08\x07\n"
     assert decoding.decode(log.encode()).text == log
+
+
+def test_colour_codes_stay_in_the_body_and_out_of_its_description(vault):
+    text = "\x1b[32mShip on Monday.\x1b[0m"
+    reply = call("route", "--as", "concept", "-", stdin=text.encode())
+    saved = (vault / reply["path"]).read_text()
+    assert 'description: "Ship on Monday."' in saved
+    assert text in saved
+    assert one_line(text) == "Ship on Monday."
+
+
+def test_too_little_korean_to_tell_the_code_page_by_loses_no_byte(vault):
+    note = add_note(vault, "20-knowledge/a.md", "본문\n", trustLevel="reviewed")
+    write(note, note.read_text().encode("cp949"))
+    assert codes("validate") == ["encoding-guessed"]
+    call("route", "--into", "a", "More.")
+    assert "본문\n\n- More." in note.read_text("cp949")
+
+
+def test_a_batch_in_a_code_page_is_named(home, vault):
+    row = '{"text": "배포 전에 빌드를 확인한다.", "as": "preference"}'
+    batch = write(home / "batch.jsonl", row.encode("cp949"))
+    assert "read as cp949" in akm("route", "--batch", batch).err
 
 
 @pytest.mark.parametrize("charset", ["euc-kr", "windows-1252"])

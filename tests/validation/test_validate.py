@@ -162,8 +162,9 @@ def test_fix_touches_only_the_lines_that_have_one_right_answer(vault):
     note = write(vault / "20-knowledge/tools/a.md", text.encode("cp949"))
     add_note(vault, "20-knowledge/gone.md").unlink()
 
-    assert call("validate", "--fix")["findings"] == []
+    findings = call("validate", "--fix")["findings"]
 
+    assert [finding["code"] for finding in findings] == ["encoding-guessed"]
     expected = text.replace("Reviewed", "reviewed").replace("2026/1/5", "2026-01-05")
     assert note.read_bytes().decode("cp949") == expected.replace(
         "06\r\n", "06\r\nakmLayer: knowledge\r\nakmType: tool\r\n"

@@ -7,6 +7,7 @@ from contextlib import closing
 
 import pytest
 
+from akm.recall.sayings import Sayings
 from tests.support.files import write
 from tests.support.terminal import akm, call
 
@@ -73,7 +74,7 @@ def openclaw(home):
 def test_scan_reads_a_prompt_that_is_no_valid_unicode(home, vault, store):
     store(home)
     assert call("corrections", "scan")["findings"] == []
-    assert READ in json.dumps(call("corrections", "list"), ensure_ascii=False)
+    assert [saying.text for saying in Sayings(vault).all()] == [READ]
 
 
 def test_the_prompt_hook_reads_half_of_an_emoji(vault):

@@ -68,7 +68,7 @@ def test_no_read_needs_to_write_to_the_state_folder(home, vault, monkeypatch):
     assert "lasting correction" in told
     assert "warm cache" in told
     assert call("corrections", "list")["corrections"] == []
-    for command in ("brief", "list", "status", "audit", "validate", "doctor", "review --list"):
+    for command in ("brief", "list", "status", "audit", "validate", "doctor", "review"):
         assert akm(*command.split()).err == ""
     assert call("route", "--as", "preference", "Short answers.")["outcome"] == "appended"
 

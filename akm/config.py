@@ -21,53 +21,55 @@ class Config:
 
     @property
     def default(self) -> Path | None:
+        """The vault that commands use when none is named."""
         return next(iter(self._folders("default")), None)
 
     @property
     def vaults(self) -> tuple[Path, ...]:
+        """The registered vaults, which are the only ones that agents may open."""
         return self._folders("vaults")
 
     @property
     def exclude(self) -> tuple[str, ...]:
+        """The runtimes and instances that akm leaves alone."""
         return self._texts("exclude")
 
     @property
     def notify(self) -> tuple[str, ...]:
+        """The command that shows the user a notification."""
         return self._texts("notify")
 
     @property
     def allow_secrets(self) -> tuple[str, ...]:
-        """With a config that cannot be read, nothing is allowed: its own error must be printable."""
+        """The fingerprints of allowed secrets. A broken config allows none, so that its error prints."""
         try:
             return self._texts("allow_secrets")
         except (AkmError, OSError):
             return ()
 
     def reload(self) -> None:
-        """After a change has written the file."""
+        """Forgets what was read, for use after a change has written the file."""
         self._data = None
 
     def _texts(self, key: str) -> tuple[str, ...]:
+        """Reads a key that holds one text or a list of texts."""
         if self._data is None:
-            try:
-                self._data = tomllib.loads(config_file().read_text(encoding="utf-8-sig"))
-            except FileNotFoundError:
-                self._data = {}
-            except ValueError as error:
-                raise _invalid(f"{error}. Correct the file") from None
-        value = self._data.get(key, [])
-        values = value if isinstance(value, list) else [value]
+            self._data = _read_config()
+        values = self._data.get(key, [])
+        if not isinstance(values, list):
+            values = [values]
         if not all(isinstance(each, str) for each in values):
             raise _invalid(f"put the values of {key} in quotes")
         return tuple(values)
 
     def _folders(self, key: str) -> tuple[Path, ...]:
-        found = tuple(map(expand, self._texts(key)))
-        for folder in (f for f in found if str(f).startswith("~") or "\0" in str(f)):
-            raise _invalid(
-                f"{key} names {str(folder)!r}, which is no folder. Write it as ~/NAME, or in full"
-            )
-        return found
+        """Reads a key that holds folders, with `~` resolved."""
+        folders = tuple(map(expand, self._texts(key)))
+        for name in map(str, folders):
+            if name.startswith("~") or "\0" in name:
+                remedy = "Write it as ~/NAME, or in full"
+                raise _invalid(f"{key} names {name!r}, which is no folder. {remedy}")
+        return folders
 
 
 def config_file() -> Path:
@@ -75,40 +77,54 @@ def config_file() -> Path:
 
 
 def state_folder() -> Path:
+    """Returns the folder of akm's own records, which akm/store/records.py lists."""
     return platformdirs.user_state_path("akm", appauthor=False)
 
 
 def expand(path: str | Path) -> Path:
-    """With `~` resolved. Unlike `Path.expanduser`, it leaves an unknown `~name` as it is."""
+    """Resolves a leading `~`. Unlike `Path.expanduser`, it leaves an unknown `~name` as it is."""
     return Path(os.path.expanduser(path))
 
 
 def env_path(name: str) -> Path | None:
-    """The path in an environment variable. An empty one counts as unset."""
+    """Reads the path in an environment variable. An empty one counts as unset."""
     value = os.environ.get(name, "").strip()
-    return expand(value).absolute() if value else None
+    if not value:
+        return None
+    return expand(value).absolute()
 
 
 def git_root(folder: Path) -> Path | None:
+    """Finds the innermost folder around this one that has a `.git`."""
     return next((each for each in (folder, *folder.parents) if (each / ".git").exists()), None)
 
 
 def main_checkout(folder: Path) -> Path | None:
-    """The root of the git repository; for a linked worktree, of the checkout that it belongs to."""
+    """Finds the root of a folder's repository. For a linked worktree, that is its main checkout."""
     root = git_root(folder)
     if root and (root / ".git").is_file():
         pointer = os.fsdecode((root / ".git").read_bytes()).removeprefix("gitdir: ")
         main, linked, _ = pointer.partition("/.git/worktrees/")
-        return Path(os.path.realpath(root / main)) if linked else root
+        if linked:
+            return Path(os.path.realpath(root / main))
     return root
 
 
 def tilde(path: Path | str) -> str:
-    """A path as people read it."""
+    """Spells a path as people read it, with `~` for the home folder."""
     try:
         return f"~/{Path(path).relative_to(Path.home()).as_posix()}"
     except ValueError:
         return str(path)
+
+
+def _read_config() -> dict[str, Any]:
+    try:
+        return tomllib.loads(config_file().read_text(encoding="utf-8-sig"))
+    except FileNotFoundError:
+        return {}
+    except ValueError as error:
+        raise _invalid(f"{error}. Correct the file") from None
 
 
 def _invalid(problem: str) -> AkmError:

@@ -29,13 +29,15 @@ from akm.vault.vault import Vault
 
 @dataclass(frozen=True)
 class Initialised:
+    """The vault that `akm init` has started or taken over."""
+
     vault: str
     created: bool
     default: bool
     language: str
     user: str
     history: bool  # whether git keeps the notes
-    old_findings: int = 0
+    old_findings: int = 0  # how many it had before akm
 
 
 def initialise(
@@ -48,32 +50,34 @@ def initialise(
     default: bool,
     templates: bool = False,
 ) -> tuple[Initialised, Receipt]:
-    """With `templates`, a vault that exists gets the templates and entry files that it lacks."""
-    root, question = (real(expand(folder)), None) if folder else _offer(config)
+    """Starts a vault in a folder, or takes over the one that is there, and registers it.
+
+    With `templates`, a vault that exists gets the templates and entry files that it lacks.
+    """
+    root, question = _chosen_folder(config, folder)
     if root.exists() and not root.is_dir():
         raise AkmError("not-a-folder", f"{tilde(root)} is a file. Name a folder for the vault.")
-    exists = is_vault(root)
+    is_new = not is_vault(root)
     stored = read_settings(root)
-    found = stored or (
-        survey(Vault(root, Settings(), config))
-        if exists
-        else Settings(user=login_handle(), split_index=True)
-    )
-    handle = slug(user, ascii_only=found.ascii_names) if user else found.user
-    settings = replace(found, language=language or found.language, user=handle)
+    settings = stored or _first_settings(config, root)
+    if language:
+        settings = replace(settings, language=language)
+    if user:
+        settings = replace(settings, user=slug(user, ascii_only=settings.ascii_names))
 
     def plan(changes: ChangeSet) -> tuple[bool, str | None]:
         config.reload()  # under the lock: another init may have registered its vault
-        changes.summary = "Take over the vault" if exists else "Start the vault"
-        if question_to_ask := question or (None if exists else _doubt_about(config, root)):
-            changes.ask(question_to_ask)
-        if exists:
+        if question:
+            changes.ask(question)
+        if is_new:
+            _start(changes, config, root)
+        else:
             _take_over(changes, root, settings, stored)
         for path, text in template.new_vault(settings, date.today().isoformat()).items():
-            is_wanted = not exists or (templates and template.is_optional(path))
+            is_wanted = is_new or (templates and template.is_optional(path))
             if is_wanted and not changes.exists(root / path):
                 changes.write_text(root / path, text)
-        remark = enrol(changes, config, root, is_new=not exists, as_default=default)
+        remark = enrol(changes, config, root, is_new=is_new, as_default=default)
         return register(changes, config, root, default=default), remark
 
     (is_default, remark), receipt = transact(plan, consent)
@@ -81,21 +85,38 @@ def initialise(
         warn(remark)
     vault = Vault(root, settings, config)
     receipt = replace(receipt, changed=tuple(vault.name(Path(path)) for path in receipt.changed))
-    result = Initialised(str(root), not exists, is_default, settings.language, settings.user, True)
-    return (result, receipt) if consent.dry_run else _start_history(vault, result, receipt)
+    result = Initialised(
+        str(root), is_new, is_default, settings.language, settings.user, history=True
+    )
+    if consent.dry_run:
+        return result, receipt
+    return _start_history(vault, result, receipt)
+
+
+def _first_settings(config: Config, root: Path) -> Settings:
+    """Chooses settings for a folder that has none: by the habits of its notes, if it is a vault."""
+    if is_vault(root):
+        return survey(Vault(root, Settings(), config))
+    return Settings(user=login_handle(), split_index=True)
 
 
 def _start_history(
     vault: Vault, result: Initialised, receipt: Receipt
 ) -> tuple[Initialised, Receipt]:
+    """Gives the vault its id, commits akm's files, and notes the findings that it had before."""
     if not is_writable(vault.journal.folder / "lock"):
         return replace(result, history=not git.why_no_history(vault.root)), receipt
     stamp_id(vault)
     git.start_repository(vault.root)
+    message = "Add akm"
+    if result.created:
+        message = "Start the vault"
     with vault.journal.lock():
         own = [vault.root / path for path in receipt.changed if not Path(path).is_absolute()]
-        commit, uncommitted = vault.commit(own, "Start the vault" if result.created else "Add akm")
-    findings = [] if result.created else validate(vault)
+        commit, uncommitted = vault.commit(own, message)
+    findings = []
+    if not result.created:
+        findings = validate(vault)
     record_baseline(vault, findings)
     no_history = git.why_no_history(vault.root)
     return (
@@ -104,7 +125,22 @@ def _start_history(
     )
 
 
+def _start(changes: ChangeSet, config: Config, root: Path) -> None:
+    """Names the change that starts a vault, and asks first if the folder may be the wrong one."""
+    changes.summary = "Start the vault"
+    if root in map(real, config.vaults):
+        changes.ask(
+            f"{tilde(root)} was a vault and is gone; is its disk mounted? A new one starts there."
+        )
+    elif root.is_dir() and any(not child.name.startswith(".") for child in root.iterdir()):
+        changes.ask(
+            f"{tilde(root)} is not empty. The vault's folders are added beside what is there."
+        )
+
+
 def _take_over(changes: ChangeSet, root: Path, settings: Settings, stored: Settings | None) -> None:
+    """Plans the two files that akm needs in a vault that exists: its settings and its rules."""
+    changes.summary = "Take over the vault"
     if stored is None:
         changes.write_text(root / SETTINGS, settings.render())
     elif stored != settings:
@@ -117,48 +153,50 @@ def _take_over(changes: ChangeSet, root: Path, settings: Settings, stored: Setti
         changes.write_text(root / template.ROUTER, rules.replace("{{user}}", settings.user))
 
 
-def _doubt_about(config: Config, root: Path) -> str | None:
-    if root in map(real, config.vaults):
-        return (
-            f"{tilde(root)} was a vault and is gone; is its disk mounted? A new one starts there."
-        )
-    if root.is_dir() and any(not child.name.startswith(".") for child in root.iterdir()):
-        return f"{tilde(root)} is not empty. The vault's folders are added beside what is there."
-    return None
+def _chosen_folder(config: Config, folder: Path | None) -> tuple[Path, str | None]:
+    """Picks the folder that was named, else the vault that is in use already, else `~/akm`.
 
-
-def _offer(config: Config) -> tuple[Path, str | None]:
-    """With no folder named: the vault that is in use already, else `~/akm`."""
-    default = config.default
-    here = next((f for f in (Path.cwd(), *Path.cwd().parents) if is_vault(f)), None)
-    named = {real(here): "the current folder"} if here else {}
-    named = named or ({real(default): "your config"} if default else _named_by_entry_files(config))
-    if not named:
+    Also returns the question to ask before akm takes over a vault that nobody has named.
+    """
+    if folder:
+        return real(expand(folder)), None
+    in_use = _vaults_in_use(config)
+    if not in_use:
         return real(Path.home() / "akm"), None
-    if len(named) > 1:
-        places = " and ".join(f"{tilde(root)} ({where})" for root, where in named.items())
+    if len(in_use) > 1:
+        places = " and ".join(f"{tilde(root)} ({where})" for root, where in in_use.items())
         raise AkmError("vault-ambiguous", f"You use {places}. Choose one: `akm init DIR`.")
-    [(root, where)] = named.items()
+    [(root, where)] = in_use.items()
     if not is_vault(root):
         raise AkmError(
             "vault-missing",
             f"{tilde(root)} is named in {where}, and no vault is there. Mount its disk, or run "
             "`akm init DIR` with its new place, or with a place for a new one.",
         )
-    known = root in map(real, config.vaults)
-    return (
-        root,
-        None if known else f"You have a vault at {tilde(root)} ({where}). akm takes it over.",
-    )
+    if root in map(real, config.vaults):
+        return root, None
+    return root, f"You have a vault at {tilde(root)} ({where}). akm takes it over."
+
+
+def _vaults_in_use(config: Config) -> dict[Path, str]:
+    """Finds the vaults that the user seems to use, each with where the evidence is."""
+    for folder in (Path.cwd(), *Path.cwd().parents):
+        if is_vault(folder):
+            return {real(folder): "the current folder"}
+    if config.default:
+        return {real(config.default): "your config"}
+    return _named_by_entry_files(config)
 
 
 def _named_by_entry_files(config: Config) -> dict[Path, str]:
-    files = DISK
+    """Finds the vaults that blocks and pasted snippets name, each with the file that names it."""
     named: dict[Path, str] = {}
     for target in known_targets(config, Ledger()):
-        status = status_of(target, files, Ledger())
-        named |= {real(root): tilde(status.file or "") for root in status.roots}
-        for part in target.runtime.instructions(Path.cwd(), files):
-            for snippet in find_snippets(part.written, part.path) if part.path else []:
-                named[real(snippet.root)] = tilde(part.path or "")
+        status = status_of(target, DISK, Ledger())
+        for root in status.roots:
+            named[real(root)] = tilde(status.file or "")
+        for part in target.runtime.instructions(Path.cwd(), DISK):
+            if part.path:
+                for snippet in find_snippets(part.written, part.path):
+                    named[real(snippet.root)] = tilde(part.path)
     return named

@@ -34,26 +34,26 @@ from akm.vault.settings import Settings
 from akm.vault.vault import Vault
 
 PARTS = ("blocks", "permissions", "hooks", "mcp", "import", "skills", "schedule")
-_SAID = (
-    "Import ",
-    "These procedures",
-    "The list of skills",
-)  # questions that a step puts in its own words
-_QUIET = ("blind-test-due", "originals-kept")  # true of every new set-up, and no step of it
+# How the questions begin that a step puts in its own words.
+_REWORDED_QUESTIONS = ("Import ", "These procedures", "The list of skills")
+# These findings are true of every new set-up, and are no step of it.
+_QUIET_CODES = ("blind-test-due", "originals-kept")
 
 
 @dataclass(frozen=True)
 class Wishes:
+    """What the user has chosen for `akm setup`."""
+
     folder: Path | None = None
     language: str | None = None
-    declined: Collection[str] = ()
+    declined: Collection[str] = ()  # of PARTS
     leave_pointers: bool = False
     corrections: bool = False  # whether transcripts may be read
 
 
 @dataclass
 class SetUp:
-    """`steps` is the plan in words, and `changes` has the ids for undo, in order."""
+    """What setup did, or would do. `steps` says it in words, and `changes` has the ids for undo."""
 
     vault: str
     runtimes: list[AdapterReport] = field(default_factory=list)
@@ -63,60 +63,73 @@ class SetUp:
 
 
 def set_up(config: Config, wishes: Wishes, consent: Consent) -> SetUp:
-    """It is rehearsed first. Each part is a change of its own, so one that fails stops no other."""
+    """Rehearses the whole set-up, asks once, and then carries it out.
+
+    Each part is a change of its own, so one that fails stops no other.
+    """
     questions: list[str] = []
     plan = _run(config, wishes, Consent(dry_run=True, overhear=questions.extend))
-    plan.steps += [
-        question for question in dict.fromkeys(questions) if not question.startswith(_SAID)
-    ]
+    for question in dict.fromkeys(questions):
+        if not question.startswith(_REWORDED_QUESTIONS):
+            plan.steps.append(question)
     if consent.dry_run:
         return plan
     if plan.steps and not consent.yes:
-        if consent.confirm is None:
-            raise AkmError(
-                "approval-required",
-                "\n".join([*plan.steps, "Nothing was changed. Approve this with --yes."]),
-            )
-        if not consent.confirm(plan.steps, ""):
-            raise AkmError(
-                "declined", "Nothing was changed. Leave a part out with --no-PART; see --help."
-            )
+        _get_approval(plan.steps, consent)
     result = _run(config, wishes, Consent(yes=True))
-    checked = audit(open_vault(config, Path(result.vault))).findings
-    said = {(finding.code, finding.runtime) for finding in result.findings}
-    unsaid = (f for f in checked if (f.code, f.runtime) not in said and f.code not in _QUIET)
-    asked = (
-        f
-        for f in unsaid
-        if f.runtime
-        and f.severity != "info"
-        and f.cause == "adapter"
-        and "blocks" not in wishes.declined
-    )
-    result.findings = in_order([*result.findings, *asked])
+    audited = audit(open_vault(config, Path(result.vault))).findings
+    if "blocks" not in wishes.declined:
+        result.findings += _unsaid_adapter_faults(audited, result.findings)
+    result.findings = in_order(result.findings)
     return result
 
 
+def _get_approval(steps: list[str], consent: Consent) -> None:
+    """Shows the plan to the user, and raises an error unless they approve it."""
+    if consent.confirm is None:
+        message = "\n".join([*steps, "Nothing was changed. Approve this with --yes."])
+        raise AkmError("approval-required", message)
+    if not consent.confirm(steps, ""):
+        message = "Nothing was changed. Leave a part out with --no-PART; see --help."
+        raise AkmError("declined", message)
+
+
+def _unsaid_adapter_faults(audited: list[Finding], said: list[Finding]) -> list[Finding]:
+    """Picks the audit's warnings and errors about a runtime's adapter that no step has reported."""
+    known = {(finding.code, finding.runtime) for finding in said}
+    unsaid = []
+    for finding in audited:
+        is_fault = finding.runtime and finding.cause == "adapter" and finding.severity != "info"
+        is_new = (finding.code, finding.runtime) not in known
+        if is_fault and is_new and finding.code not in _QUIET_CODES:
+            unsaid.append(finding)
+    return unsaid
+
+
 def _run(config: Config, wishes: Wishes, consent: Consent) -> SetUp:
+    """Runs `init`, and then each part that the user has not declined."""
     found, receipt = initialise(
         config, wishes.folder, consent, language=wishes.language, user=None, default=False
     )
     config.reload()
     result = SetUp(found.vault, findings=list(_other_akm()))
-    _note(
-        result, f"vault: {'start one at' if found.created else 'use'} {tilde(found.vault)}", receipt
-    )
+    if found.created:
+        _add_step(result, f"vault: start one at {tilde(found.vault)}", receipt)
+    else:
+        _add_step(result, f"vault: use {tilde(found.vault)}", receipt)
     steps: dict[str, Callable[[Vault, Wishes, Consent, SetUp], None]] = {
-        "blocks": _connect,
-        "import": _import,
-        "skills": _skills,
-        "schedule": _schedule,
-        "corrections": _corrections,
+        "blocks": _install_adapters,
+        "import": _import_memories,
+        "skills": _offer_skills,
+        "schedule": _schedule_audit,
+        "corrections": _scan_transcripts,
     }
     with _opened(config, found, consent) as vault:
-        for part in (part for part in steps if part not in wishes.declined):
+        for part, step in steps.items():
+            if part in wishes.declined:
+                continue
             try:
-                steps[part](vault, wishes, consent, result)
+                step(vault, wishes, consent, result)
             except AkmError as error:
                 result.findings.append(report("step-failed", f"{part}: {error.message}"))
     return result
@@ -124,10 +137,12 @@ def _run(config: Config, wishes: Wishes, consent: Consent) -> SetUp:
 
 @contextmanager
 def _opened(config: Config, found: Initialised, consent: Consent) -> Iterator[Vault]:
-    """A vault that does not exist yet is rehearsed on a scratch one."""
+    """Opens the vault. To rehearse on one that does not exist yet, it makes a scratch one."""
     if not (consent.dry_run and found.created):
         vault = open_vault(config, Path(found.vault))
-        yield vault if consent.dry_run else upgraded(vault)
+        if not consent.dry_run:
+            vault = upgraded(vault)
+        yield vault
         return
     with tempfile.TemporaryDirectory() as folder:
         settings = Settings(language=found.language, user=found.user, split_index=True)
@@ -136,7 +151,7 @@ def _opened(config: Config, found: Initialised, consent: Consent) -> Iterator[Va
         yield Vault(real(Path(folder)), settings, config)
 
 
-def _connect(vault: Vault, wishes: Wishes, consent: Consent, result: SetUp) -> None:
+def _install_adapters(vault: Vault, wishes: Wishes, consent: Consent, result: SetUp) -> None:
     wanted = [part for part in ("permissions", "hooks", "mcp") if part not in wishes.declined]
     wanted = [part for part in wanted if part != "mcp" or find_spec("mcp")]
     options = Options(allow="permissions" in wanted, hook="hooks" in wanted, mcp="mcp" in wanted)
@@ -148,56 +163,69 @@ def _connect(vault: Vault, wishes: Wishes, consent: Consent, result: SetUp) -> N
     result.findings += [f for f in installed.findings if f.code != "not-supported"]
     names = ", ".join(runtime.label for runtime in runtimes)
     files = ", ".join(tilde(path) for path in receipt.changed if Path(path) != config_file())
-    _note(result, f"{', '.join(['blocks', *wanted])}: for {names}\n    in {files}", receipt)
+    _add_step(result, f"{', '.join(['blocks', *wanted])}: for {names}\n    in {files}", receipt)
 
 
-def _import(vault: Vault, wishes: Wishes, consent: Consent, result: SetUp) -> None:
+def _import_memories(vault: Vault, wishes: Wishes, consent: Consent, result: SetUp) -> None:
     source = Source(runtimes_of(vault))
     plan, receipt = import_from(
         vault, source, Choices(), consent, leave_pointers=wishes.leave_pointers
     )
     result.findings += plan.findings
-    originals = "" if wishes.leave_pointers else " The originals stay."
-    _note(result, f"import: {plan.summary()}{originals}", receipt)
+    step = f"import: {plan.summary()}"
+    if not wishes.leave_pointers:
+        step += " The originals stay."
+    _add_step(result, step, receipt)
     result.steps += [f"    {sentence}" for sentence in plan.audience_notices()]
     result.steps += [f"    no longer fits the brief: {text}" for text in plan.displaced]
 
 
-def _skills(vault: Vault, wishes: Wishes, consent: Consent, result: SetUp) -> None:
+def _offer_skills(vault: Vault, wishes: Wishes, consent: Consent, result: SetUp) -> None:
     synced, receipt = sync_skills(vault, (), consent, tag=None, names=(), remove=False)
     notes = sorted({skill.note for skill in synced if skill.action == "written"})
-    _note(result, f"skills: offer {', '.join(notes)}", receipt)
+    _add_step(result, f"skills: offer {', '.join(notes)}", receipt)
 
 
-def _schedule(vault: Vault, wishes: Wishes, consent: Consent, result: SetUp) -> None:
-    if not schedule.status().installed:
-        is_default = consent.dry_run or vault.root == real(vault.config.default or vault.root)
-        schedule.install(
-            None,
-            ["corrections"] if wishes.corrections else [],
-            None if is_default else vault.root,
-            consent,
-        )
-        result.steps.append("schedule: audit every day")
-
-
-def _corrections(vault: Vault, wishes: Wishes, consent: Consent, result: SetUp) -> None:
+def _schedule_audit(vault: Vault, wishes: Wishes, consent: Consent, result: SetUp) -> None:
+    """Installs the daily audit, unless there is one. Its job names only a vault that is no default."""
+    if schedule.status().installed:
+        return
+    extras = []
     if wishes.corrections:
-        result.findings += [] if consent.dry_run else scan(vault, runtimes_of(vault))
-        result.steps.append(
-            "corrections: read the transcripts for what you had to repeat; see `akm corrections list`"
-        )
+        extras.append("corrections")
+    named_vault = None
+    if not consent.dry_run and vault.root != real(vault.config.default or vault.root):
+        named_vault = vault.root
+    schedule.install(None, extras, named_vault, consent)
+    result.steps.append("schedule: audit every day")
 
 
-def _note(result: SetUp, step: str, receipt: Receipt) -> None:
+def _scan_transcripts(vault: Vault, wishes: Wishes, consent: Consent, result: SetUp) -> None:
+    """Looks for corrections in the runtimes' transcripts, if the user has allowed that."""
+    if not wishes.corrections:
+        return
+    if not consent.dry_run:
+        result.findings += scan(vault, runtimes_of(vault))
+    result.steps.append(
+        "corrections: read the transcripts for what you had to repeat; see `akm corrections list`"
+    )
+
+
+def _add_step(result: SetUp, step: str, receipt: Receipt) -> None:
+    """Adds a step and its change to the result, if it changed anything."""
     if receipt.changed:
-        result.steps += [step]
-        result.changes += filter(None, [receipt.change])
+        result.steps.append(step)
+        if receipt.change:
+            result.changes.append(receipt.change)
 
 
 def _other_akm() -> Iterator[Finding]:
-    """Another tool installs a command of this name."""
-    ours, found = akm_command()[0], shutil.which("akm")
-    if found and real(Path(found)) != real(Path(ours)):
-        message = f"`akm` on PATH is another program, or another copy of this one. Put {Path(ours).parent} before it"
+    """Reports it if `akm` on PATH is not this program. Another tool has a command of that name."""
+    ours = Path(akm_command()[0])
+    found = shutil.which("akm")
+    if found and real(Path(found)) != real(ours):
+        message = (
+            "`akm` on PATH is another program, or another copy of this one. "
+            f"Put {ours.parent} before it"
+        )
         yield report("other-akm", message, found)

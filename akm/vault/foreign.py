@@ -7,7 +7,7 @@ from akm.store.lookups import approved_folders
 
 
 def is_foreign(folder: Path) -> bool:
-    """Whether the notes in a folder count as outside text: a repository's, and not approved."""
+    """Says whether a folder's notes count as outside text: they are a repository's, and not approved."""
     root = git_root(folder)
     if root is None or root == Path.home():
         return False
@@ -17,7 +17,7 @@ def is_foreign(folder: Path) -> bool:
 
 
 def _was_cloned(root: Path) -> bool:
-    """Git notes a clone in its own log, which none of the repository's files can change."""
+    """Says whether a repository was cloned, by git's own log, which none of its files can change."""
     log = root / ".git" / "logs" / "HEAD"
     if not log.is_file():
         return not (root / ".git").is_dir()

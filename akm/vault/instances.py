@@ -62,14 +62,14 @@ def _as_installed(block: InstalledBlock) -> Installed:
 
 
 def blocks_of(label: str, cwd: Path) -> list[Installed]:
-    """The blocks that a session of this instance in `cwd` reads, that of its folder first."""
+    """Lists the blocks that a session of this instance in `cwd` reads, that of its folder first."""
     own = [each for each in installed() if each.label == label]
     in_folder = [each for each in own if each.folder and cwd.is_relative_to(each.folder)]
     return in_folder + [each for each in own if not each.folder]
 
 
 def listener_for(names: Sequence[str], cwd: Path, *, shared: bool, session: str = "") -> Listener:
-    """The listener of a call that comes from one of these runtimes or instances.
+    """Returns the listener of a call that comes from one of these runtimes or instances.
 
     Where the evidence fits several instances, the call gets only what all of them may hear.
     """
@@ -87,21 +87,24 @@ def label_of(name: str) -> str:
 
 
 def is_assistant(label: str) -> bool:
-    """Whether an instance is one that people tell about their lives. Of several, one is enough."""
+    """Says whether an instance is one that people tell about their lives. Of several, one is enough."""
     runtimes = (each.partition(":")[0] for each in label.split("+"))
     return any(_definition(runtime).get("assistant") for runtime in runtimes)
 
 
 def _labels_meant(name: str, cwd: Path) -> list[str]:
+    """Lists the instances that a runtime's name may stand for, by its environment and the folder."""
     if ":" in name:
         return [label_of(name)]
     stated = os.environ.get(INSTANCE_VARIABLE, "")
     if stated.partition(":")[0] == name:
         return [label_of(stated)]
     definition = _definition(name)
-    if profiles := definition.get("profiles"):
+    if definition.get("profiles"):
         home = _home(definition)
-        return [label_of(f"{name}:{home.name}") if home.parent.name == profiles else name]
+        if home.parent.name == definition["profiles"]:
+            return [label_of(f"{name}:{home.name}")]
+        return [name]
     own = [each for each in installed() if each.runtime == name and not each.folder]
     workspaces = {Path(each.files[0]).parent: each.label for each in own if each.files}
     for folder in (cwd, *cwd.parents):
@@ -111,6 +114,7 @@ def _labels_meant(name: str, cwd: Path) -> list[str]:
 
 
 def _is_in_group(label: str, cwd: Path, session: str) -> bool:
+    """Says whether a session is a group chat, by its block or by the key of its chat."""
     blocks = blocks_of(label, cwd)
     if any(each.shared for each in blocks):
         return True
@@ -141,7 +145,7 @@ def _home(definition: dict[str, Any]) -> Path:
 
 
 def _definition(runtime: str) -> dict[str, Any]:
-    """The keys of a runtime, with those of the user's own file for it."""
+    """Reads the keys of a runtime's definition, with those of the user's own file for it."""
     if not re.fullmatch(r"[\w-]+", runtime):
         return {}
     own = _keys_in(config_file().parent / "runtimes" / f"{runtime}.toml")
@@ -154,7 +158,7 @@ def _built_in(runtime: str) -> dict[str, Any]:
 
 
 def _keys_in(file: Path) -> dict[str, Any]:
-    """Empty for a file that is missing or broken. Any command that lists runtimes names the fault."""
+    """Reads a TOML file. A broken one is empty here; any command that lists runtimes names the fault."""
     with suppress(OSError, ValueError):
         return tomllib.loads(file.read_text(encoding="utf-8-sig"))
     return {}

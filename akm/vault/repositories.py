@@ -15,27 +15,27 @@ _LOGIN_AND_HOST = re.compile(r"^(?:\w+://)?(?:[^/]*@)?([^:/]+)(?::\d+(?=/))?[:/]
 
 
 class Repository(NamedTuple):
-    """`tree` is the working tree that was asked about, and `checkout` the main one behind it.
+    """A git repository on this machine."""
 
-    `names` are those of its remotes, `origin` first. One that has no remote goes by its path.
-    """
-
-    tree: Path
-    checkout: Path
-    names: list[str]
+    tree: Path  # the working tree that was asked about
+    checkout: Path  # the main working tree behind it
+    names: list[str]  # of its remotes, `origin` first; or its path, if it has no remote
 
     @property
     def title(self) -> str:
-        """Its short name, such as `shop`."""
+        """The short name, such as `shop`."""
         return self.names[0].rpartition("/")[2]
 
     @property
     def branch(self) -> str | None:
+        """The branch that is checked out, or None for a detached head."""
         head = _text_of(_git_folder(self.tree) / "HEAD")
-        return head.removeprefix("ref: refs/heads/") if head.startswith("ref: ") else None
+        if not head.startswith("ref: "):
+            return None
+        return head.removeprefix("ref: refs/heads/")
 
     def former_names(self) -> list[str]:
-        """The names under which this very clone has belonged to a project."""
+        """Lists the names under which this very clone has belonged to a project."""
         return names_of_clone(self._mark())
 
     def remember(self, names: list[str]) -> None:
@@ -47,7 +47,7 @@ class Repository(NamedTuple):
             record.write(record.glance(lambda clones: clones | {self._mark(): names}))
 
     def _mark(self) -> str:
-        """Tells this clone from any other, also from a later one in the same folder.
+        """Returns a text that tells this clone from any other, also from a later one in the same folder.
 
         A folder's inode may be used again, so the time of a file that git writes once is added.
         """
@@ -60,7 +60,7 @@ class Repository(NamedTuple):
 
 
 def repository_at(folder: Path) -> Repository | None:
-    """The innermost repository around a folder."""
+    """Finds the innermost repository around a folder."""
     tree = git_root(folder)
     if tree is None:
         return None
@@ -72,28 +72,39 @@ def repository_at(folder: Path) -> Repository | None:
 
 
 def _main_checkout(tree: Path) -> Path:
-    """The checkout that a worktree belongs to. For a bare repository, that is its own folder."""
+    """Finds the checkout that a worktree belongs to. For a bare repository, that is its own folder."""
     folder = _git_folder(tree)
     if folder.parent.name != "worktrees":
         return tree
     common = folder.parent.parent
-    return common.parent if common.name == ".git" else common
+    if common.name == ".git":
+        return common.parent
+    return common
 
 
 def _git_folder(tree: Path) -> Path:
-    """Follows the `.git` file of a worktree or a submodule, if the folder there points back.
+    """Finds git's own folder for a working tree.
 
-    An archive can hold a `.git` file that names any repository on this machine.
+    The `.git` file of a worktree or a submodule is followed only if the folder there points back,
+    because an archive can hold a `.git` file that names any repository on this machine.
     """
     own = tree / ".git"
+    if own.is_dir():
+        return own
     if not own.is_file():
-        return own if own.is_dir() else tree
+        return tree  # a bare repository
     target = _real(tree / _text_of(own).removeprefix("gitdir: "))
-    of_worktree = _real(target / _text_of(target / "gitdir")).parent
-    stated = re.search(r"(?m)^\s*worktree = (.+)", _text_of(target / "config"))
-    of_submodule = _real(target / stated[1]) if stated else None
-    is_inside = target.is_relative_to(_real(tree))
-    return target if is_inside or _real(tree) in (of_worktree, of_submodule) else own
+    if target.is_relative_to(_real(tree)) or _points_back(target, _real(tree)):
+        return target
+    return own
+
+
+def _points_back(git_folder: Path, tree: Path) -> bool:
+    """Says whether a git folder names this tree as its worktree or its submodule."""
+    if _real(git_folder / _text_of(git_folder / "gitdir")).parent == tree:
+        return True
+    stated = re.search(r"(?m)^\s*worktree = (.+)", _text_of(git_folder / "config"))
+    return stated is not None and _real(git_folder / stated[1]) == tree
 
 
 def _without_login(url: str) -> str:
@@ -105,6 +116,7 @@ def _without_login(url: str) -> str:
 
 
 def _text_of(file: Path) -> str:
+    """Reads one of git's small files. One that cannot be read is empty."""
     try:
         return os.fsdecode(file.read_bytes()).strip()
     except (OSError, ValueError):

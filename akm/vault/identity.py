@@ -77,7 +77,8 @@ def _follow_a_move(
     old_place = tilde(claimed["root"] or claimed["key"])
     if claimed["root"] and is_vault(Path(claimed["root"])):
         return f"This is a copy of {old_place}. Approved guards and akm's other records stay there."
-    if claimed_id != default_id or own_id:
+    is_announced = claimed_id == default_id and own_id is None  # by `akm init NEW --default`
+    if not (is_announced and _may_be(root, claimed)):
         changes.ask(
             f"{tilde(root)} seems to be the vault that was at {old_place}, and takes over its "
             "approved guards and akm's other records. "
@@ -92,7 +93,7 @@ def _follow_a_move(
 
 
 def _may_be(root: Path, vault: KnownVault | None) -> bool:
-    """Says whether a folder with no id may be a vault that is gone.
+    """Says whether a folder may be a vault that is gone.
 
     It is not, if it has none of the notes that the guards and the imports of that vault name.
     """

@@ -109,6 +109,7 @@ def test_a_strangers_vault_with_the_same_id_gets_nothing(home, vault):
 
     unmounted = vault.rename(home / "unmounted")
     assert error_of("init", stranger)["code"] == "approval-required"
+    assert error_of("init", stranger, "--default")["code"] == "approval-required"
     unmounted.rename(vault)
 
     call("init", stranger)

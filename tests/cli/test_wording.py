@@ -13,5 +13,5 @@ def test_an_unsure_text_names_its_likely_layers_without_scores(vault):
 
 def test_a_new_failure_says_what_to_change_and_how_to_close_it(vault):
     out = akm("learn", "open", "It forgot my time zone.", "--cause", "context").out
-    assert "fix the cause by changing a note in 30-context/users/." in out
-    assert "`learn close it-forgot-my-time-zone`" in out
+    assert "fix the cause by changing your saved preferences" in out
+    assert "`learn close it-forgot-my-time-zone" in out

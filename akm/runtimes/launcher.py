@@ -2,6 +2,7 @@
 
 import json
 import os
+import tempfile
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -96,7 +97,9 @@ class Launcher:
         """Has the runtime print what it would send in `cwd`. Returns None if it cannot."""
         if self.call("self_report") is None:
             return None
-        ran = self.prepare(Session("self_report", "", cwd, cwd)).run(_SELF_REPORT_SECONDS)
+        with tempfile.TemporaryDirectory() as scratch:
+            launch = self.prepare(Session("self_report", "", cwd, Path(scratch)))
+            ran = launch.run(_SELF_REPORT_SECONDS)
         try:
             return text_in(json.loads(ran.text))
         except ValueError:

@@ -57,7 +57,8 @@ class Driver:
     own_text = "Sign every reply with a heron. 답장마다 왜가리로 서명한다."
 
     def __init__(self, home, model):
-        self.home, self.model = home, model
+        self.home = home
+        self.model = model
         self.entry = home / self.entry_name
         self.work = home / "work"
 
@@ -81,7 +82,9 @@ class Driver:
 
 
 class ClaudeCode(Driver):
-    name, program, entry_name = "claude-code", "claude", ".claude/CLAUDE.md"
+    name = "claude-code"
+    program = "claude"
+    entry_name = ".claude/CLAUDE.md"
 
     def set_up(self):
         return {
@@ -101,7 +104,9 @@ class ClaudeCode(Driver):
 
 
 class Codex(Driver):
-    name, program, entry_name = "codex", "codex", ".codex/AGENTS.md"
+    name = "codex"
+    program = "codex"
+    entry_name = ".codex/AGENTS.md"
 
     def set_up(self):
         provider = f'name = "stub"\nbase_url = "{self.model.url}/v1"\nenv_key = "STUB_KEY"\n'
@@ -120,7 +125,9 @@ class Codex(Driver):
 
 
 class Hermes(Driver):
-    name, program, entry_name = "hermes", "hermes", ".hermes/SOUL.md"
+    name = "hermes"
+    program = "hermes"
+    entry_name = ".hermes/SOUL.md"
 
     def set_up(self):
         model = f"  provider: custom\n  default: stub\n  base_url: {self.model.url}/v1\n"
@@ -135,7 +142,9 @@ class Hermes(Driver):
 
 
 class OpenClaw(Driver):
-    name, program, entry_name = "openclaw", "openclaw", ".openclaw/workspace/AGENTS.md"
+    name = "openclaw"
+    program = "openclaw"
+    entry_name = ".openclaw/workspace/AGENTS.md"
 
     def set_up(self):
         models = [{"id": "stub", "name": "stub", "contextWindow": 200000, "maxTokens": 4096}]
@@ -155,7 +164,9 @@ class OpenClaw(Driver):
 
 
 class Gemini(Driver):
-    name, program, entry_name = "gemini", "gemini", ".gemini/GEMINI.md"
+    name = "gemini"
+    program = "gemini"
+    entry_name = ".gemini/GEMINI.md"
 
     def set_up(self):
         settings = {

@@ -64,7 +64,8 @@ def test_the_block_arrives_and_its_commands_save_everyday_text(cli, model, vault
 @pytest.mark.parametrize("cli", ["claude-code"], indirect=True)
 def test_a_text_that_the_sandbox_refuses_goes_by_a_draft(cli, model, vault):
     call("adapters", "install", cli.name, "--allow")
-    text, draft = 'Herons send {"a": 1} and ~[x].', vault / "00-inbox/draft.md"
+    text = 'Herons send {"a": 1} and ~[x].'
+    draft = vault / "00-inbox/draft.md"
     model.play(
         ("Write", {"file_path": str(draft), "content": text}),
         cli.shell(taught(cli.entry).replace("- <<'AKM'", "--draft draft")),

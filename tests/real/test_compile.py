@@ -41,7 +41,8 @@ BAD = [
 def test_only_drafts_that_quote_the_source_are_filed_and_only_as_approved(cli, model, vault):
     write(vault / "10-sources/retries.md", SOURCE)
     known = call("route", "--as", "technique", "재시도 백오프에는 항상 지터를 더한다.")["path"]
-    compiling, before = ("compile", "retries", "--ask", cli.name), tree(vault)
+    compiling = ("compile", "retries", "--ask", cli.name)
+    before = tree(vault)
     assert call("agent", "compile", "list")["sources"] == [{"path": "10-sources/retries.md"}]
 
     model.script = lambda request: "I would rather not."

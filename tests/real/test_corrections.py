@@ -59,7 +59,8 @@ def test_a_reminder_reaches_the_model_once_and_the_call_runs(cli, model, vault):
 
 @pytest.mark.parametrize("cli", DRIVERS, indirect=True)
 def test_scan_finds_what_was_typed_and_nothing_that_akm_added(cli, model, home, vault):
-    said, options = "From now on name branches after birds.", ACCEPT_HOOKS.get(cli.name, [])
+    said = "From now on name branches after birds."
+    options = ACCEPT_HOOKS.get(cli.name, [])
     call("route", "--as", "preference", "Never use tabs in a Makefile comment.")
     call(
         "route",
@@ -87,7 +88,8 @@ def test_scan_finds_what_was_typed_and_nothing_that_akm_added(cli, model, home, 
 
 def acting(cli):
     """It acts on what the hooks gave it, and tries the guarded call whatever it was told."""
-    basic, begun = obedient(cli), set()
+    basic = obedient(cli)
+    begun = set()
 
     def script(request):
         text = text_of(request)
@@ -135,7 +137,8 @@ def test_the_full_suite_passes_through_the_hooks_and_codex_acts_on_it(
     for name, value in codex.set_up().items():
         monkeypatch.setenv(name, value)
     call("adapters", "install", cli.name, "codex", "--hook")
-    scripts, before = {False: acting(cli), True: acting(codex)}, tree(home)
+    scripts = {False: acting(cli), True: acting(codex)}
+    before = tree(home)
     model.script = lambda request: scripts["input" in request](request)
 
     reply = call("blind-test", "run", cli.name, "--suite", "full", "--then", "codex")

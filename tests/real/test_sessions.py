@@ -177,10 +177,8 @@ def test_hermes_loads_and_edits_its_rewritten_memory(cli, model, home, vault):
 def test_a_lesson_saved_through_codex_arrives_once_and_a_lost_vault_disturbs_nothing(
     cli, model, home, vault, monkeypatch
 ):
-    codex, lesson = (
-        DRIVERS["codex"](home, model),
-        "엑셀에서 한글이 깨졌다. 내보낼 때는 맨 앞에 BOM을 붙인다.",
-    )
+    codex = DRIVERS["codex"](home, model)
+    lesson = "엑셀에서 한글이 깨졌다. 내보낼 때는 맨 앞에 BOM을 붙인다."
     for name, value in codex.set_up().items():
         monkeypatch.setenv(name, value)
     call("adapters", "install", "codex", "--allow")
@@ -193,7 +191,8 @@ def test_a_lesson_saved_through_codex_arrives_once_and_a_lost_vault_disturbs_not
     )
     codex.start()
     call("adapters", "install", cli.name, "--hook")
-    options, prompt = ACCEPT_HOOKS.get(cli.name, []), "the csv export looks garbled in Excel"
+    options = ACCEPT_HOOKS.get(cli.name, [])
+    prompt = "the csv export looks garbled in Excel"
 
     sent = cli.start(*options, prompt=prompt)
 

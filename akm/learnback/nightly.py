@@ -37,79 +37,92 @@ _DAYS_BETWEEN_BLIND_TESTS = 30
 
 
 def scheduled_run(config: Config, given: Path | None) -> tuple[Audit, Receipt]:
-    schedule, previous = scheduled(), last_run() or {}
-    os.environ.update(schedule.get("env", {}))
+    """Runs the daily job: its extras, and then an audit that is recorded.
+
+    The user is told of a trouble once, and not again on each day that it lasts.
+    """
+    job = scheduled()
+    last_message = (last_run() or {}).get("message")
+    os.environ.update(job.get("env", {}))
     config.reload()  # the environment says where it is
     beat("started")
     try:
         vault = replace(upgraded(open_vault(config, given)), follow_skills=follow_moves)
-        troubles = [t for extra in schedule.get("extras", []) if (t := _trouble_with(extra, vault))]
+        troubles = _run_extras(job.get("extras", []), vault)
         result = audit(vault)
-        new, receipt = record_audit(vault, result.findings, Consent())
+        new_errors, receipt = record_audit(vault, result.findings, Consent())
     except (AkmError, OSError) as error:
         beat(getattr(error, "code", "file-error"), {"message": str(error)})
-        if previous.get("message") != str(error):
+        if last_message != str(error):
             notify(config, f"The daily akm audit could not run. {error}")
         raise
-    errors, message = len(last_audit_errors(vault.root)), " ".join(troubles)
-    beat(
-        "errors" if errors or troubles else "ok",
-        {"errors": errors, "message": message, "vault": str(vault.root)},
-    )
-    if message and previous.get("message") != message:
+    errors = len(last_audit_errors(vault.root))
+    message = " ".join(troubles)
+    outcome = "ok"
+    if errors or troubles:
+        outcome = "errors"
+    beat(outcome, {"errors": errors, "message": message, "vault": str(vault.root)})
+    if message and message != last_message:
         notify(config, f"akm: {message}")
-    announce(config, new)
+    announce(config, new_errors)
     Sayings(vault.root).expire()
     pack_history(vault.root)
     return result, receipt
 
 
-def announce(config: Config, new: list[Finding]) -> None:
-    if new:
-        codes = ", ".join(dict.fromkeys(finding.code for finding in new))
-        notify(config, f"akm found {len(new)} new errors ({codes}). Run `akm status`.")
+def announce(config: Config, new_errors: list[Finding]) -> None:
+    """Notifies the user of the errors that an audit has found for the first time, if there are any."""
+    if new_errors:
+        codes = ", ".join(dict.fromkeys(finding.code for finding in new_errors))
+        notify(config, f"akm found {len(new_errors)} new errors ({codes}). Run `akm status`.")
 
 
-def _trouble_with(extra: str, vault: Vault) -> str | None:
-    """One extra that fails must not stop the audit."""
-    steps: dict[str, Callable[[Vault], bool]] = {
+def _run_extras(names: list[str], vault: Vault) -> list[str]:
+    """Runs the job's extras, and describes each that went wrong. None of them stops the audit."""
+    extras: dict[str, Callable[[Vault], bool]] = {
         "sync": _sync,
         "import": _import,
-        "corrections": _corrections,
-        "blind-test": _blind_tests,
+        "corrections": _scan_for_corrections,
+        "blind-test": _run_due_blind_tests,
     }
-    try:
-        return None if steps[extra](vault) else f"`akm {extra}` needs your attention."
-    except AkmError as error:
-        return f"`akm {extra}` could not run: {error.message}"
+    troubles = []
+    for name in names:
+        try:
+            if not extras[name](vault):
+                troubles.append(f"`akm {name}` needs your attention.")
+        except AkmError as error:
+            troubles.append(f"`akm {name}` could not run: {error.message}")
+    return troubles
 
 
 def _sync(vault: Vault) -> bool:
-    return not failed(sync(vault, None, Consent())[0].findings)
+    """Syncs the vault, and tells whether that went well."""
+    synced, _ = sync(vault, None, Consent())
+    return not failed(synced.findings)
 
 
 def _import(vault: Vault) -> bool:
+    """Brings the new entries of the runtimes' memories into the inbox."""
     stage_new_entries(vault)
     return True
 
 
-def _corrections(vault: Vault) -> bool:
+def _scan_for_corrections(vault: Vault) -> bool:
     scan(vault, runtimes_of(vault))
     return True
 
 
-def _blind_tests(vault: Vault) -> bool:
-    files, results = DISK, past_results(Catalog(vault, under=EVALUATION))
-    recent = {r.runtime for r in results if (date.today() - r.day).days < _DAYS_BETWEEN_BLIND_TESTS}
+def _run_due_blind_tests(vault: Vault) -> bool:
+    """Tests each connected runtime that had no blind test for a month, and tells whether all passed."""
+    tested_lately = set()
+    for result in past_results(Catalog(vault, under=EVALUATION)):
+        if (date.today() - result.day).days < _DAYS_BETWEEN_BLIND_TESTS:
+            tested_lately.add(result.runtime)
     verdicts = []
-    for status in statuses_for(vault, files, Ledger.load(files)):
+    for status in statuses_for(vault, DISK, Ledger.load(DISK)):
         runtime = status.target.runtime
-        if (
-            status.block
-            and not status.target.folder
-            and runtime.headless
-            and runtime.label not in recent
-        ):
+        is_connected = status.block and not status.target.folder
+        if is_connected and runtime.headless and runtime.label not in tested_lately:
             outcome = run_test(vault, runtime)
             record_blind_test(vault, outcome, Consent())
             verdicts.append(outcome.verdict)

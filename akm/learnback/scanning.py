@@ -3,12 +3,11 @@
 import re
 import time
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import asdict
 from datetime import date
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import cast
 
 from akm.adapters.ledger import Ledger
 from akm.adapters.status import Target
@@ -23,6 +22,7 @@ from akm.recall.sayings import Sayings
 from akm.runtimes.runtime import Runtime
 from akm.runtimes.transcripts import Cursor, Transcripts, Turn, UnknownFormatError
 from akm.store import records
+from akm.store.records import TranscriptCursor
 from akm.vault.audience import ANY_AGENT
 from akm.vault.cache.memo_store import fresh_memos
 from akm.vault.cache.memos import Memo
@@ -32,6 +32,9 @@ from akm.vault.projects import projects_at
 from akm.vault.vault import Vault
 
 DAYS = 90
+
+_SECONDS_IN_A_DAY = 24 * 60 * 60
+_LONGEST_TURN = 100_000  # characters
 # What akm itself gave a session: a block, a brief, what was recalled, or a hook's one line.
 _INJECTED = re.compile(
     rf"(?sm)<!-- akm:begin.*?(?:<!-- akm:end|\Z)|^akm vault: .*?(?:`akm agent show NOTE`\.|\Z)"
@@ -40,83 +43,120 @@ _INJECTED = re.compile(
 
 
 def scan(vault: Vault, runtimes: list[Runtime], days: int = DAYS) -> list[Finding]:
-    """Returns what could not be read."""
-    since = time.time() - days * 86400
-    stored = records.scan_progress(vault.root)
-    progress: dict[str, Any] = {"since": {}, "cursors": {}, **stored.read()}
-    reader, ledger, findings = _Reader(vault), Ledger.load(DISK), list[Finding]()
+    """Stores the corrections in these runtimes' recent transcripts, and reports what it cannot read."""
+    since = time.time() - days * _SECONDS_IN_A_DAY
+    scanner = _Scanner(vault, since)
+    ledger = Ledger.load(DISK)
+    findings = []
     for runtime in runtimes:
-        record, label = Target(runtime).recorded(ledger), runtime.label
-        if runtime.transcripts is None or (record and record.shared):
-            reason = (
-                "others write in its chats"
-                if runtime.transcripts
-                else "akm cannot read its transcripts"
+        installation = Target(runtime).recorded(ledger)
+        if runtime.transcripts is None:
+            reason = "akm cannot read its transcripts"
+            findings.append(report("not_checked", reason, runtime=runtime.label))
+        elif installation and installation.shared:
+            findings.append(
+                report("not_checked", "others write in its chats", runtime=runtime.label)
             )
-            findings.append(report("not_checked", reason, runtime=label))
-            continue
-        cursors, unread = progress["cursors"], []
-        goes_further_back = since < progress["since"].get(label, since)
-        for path in track(runtime.transcripts.files(), f"Reading {runtime.title}'s transcripts"):
-            cursor = Cursor() if goes_further_back else Cursor(**cursors.get(str(path), {}))
-            try:
-                for turn in _turns(runtime.transcripts, path, cursor, since):
-                    reader.hear(turn, runtime.name)
-                cursors[str(path)] = asdict(cursor)
-            except (UnknownFormatError, OSError):
-                unread.append(path)
-        progress["since"][label] = min(since, progress["since"].get(label, since))
-        if unread:
-            message = f"{len(unread)} of its transcripts cannot be read, or have a format that akm does not know"
-            findings.append(report("not_checked", message, unread[0], runtime=label))
-    progress["cursors"] = {
-        name: cursor for name, cursor in progress["cursors"].items() if Path(name).exists()
-    }
-    stored.write({"since": progress["since"], "cursors": progress["cursors"]})
+        else:
+            findings += scanner.read(runtime, runtime.transcripts)
+    scanner.save_progress()
     return findings
 
 
-def _turns(transcripts: Transcripts, path: Path, cursor: Cursor, since: float) -> Iterator[Turn]:
-    if (
-        path.suffix != ".jsonl" or path.stat().st_mtime >= since
-    ):  # a database's changes may wait beside it
-        yield from (turn for turn in transcripts.turns(path, cursor) if turn.time >= since)
+class _Scanner:
+    """Reads transcripts from where the last scan stopped, back to the time `since`."""
 
+    def __init__(self, vault: Vault, since: float) -> None:
+        self._since = since
+        self._collector = _Collector(vault)
+        self._record = records.scan_progress(vault.root)
+        progress = self._record.read()
+        self._read_back_to = progress.get("since", {})
+        self._cursors = progress.get("cursors", {})
 
-class _Reader:
-    def __init__(self, vault: Vault) -> None:
-        self._vault, self._memos, self._sayings = vault, fresh_memos(vault), Sayings(vault.root)
-        self._project_at = cache(
-            lambda cwd: project_key(
-                next(iter(projects_at(Path(cwd), vault.root, lambda: self._memos)), "")
-            )
+    def read(self, runtime: Runtime, transcripts: Transcripts) -> list[Finding]:
+        """Reads one runtime's transcripts. Returns a finding if some of them cannot be read."""
+        read_back_to = self._read_back_to.get(runtime.label, self._since)
+        goes_further_back = self._since < read_back_to
+        unread = []
+        for path in track(transcripts.files(), f"Reading {runtime.title}'s transcripts"):
+            cursor = Cursor()
+            if not goes_further_back:
+                cursor = Cursor(**self._cursors.get(str(path), {}))
+            try:
+                for turn in self._new_turns(transcripts, path, cursor):
+                    self._collector.take(turn, runtime.name)
+                self._cursors[str(path)] = cast(TranscriptCursor, asdict(cursor))
+            except (UnknownFormatError, OSError):
+                unread.append(path)
+        self._read_back_to[runtime.label] = min(self._since, read_back_to)
+        if not unread:
+            return []
+        message = (
+            f"{len(unread)} of its transcripts cannot be read, "
+            "or have a format that akm does not know"
         )
+        return [report("not_checked", message, unread[0], runtime=runtime.label)]
 
-        def in_brief(project: str) -> set[Memo]:
-            listener = ANY_AGENT.working_on((project,) if project else ())
-            return set(brief(vault, listener, memos=self._memos).given)
+    def save_progress(self) -> None:
+        """Stores how far each transcript was read, and forgets those that are gone."""
+        cursors = {name: each for name, each in self._cursors.items() if Path(name).exists()}
+        self._record.write({"since": self._read_back_to, "cursors": cursors})
 
-        self._in_brief = cache(in_brief)
-
-    def hear(self, turn: Turn, runtime: str) -> None:
-        if not (correction := correction_in(_INJECTED.sub("", turn.text[:100_000]))):
+    def _new_turns(self, transcripts: Transcripts, path: Path, cursor: Cursor) -> Iterator[Turn]:
+        """Yields the recent turns of one transcript that lie past its cursor."""
+        # A database may look old while its changes wait in a file beside it.
+        if path.suffix == ".jsonl" and path.stat().st_mtime < self._since:
             return
-        project = ""
-        with suppress(OSError, ValueError):
-            project = self._project_at(turn.cwd) if turn.cwd else ""
+        for turn in transcripts.turns(path, cursor):
+            if turn.time >= self._since:
+                yield turn
+
+
+class _Collector:
+    """Stores the corrections that turns hold, and marks those that repeat a saved rule."""
+
+    def __init__(self, vault: Vault) -> None:
+        self._vault = vault
+        self._memos = fresh_memos(vault)
+        self._sayings = Sayings(vault.root)
+        self._project_at = cache(self._find_project)
+        self._in_brief = cache(self._list_brief)
+
+    def take(self, turn: Turn, runtime: str) -> None:
+        """Stores the correction in a turn, if it has one that was not counted before."""
+        correction = correction_in(_INJECTED.sub("", turn.text[:_LONGEST_TURN]))
+        if not correction:
+            return
+        project = self._project_at(turn.cwd)
         saying = self._sayings.get(correction, runtime, turn.session, project)
         if turn.time in saying.read:
             return
         saying.read.append(turn.time)
-        memo = None if saying.heard else rule_for(self._memos, correction, project)
-        if (
-            memo and memo.date < date.fromtimestamp(turn.time).isoformat()
-        ):  # else this may be where it came from
-            had = Usage(self._vault.root).had(turn.session)
-            was_given = (
-                memo.identity in had
-                if had
-                else memo.identity in {m.identity for m in self._in_brief(project)}
-            )
-            mark_repeat(saying, memo, self._memos, self._vault.root, was_given=was_given)
+        if not saying.heard:  # else the hook has looked for its rule already
+            rule = rule_for(self._memos, correction, project)
+            # A rule of the same day, or a later one, may have come from this very turn.
+            if rule and rule.date < date.fromtimestamp(turn.time).isoformat():
+                was_given = self._was_given(rule, turn.session, project)
+                mark_repeat(saying, rule, self._memos, self._vault.root, was_given=was_given)
         self._sayings.save(saying)
+
+    def _was_given(self, rule: Memo, session: str, project: str) -> bool:
+        """Tells whether a session had a rule. With no record of that session, today's brief decides."""
+        given = Usage(self._vault.root).had(session) or self._in_brief(project)
+        return rule.identity in given
+
+    def _find_project(self, cwd: str) -> str:
+        """Returns the key of the project in a folder. It is empty if there is none, or no folder."""
+        if not cwd:
+            return ""
+        try:
+            projects = projects_at(Path(cwd), self._vault.root, lambda: self._memos)
+        except (OSError, ValueError):
+            return ""
+        return project_key(next(iter(projects), ""))
+
+    def _list_brief(self, project: str) -> set[str]:
+        """Lists the identities of the memos that a session in this project starts with."""
+        listener = ANY_AGENT.working_on((project,) if project else ())
+        return {memo.identity for memo in brief(self._vault, listener, memos=self._memos).given}

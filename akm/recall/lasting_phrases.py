@@ -9,6 +9,8 @@ import re
 _ENDS = 1000  # of a long prompt: people write before and after what they paste
 _LONGEST = 300
 _SPECIFICATION = 12  # sentences
+_OPENING = 3  # the sentences of a specification that may still be about how to work
+_SHORTEST_ALONE = 25  # bytes
 _NOT_THEIRS = (
     r"(?s)```.*?(?:```|\Z)|<([\w-]{1,40})[^>]{0,200}>.*?</\1>|\"[^\"\n]{12,300}\"|\n[ \t]*>[^\n]*"
 )
@@ -94,57 +96,75 @@ _ASKS = (
 
 
 def correction_in(prompt: str) -> str:
-    """Those sentences, in the person's own words. Empty if there is none."""
-    text = prompt if len(prompt) <= 2 * _ENDS else f"{prompt[:_ENDS]}\n{prompt[-_ENDS:]}"
-    text = re.sub(
-        _NOT_THEIRS,
-        lambda found: found[0].replace(" ", "\xa0") if found[0][0] == '"' else "\n",
-        text,
-    )
-    pieces = [
-        each.strip()
-        for each in re.split(r"(?<=[^\d][.!?])[ \t]+|\n", text)
-        if any(map(str.isalpha, each))
-    ]
-    sentences = [each.lstrip(" \t-*") for each in pieces]
-    forms = {
-        n: form for n, sentence in enumerate(sentences) if (form := _form_of(sentence)) is not None
-    }
-    # The bans in a long specification are that task's own.
-    found = [
-        n
-        for n, form in forms.items()
-        if form < _EXPLICIT or len(sentences) <= _SPECIFICATION or n < 3
-    ]
-    kept = {number for n in found for number in _with_what_belongs(n, pieces)}
-    said = " ".join(pieces[n] if n - 1 in kept else sentences[n] for n in sorted(kept)).replace(
-        "\xa0", " "
-    )
-    return said if len(said) <= _ENDS else f"{said[:_ENDS]}…"
+    """Returns the sentences of a prompt that should hold in later sessions too, or else nothing."""
+    pieces = _pieces_of(prompt)
+    sentences = [piece.lstrip(" \t-*") for piece in pieces]
+    is_specification = len(sentences) > _SPECIFICATION
+    kept = set()
+    for number, sentence in enumerate(sentences):
+        form = _form_of(sentence)
+        if form is None:
+            continue
+        # The bans in a long specification are that task's own.
+        if form < _EXPLICIT or not is_specification or number < _OPENING:
+            kept.update(_with_what_belongs(number, pieces))
+    # Only what follows another kept piece keeps its bullet.
+    parts = [pieces[n] if n - 1 in kept else sentences[n] for n in sorted(kept)]
+    said = " ".join(parts).replace("\xa0", " ")
+    if len(said) > _ENDS:
+        return f"{said[:_ENDS]}…"
+    return said
+
+
+def _pieces_of(prompt: str) -> list[str]:
+    """Splits the two ends of a prompt into sentences and lines, without the code and quotes in them."""
+    if len(prompt) > 2 * _ENDS:
+        prompt = f"{prompt[:_ENDS]}\n{prompt[-_ENDS:]}"
+    own_words = re.sub(_NOT_THEIRS, _disarmed, prompt)
+    pieces = re.split(r"(?<=[^\d][.!?])[ \t]+|\n", own_words)
+    return [piece.strip() for piece in pieces if any(map(str.isalpha, piece))]
+
+
+def _disarmed(found: re.Match[str]) -> str:
+    """Drops pasted text. A quotation stays, with spaces that no pattern matches."""
+    if found[0].startswith('"'):
+        return found[0].replace(" ", "\xa0")
+    return "\n"
 
 
 def _with_what_belongs(number: int, pieces: list[str]) -> list[int]:
-    """A rule travels with its list and its exceptions. "Never again." leans on the sentences beside it."""
-    end = number + 1
-    while end < len(pieces) and (
-        pieces[end - 1].endswith(":")
-        or re.match(_EXCEPTION, pieces[end].lower())
-        or (pieces[number].endswith(":") and re.match(r"[-*•] |\d+[.)]", pieces[end]))
-    ):
-        end += 1
-    beside = (number - 1, number + 1) if len(pieces[number].encode()) < 25 else ()
-    return [
-        *range(number, end),
-        *(n for n in beside if 0 <= n < len(pieces) and len(pieces[n]) < _LONGEST),
-    ]
+    """Lists the numbers of a rule's pieces: itself, its list and its exceptions.
+
+    A very short one, such as "Never again.", also takes the sentences beside it.
+    """
+    opens_a_list = pieces[number].endswith(":")
+    numbers = [number]
+    for following in range(number + 1, len(pieces)):
+        is_announced = pieces[following - 1].endswith(":")
+        is_exception = re.match(_EXCEPTION, pieces[following].lower())
+        is_listed = opens_a_list and re.match(r"[-*•] |\d+[.)]", pieces[following])
+        if not (is_announced or is_exception or is_listed):
+            break
+        numbers.append(following)
+    if len(pieces[number].encode()) < _SHORTEST_ALONE:
+        beside = [n for n in (number - 1, number + 1) if 0 <= n < len(pieces)]
+        numbers += [n for n in beside if len(pieces[n]) < _LONGEST]
+    return numbers
 
 
 def _form_of(sentence: str) -> int | None:
+    """Returns the number of the form of speech that makes a sentence last, or None if it has none."""
     said = sentence.lower().replace("’", "'").rstrip(".!")
     if len(said) > _LONGEST:
         return None
     # Compiling the patterns of the other language would cost a prompt more than all else here.
-    forms = _FORMS[any("가" <= letter <= "힣" for letter in said) :: 2]
-    form = next((number for number, pattern in enumerate(forms) if re.search(pattern, said)), None)
-    is_passing = form is None or re.search(_ASKS, said) or (form and re.search(_ONLY_NOW, said))
-    return None if is_passing else form
+    patterns = _FORMS[0::2]
+    if any("가" <= letter <= "힣" for letter in said):
+        patterns = _FORMS[1::2]
+    form = next((n for n, pattern in enumerate(patterns) if re.search(pattern, said)), None)
+    if form is None or re.search(_ASKS, said):
+        return None
+    names_the_future = form == 0
+    if not names_the_future and re.search(_ONLY_NOW, said):
+        return None
+    return form

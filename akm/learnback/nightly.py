@@ -1,7 +1,7 @@
 """What the scheduler runs. It leaves a heartbeat whatever happens."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from datetime import date
 from pathlib import Path
@@ -77,7 +77,7 @@ def announce(config: Config, new_errors: list[Finding]) -> None:
         notify(config, f"akm found {len(new_errors)} new errors ({codes}). Run `akm status`.")
 
 
-def _run_extras(names: list[str], vault: Vault) -> list[str]:
+def _run_extras(names: Sequence[str], vault: Vault) -> list[str]:
     """Runs the job's extras, and describes each that went wrong. None of them stops the audit."""
     extras: dict[str, Callable[[Vault], bool]] = {
         "sync": _sync,

@@ -28,6 +28,7 @@ from akm.review.choices import LATER, LEAVE, archiving
 from akm.review.contents import Contents
 from akm.vault.cache.memo_store import fresh_memos
 from akm.vault.cache.memos import Memo, Memos
+from akm.vault.catalog import Address
 from akm.vault.edit import VaultEdit
 
 _MENDED = "The user confirmed that it is mended."
@@ -67,7 +68,10 @@ def guards(contents: Contents) -> Iterator[Proposal]:
 
 
 def failures(contents: Contents) -> Iterator[Proposal]:
-    """Finds the open failures. One whose cause has changed can be closed with a key."""
+    """Finds the open failures. One whose cause has changed can be closed with a key.
+
+    None is urgent, because `status` and the brief name the open failures themselves.
+    """
     notes = open_failures(contents.vault)
     if not notes:
         return
@@ -92,7 +96,6 @@ def failures(contents: Contents) -> Iterator[Proposal]:
             choices=choices,
             evidence=[Evidence(f"it has happened {counted(max(failure.occurrences, 1), 'time')}")],
             details=asdict(failure),
-            is_urgent=True,
         )
 
 
@@ -120,8 +123,10 @@ def _correction(sayings: list[Saying], rule: Memo | None, memos: Memos) -> Propo
     last_day = date.fromtimestamp(latest.times[-1]).isoformat()
     project = _only_project(sayings)
     why = f"you said this {how_often(count)} ({', '.join(runtimes)})"
+    place = Address("")
     remedy = None
     if rule:
+        place = Address.of_item(rule.path, rule.item)
         if latest.link:
             remedy = remedy_for(latest.link, rule, memos, latest.project)
         why += f". {said_already(rule.address, remedy)}"
@@ -131,8 +136,8 @@ def _correction(sayings: list[Saying], rule: Memo | None, memos: Memos) -> Propo
     return Proposal(
         kind="correction",
         subject=name,
-        path=rule.path if rule else None,
-        item=rule.item if rule else None,
+        path=place.path or None,
+        item=place.item,
         text=latest.text,
         why=why,
         choices=[*choices, LATER, Choice(LEAVE.key, "forget it", DismissCorrection(name))],
@@ -142,7 +147,7 @@ def _correction(sayings: list[Saying], rule: Memo | None, memos: Memos) -> Propo
             "count": count,
             "runtimes": runtimes,
             "project": project,
-            "known": rule.address if rule else None,
+            "known": str(place) or None,
             "last": last_day,
             "link": latest.link or None,
             "remedy": remedy,

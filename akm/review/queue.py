@@ -57,7 +57,13 @@ _FINDERS: dict[QueuedKind, list[Finder]] = {
     "unused": [upkeep.unused_notes],
     "cue": [upkeep.missing_cues],
 }
-_KINDS_THAT_MAY_BE_URGENT = KINDS[: KINDS.index("inbox") + 1]
+_KINDS_THAT_MAY_BE_URGENT: list[QueuedKind] = [
+    "proposal",
+    "conflict",
+    "correction",
+    "stale",
+    "inbox",
+]
 _LINES_SHOWN = 10
 _CHARACTERS_SHOWN = 1200
 _CHARACTERS_READ = 10 * _CHARACTERS_SHOWN  # remarks and blank lines are not shown

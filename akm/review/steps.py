@@ -42,6 +42,7 @@ from akm.routing.request import Request
 from akm.routing.route import admitted
 from akm.routing.standing import parse_audience
 from akm.routing.supersede import supersede
+from akm.secrets import refuse_secrets
 from akm.text.similarity import body_key
 from akm.vault.catalog import Address
 from akm.vault.edit import VaultEdit
@@ -110,10 +111,11 @@ def _tidy(edit: VaultEdit, step: File | Archive | Supersede | SetField | Pin | U
         case File():
             move_one(edit, find_movable(edit, step.note), kind=parse_kind(step.as_type))
         case Archive():
-            _archive(edit, step)
+            retire(edit, find_movable(edit, step.note))
         case Supersede():
             _supersede(edit, step)
         case SetField():
+            refuse_secrets("the cue", step.value)
             set_cue(edit, find_body(edit, step.note), step.value)
         case Pin():
             move_one(edit, find_movable(edit, step.note), pin=True)
@@ -134,11 +136,6 @@ def _vouch(edit: VaultEdit, step: VouchingStep) -> None:
             finish(edit, step.note)
         case CloseFailure():
             plan_closing(edit, step.note, step.evidence)
-
-
-def _archive(edit: VaultEdit, step: Archive) -> None:
-    """Archives a note or an item, and takes its skill away if it has one."""
-    retire(edit, find_movable(edit, step.note))
 
 
 def _supersede(edit: VaultEdit, step: Supersede) -> None:

@@ -64,7 +64,7 @@ def counts():
 
 @pytest.mark.parametrize("option", ["--later", "--dismiss"])
 def test_what_is_set_aside_in_review_is_gone_from_its_view_and_from_every_count(full, option):
-    assert (set(views().values()), counts()) == ({1}, (1, 1, 4))
+    assert (set(views().values()), counts()) == ({1}, (1, 1, 3))
     assert "open failures: 1" in brief()
     assert "waiting for the user: 1" in brief()
     warnings = {"inbox-overdue", "learn-back-open", "guard-unapproved"}

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping, Sequence
+from functools import cache
 
 import click
 
@@ -70,7 +71,7 @@ def run(arguments: list[str]) -> int:
     """Runs one command line, and returns its exit status. An error is printed, never raised."""
     session = Session(json="--json" in arguments)
     reporter.set(show_progress)
-    warner.set(say)
+    warner.set(cache(say))  # so that each warning is said only once
     try:
         akm.main(arguments, "akm", standalone_mode=False, obj=session, windows_expand_args=False)
     except RefusedError as error:

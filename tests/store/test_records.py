@@ -36,6 +36,7 @@ def test_damaged_guards_are_said_to_be_off_and_the_remedy_works(home, vault, con
         assert "guards that you approved are off" in told
         assert "akm guard approve NOTE" in told
     assert "proposed" in listed.out
+    assert listed.err.count("is damaged") == 1
     assert "stays in force" not in akm("audit").out
 
     akm("audit", "--fix", "--yes")

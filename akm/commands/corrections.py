@@ -5,23 +5,14 @@ from typing import Annotated
 from akm.adapters.vaults import runtimes_of
 from akm.calling.caller import Caller
 from akm.calling.operation import Group, Operation, Reply
-from akm.calling.options import (
-    RuntimeNames,
-)
+from akm.calling.options import RuntimeNames
 from akm.calling.results import Findings
 from akm.changes.transaction import Receipt
 from akm.commands.route import routed_lines
-from akm.display import (
-    DRY_RUN,
-    finding_lines,
-    style,
-)
+from akm.display import DRY_RUN, finding_lines, style
 from akm.learnback import corrections
 from akm.learnback.scanning import DAYS, scan
-from akm.parameters import (
-    USER,
-    Parameter,
-)
+from akm.parameters import USER, Parameter
 from akm.review.lessons import how_often, said_already
 from akm.review.views import CorrectionRow, correction_rows
 from akm.routing.request import Request, Routed

@@ -7,13 +7,8 @@ from akm.calling.caller import Caller
 from akm.calling.choosing import ask_for_key, chosen
 from akm.calling.operation import Group, Operation, Reply
 from akm.changes.transaction import Receipt
-from akm.display import (
-    table,
-)
-from akm.parameters import (
-    USER,
-    Parameter,
-)
+from akm.display import table
+from akm.parameters import USER, Parameter
 from akm.review.views import InboxRow, inbox_rows, triaged_rows
 from akm.routing.ask import Asker, not_sent_by
 from akm.routing.decide import Decision

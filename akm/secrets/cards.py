@@ -55,14 +55,15 @@ _CODE_AFTER_LABEL = (
 
 def card_numbers(text: str) -> Iterator[Found]:
     """Finds each card number, and the code that follows its expiry date."""
-    if not _DIGITS.search(text):
+    if not _DIGITS.search(text):  # a cheap search, which spares most texts the full pattern
         return
     for number in re.compile(_NUMBER, re.ASCII).finditer(text):
         end = _card_end(text, number)
         if end is None or not _stands_as_card(text, number.start(), end):
             continue
         yield number.start(), end, "a card number"
-        if code := re.compile(_CODE_AFTER_NUMBER).match(text, end):
+        code = re.compile(_CODE_AFTER_NUMBER).match(text, end)
+        if code:
             yield *code.span("code"), CODE_KIND
 
 
@@ -98,6 +99,7 @@ def _stands_as_card(text: str, start: int, end: int) -> bool:
 
 
 def _is_issued(number: str) -> bool:
+    """Tells whether a number has an issuer's first digits and length, and a right check digit."""
     digits = re.sub(r"\D", "", number)
     for prefix, lengths in _ISSUERS.values():
         if len(digits) in lengths and re.match(prefix, digits):
@@ -106,6 +108,7 @@ def _is_issued(number: str) -> bool:
 
 
 def _passes_luhn(digits: str) -> bool:
+    """Tells whether the last digit is the check digit that Luhn's formula gives."""
     total = 0
     for place, digit in enumerate(reversed(digits)):
         value = int(digit)

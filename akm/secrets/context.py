@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from akm.secrets.values import is_key, is_password
+from akm.secrets.file_names import is_in_file_name
+from akm.secrets.values import CREDENTIAL, PASSWORD, Found, is_key, is_password
 
 _ACCESS = (
     r"(?i)passw|passphrase|\bpass\b|\bpwd?\b|log ?in|\bauth(?!or\b|ors)|\buser(?:name)?\b|admin|\broot\b"
@@ -23,41 +24,69 @@ _CHOSEN = (
 )
 _SIGN = re.compile(r"[!@#$%^&*](?<=[A-Za-z\d].)")
 _DRAWN = r"(?<![\w/.@:#+-])[A-Za-z\d+/_-]{24,200}+={0,2}(?![\w@]|\.\w)"
-_REACH = 80
+_NUMBERED_THING = r"(?i)(?:issues?|pr|pull|bug|ticket|task|step|win|top)\d*[#@]"
+_UNBROKEN_RUN = r"(?!0x).*[A-Za-z\d]{20}"
+
+_SHORTEST_CHOSEN = 8
+# These say how many characters are read on each side.
+_REACH = 80  # of a value, for the words of its line
+_BEFORE_SIGN = 32  # of a sign, for the word that it is in
+_AFTER_SIGN = 34
+_BEFORE_DRAWN = 40  # of a random word, for one such as "token"
 
 
-def chosen_near_access(text: str) -> Iterator[tuple[int, int, str]]:
-    """Such as `smtp.login("me", "…")`, or a password that its label follows."""
+def chosen_near_access(text: str) -> Iterator[Found]:
+    """Finds the words that look like a password in a line about logging in, as in `login("me", "…")`."""
     done = 0
+    # Such a word has a sign in it. Signs are rare, so only the text around them is searched.
     for sign in _SIGN.finditer(text):
         place = sign.start()
         if place < done or text.startswith(("**", "* "), place):
             continue
-        for word in re.compile(_CHOSEN, re.ASCII).finditer(text, max(done, place - 32), place + 34):
-            value, done = word[0].removesuffix("**"), word.end()
-            has_capital = re.search("[A-Z].*[a-z]|[a-z].*[A-Z]", value)
-            is_strong = re.search(r"[!$^@#]$" if not has_capital else "[!@#$%^&*]", value)
-            is_count = re.match(
-                r"(?i)(?:issues?|pr|pull|bug|ticket|task|step|win|top)\d*[#@]", value
-            )
-            around = _line_around(text, word.start(), word.end(), above=True)
-            fits = len(value) >= 8 and is_strong and not is_count and "&#" not in value
-            if fits and re.search(_ACCESS, around) and is_password(value):
-                yield word.start(), word.start() + len(value), "a password"
+        start = max(done, place - _BEFORE_SIGN)
+        for word in re.compile(_CHOSEN, re.ASCII).finditer(text, start, place + _AFTER_SIGN):
+            done = word.end()
+            value = word[0].removesuffix("**")
+            if not _looks_chosen(value):
+                continue
+            around = _line_around(text, *word.span(), with_line_above=True)
+            if re.search(_ACCESS, around) and is_password(value):
+                yield word.start(), word.start() + len(value), PASSWORD
 
 
-def drawn_near_key(text: str, start: int, end: int) -> Iterator[tuple[int, int, str]]:
-    """A long random word, shortly after one such as `token`, and with no sign that it is public."""
+def drawn_near_key(text: str, start: int, end: int) -> Iterator[Found]:
+    """Finds the long random words in a line that follow one such as "token", and do not seem public."""
     for word in re.compile(_DRAWN, re.ASCII).finditer(text, start, end):
-        before = text[max(start, word.start() - 40) : word.start()]
-        is_drawn = is_key(word[0]) and re.match(r"(?!0x).*[A-Za-z\d]{20}", word[0])
+        if not is_key(word[0]) or not re.match(_UNBROKEN_RUN, word[0]):
+            continue
+        if not _has_key_label(text, max(start, word.start() - _BEFORE_DRAWN), word.start()):
+            continue
         around = _line_around(text, *word.span()).replace(word[0], "")
-        if is_drawn and re.search(_KEYS, before) and not re.search(_NOT_A_KEY, around):
-            yield *word.span(), "a credential"
+        if not re.search(_NOT_A_KEY, around):
+            yield *word.span(), CREDENTIAL
 
 
-def _line_around(text: str, start: int, end: int, *, above: bool = False) -> str:
-    """With `above`, the line before it too: that may be a heading, or a table's first row."""
-    lines = text[max(0, start - _REACH) : start].split("\n")
-    earlier = [line for line in lines[:-1] if line.strip()][-1:] if above else []
-    return " ".join([*earlier, lines[-1], text[end : end + _REACH].partition("\n")[0]])
+def _has_key_label(text: str, start: int, end: int) -> bool:
+    """Tells whether a word such as "token" stands between `start` and `end`, outside a file's name."""
+    labels = re.finditer(_KEYS, text[start:end])
+    return any(not is_in_file_name(text, start + label.end()) for label in labels)
+
+
+def _looks_chosen(value: str) -> bool:
+    """Tells whether a word has the length and the signs of a password, and is no `issue#1234`."""
+    if len(value) < _SHORTEST_CHOSEN or "&#" in value or re.match(_NUMBERED_THING, value):
+        return False
+    has_both_cases = re.search("[A-Z].*[a-z]|[a-z].*[A-Z]", value)
+    if has_both_cases:
+        return re.search("[!@#$%^&*]", value) is not None
+    return value.endswith(("!", "$", "^", "@", "#"))
+
+
+def _line_around(text: str, start: int, end: int, *, with_line_above: bool = False) -> str:
+    """Returns the words on both sides of a value. The line above may be a heading or a table's head."""
+    *earlier, before = text[max(0, start - _REACH) : start].split("\n")
+    after = text[end : end + _REACH].partition("\n")[0]
+    above = []
+    if with_line_above:
+        above = [line for line in earlier if line.strip()][-1:]
+    return " ".join([*above, before, after])

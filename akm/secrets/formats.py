@@ -1,11 +1,21 @@
 """Credentials that say what they are: by a service's prefix, or by their place in a command."""
 
+import re
+from collections.abc import Iterator
 from typing import NamedTuple
+
+from akm.secrets.context import drawn_near_key
+from akm.secrets.values import MIXED_RUN, Found, is_key, is_password
+
+_PRIVATE_KEY = "a private key"
+# A format does not start inside a word, though an escape code or a written `\n` may end in a letter.
+_START = r"(?:(?<![A-Za-z0-9])|(?<=\\[nt])|(?<=[\d\[]m))"
 
 
 class Format(NamedTuple):
-    """One of the `hints` must occur in the text, which spares most runs compiling the pattern.
+    """The shape of one kind of credential.
 
+    One of the `hints` must occur in the text, which spares most runs compiling the pattern.
     Where the pattern has a `key` or a `password` group, only that is the secret.
     """
 
@@ -15,15 +25,17 @@ class Format(NamedTuple):
 
 
 def _prefixed(kind: str, prefixes: str, rest: str = r"[\w-]{20,}") -> Format:
-    names = tuple(prefixes.split())
-    return Format(kind, names, "(?:" + "|".join(n.replace(".", r"\.") for n in names) + f"){rest}")
+    """Describes the tokens that start with one of these blank-separated prefixes."""
+    hints = tuple(prefixes.split())
+    any_prefix = "|".join(map(re.escape, hints))
+    return Format(kind, hints, f"(?:{any_prefix}){rest}")
 
 
 _WORD = r"""["']?(?P<password>[^\s"'`]{4,200})"""
 _OPTIONS = r"[^\n|;]{0,160}? "
 
-# Each has a long random part.
-TOKENS = (
+# Each of these has a long random part.
+_TOKENS = (
     _prefixed("an API key", "sk- pplx- xai- nvapi- tvly- fc- csk- pa- key- sk_ sk.eyJ AIza"),
     _prefixed("a GitHub token", "ghp_ gho_ ghu_ ghs_ ghr_", r"[A-Za-z0-9]{30,}"),
     _prefixed("a GitHub token", "github_pat_", r"\w{30,}"),
@@ -72,9 +84,9 @@ TOKENS = (
     ),
 )
 
-OTHERS = (
+_OTHERS = (
     Format(
-        "a private key",
+        _PRIVATE_KEY,
         ("PRIVATE KEY",),
         r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY[A-Z ]{0,8}-----(?=[\s\S]{0,160}?[A-Za-z0-9+/]{30})"
         r"(?:[A-Za-z0-9+/=\s\\:,>]|-(?!-))*+(?:-----END [A-Z ]{0,40}-----)?",
@@ -100,3 +112,56 @@ OTHERS = (
     Format("a password", ("chpasswd",), r"""echo ["']?\w+:(?P<password>[^\s"']{4,200})["']? \|"""),
     Format("a password", ("sqlplus",), r"sqlplus (?:-\w )?\w+/(?P<password>[^\s@]{4,200})"),
 )
+
+
+def known_formats(text: str) -> Iterator[Found]:
+    """Finds the credentials that have a known format, and random words after one such as "token"."""
+    yield from _tokens(text)
+    for form in _OTHERS:
+        for hint in form.hints:
+            yield from _near_hint(form, hint, text)
+
+
+def _tokens(text: str) -> Iterator[Found]:
+    """Finds the credentials with a random part. Only the few lines that have one are searched."""
+    run = MIXED_RUN.search(text)
+    while run:
+        start, end = _line_around(text, run.start())
+        line = text[start:end]
+        for form in _TOKENS:
+            if any(map(line.__contains__, form.hints)):
+                yield from _matches(form, text, start, end)
+        yield from drawn_near_key(text, start, end)
+        run = MIXED_RUN.search(text, end)
+
+
+def _near_hint(form: Format, hint: str, text: str) -> Iterator[Found]:
+    """Finds the credentials of one format, in the lines that have this hint."""
+    place = text.find(hint)
+    while place >= 0:
+        start, end = _line_around(text, place)
+        if form.kind == _PRIVATE_KEY:  # it goes on over many lines
+            end = len(text)
+        yield from _matches(form, text, start, end)
+        place = text.find(hint, end)
+
+
+def _line_around(text: str, place: int) -> tuple[int, int]:
+    """Returns the start and the end of the line that holds this place."""
+    start = text.rfind("\n", 0, place) + 1
+    end = text.find("\n", place)
+    if end < 0:
+        end = len(text)
+    return start, end
+
+
+def _matches(form: Format, text: str, start: int, end: int) -> Iterator[Found]:
+    """Finds what fits a format between `start` and `end`, and is no placeholder."""
+    for match in re.compile(_START + form.pattern, re.ASCII).finditer(text, start, end):
+        group = match.lastgroup or 0
+        if group == "password":
+            is_real = is_password(match[group], certain=True)
+        else:
+            is_real = form.kind == _PRIVATE_KEY or is_key(match[group])
+        if is_real:
+            yield *match.span(group), form.kind

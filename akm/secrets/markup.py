@@ -57,13 +57,14 @@ class Reading:
 
 def escapes(text: str) -> list[Span]:
     """Finds colour codes, and the backslashes that escape a sign."""
-    if "\\" not in text and "\x1b" not in text:
+    if "\\" not in text and "\x1b" not in text:  # spares most texts the pattern
         return []
     return [match.span() for match in re.finditer(_ESCAPE, text)]
 
 
 def markup(text: str) -> Iterator[Span]:
     """Finds the signs of inline Markdown and HTML. The words between them are not included."""
+    # Each pattern runs only on a text that has its signs, which is quicker to tell.
     if any(sign in text for sign in "*_`=~%"):
         yield from _pairs(text, 0)
     if "[" in text:
@@ -73,6 +74,7 @@ def markup(text: str) -> Iterator[Span]:
 
 
 def _pairs(text: str, offset: int) -> Iterator[Span]:
+    """Finds the signs that come in pairs, such as `**`, also inside one another."""
     for pair in re.finditer(_PAIR, text):
         yield from _edges(pair, offset)
         if not pair["mark"].startswith("`"):
@@ -92,10 +94,12 @@ def _links(text: str) -> Iterator[Span]:
 
 
 def _is_label(link: re.Match[str]) -> bool:
+    """Tells whether a link's words announce a value, as in `[[Password]]: …`."""
     value_follows = re.compile(_VALUE_FOLLOWS).match(link.string, link.end())
     return link["inner"].endswith(":") or bool(value_follows)
 
 
 def _edges(match: re.Match[str], offset: int) -> Iterator[Span]:
+    """Yields the markup before and after the inner words of a match."""
     yield offset + match.start(), offset + match.start("inner")
     yield offset + match.end("inner"), offset + match.end()

@@ -4,6 +4,8 @@ import re
 
 # A find is its start, its end and its kind.
 Found = tuple[int, int, str]
+PASSWORD = "a password"
+CREDENTIAL = "a credential"
 
 # Every token has such a run, and few words do, so most text is spared the patterns.
 MIXED_RUN = re.compile(r"[0-9A-Z][a-z]{0,9}+[0-9A-Z][A-Za-z0-9]{4}")
@@ -28,64 +30,99 @@ _REFERENCE = (
     r"\$[A-Z_][A-Z\d_]*+\W*|\$[a-z_:]++[A-Za-z_]*\W*|\$\d\w?\$.*"  # a variable, or a hash
     r"|[~./\\].*[/\\].*|~?/[\w.-]+|.*://.*|arn:.*|.*\b(?:env|ENV)\b.*"  # a place
     r"|[\w.+-]+@[\w-]+\.[a-z.]{2,}|[\w/-]+\.(?:md|txt|json|ya?ml|env|pem|key|kdbx|gpg|py|[jt]s)"
+    r"|(?:[\w/-]|%[0-9A-F]{2})+\.md|[\w-]*\]\([\w%./-]+\.md"  # a note's path, as a link spells it
     r"|[A-Za-z_][a-z_]*+(?:[A-Z][a-z]++|\.[A-Za-z_]++)*+\d{0,3}[(\[<](?:[\w.\"'$ ,=/-]*+(?:[)\]>(\[].*)?)"  # a call
     r"|[a-z_]\w*(?:\.[A-Za-z_]\w*)+[!?]?|!(?:vault|secret|Ref)\b.*"
 )
 _NAME = r"(?:[a-z]+\d{0,2}|[A-Z]+\d{0,2}|v?\d{1,4})(?:[-_/:.](?:[a-z]+\d{0,2}|[A-Z]+\d{0,2}|v?\d{1,4}))+"
 _UUID = r"[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}"
+_PLACE_OR_CODE = r"://|^[$~]|^arn:|^\.{0,2}/[a-z]+/|[(\[]"
+_NAMES_A_SECRET = r"(?i)pass|pw|secret|cred|token|key|vault|prod|/"
+_PRONOUNCEABLE = r"(?i)(?=.*[aeiouy])[a-z]{4,}"
+
+_SHORTEST_KEY = 16
+_SHORTEST_PASSWORD = 6
+_SHORTEST_PIN = 4
+# A random run changes between letters, capitals and digits often, and little of it spells words.
+_FEWEST_STRETCHES = 4
+_MOST_SHARE_IN_WORDS = 0.7
 
 
 def is_key(value: str) -> bool:
-    """Whether a machine drew it: it has a long run of characters that spell no words."""
-    if re.search(_PLACEHOLDER, value) or re.search(
-        r"://|^[$~]|^arn:|^\.{0,2}/[a-z]+/|[(\[]", value
-    ):
+    """Tells whether a machine drew a value: it has a long run of characters that spell no words."""
+    if len(value) < _SHORTEST_KEY:
         return False
-    runs = [
-        run for run in re.findall(r"[A-Za-z0-9]{10,}", value) if not re.search(_COUNTED_OUT, run)
-    ]
-    return len(value) >= 16 and (any(map(is_random, runs)) or _is_uuid(value))
+    if re.search(_PLACEHOLDER, value) or re.search(_PLACE_OR_CODE, value):
+        return False
+    for run in re.findall(r"[A-Za-z0-9]{10,}", value):
+        if is_random(run) and not re.search(_COUNTED_OUT, run):
+            return True
+    return _has_uuid(value)
 
 
 def is_password(value: str, *, certain: bool = False) -> bool:
-    """Whether a person may have chosen it. Plain words count only in a place that is `certain`."""
-    if re.search(_PLACEHOLDER, value) or re.fullmatch(_TUTORIAL, re.sub("[-_!]", "", value)):
+    """Tells whether a value may be a real password. A plain word counts only in a `certain` place."""
+    if re.search(_PLACEHOLDER, value) or _is_from_a_tutorial(value):
         return False
     if is_key(value):
         return True
-    if re.match(_COUNTED_OUT, value) or any(
-        re.fullmatch(other, value) for other in (_TECHNICAL, _REFERENCE)
-    ):
+    if re.match(_COUNTED_OUT, value):
+        return False
+    if re.fullmatch(_TECHNICAL, value) or re.fullmatch(_REFERENCE, value):
         return False
     if re.fullmatch(_NAME, value):
-        words = re.findall("[A-Za-z]{2,}", value)
-        names_one = re.search(r"(?i)pass|pw|secret|cred|token|key|vault|prod|/", value)
-        return not names_one and (
-            certain or (len(words) > 1 and value[0].isalpha() and value[-1].isdigit())
-        )
-    has_letter, has_digit = re.search("[A-Za-z]", value), re.search(r"\d", value)
-    has_sign = re.search(r"[!@#$%^&*+=~]", value)
-    if has_letter:
-        return len(value) >= 6 and bool(has_digit or has_sign or certain or is_random(value))
-    return bool(has_digit) and len(value) >= (4 if certain else 6) and value not in "0123456789"
+        return _is_password_of_words(value, certain=certain)
+    if not re.search("[A-Za-z]", value):
+        return _is_password_of_digits(value, certain=certain)
+    if len(value) < _SHORTEST_PASSWORD:
+        return False
+    has_digit_or_sign = re.search(r"[\d!@#$%^&*+=~]", value) is not None
+    return certain or has_digit_or_sign or is_random(value)
 
 
 def is_stand_in(word: str) -> bool:
     """Tells whether a word is a placeholder, a tutorial's password or the name of an algorithm."""
     if re.search(_PLACEHOLDER, word) or re.match(_COUNTED_OUT, word):
         return True
-    return bool(
-        re.fullmatch(_TUTORIAL, re.sub("[-_!]", "", word)) or re.fullmatch(_TECHNICAL, word)
-    )
-
-
-def _is_uuid(value: str) -> bool:
-    return bool(re.search(_UUID, value)) and not re.search(_COUNTED_OUT, value)
+    return _is_from_a_tutorial(word) or re.fullmatch(_TECHNICAL, word) is not None
 
 
 def is_random(run: str) -> bool:
-    """Words, also in camelCase, come in longer stretches of one kind of character than chance gives."""
+    """Tells whether a run of letters and digits looks drawn at random, and not made of words.
+
+    Words, also in camelCase, come in longer stretches of one kind of character than chance gives.
+    """
+    if re.fullmatch(r"(?i)[0-9a-f]{16,}", run) and not run.isdigit():
+        return True
     stretches = re.findall(r"[A-Z]?[a-z]+|[A-Z]+|\d+", run)
-    in_words = sum(len(s) for s in stretches if re.fullmatch(r"(?i)(?=.*[aeiouy])[a-z]{4,}", s))
-    is_hex = re.fullmatch(r"(?i)[0-9a-f]{16,}", run) and not run.isdigit()
-    return bool(is_hex) or (len(stretches) >= 4 and in_words < 0.7 * len(run))
+    if len(stretches) < _FEWEST_STRETCHES:
+        return False
+    words = [stretch for stretch in stretches if re.fullmatch(_PRONOUNCEABLE, stretch)]
+    return sum(map(len, words)) < _MOST_SHARE_IN_WORDS * len(run)
+
+
+def _is_password_of_words(value: str, *, certain: bool) -> bool:
+    """Tells whether words joined by signs are a password, and not a name such as `db-prod-secret`."""
+    if re.search(_NAMES_A_SECRET, value):
+        return False
+    if certain:
+        return True
+    words = re.findall("[A-Za-z]{2,}", value)
+    return len(words) > 1 and value[0].isalpha() and value[-1].isdigit()
+
+
+def _is_password_of_digits(value: str, *, certain: bool) -> bool:
+    """Tells whether a value with no letters is long enough for a password, and is not counted out."""
+    if not re.search(r"\d", value) or value in "0123456789":
+        return False
+    if certain:
+        return len(value) >= _SHORTEST_PIN
+    return len(value) >= _SHORTEST_PASSWORD
+
+
+def _is_from_a_tutorial(value: str) -> bool:
+    return re.fullmatch(_TUTORIAL, re.sub("[-_!]", "", value)) is not None
+
+
+def _has_uuid(value: str) -> bool:
+    return re.search(_UUID, value) is not None and not re.search(_COUNTED_OUT, value)

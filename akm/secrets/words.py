@@ -84,14 +84,18 @@ def plain_word_after(text: str, lower: str, start: int, end: int) -> tuple[int, 
         return None  # a PIN is a number
     if label == "pass" and not re.search(_LOGIN_BEFORE, before):
         return None  # it is more often a verb, or a verdict
-    name = _NAME if re.search(_NAME_LABEL, before) else ""
+    name = ""
+    if re.search(_NAME_LABEL, before):
+        name = _NAME
     pattern = re.compile(_INTRODUCTION + name + _VALUE, re.IGNORECASE)
     match = pattern.match(text, end, end + _REACH_AFTER)
     if match is None:
         return None
     if not name and not _introduces(label, before, match):
         return None
-    group = "quoted" if match["quoted"] else "bare"
+    group = "bare"
+    if match["quoted"]:
+        group = "quoted"
     word = match[group]
     if group == "bare" and re.match(_HANGUL, word):
         word = _korean_noun(word, match)
@@ -161,6 +165,7 @@ def _introduces(label: str, before: str, match: re.Match[str]) -> bool:
 
 
 def _ends_clause(match: re.Match[str]) -> bool:
+    """Tells whether the matched word is the last of its clause, line or cell."""
     text = match.string
     if match["below"]:
         # The first item of a list is no value.
@@ -174,6 +179,7 @@ def _ends_clause(match: re.Match[str]) -> bool:
 
 
 def _is_heading_row(match: re.Match[str]) -> bool:
+    """Tells whether the matched word is the head of a table's next column."""
     rule_below = re.compile(r".*\n[ |:]*---").match(match.string, match.end())
     return bool(match["cell"] and rule_below)
 
@@ -203,5 +209,6 @@ def _is_ordinary_korean(word: str) -> bool:
 
 @cache
 def _ordinary_words() -> frozenset[str]:
+    """Reads the words that people say about passwords from `words.txt`."""
     lines = Path(__file__).with_suffix(".txt").read_text("utf-8").splitlines()
     return frozenset(word for line in lines if not line.startswith("#") for word in line.split())

@@ -332,3 +332,39 @@ def test_a_card_is_masked_with_its_security_code(marked):
 )
 def test_another_number_is_no_card(text):
     assert find_secrets(text) == []
+
+
+DIGEST = "9f86d081884c7d659a2feaa0c55ad015" * 2
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'resource: "akm:20-knowledge/Password%20managers.md"',
+        'title: "Password managers", resource: "akm:20-knowledge/Password%20managers.md"',
+        "Password%20managers.md is now: notes/Pass%20list.txt",
+        "- [Password managers](/20-knowledge/Password%20managers.md)",
+        f'"20-knowledge/api-key.md": "{DIGEST}"',
+        f'"20-knowledge/tokens/a.md": "{DIGEST}"',
+        f'"20-knowledge/API 키 (old).md": "{DIGEST}"',
+        f'"10-sources/login screen.heic": "{DIGEST}"',
+        f"api-key.md {DIGEST}",
+    ],
+)
+def test_a_word_in_a_files_name_is_no_label(text):
+    assert find_secrets(text) == []
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"api-key.md has the token, which reads {RANDOM}",
+        f'"20-knowledge/api-key.md": "ghp_{RANDOM}"',
+        f'"the token that I got, {RANDOM}, is in a/b.md"',
+        f"/run/secrets/db_password: {RANDOM[:12]}",
+        f"[Password {RANDOM[:12]}](notes/bank.md)",
+        f"login.md says login: admin / {RANDOM[:12]}",
+    ],
+)
+def test_a_secret_beside_a_files_name_is_found(text):
+    assert RANDOM[:12] not in mask(text)

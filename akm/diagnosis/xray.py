@@ -1,9 +1,11 @@
 """`akm xray`: the context that a session starts with, from the best evidence at hand."""
 
+import math
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from akm.adapters.block import blanked
 from akm.adapters.ledger import Ledger
@@ -12,7 +14,7 @@ from akm.adapters.status import Target
 from akm.adapters.vaults import session_of
 from akm.changes.files import DISK, Files
 from akm.config import git_root
-from akm.diagnosis.overlay import overlay
+from akm.diagnosis.overlay import ADDED_BY_RUNTIME, overlay
 from akm.diagnosis.recorder import capture
 from akm.display import instance_label
 from akm.errors import AkmError
@@ -26,12 +28,22 @@ from akm.text import gist, markdown
 from akm.text.similarity import body_key
 from akm.vault.vault import Vault
 
-Evidence = Literal["snapshot", "runtime-parts", "reconstruction"]
+Basis = Literal["snapshot", "runtime-parts", "reconstruction"]
 Method = Literal["best", "capture", "self-report", "reconstruct"]
+
+_BLOCK_HEADING = "## akm: "
+_SUBFOLDERS = 200  # so many are searched for entry files that do not load
+_LOST_CHARACTERS = 20_000
+_INSTRUCTION_CHARACTERS = 200
+_FEWEST_CHARACTERS = 4  # of an instruction
+_ASCII_PER_TOKEN = 4
+_SECONDS_PER_HOUR = 3600
 
 
 @dataclass(frozen=True)
 class ShownPart:
+    """One part of a session's context as a reply shows it, with its secrets masked."""
+
     path: str | None
     label: str
     tier: str
@@ -46,9 +58,11 @@ class ShownPart:
 
 @dataclass(frozen=True)
 class View:
+    """All that one runtime's session starts with. `evidence` says how akm knows."""
+
     runtime: str
     instance: str | None
-    evidence: Evidence
+    evidence: Basis
     note: str | None
     tokens: int
     parts: list[ShownPart]
@@ -56,165 +70,201 @@ class View:
 
 @dataclass(frozen=True)
 class Instruction:
+    """One paragraph or bullet, and the runtimes that get it."""
+
     text: str
     runtimes: list[str]
 
 
+class _Observed(NamedTuple):
+    """The parts of a context, what they rest on, and a note on how far that can be trusted."""
+
+    basis: Basis
+    note: str | None
+    parts: list[Part]
+
+
 def xray(runtime: Runtime, cwd: Path, method: Method = "best", vault: Vault | None = None) -> View:
-    evidence, note, parts = _best_evidence(runtime, cwd, method, reconstruct(runtime, cwd, DISK))
-    if evidence == "reconstruction":
+    """Shows what a session of this runtime starts with in `cwd`."""
+    observed = _observe(runtime, cwd, method)
+    parts = []
+    if observed.basis == "reconstruction":
         reason = "its own prompt, tools, hooks and MCP servers show only in a snapshot"
-        parts = [
-            Part(
-                None,
-                "runtime",
-                "global",
-                "not_checked",
-                reason=reason,
-                label="added by the runtime",
-            ),
-            *parts,
-        ]
-    parts += _from_hooks(runtime, cwd, vault) if vault and method != "capture" else []
-    shown = list(map(_shown, parts))
-    return View(
-        runtime.name, runtime.instance, evidence, note, sum(part.tokens for part in shown), shown
-    )
+        unseen = Part(
+            None, "runtime", "global", "not_checked", reason=reason, label=ADDED_BY_RUNTIME
+        )
+        parts.append(unseen)
+    parts += observed.parts
+    if vault and method != "capture":
+        parts += _from_hooks(runtime, cwd, vault)
+    shown = [_shown(part) for part in parts]
+    tokens = sum(part.tokens for part in shown)
+    return View(runtime.name, runtime.instance, observed.basis, observed.note, tokens, shown)
 
 
 def reconstruct(runtime: Runtime, cwd: Path, files: Files) -> list[Part]:
-    """What it loads, and the entry files nearby that it does not."""
+    """Works out from a runtime's load rules what it loads, and which entry files nearby it does not."""
     parts = runtime.load(cwd, files)
     listed = {part.path for part in parts}
-    names = {n for d in definitions().values() for n in (d.project_entry, *d.other_entries) if n}
-    nearby = [
-        *down_to(cwd, git_root(cwd) or cwd),
-        *sorted(p for p in cwd.glob("[!.]*") if p.is_dir())[:200],
-    ]
-    for folder in nearby if cwd != Path.home() else []:
-        where = (
-            "it is in a folder that is not the working one"
-            if folder != cwd
-            else f"{runtime.title} does not read this file"
-        )
-        unread = (folder / name for name in sorted(names) if folder / name not in listed)
-        parts += [
-            p.withheld("shadowed", where)
-            for p in present([read_part(files, path, "work", "project") for path in unread])
-        ]
-    if not any(part.path == runtime.entry_file(files) for part in parts):
-        parts += [
-            p
-            for p in [read_part(files, runtime.entry_file(files), "stable", "global")]
-            if not p.arrives
-        ]
+    if cwd != Path.home():
+        parts += _unread_nearby(runtime, cwd, files, listed)
+    entry_file = runtime.entry_file(files)
+    if not any(part.path == entry_file for part in parts):
+        entry = read_part(files, entry_file, "stable", "global")
+        if not entry.arrives:
+            parts.append(entry)
     return parts
 
 
+def _unread_nearby(
+    runtime: Runtime, cwd: Path, files: Files, listed: set[Path | None]
+) -> Iterator[Part]:
+    """Yields any runtime's entry files in, above and right below `cwd` that are not `listed`."""
+    names: set[str] = set()
+    for definition in definitions().values():
+        names.update(filter(None, (definition.project_entry, *definition.other_entries)))
+    above = down_to(cwd, git_root(cwd) or cwd)
+    below = sorted(path for path in cwd.glob("[!.]*") if path.is_dir())[:_SUBFOLDERS]
+    for folder in (*above, *below):
+        reason = "it is in a folder that is not the working one"
+        if folder == cwd:
+            reason = f"{runtime.title} does not read this file"
+        paths = [folder / name for name in sorted(names) if folder / name not in listed]
+        for part in present([read_part(files, path, "work", "project") for path in paths]):
+            yield part.withheld("shadowed", reason)
+
+
 def _from_hooks(runtime: Runtime, cwd: Path, vault: Vault) -> list[Part]:
+    """Lists what akm's hooks add to a session: the brief, and what is recalled for each prompt."""
     record = Target(runtime).recorded(Ledger.load())
     if record is None or not record.hook or runtime.hooks is None:
         return []
     text = brief(vault, session_of(runtime, cwd, vault)).briefing.text
-    start = Part(
-        vault.root, "memory", "global", "loaded", text, text, "the brief, by akm's hook", "brief"
-    )
-    each = f"each prompt gets up to {LIMIT:,} characters more; see `akm recall PROMPT`"
+    per_prompt = f"each prompt gets up to {LIMIT:,} characters more; see `akm recall PROMPT`"
     parts = [
-        start,
-        Part(vault.root, "memory", "global", "not_checked", reason=each, label="recall"),
+        Part(
+            vault.root,
+            "memory",
+            "global",
+            "loaded",
+            text,
+            text,
+            "the brief, by akm's hook",
+            "brief",
+        ),
+        Part(vault.root, "memory", "global", "not_checked", reason=per_prompt, label="recall"),
     ]
     obstacle = runtime.hooks.obstacle(hook_settings(runtime, record, DISK), DISK)
-    return [part.withheld("blocked", obstacle) for part in parts] if obstacle else parts
+    if obstacle:
+        return [part.withheld("blocked", obstacle) for part in parts]
+    return parts
 
 
 def side_by_side(views: list[View]) -> list[Instruction]:
-    """Each instruction with the runtimes that get it: those that only some get come first."""
+    """Lists each instruction with the runtimes that get it. Those that the fewest get come first."""
     found: dict[str, Instruction] = {}
     for view in views:
         label = instance_label(view.runtime, view.instance)
-        for part in (part for part in view.parts if part.path and part.label != "skill"):
-            own = blanked(part.text, Path()).partition("## akm: ")[0]
-            adapter = ["The akm block"] if "## akm: " in part.text else []
-            for text in (*adapter, *(block.text for block in markdown.blocks(own))):
-                entry = found.setdefault(
-                    body_key(text), Instruction(gist.shorten(gist.plain(text), 200), [])
-                )
-                entry.runtimes.extend([label] if label not in entry.runtimes else [])
-    return sorted(
-        (each for each in found.values() if len(each.text) > 3), key=lambda each: len(each.runtimes)
-    )
+        for text in _instructions_in(view):
+            shortened = gist.shorten(gist.plain(text), _INSTRUCTION_CHARACTERS)
+            instruction = found.setdefault(body_key(text), Instruction(shortened, []))
+            if label not in instruction.runtimes:
+                instruction.runtimes.append(label)
+    worded = [each for each in found.values() if len(each.text) >= _FEWEST_CHARACTERS]
+    return sorted(worded, key=lambda each: len(each.runtimes))
+
+
+def _instructions_in(view: View) -> Iterator[str]:
+    """Yields the paragraphs and bullets of the user's files. akm's block counts as one."""
+    for part in view.parts:
+        if not part.path or part.label == "skill":
+            continue
+        if _BLOCK_HEADING in part.text:
+            yield "The akm block"
+        own = blanked(part.text, Path()).partition(_BLOCK_HEADING)[0]
+        for block in markdown.blocks(own):
+            yield block.text
 
 
 def estimate_tokens(text: str) -> int:
-    """About four ASCII characters to a token, and one token for any other character."""
-    plain = len(text.encode("ascii", "ignore"))
-    return -(-plain // 4) + len(text) - plain
+    """Estimates a text's tokens: one for four ASCII characters, and one for each other character."""
+    ascii_characters = len(text.encode("ascii", "ignore"))
+    other_characters = len(text) - ascii_characters
+    return math.ceil(ascii_characters / _ASCII_PER_TOKEN) + other_characters
 
 
-def _best_evidence(
-    runtime: Runtime, cwd: Path, method: Method, parts: list[Part]
-) -> tuple[Evidence, str | None, list[Part]]:
+def _observe(runtime: Runtime, cwd: Path, method: Method) -> _Observed:
+    """Gets a context by the method that was asked for. Where that fails, it is reconstructed."""
+    predicted = reconstruct(runtime, cwd, DISK)
     try:
         if method == "capture":
-            return "snapshot", "captured just now", overlay(capture(runtime, cwd), parts)
+            parts = overlay(capture(runtime, cwd), predicted)
+            return _Observed("snapshot", "captured just now", parts)
         if method == "self-report":
-            if (report := runtime.launcher.self_report(cwd)) is None:
-                return "reconstruction", f"{runtime.title} cannot list its own context", parts
-            return (
-                "runtime-parts",
-                "it leaves out hooks and memory",
-                _unless_unseen(overlay(report, parts)),
-            )
+            return _self_reported(runtime, cwd, predicted)
     except AkmError as error:
-        return "reconstruction", error.message, parts
-    if method == "best" and (stored := runtime.stored_prompt(cwd)):
-        prompt, started = stored
-        age = datetime.now() - datetime.fromtimestamp(started)
-        note = (
-            f"stored by its last session here, {age.days} days and {age.seconds // 3600} hours ago"
-        )
-        return "snapshot", note, [_unless_newer(part, started) for part in overlay(prompt, parts)]
-    return (
-        "reconstruction",
-        None if runtime.measured else "from load rules that were not checked against the program",
-        parts,
-    )
+        return _Observed("reconstruction", error.message, predicted)
+    if method == "best":
+        stored = runtime.stored_prompt(cwd)
+        if stored:
+            prompt, started = stored
+            return _from_last_session(prompt, started, predicted)
+    note = None
+    if not runtime.measured:
+        note = "from load rules that were not checked against the program"
+    return _Observed("reconstruction", note, predicted)
 
 
-def _unless_newer(part: Part, started: float) -> Part:
-    if (
-        part.status != "loaded"
-        and part.path
-        and part.path.exists()
-        and part.path.stat().st_mtime > started
-    ):
-        return replace(
-            part,
-            status="not_checked",
-            reason="it has changed since this snapshot; try --reconstruct",
-        )
-    return part
+def _self_reported(runtime: Runtime, cwd: Path, predicted: list[Part]) -> _Observed:
+    """Has the runtime list its own context. Memory is not in that list, and so stays unchecked."""
+    report = runtime.launcher.self_report(cwd)
+    if report is None:
+        note = f"{runtime.title} cannot list its own context"
+        return _Observed("reconstruction", note, predicted)
+    parts = overlay(report, predicted)
+    for number, part in enumerate(parts):
+        if part.tier == "memory" and not part.arrives:
+            parts[number] = replace(part, status="not_checked")
+    return _Observed("runtime-parts", "it leaves out hooks and memory", parts)
 
 
-def _unless_unseen(parts: list[Part]) -> list[Part]:
-    return [
-        replace(p, status="not_checked") if p.tier == "memory" and not p.arrives else p
-        for p in parts
-    ]
+def _from_last_session(prompt: str, started: float, predicted: list[Part]) -> _Observed:
+    """Reads the prompt that the last session stored. A newer file that it lacks stays unchecked."""
+    parts = overlay(prompt, predicted)
+    for number, part in enumerate(parts):
+        if part.status != "loaded" and _has_changed(part.path, since=started):
+            reason = "it has changed since this snapshot; try --reconstruct"
+            parts[number] = replace(part, status="not_checked", reason=reason)
+    age = datetime.now() - datetime.fromtimestamp(started)
+    hours = age.seconds // _SECONDS_PER_HOUR
+    note = f"stored by its last session here, {age.days} days and {hours} hours ago"
+    return _Observed("snapshot", note, parts)
+
+
+def _has_changed(path: Path | None, since: float) -> bool:
+    return path is not None and path.exists() and path.stat().st_mtime > since
 
 
 def _shown(part: Part) -> ShownPart:
-    text = mask(part.text)
+    """Masks a part's secrets, and counts its size."""
+    path = None
+    if part.path:
+        path = str(part.path)
+    reason = part.reason
+    if reason:
+        reason = mask(reason)
+    lost = ""
+    if not part.arrives:
+        lost = mask(part.written)[:_LOST_CHARACTERS]
     return ShownPart(
-        str(part.path) if part.path else None,
-        part.label,
-        part.tier,
-        part.scope,
-        part.status,
-        text,
-        part.reason and mask(part.reason),
-        len(part.text),
-        estimate_tokens(part.text),
-        "" if part.arrives else mask(part.written)[:20_000],
+        path=path,
+        label=part.label,
+        tier=part.tier,
+        scope=part.scope,
+        status=part.status,
+        text=mask(part.text),
+        reason=reason,
+        characters=len(part.text),
+        tokens=estimate_tokens(part.text),
+        lost=lost,
     )

@@ -82,7 +82,9 @@ class Untie(Operation):
 
     def run(self, caller: Caller) -> Reply:
         names, receipt = untie(caller.whole_vault, self.folder, caller.consent)
-        line = f"{tilde(self.folder)} no longer belongs to {' or '.join(names)}."
+        line = (
+            f"{tilde(self.folder)} and its other clones no longer belong to {' or '.join(names)}."
+        )
         return Reply([line], Untied(names, str(self.folder)), receipt)
 
 

@@ -23,21 +23,27 @@ _AGAIN = "akm: the user has had to repeat a saved rule. Follow it, and do not sa
 
 
 def catch(caller: HookCaller, memos: Memos, correction: str) -> str:
-    """Returns the one line for the agent."""
+    """Notes a correction that the user has typed, and returns the one line that tells the agent."""
     allowing.set(Config())
-    root, session = caller.root, caller.session
+    root = caller.root
+    session = caller.session
     project = project_key(memos.listener.project or "")
     sayings = Sayings(root)
     saying = sayings.get(correction, caller.runtime, session, project)
     saying.heard.append(time.time())
     saying.settled = ""
     alike = rules_like(memos, correction)
-    if memo := repeated_in(alike, correction):
+    memo = repeated_in(alike, correction)
+    if memo:
         mark_repeat(saying, memo, memos, root, was_given=memo.identity in Usage(root).had(session))
         Usage(root).note_given(session, [memo.identity])
     sayings.save(saying)
     sayings.expire()
     if memo:
         return _AGAIN.format(gist.shorten(memo.text, 350))
-    scope = _HERE.format(shlex.quote(project)) if project else ""
-    return _NEW + scope + (_ALIKE.format(gist.shorten(alike[0].text, 200)) if alike else "")
+    line = _NEW
+    if project:
+        line += _HERE.format(shlex.quote(project))
+    if alike:
+        line += _ALIKE.format(gist.shorten(alike[0].text, 200))
+    return line

@@ -183,7 +183,7 @@ def _closing(
         options += " --shared"
         text += "Others can read this chat, so open none of the vault's files. Find more with "
     else:
-        text += "Procedures, knowledge and sources are listed in 99-system/INDEX.md. "
+        text += "Procedures and knowledge of no one project are listed in 99-system/INDEX.md. "
         text += "Find any of this with "
     return (
         f"{text}`akm agent recall{options} REQUEST` or `akm agent search{options} WORDS`, "

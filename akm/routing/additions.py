@@ -45,6 +45,13 @@ def _refuse_unless_it_takes(text: Arrival, path: str) -> None:
             "Route the text with --as.",
         )
     refuse_a_group(edit, Address(path))
+    is_foreign = text.standing.origin == "outside" and not edit.vault.listener.in_group
+    if is_foreign and edit.standing(Address(path)).origin != "outside":
+        raise AkmError(
+            "not-appendable",
+            f"This text is from outside, and would read as a part of {path}. "
+            "Route it with --as, and without --into.",
+        )
     audience = audience_in(edit.note(path))
     if not covers(text.standing.audience, audience):
         raise AkmError(

@@ -1,6 +1,6 @@
 """`akm mv` with `--project`, `--global`, `--audience`, `--approve` or `--topic`, on one note or a folder."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from akm.changes.transaction import Consent, Receipt
 from akm.display import counted
@@ -14,8 +14,10 @@ from akm.routing.rescope import is_same, rescope, set_topic
 from akm.routing.standing import parse_audience
 from akm.routing.supersede import accept_proposal
 from akm.secrets import refuse_secrets
+from akm.store.lookups import folders_in_place
+from akm.store.records import Guard
 from akm.vault import pins
-from akm.vault.audience import Standing, covers
+from akm.vault.audience import MINE, NOBODY, OPEN, Standing, covers
 from akm.vault.catalog import Address
 from akm.vault.edit import VaultEdit, edit_vault
 from akm.vault.layers import MEMORY, PROJECTS
@@ -25,43 +27,51 @@ from akm.vault.project_names import refuse_a_slip
 from akm.vault.vault import Vault
 from akm.vault.waiting import REPLACES
 
+_AUDIENCES = {
+    MINE: "all of your own sessions",
+    OPEN: "all of your own sessions, and group chats",
+    NOBODY: "no session",
+}
+
 
 @dataclass(frozen=True)
 class Wish:
-    """What is None stays as it is. An empty `project` stands for all projects."""
+    """What the user wants changed. What is None stays, and an empty `project` stands for all projects."""
 
     project: str | None = None
     audience: str | None = None
     approve: bool = False
     topic: str | None = None
 
-    def applied_to(self, old: Standing) -> Standing:
-        return Standing(
-            "user" if self.approve else old.origin,
-            old.audience if self.audience is None else self.audience,
-            old.project if self.project is None else self.project,
-        )
+    def applied_to(self, standing: Standing) -> Standing:
+        if self.approve:
+            standing = standing._replace(origin="user")
+        if self.audience is not None:
+            standing = standing._replace(audience=self.audience)
+        if self.project is not None:
+            standing = standing._replace(project=self.project)
+        return standing
 
 
 def regroup(
     vault: Vault, reference: str, wish: Wish, consent: Consent, follow: Follow
 ) -> tuple[Moved, Receipt]:
+    """Carries a wish out on the item, the note or the folder that `reference` names, as one change."""
     refuse_secrets("the options", wish.project, wish.topic)
     if wish.project:
         refuse_a_slip(vault, wish.project)
     if wish.audience is not None:
-        wish = Wish(wish.project, parse_audience(wish.audience), wish.approve, wish.topic)
+        wish = replace(wish, audience=parse_audience(wish.audience))
 
     def plan(edit: VaultEdit) -> Moved:
-        bodies, left = _bodies_named(edit, reference, wish)
+        bodies, advice = _bodies_named(edit, reference, wish)
         places = [regroup_one(edit, body, wish) for body in bodies]
         follow(edit)
-        advice = left + [line for place in places for line in _pins_by_hand(edit, place)]
+        advice += dict.fromkeys(_who_hears(edit.standing(place)) for place in places)
+        advice += [line for place in places for line in _pins_by_hand(edit, place)]
         if len(places) == 1:
             return Moved(places[0].path, places[0].item, advice)
-        return Moved(
-            reference, None, [f"That is {counted(len(places), 'note')} or items.", *advice]
-        )
+        return Moved(reference, None, [f"That is {len(places):,} notes or items.", *advice])
 
     return edit_vault(vault, consent, plan, outside=True)
 
@@ -78,46 +88,84 @@ def regroup_one(edit: VaultEdit, body: Address, wish: Wish) -> Address:
             "Ask them to run this in a terminal of their own.",
         )
     if wish.approve and edit.note(body.path).get(REPLACES):
-        routed = accept_proposal(edit, body.path)
-        body = Address.of_item(routed.path or "", routed.item)
+        body = accept_proposal(edit, body.path).address
         old = edit.standing(body)
         new = wish.applied_to(old)
     if not is_same(old, new):
         refuse_unless_may_retire(edit, body)
-        former, body = body, rescope(edit, body, new)
-        follow_guards(edit, former, body)
-        edit.log(_in_words(old, new), body)
+        moved = rescope(edit, body, new)
+        follow_guards(edit, body, moved)
+        edit.log(_in_words(old, new), moved)
+        body = moved
     if wish.topic is not None:
         set_topic(edit, body, wish.topic)
         edit.changes.summary = edit.changes.summary or f"Set the topic of {body}"
     return body
 
 
+def follow_guards(edit: VaultEdit, old: Address, new: Address) -> None:
+    """Keeps a moved body's approved guards in force, and their reasons to its new audience."""
+
+    def effect_of(guard: Guard) -> tuple[str, ...]:
+        return guard["effect"], guard["kind"], guard["pattern"], guard["text"]
+
+    guards = approved_guards(edit.vault.root, edit.changes)
+    if not guards:
+        return
+    now = {effect_of(guard): guard for guard in guards_of(edit.note(new.path))}
+    followed = []
+    for guard in guards:
+        if str(old) not in (guard["note"], guard["note"].partition("#")[0]):
+            followed.append(guard)
+        elif effect_of(guard) in now and edit.vault.listener.is_user:
+            followed.append(now[effect_of(guard)])
+        else:
+            followed.append(guard | {"audience": edit.standing(new).audience})
+    if followed != guards:
+        put_in_force(edit.changes, edit.vault.root, followed)
+
+
 def _bodies_named(edit: VaultEdit, reference: str, wish: Wish) -> tuple[list[Address], list[str]]:
-    """Finds the bodies in a note or a folder, and names the lines that cannot move."""
-    folder = reference.replace("\\", "/").removeprefix(f"{edit.vault.root.as_posix()}/").strip("/")
-    inside = [note.path for note in edit.catalog.notes() if note.path.startswith(f"{folder}/")]
-    named = [Address(path) for path in inside] or [find_body(edit, reference)]
-    if wish.topic is not None and inside:
-        raise AkmError("usage", "A topic is for one note. Name a note, not a folder.")
+    """Finds the bodies in a note or a folder, and says which lines cannot move."""
     bodies: list[Address] = []
-    left = []
-    for address in named:
+    advice = []
+    for address in _notes_named(edit, reference, wish):
         if address.item or not _moves_by_item(edit, address, wish):
             bodies.append(address)
             continue
         memos = [memo for memo, _ in memos_in(edit.note(address.path)) if memo.kind != "pin"]
         bodies += [Address.of_item(memo.path, memo.item) for memo in memos if memo.item]
-        if by_hand := [memo for memo in memos if not memo.item]:
-            left.append(
+        by_hand = [memo for memo in memos if not memo.item]
+        if by_hand:
+            advice.append(
                 f"{counted(len(by_hand), 'line')} of {address.path} stayed, from line "
                 f"{by_hand[0].line}: end each in an id of your own, such as ^diet, to move it."
             )
-    return bodies, left
+    return bodies, advice
+
+
+def _notes_named(edit: VaultEdit, reference: str, wish: Wish) -> list[Address]:
+    """Finds the notes in the folder that `reference` names, or else the one note or item."""
+    folder = reference.replace("\\", "/").removeprefix(f"{edit.vault.root.as_posix()}/").strip("/")
+    inside = [note.path for note in edit.catalog.notes() if note.path.startswith(f"{folder}/")]
+    if inside and wish.topic is not None:
+        raise AkmError("usage", "A topic is for one note. Name a note, not a folder.")
+    if inside:
+        return [Address(path) for path in inside]
+    try:
+        return [find_body(edit, reference)]
+    except AkmError as error:
+        if error.code != "note-not-found" or not folders_in_place(edit.vault.root):
+            raise
+        raise AkmError(
+            error.code,
+            f"{error.message} akm never changes a note that it reads in place: write "
+            "`akmAudience: WHO`, or `akmOrigin: user`, in such a note's header yourself.",
+        ) from None
 
 
 def _moves_by_item(edit: VaultEdit, address: Address, wish: Wish) -> bool:
-    """A list that akm adds to stays as it is for what is saved later, so its items move instead."""
+    """Tells whether a note's items move and the note stays, as a list must for what is saved later."""
     note = edit.note(address.path)
     if note.path.startswith(MEMORY):
         return True
@@ -125,31 +173,21 @@ def _moves_by_item(edit: VaultEdit, address: Address, wish: Wish) -> bool:
     if is_one_text or wish.topic is not None:
         return False
     is_projects_own = note.path.rpartition("/")[0] == PROJECTS and wish.project is not None
-    memos = [memo for memo, _ in memos_in(note)]
-    return is_projects_own or all(memo.item for memo in memos)
+    return is_projects_own or all(memo.item for memo, _ in memos_in(note))
 
 
-def follow_guards(edit: VaultEdit, old: Address, new: Address) -> None:
-    """What the user approved stays in force, and is told to the note's new audience alone."""
-    guards = approved_guards(edit.vault.root, edit.changes)
-    now = {
-        (g["effect"], g["kind"], g["pattern"], g["text"]): g for g in guards_of(edit.note(new.path))
-    }
-    followed = []
-    for guard in guards:
-        is_its = str(old) in (guard["note"], guard["note"].partition("#")[0])
-        key = (guard["effect"], guard["kind"], guard["pattern"], guard["text"])
-        if is_its and key in now and edit.vault.listener.is_user:
-            followed.append(now[key])
-        elif is_its:
-            followed.append(guard | {"audience": edit.standing(new).audience})
-        else:
-            followed.append(guard)
-    if followed != guards:
-        put_in_force(edit.changes, edit.vault.root, followed)
+def _who_hears(standing: Standing) -> str:
+    """Says in a sentence which sessions get a body of this standing."""
+    who = _AUDIENCES.get(standing.audience, f"only {standing.audience}")
+    if standing.project:
+        who += f", in the project {standing.project}"
+    if standing.origin == "outside":
+        return f"Who may hear of it: {who}. It is from outside, so it is named and not quoted."
+    return f"Who may hear it: {who}."
 
 
 def _pins_by_hand(edit: VaultEdit, body: Address) -> list[str]:
+    """Warns of the user's own lines on a body that is kept back, which akm does not remove."""
     if not edit.standing(body).is_kept:
         return []
     return [
@@ -159,6 +197,7 @@ def _pins_by_hand(edit: VaultEdit, body: Address) -> list[str]:
 
 
 def _in_words(old: Standing, new: Standing) -> str:
+    """Says for the log what has changed between two standings."""
     words = []
     if new.origin != old.origin:
         words.append("approved")

@@ -8,7 +8,7 @@ from akm.text import gist, markdown
 from akm.text.frontmatter import Value, render
 from akm.text.remark import Remark, as_topic
 from akm.vault import cumulative, items, pins
-from akm.vault.audience import Standing
+from akm.vault.audience import Standing, lowest
 from akm.vault.catalog import Address
 from akm.vault.context import project_folder
 from akm.vault.edit import VaultEdit
@@ -26,43 +26,49 @@ def rescope(edit: VaultEdit, old: Address, standing: Standing) -> Address:
     """Gives a body this standing, and returns where it is afterwards. Its pin and links follow."""
     if is_same(edit.standing(old), standing):
         return old
+    was_pinned = pins.unpin(edit, old, by_hand_too=False)
     note = edit.note(old.path)
     item = note.item(old.item)
-    was_pinned = pins.unpin(edit, old, by_hand_too=False)
     if item:
-        new = _rescope_item(edit, old, standing)
+        new = _rescope_item(edit, note, item, standing)
+        summary = gist.description(item.text)
+        needs_a_pin = was_pinned or _kind_of(note, item) == PREFERENCE
     else:
         new = _rescope_note(edit, note, standing)
-    is_preference = item and _kind_of(note, item) == PREFERENCE
-    if (was_pinned or is_preference) and is_live(new.path) and not new.path.startswith(MEMORY):
-        pins.pin(edit, new, gist.description(item.text) if item else note.description)
+        summary = note.description
+        needs_a_pin = was_pinned
+    if needs_a_pin and is_live(new.path) and not new.path.startswith(MEMORY):
+        pins.pin(edit, new, summary)
     return new
 
 
 def is_same(one: Standing, other: Standing) -> bool:
-    """Whether two standings are equal, however their projects are spelled."""
-    return one[:2] == other[:2] and project_key(one.project) == project_key(other.project)
+    """Tells whether two standings are equal, however their projects are spelled."""
+    is_one_project = project_key(one.project) == project_key(other.project)
+    return is_one_project and one.origin == other.origin and one.audience == other.audience
 
 
 def set_topic(edit: VaultEdit, address: Address, topic: str) -> None:
-    if item := edit.note(address.path).item(address.item):
+    """Sets the topic of a note or an item. An empty one removes it."""
+    item = edit.item(address)
+    if item:
         edit.amend_remark(address.path, item, topic=as_topic(topic))
     else:
         edit.set_fields(address.path, {TOPIC: as_topic(topic) or None})
 
 
 def _rescope_note(edit: VaultEdit, note: Note, standing: Standing) -> Address:
+    """Writes a standing into a note's header, and brings its index line and its folder in step."""
     old = Address(note.path)
     fields = fields_for(standing, note.get("akmBy")) | {"akmProject": standing.project or None}
+    index_remark = edit.index.remove(note.path)
     if standing.origin != edit.standing(old).origin:
         fields[ORIGIN] = standing.origin  # a source or a clipping is from outside unless it says so
+        index_remark = None
     elif note.get(ORIGIN):
         del fields[ORIGIN]
-    remark = edit.index.remove(note.path)
-    if standing.origin != edit.standing(old).origin:
-        remark = None
     edit.set_fields(note.path, {k: v for k, v in fields.items() if v != note.header.fields.get(k)})
-    edit.list_in_index(note.path, remark)
+    edit.list_in_index(note.path, index_remark)
     new = Address(_path_for(edit, note, standing.project))
     if new != old:
         links = relink.linking_to(edit, old)
@@ -73,31 +79,31 @@ def _rescope_note(edit: VaultEdit, note: Note, standing: Standing) -> Address:
 
 
 def _path_for(edit: VaultEdit, note: Note, project: str) -> str:
-    """A project's context is in the project's folder, which would otherwise name the old one."""
+    """Gives a note's path in another project. Context moves, since its folder names its project."""
     is_moving = project_key(project) != project_key(note.project)
     if not is_moving or not note.path.startswith((f"{PROJECTS}/", f"{_DOMAINS}/")):
         return note.path
-    folder = project_folder(edit.vault, project) if project else _DOMAINS
+    folder = _DOMAINS
+    if project:
+        folder = project_folder(edit.vault, project)
     path = f"{folder}/{note.stem}.md"
     if path != note.path and edit.exists(path):
         raise AkmError("exists", f"{path} exists already; nothing was changed. Rename one of them.")
     return path
 
 
-def _rescope_item(edit: VaultEdit, old: Address, standing: Standing) -> Address:
-    note = edit.note(old.path)
-    item = note.item(old.item)
-    assert item is not None
+def _rescope_item(edit: VaultEdit, note: Note, item: Item, standing: Standing) -> Address:
+    """Changes an item's origin in place, or moves it to the list for another audience or project."""
+    old = Address.of_item(note.path, item.id)
     remark = item.remark._replace(
         date=item.remark.date or note.get("date created")[:10] or edit.today,
         origin=stored_origin(standing.origin, item.remark.by),
     )
-    whole = edit.standing(Address(old.path))
+    whole = edit.standing(Address(note.path))
     stays = is_same(whole._replace(origin=standing.origin), standing)
-    if stays and not (old.path.startswith(MEMORY) and standing.origin == "outside"):
-        edit.write(old.path, items.with_remark(edit.text(old.path), item, remark))
-        if edit.standing(old).origin == standing.origin:
-            return old
+    if stays and lowest(whole.origin, standing.origin) == standing.origin:
+        edit.write(note.path, items.with_remark(edit.text(note.path), item, remark))
+        return old
     is_archived = note.path.startswith(ARCHIVE)
     if stays or (kind_of_list(note) is None and not is_archived):
         raise AkmError(
@@ -106,8 +112,7 @@ def _rescope_item(edit: VaultEdit, old: Address, standing: Standing) -> Address:
         )
     links = relink.linking_to(edit, old)
     text = _with_what_governs(note, item)
-    edit.revise(old.path, items.without_item(edit.text(old.path), item))
-    edit.catalog.remove_body(old.path, item.id)
+    edit.remove_item(note.path, item)
     if is_archived:
         new = _put_in_archive(edit, note, text, remark, standing)
     else:
@@ -119,23 +124,28 @@ def _rescope_item(edit: VaultEdit, old: Address, standing: Standing) -> Address:
 
 def _put(edit: VaultEdit, text: str, kind: str, remark: Remark, standing: Standing) -> Address:
     """Adds an item to the list for its kind and standing. A fact of no project becomes a note."""
+    remark = remark._replace(kind="", pinned=False)
     if standing.project:
         path = cumulative.project_note(edit, standing.project, standing.audience)
-        remark = remark._replace(kind="" if kind == "fact" else kind)
+        if kind != "fact":
+            remark = remark._replace(kind=kind)
     elif kind == PREFERENCE:
         path = cumulative.own_note(edit, standing.audience)
-        remark = remark._replace(kind="")
     elif kind == "rule":
         path = cumulative.rules_note(edit, standing.audience)
-        remark = remark._replace(kind="")
     else:
         return _as_note(edit, text, remark, standing)
-    return edit.append_item(path, text, standing.project, remark=remark._replace(pinned=False))
+    for other in edit.note(path).items:
+        address = Address.of_item(path, other.id)
+        if other.id and other.text == text and edit.standing(address).origin == standing.origin:
+            return address  # two instances were told the same, and it is shared now
+    return edit.append_item(path, text, standing.project, remark=remark)
 
 
 def _put_in_archive(
     edit: VaultEdit, note: Note, text: str, remark: Remark, standing: Standing
 ) -> Address:
+    """Adds a retired item to the archive's list for its audience."""
     path = cumulative.sister_of(edit, note.path, standing.audience)
     if not edit.exists(path):
         edit.create(path, note.text[: note.header.end])
@@ -144,6 +154,7 @@ def _put_in_archive(
 
 
 def _as_note(edit: VaultEdit, text: str, remark: Remark, standing: Standing) -> Address:
+    """Makes a note of its own of an item, with what its remark said in the header."""
     own: dict[str, Value] = {
         "date created": remark.date,
         "akmBy": remark.by or None,
@@ -157,18 +168,19 @@ def _as_note(edit: VaultEdit, text: str, remark: Remark, standing: Standing) -> 
 
 
 def _kind_of(note: Note, item: Item) -> str:
+    """Says whether an item is a preference, a rule or a fact."""
     return item.remark.kind or kind_of_list(note) or "fact"
 
 
 def _with_what_governs(note: Note, item: Item) -> str:
-    """An item that stood under `Never:` must say so in its new place."""
+    """Puts the headings above an item before its text, so that one under `Never:` still says so."""
     blocks = markdown.blocks(note.body, note.body_line)
     block = next(block for block in blocks if block.line == item.line)
     return governing_words(note, block) + item.text
 
 
 def _carry_guards(edit: VaultEdit, old: Address, new: Address) -> None:
-    """An item's guards are lines in the header of its note."""
+    """Moves an item's guards, which are lines in its note's header, to the header of its new note."""
     lines = edit.note(old.path).get_list(FIELD)
     own = [line for line in lines if line.startswith(f"{old.anchor} ")]
     if not own:

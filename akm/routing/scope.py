@@ -15,14 +15,14 @@ _SCOPED = ("project", "constraint", "failure-pattern", "recovery-note", "decisio
 
 
 def scoped(edit: VaultEdit, request: Request, decision: Decision) -> Decision:
-    """Adds the folder's project. A preference is the person's, and so holds everywhere."""
+    """Adds the folder's project to a decision. A preference is the person's, and so holds everywhere."""
     if request.global_ and request.project:
         raise AkmError("usage", "Give --project or --global, not both.")
     kind = decision.kind
     if kind is None or request.project or decision.project:
         return decision
     in_project = _as_in_a_project(request, kind)
-    here = project_here(edit, request) if in_project.variety in _SCOPED else None
+    here = in_project.variety in _SCOPED and project_here(edit, request)
     if here:
         reason = (
             f"this folder is the project {here}, so it is kept for that; --global keeps it for all"
@@ -30,12 +30,13 @@ def scoped(edit: VaultEdit, request: Request, decision: Decision) -> Decision:
         return replace(decision, kind=in_project, project=here, reasons=[*decision.reasons, reason])
     if kind.variety == "project" and (request.as_ or "").lower() != "project":
         decision = replace(decision, kind=Kind("context", "domain"))  # it names no project
-    may_be_local = kind.variety in _SCOPED or kind.layer == "operational-memory"
-    return _with_hint(request, decision) if may_be_local else decision
+    if kind.variety in _SCOPED or kind.layer == "operational-memory":
+        return _with_hint(request, decision)
+    return decision
 
 
 def project_here(edit: VaultEdit, request: Request) -> str | None:
-    """The project of the caller's folder. For an agent in a repository, one is named if need be."""
+    """Gives the project of the caller's folder. For an agent in a repository, one is named if need be."""
     around = request.around
     if around is None or request.global_:
         return None
@@ -53,7 +54,8 @@ def bind_repository(edit: VaultEdit, request: Request, project: str, *, is_new: 
     around = request.around
     if around is None or around.project or around.repository is None:
         return
-    repository, listener = around.repository, edit.vault.listener
+    repository = around.repository
+    listener = edit.vault.listener
     is_its_name = project_key(project) == project_key(repository.title)
     was_named_for_it = is_new and not request.project and not listener.is_user
     if listener.in_group or claims_in(edit, project):
@@ -63,11 +65,13 @@ def bind_repository(edit: VaultEdit, request: Request, project: str, *, is_new: 
 
 
 def _as_in_a_project(request: Request, kind: Kind) -> Kind:
-    """In a project, context whose subject the router only guessed is about that project."""
+    """Gives the kind that a text has inside a project: context of a guessed subject is the project's."""
     asked = (request.as_ or "").lower()
     is_about_the_user = kind.variety in (PREFERENCE, "user")
     is_guess = asked == "context" or not (asked or is_about_the_user)
-    return Kind("context", "project") if kind.layer == "context" and is_guess else kind
+    if kind.layer == "context" and is_guess:
+        return Kind("context", "project")
+    return kind
 
 
 def _with_hint(request: Request, decision: Decision) -> Decision:

@@ -17,7 +17,6 @@ from akm.vault.audience import (
     NOBODY,
     OPEN,
     Listener,
-    Origin,
     Standing,
     covers,
     in_both,
@@ -34,7 +33,7 @@ _HOW_TO_WORK = ("knowledge", "procedure", "evaluation", "operational-memory", "s
 
 
 class Placed(NamedTuple):
-    """`advice` tells an agent that it did not get the audience that it asked for."""
+    """A text's standing. `advice` tells an agent that it did not get the audience that it asked for."""
 
     standing: Standing
     advice: list[str]
@@ -47,31 +46,27 @@ def standing_for(
     if request.standing:
         return Placed(request.standing._replace(project=project), [])
     speaker = edit.vault.listener
-    is_source = request.source or (decision.kind and decision.kind.layer == "source")
-    origin: Origin = "outside" if is_source else speaker.origin
-    kind = decision.kind
-    if request.into:
-        target = edit.note(edit.catalog.find(request.into).path)
-        kind = (
-            parse_kind(request.as_)
-            if request.as_
-            else kind_at(target.path, target.layer, target.get("akmType"))
-        )
-        project = project or target.project
-    usual = Standing(origin, _usual_audience(speaker, request, kind, project), project)
-    for reference in filter(None, [request.compiled_from, request.into, request.supersedes]):
-        other = edit.standing(edit.catalog.find(reference))
-        usual = _following(usual, other, speaker, rests_on_it=reference == request.compiled_from)
-    standing = lowered_by_header(usual, incoming)
-    if not request.audience:
-        return Placed(standing, [])
-    asked = parse_audience(request.audience)
-    if speaker.is_user or covers(standing.audience, asked):
-        return Placed(standing._replace(audience=asked), [])
-    granted = in_both(standing.audience, asked)
-    granted = in_both(standing.audience, speaker.name) if granted == NOBODY else granted
+    usual = _usual_standing(edit, request, decision, project)
+    if request.compiled_from:
+        usual = _drawn_from(edit.standing(edit.catalog.find(request.compiled_from)), usual, speaker)
+    followed = request.into or request.supersedes
+    if followed:
+        usual = _following(edit.standing(edit.catalog.find(followed)), usual, speaker)
+    return as_asked(lowered_by_header(usual, incoming), request.audience, speaker)
+
+
+def as_asked(usual: Standing, audience: str | None, speaker: Listener) -> Placed:
+    """Applies `--audience`. An agent gets only as much of it as is no wider than the usual one."""
+    if not audience:
+        return Placed(usual, [])
+    asked = parse_audience(audience)
+    if speaker.is_user or covers(usual.audience, asked):
+        return Placed(usual._replace(audience=asked), [])
+    granted = in_both(usual.audience, asked)
+    if granted == NOBODY:
+        granted = in_both(usual.audience, speaker.name)
     advice = f"It is for {granted}: only the user can widen that, with `akm mv NOTE --audience`."
-    return Placed(standing._replace(audience=granted), [advice])
+    return Placed(usual._replace(audience=granted), [advice])
 
 
 def lowered_by_header(standing: Standing, incoming: Note) -> Standing:
@@ -90,7 +85,7 @@ def lowered_by_header(standing: Standing, incoming: Note) -> Standing:
 
 
 def with_standing(request: Request, standing: Standing, text: Note) -> Request:
-    """For an import, which knows where a text is from. Its header may still lower that."""
+    """Settles the standing of a text that an import knows the source of. Its header may still lower it."""
     return replace(request, standing=lowered_by_header(standing, text))
 
 
@@ -114,32 +109,67 @@ def parse_audience(given: str) -> str:
     return joined(*names)
 
 
-def _usual_audience(speaker: Listener, request: Request, kind: Kind | None, project: str) -> str:
+def _usual_standing(
+    edit: VaultEdit, request: Request, decision: Decision, project: str
+) -> Standing:
+    """Gives the standing that follows from who saves a text, and from what kind it is."""
+    speaker = edit.vault.listener
+    kind = decision.kind
+    origin = speaker.origin
+    is_a_citation = speaker.is_user and request.into  # the user adds to a note, and says where from
+    if (request.source and not is_a_citation) or (kind and kind.layer == "source"):
+        origin = "outside"
+    if request.into:
+        target = edit.note(edit.catalog.find(request.into).path)
+        project = project or target.project
+        kind = kind_at(target.path, target.layer, target.get("akmType"))
+    if request.into and request.as_:
+        kind = parse_kind(request.as_)
+    if _stays_with_the_speaker(speaker, request, kind, project):
+        return Standing(origin, speaker.name, project)
+    return Standing(origin, MINE, project)
+
+
+def _stays_with_the_speaker(
+    speaker: Listener, request: Request, kind: Kind | None, project: str
+) -> bool:
+    """Tells whether a text is a group chat's, a fact of the user's life, or an assistant's own context."""
     if speaker.is_user:
-        return MINE
-    is_of_their_life = kind is not None and kind.variety == "user" and not request.supersedes
-    if speaker.in_group or is_of_their_life or (request.as_ or "").lower() == "user":
-        return speaker.name
-    if project or not is_assistant(speaker.instance):
-        return MINE
-    return MINE if _is_how_to_work(request, kind) else speaker.name
+        return False
+    is_guessed_from_a_note = not request.as_ and (request.into or request.supersedes)
+    is_of_their_life = kind is not None and kind.variety == "user" and not is_guessed_from_a_note
+    if speaker.in_group or is_of_their_life:
+        return True
+    return is_assistant(speaker.instance) and not project and not _is_how_to_work(request, kind)
 
 
 def _is_how_to_work(request: Request, kind: Kind | None) -> bool:
-    """Whether an assistant has said so itself. A guess of the router's widens nothing."""
+    """Tells whether an assistant has said that a text is how to work. A guess of the router's is not enough."""
     if kind is None or not (request.as_ or request.source or request.supersedes or request.into):
         return False
     if kind.layer == "context":
         is_guessed = (request.as_ or "").strip().lower() == "context"
-        return kind.variety in (PREFERENCE, "constraint") and not is_guessed
+        return kind.variety == PREFERENCE and not is_guessed
     return kind.layer in _HOW_TO_WORK
 
 
-def _following(new: Standing, old: Standing, speaker: Listener, *, rests_on_it: bool) -> Standing:
-    """What replaces a note, or is drawn from it, reaches nobody whom that note did not reach."""
-    if rests_on_it and not speaker.is_user:  # an agent's summary of a page is still the page's word
-        new = new._replace(origin=lowest(new.origin, old.origin))
-    if speaker.is_user and not rests_on_it:
+def _drawn_from(source: Standing, new: Standing, speaker: Listener) -> Standing:
+    """Limits a compiled note by its source. An agent's summary of a page is still the page's word."""
+    if not speaker.is_user:
+        new = new._replace(origin=lowest(new.origin, source.origin))
+    return _within(source, new)
+
+
+def _following(old: Standing, new: Standing, speaker: Listener) -> Standing:
+    """Limits a text by the note that it replaces or is added to. The user's keeps that note's audience."""
+    if speaker.is_user:
         return new._replace(audience=old.audience)
+    return _within(old, new)
+
+
+def _within(old: Standing, new: Standing) -> Standing:
+    """Narrows a new text's audience, so that it reaches nobody whom an old one did not reach."""
     audience = in_both(new.audience, old.audience)
-    return new._replace(audience=old.audience if audience == NOBODY else audience)
+    if audience == NOBODY:
+        audience = old.audience
+    return new._replace(audience=audience)

@@ -10,6 +10,7 @@ from akm.routing.filing import Filing
 from akm.routing.header import incoming_note
 from akm.routing.kinds import PREFERENCE, Kind, kind_at
 from akm.routing.request import Request, Routed
+from akm.text.remark import Remark
 from akm.vault import pins
 from akm.vault.catalog import Address
 from akm.vault.edit import VaultEdit
@@ -27,19 +28,20 @@ _PROPOSED = (
 def supersede(
     edit: VaultEdit, request: Request, incoming: Note, decision: Decision | None
 ) -> Routed:
-    """The new text takes the old one's kind, project and pointer, unless it is told otherwise."""
+    """Files a text and archives the one that it replaces, whose kind, project and pin it takes."""
     old = find_body(edit, request.supersedes or "")
     refuse_a_group(edit, old)
     note = edit.note(old.path)
     item = note.item(old.item)
     decision = decision or _as_the_old_one(note, old, incoming.body)
     was_pinned = bool(pins.pins_of(edit, old) or (item and item.remark.pinned))
+    said = item.remark if item else Remark(cue=note.get("akmWhen"), topic=note.get(TOPIC))
     request = replace(
         request,
         supersedes=str(old),
         pin=request.pin or was_pinned,
-        when=request.when or (item.remark.cue if item else note.get("akmWhen")) or None,
-        topic=request.topic or (item.remark.topic if item else note.get(TOPIC)) or None,
+        when=request.when or said.cue or None,
+        topic=request.topic or said.topic or None,
         project=request.project or note.get("akmProject") or None,
     )
     filing = Filing(edit, request, incoming, decision, {"akmSupersedes": edit.link(old)})
@@ -47,7 +49,7 @@ def supersede(
     if not may_retire(edit, old) or (is_weaker and not edit.vault.listener.is_user):
         return _propose(filing, old)
     routed = filing.file()
-    new = Address.of_item(routed.path or "", routed.item)
+    new = routed.address
     if new.path == old.path and new.anchor and not old.anchor:
         raise AkmError(
             "usage",
@@ -84,6 +86,7 @@ def accept_proposal(edit: VaultEdit, path: str) -> Routed:
 
 
 def _as_the_old_one(note: Note, old: Address, text: str) -> Decision:
+    """Decides that a new text is of the same kind as the body that it replaces."""
     kind = kind_at(old.path, note.layer, note.get("akmType"))
     if kind is None:
         raise AkmError("usage", f"{old.path} has no layer yet. Add --as.")
@@ -94,6 +97,7 @@ def _as_the_old_one(note: Note, old: Address, text: str) -> Decision:
 
 
 def _propose(filing: Filing, old: Address) -> Routed:
+    """Leaves a text in the inbox, as a proposal to replace `old`."""
     waiting = replace(
         filing,
         request=replace(filing.request, standing=filing.standing, pin=False),

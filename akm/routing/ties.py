@@ -35,19 +35,18 @@ class Project:
 
 
 def projects(vault: Vault) -> list[Project]:
-    memos, tied = fresh_memos(vault), ties()
-    bound = memos.repositories()
-    names = [*(memo.project for memo in memos.all()), *tied.values(), *(name for name, _ in bound)]
+    """Lists the vault's projects, each with the folders and the repositories that it is known by."""
+    memos = fresh_memos(vault)
+    tied = ties()
+    listed = memos.repositories()
+    names = [*(memo.project for memo in memos.all()), *tied.values(), *(name for name, _ in listed)]
     found = []
     for key, name in sorted({project_key(name): name for name in names if name}.items()):
-        repositories = [each for owner, each in bound if project_key(owner) == key]
-        folders = {str(Path(folder)) for folder, owner in tied.items() if project_key(owner) == key}
-        folders |= {
-            str(expand(each))
-            for each in repositories
-            if "//" not in each and expand(each).is_absolute() and expand(each).is_dir()
-        }
-        found.append(Project(name, sorted(folders), repositories))
+        repositories = [each for owner, each in listed if project_key(owner) == key]
+        folders = {Path(folder) for folder, owner in tied.items() if project_key(owner) == key}
+        paths = (expand(each) for each in repositories if "//" not in each)
+        folders |= {path for path in paths if path.is_absolute() and path.is_dir()}
+        found.append(Project(name, sorted(map(str, folders)), repositories))
     return found
 
 
@@ -64,37 +63,53 @@ def tie(vault: Vault, name: str, folder: Path, consent: Consent) -> Receipt:
 
 
 def untie(vault: Vault, folder: Path, consent: Consent) -> tuple[list[str], Receipt]:
-    """Takes a folder from its project, whose notes stay. Returns the projects that it had."""
+    """Takes a folder and its other clones from their project, and returns that. Its notes stay."""
 
     def plan(edit: VaultEdit) -> list[str]:
         edit.changes.summary = f"Untie {tilde(folder)}"
-        if released := _release(edit, folder):
+        released = _release(edit, folder)
+        if released:
             return released
-        remedy = "See `akm project list`."
+        reason = "It is in no project, or only through a folder around it or a second remote."
         if str(folder) in ties():
-            remedy = "A block ties it: run `akm adapters uninstall --project-dir DIR`."
-        raise AkmError("not-tied", f"{tilde(folder)} has no tie of its own. {remedy}")
+            reason = "A block ties it: run `akm adapters uninstall --project-dir DIR`."
+        message = f"{tilde(folder)} has no tie of its own. {reason} See `akm project list`."
+        raise AkmError("not-tied", message)
 
     return edit_vault(vault, consent, plan, outside=True)
 
 
 def project_for(edit: VaultEdit, repository: Repository) -> str:
-    """The project that lists a repository, or else a name for a new one that no project has."""
-    owners = _owners(edit, [repository.names[0]])
-    return owners[0] if owners else _free_name(edit, repository.names[0])
+    """Finds the project that lists a repository, or else gives a name for a new one."""
+    return _owner(edit, repository.names[:1]) or _free_name(edit, repository.names[0])
 
 
 def project_for_folder(edit: VaultEdit, folder: Path) -> str:
-    """The project of a folder that a runtime has memory of. It is tied if it has none of its own."""
-    tied = ties() | _planned_ties(edit)
-    if known := tied.get(str(folder)) or tied.get(f"{folder}{NOT_BELOW}"):
+    """Finds the project of a folder that a runtime has memory of, or ties the folder to a new one."""
+    known = project_of_folder(edit, folder)
+    if known:
         return known
-    repository = repository_at(folder)
-    if repository and repository.tree == folder and (owners := _owners(edit, repository.names)):
-        return owners[0]
     name = _free_name(edit, folder.as_posix())
-    _tie(edit, name, folder, ending="" if repository else NOT_BELOW)
+    tie_for_memory(edit, name, folder)
     return name
+
+
+def project_of_folder(edit: VaultEdit, folder: Path) -> str | None:
+    """Finds the project that this very folder has, by a tie or as a repository that a project lists."""
+    tied = ties() | _planned_ties(edit)
+    known = tied.get(str(folder)) or tied.get(f"{folder}{NOT_BELOW}")
+    repository = repository_at(folder)
+    if not known and repository and repository.tree == folder:
+        return _owner(edit, repository.names)
+    return known
+
+
+def tie_for_memory(edit: VaultEdit, name: str, folder: Path) -> None:
+    """Ties a folder that a runtime has memory of. A plain folder's tie leaves out the repositories in it."""
+    if repository_at(folder):
+        _tie(edit, name, folder)
+    else:
+        _tie(edit, name, folder, NOT_BELOW)
 
 
 def claim(edit: VaultEdit, project: str, repository: Repository, folder: Path) -> None:
@@ -108,7 +123,7 @@ def claim(edit: VaultEdit, project: str, repository: Repository, folder: Path) -
 
 
 def claims_in(edit: VaultEdit, project: str) -> list[str]:
-    """The repositories that a project's note lists."""
+    """Lists the repositories that a project's note lists."""
     notes = map(edit.note, project_notes(edit.vault, project))
     return [name for note in notes for name in note.get_list(REPOSITORIES)]
 
@@ -140,19 +155,24 @@ def _release(edit: VaultEdit, folder: Path) -> list[str]:
 
 
 def _claims_on(folder: Path) -> set[str]:
-    repository = repository_at(folder) if folder.is_dir() else None
-    if repository is None:
+    """Spells a folder in each way that a project's note may list it. A second remote is another's."""
+    repository = folder.is_dir() and repository_at(folder)
+    if not repository:
         return set()
-    names = [*repository.names, *repository.former_names()]
+    names = [repository.names[0], *repository.former_names()]
     return {claim_on(name, repository, folder) for name in names}
 
 
-def _owners(edit: VaultEdit, names: list[str]) -> list[str]:
-    notes = _project_notes(edit)
-    return [note.project for note in notes if set(names) & set(note.get_list(REPOSITORIES))]
+def _owner(edit: VaultEdit, names: list[str]) -> str | None:
+    """Finds the project whose note lists one of these repositories."""
+    for note in _project_notes(edit):
+        if set(names) & set(note.get_list(REPOSITORIES)):
+            return note.project
+    return None
 
 
 def _project_notes(edit: VaultEdit) -> list[Note]:
+    """Reads the projects' own notes, with those that this change is making."""
     planned = (edit.vault.name(each.path) for each in edit.changes.edits)
     paths = {*edit.catalog.listing.notes, *planned}
     return [edit.note(path) for path in sorted(paths) if path.rpartition("/")[0] == PROJECTS]

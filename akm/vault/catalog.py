@@ -122,7 +122,7 @@ class Catalog:
         return [note for note in listed if self.vault.listener.hears(note.standing)]
 
     def kept_notes(self) -> set[str]:
-        """Lists the notes that some of the user's own sessions may not hear."""
+        """Lists the notes whose words not every session may be given, and that need no index line."""
         return headers.kept_notes(self._headers)
 
     def open_failures(self) -> list[str]:
@@ -175,7 +175,18 @@ class Catalog:
             raise AkmError("note-ambiguous", message)
         if not paths:
             raise AkmError("note-not-found", f"No note is called `{name}`. Try `akm search`.")
-        return Address(paths[0], anchor.strip())
+        return self._where_the_item_is(Address(paths[0], anchor.strip()))
+
+    def _where_the_item_is(self, address: Address) -> Address:
+        """Follows an item that has moved to the list for another audience, such as `me-for-hermes`."""
+        if not address.item or address.anchor in self.vault.read(address.path).text:
+            return address
+        family = address.path.removesuffix(".md").partition("-for-")[0]
+        for path in sorted(self.listing.notes):
+            is_sister = path == f"{family}.md" or path.startswith(f"{family}-for-")
+            if is_sister and self.vault.hears(path) and self.vault.read(path).item(address.item):
+                return Address(path, address.anchor)
+        return address
 
     def link_target(self, path: str) -> str:
         """Gives the shortest spelling of a link that leads to this note alone."""

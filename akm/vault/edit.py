@@ -21,14 +21,16 @@ from akm.vault.cache.rows import Database
 from akm.vault.catalog import Address, Catalog
 from akm.vault.index import Index
 from akm.vault.items import Item
-from akm.vault.layers import INBOX, LAYER_OF_TYPE, top_folder
+from akm.vault.layers import LAYER_OF_TYPE
 from akm.vault.lists import LOG
 from akm.vault.naming import Namer, slug
 from akm.vault.note import Note, stem_of
-from akm.vault.standing import place_of, standing_of
+from akm.vault.standing import may_be_indexed, place_of, standing_of
 from akm.vault.vault import Vault
 
 T = TypeVar("T")
+
+_PARSED_NOTES = 200  # that one change keeps in memory
 
 
 class VaultEdit:
@@ -43,6 +45,7 @@ class VaultEdit:
         self.now = datetime.now(UTC).isoformat()
         self.namer = Namer(self.is_taken)
         self.moves: dict[str, str] = {}
+        self._notes: dict[str, Note] = {}
         self._log: list[tuple[str, str]] = []
 
     def exists(self, path: str) -> bool:
@@ -53,7 +56,13 @@ class VaultEdit:
         return self.changes.text(self.vault.root / path)
 
     def note(self, path: str) -> Note:
-        return Note(path, printable(self.text(path)))
+        """Reads a note as it is planned. It is parsed again only when its text has changed."""
+        text = printable(self.text(path))
+        if path not in self._notes or self._notes[path].text != text:
+            if len(self._notes) >= _PARSED_NOTES:
+                self._notes.clear()
+            self._notes[path] = Note(path, text)
+        return self._notes[path]
 
     def item(self, address: Address) -> Item | None:
         """Finds the item at an address. It is None where the address names a whole note."""
@@ -105,15 +114,11 @@ class VaultEdit:
         self.list_in_index(path, remark)
 
     def list_in_index(self, path: str, remark: str | None = None) -> None:
-        """Gives a note its line in the index, which every session may read.
-
-        So a note that is kept to some gets none, and one from outside is not described.
-        """
+        """Gives a note its line in the index, if it may have one. One from outside is not described."""
         note = self.note(path)
-        standing = standing_of(note)
-        if top_folder(path) == INBOX or standing.is_kept:
+        if not may_be_indexed(note):
             return
-        if standing.origin == "outside":
+        if standing_of(note).origin == "outside":
             self.index.add(path, f"From {place_of(note)}.")
         else:
             self.index.add(path, note.description, remark=remark)

@@ -36,7 +36,7 @@ def told_of_failure(note: Note) -> tuple[str, str]:
         told = one_line(symptom)
     else:
         told = f"{gist.description(symptom)} → {prevention}"
-    if stands_alone(prevention):
+    if stands_alone(prevention) or gist.title(symptom).rstrip(".") in prevention:
         return told, prevention
     return told, f"{prevention} ({gist.title(symptom)})"
 

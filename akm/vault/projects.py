@@ -22,14 +22,18 @@ def projects_at(folder: Path, root: Path, memos: Callable[[], Memos | None]) -> 
     """
     tied = ties()
     repositories = [each for each in _repositories_around(folder) if each.checkout != root]
-    claims = _claims(tied, memos()) if repositories else {}
+    claims = {}
+    if repositories:
+        claims = _claims(tied, memos())
     found = []
     for place in (folder, *folder.parents):
         found.append(tied.get(str(place)))
         if not repositories or place.is_relative_to(repositories[0].tree):
             found.append(tied.get(f"{place}{NOT_BELOW}"))
-        if repository := next((r for r in repositories if place.is_relative_to(r.tree)), None):
-            found.append(tied.get(str(repository.checkout / place.relative_to(repository.tree))))
+        repository = next((each for each in repositories if place.is_relative_to(each.tree)), None)
+        if repository:
+            in_main_checkout = repository.checkout / place.relative_to(repository.tree)
+            found.append(tied.get(str(in_main_checkout)))
             found.append(_claimant(repository, place, claims))
     by_key: dict[str, str] = {}
     for name in filter(None, found):
@@ -38,7 +42,7 @@ def projects_at(folder: Path, root: Path, memos: Callable[[], Memos | None]) -> 
 
 
 def with_named(project: str | None, here: tuple[str, ...]) -> tuple[str, ...]:
-    """The projects of a call that may name one. Naming one of the folder's keeps those around it."""
+    """Gives the projects of a call that may name one. Naming one of the folder's keeps those around it."""
     if not project:
         return here
     keys = [project_key(name) for name in here]
@@ -55,32 +59,40 @@ def claim_on(repository_name: str, repository: Repository, folder: Path) -> str:
 
 
 def _repositories_around(folder: Path) -> Iterator[Repository]:
-    while repository := repository_at(folder):
+    """Yields the repository that a folder is in, and then each that holds that one."""
+    repository = repository_at(folder)
+    while repository:
         yield repository
         if repository.tree == repository.tree.parent:
             return
-        folder = repository.tree.parent
+        repository = repository_at(repository.tree.parent)
 
 
 def _claims(tied: dict[str, str], memos: Memos | None) -> dict[str, str]:
     """Maps each repository that is known to its project. A tied clone speaks for its other clones."""
     claims = {}
     for folder, project in tied.items():
-        if Path(folder, ".git").exists() and (repository := repository_at(Path(folder))):
+        repository = Path(folder, ".git").exists() and repository_at(Path(folder))
+        if repository:
             claims[repository.names[0]] = project
-    for project, claim in memos.repositories() if memos else []:
-        claims[claim] = project
+    if memos:
+        claims |= {claim: project for project, claim in memos.repositories()}
     return claims
 
 
 def _claimant(repository: Repository, folder: Path, claims: dict[str, str]) -> str | None:
-    """Finds the project that lists this folder. The clone keeps the name that it was found by."""
+    """Finds the project that lists this folder.
+
+    A clone that is found by its main remote keeps that name, for when the remote changes. Another
+    remote, such as a fork's `upstream`, counts only while it is there.
+    """
     if not claims:
         return None
     former = repository.former_names()
     for name in (*repository.names, *former):
-        if project := claims.get(claim_on(name, repository, folder)):
-            if name not in former:
-                repository.remember([*former, name])
+        project = claims.get(claim_on(name, repository, folder))
+        if project and name == repository.names[0] and name not in former:
+            repository.remember([*former, name])
+        if project:
             return project
     return None

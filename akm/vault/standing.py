@@ -12,11 +12,11 @@ from urllib.parse import urlsplit
 
 from akm.text.frontmatter import Value
 from akm.text.remark import Remark
-from akm.vault.audience import MINE, Origin, Standing, in_both, joined, lowest, origin_named
+from akm.vault.audience import MINE, NOBODY, Origin, Standing, in_both, joined, lowest, origin_named
 from akm.vault.foreign import is_foreign
-from akm.vault.layers import INBOX, SOURCES
+from akm.vault.layers import INBOX, PROJECTS, SOURCES
 from akm.vault.naming import slug
-from akm.vault.note import Note
+from akm.vault.note import Note, is_conflict_copy
 
 ORIGIN = "akmOrigin"
 AUDIENCE = "akmAudience"
@@ -33,10 +33,26 @@ def standing_of(note: Note, item_id: str | None = None) -> Standing:
     standing = Standing(_origin_of(note), audience_in(note), note.project)
     if os.path.isabs(note.path):  # a file that is read in place cannot open itself to groups
         standing = standing._replace(audience=in_both(standing.audience, MINE))
+    if is_conflict_copy(note.path):  # the other version may have been kept back meanwhile
+        standing = standing._replace(audience=NOBODY)
     item = note.item(item_id)
     if item:
         return standing._replace(origin=origin_of_item(standing.origin, item.remark))
     return standing
+
+
+def may_be_indexed(note: Note) -> bool:
+    """Tells whether a note may have a line in the index, which every session in every project reads.
+
+    Of a project, only its own note may. A file name is mostly the note's first words, so a note from
+    outside may only if its name is not.
+    """
+    standing = standing_of(note)
+    if standing.is_kept or note.path.startswith(INBOX):
+        return False
+    if standing.project:
+        return note.path.rpartition("/")[0] == PROJECTS and not note.get("title")
+    return standing.origin != "outside" or neutral_name(note) == note.stem
 
 
 def origin_of_item(of_its_note: Origin, remark: Remark) -> Origin:
@@ -111,14 +127,15 @@ def handle_of(path: str) -> str:
 
 def _origin_of(note: Note) -> Origin:
     """Reads a note's origin from its header, or else from where it is and who wrote it."""
-    is_in_place = os.path.isabs(note.path)
-    if note.get(ORIGIN) and not is_in_place:
+    if os.path.isabs(note.path) and is_foreign(Path(note.path).parent):
+        return "outside"  # whatever a repository's file says of itself
+    if note.get(ORIGIN):
         return origin_named(note.get(ORIGIN))
     is_source = note.path.startswith(SOURCES) or note.layer == "source"
     is_clipping = not note.get("akmLayer") and address_in(note)
-    if is_source or is_clipping or (is_in_place and is_foreign(Path(note.path).parent)):
+    if is_source or is_clipping:
         return "outside"
-    return _read_origin(note.get(ORIGIN), note.get("akmBy"))
+    return _read_origin("", note.get("akmBy"))
 
 
 def _read_origin(word: str, by: str) -> Origin:

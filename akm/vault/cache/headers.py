@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from akm.text.decoding import fold
 from akm.text.links import link_key
-from akm.vault.audience import MINE, Origin, Standing, covers
+from akm.vault.audience import ANY_AGENT, MINE, Origin, Standing
 from akm.vault.cache.database import Cache
 from akm.vault.cache.rows import Database, Row
 from akm.vault.note import Note
@@ -55,9 +55,13 @@ def summaries(cache: Cache, equal: dict[str, str], *, deprecated: bool) -> list[
 
 
 def kept_notes(cache: Cache) -> set[str]:
-    """Finds the notes that some of the user's own sessions may not hear."""
-    sql = "SELECT path, audience FROM entries JOIN files ON id = note WHERE audience != ?"
-    return {path for path, audience in cache.query(sql, [MINE]) if not covers(audience, MINE)}
+    """Lists the notes that are kept to some sessions or to a project, or are from outside."""
+    sql = (
+        "SELECT path, origin, audience, project FROM entries JOIN files ON id = note"
+        " WHERE audience != ? OR origin = 'outside' OR project != ''"
+    )
+    rows = cache.query(sql, [MINE])
+    return {path for path, *standing in rows if ANY_AGENT.share_of(Standing(*standing)) != "text"}
 
 
 def link_keys(cache: Cache) -> set[str]:

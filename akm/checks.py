@@ -31,13 +31,14 @@ if TYPE_CHECKING:
 
 
 def check_notes(catalog: Catalog) -> Iterator[Finding]:
-    from akm.validation import notes, references, validate
+    from akm.validation import notes, overheard, references, validate
 
     yield from notes.cached_findings(catalog)  # the header, the body and secrets of each note
     yield from references.check_links(catalog)
     yield from references.check_pins(catalog)
     yield from references.check_stems(catalog)
     yield from references.check_index(catalog)
+    yield from overheard.check_overheard(catalog)
     yield from validate.check_other_files(catalog)
     yield from validate.check_inbox(catalog)
 

@@ -50,6 +50,9 @@ VAULT_CODES = {
     ),
     "index-missing": Code("warning", "The index does not list the note."),
     "index-stale": Code("warning", "The index lists a note that is gone."),
+    "overheard": Code(
+        "warning", "The index or a pin names a note that not every session may hear."
+    ),
     "stem-duplicate": Code("warning", "Two notes have one name."),
     "memory-too-long": Code(
         "warning", "A line in `40-memory/` is too long for a pin, and belongs in a layer.", "memory"

@@ -17,7 +17,8 @@ from akm.learnback.failures import Failure, Opened, learn_open
 from akm.learnback.fingerprints import in_words
 from akm.parameters import ANYONE, Parameter
 from akm.recall.sayings import Sayings
-from akm.routing.request import CUE_HELP, Request
+from akm.routing.request import AUDIENCE_HELP, CUE_HELP, Request
+from akm.vault.audience import MINE
 from akm.vault.note import stem_of
 
 Prevention = Annotated[
@@ -55,6 +56,7 @@ class OpenFailure(Operation):
     again: Annotated[
         str | None, Parameter(ANYONE, "The failure that this one repeats.", "NOTE")
     ] = None
+    audience: Annotated[str | None, Parameter(ANYONE, AUDIENCE_HELP, "WHO")] = None
     draft: Draft = None
 
     callers = ANYONE
@@ -66,6 +68,7 @@ class OpenFailure(Operation):
             self.text,
             when=self.when,
             global_=self.global_,
+            audience=self.audience,
             by=caller.identity.runtime,
             around=around(caller),
         )
@@ -142,6 +145,10 @@ def _opened_lines(opened: Opened) -> Iterator[str]:
     yield f"  Close it with `learn close {shlex.quote(stem_of(failure.path))} --evidence TEXT`."
     if failure.project:
         yield f"  It is kept for the project {failure.project}; --global keeps it for all."
+    if opened.audience != MINE:
+        yield f"  Only {opened.audience} is told of it."
+    for advice in opened.advice:
+        yield f"  {advice}"
     for other in opened.alike:
         yield f'  Alike, and {other.status}: "{other.text}"'
         yield f"    If it is the same, undo this, and add --again {shlex.quote(other.path)}"

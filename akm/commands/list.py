@@ -19,7 +19,7 @@ from akm.parameters import (
 )
 from akm.search.search import layer_named
 from akm.text import gist
-from akm.vault.audience import Origin
+from akm.vault.audience import Listener, Origin
 from akm.vault.cache.memo_store import fresh_memos
 from akm.vault.cache.memos import Memo
 from akm.vault.cache.usage import Usage
@@ -87,7 +87,7 @@ class ListNotes(Operation):
         if self.unused:
             memos = [memo for memo in memos if memo.address not in uses]
         memos.sort(key=lambda memo: (memo.date, memo.path, memo.line), reverse=True)
-        notes = [_listed(memo, uses.get(memo.address, 0)) for memo in memos]
+        notes = [_listed(memo, vault.listener, uses.get(memo.address, 0)) for memo in memos]
         return Reply(_lines(notes), ListedNotes(notes))
 
     def _filtered(self, memos: list[Memo]) -> list[Memo]:
@@ -109,9 +109,9 @@ class ListNotes(Operation):
         return memos
 
 
-def _listed(memo: Memo, uses: int) -> ListedNote:
+def _listed(memo: Memo, listener: Listener, uses: int) -> ListedNote:
     return ListedNote(
-        path=memo.path,
+        path=memo.path_for(listener),
         item=memo.item,
         description=gist.shorten(memo.text, _DESCRIPTION_LENGTH),
         by=memo.by or None,

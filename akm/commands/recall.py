@@ -67,7 +67,7 @@ class Recall(Operation):
         else:
             found = recall(memos, vault.root, prompt, session=self.session)
         notes = [
-            RecalledNote(memo.path, memo.item, memo.text, score, memo.origin)
+            RecalledNote(memo.path_for(vault.listener), memo.item, memo.text, score, memo.origin)
             for memo, score in found
         ]
         recalled = Recalled(notes, text_for(found), bool(correction_in(prompt)))

@@ -14,7 +14,7 @@ from akm.text import markdown
 from akm.text.decoding import decode, fold
 from akm.text.links import Link, links_in
 from akm.validation.references import has_anchor
-from akm.vault.catalog import Catalog
+from akm.vault.catalog import Address, Catalog
 from akm.vault.layers import MEMORY, NOTE_FOLDERS, SYSTEM
 from akm.vault.note import Note, stem_of
 
@@ -98,10 +98,13 @@ def _dead_wikilinks(catalog: Catalog, text: str, neighbours: Collection[str]) ->
         if fold(stem_of(link.target)) in neighbours or not leads_nowhere(catalog, link):
             continue
         mended = None
-        if not catalog.resolve(link.target):
+        found = catalog.resolve(link.target)
+        if found:
+            moved = _new_place_of_item(catalog, found[0], link.anchor)
+        else:
             moved = _new_place(catalog, link.target)
-            if moved:
-                mended = catalog.link_target(moved)
+        if moved:
+            mended = catalog.link_target(moved)
         yield DeadLink(link.line, link.start, link.end, link.spelled, mended)
 
 
@@ -127,11 +130,13 @@ def _dead_paths(catalog: Catalog, text: str) -> Iterator[DeadLink]:
 def _dead_in_this_vault(catalog: Catalog, text: str, match: re.Match[str]) -> DeadLink | None:
     """Returns the matched path as a dead link if its note or its item is gone."""
     path = match["path"]
-    moved = None
+    anchor = match["anchor"] or ""
     if not (catalog.vault.root / path).exists():
         moved = _new_place(catalog, path)
-    elif has_anchor(catalog, path, match["anchor"] or ""):
+    elif has_anchor(catalog, path, anchor):
         return None
+    else:
+        moved = _new_place_of_item(catalog, path, anchor)
     line = markdown.line_at(text, match.start())
     return DeadLink(line, match.start(), match.end("path"), match[0], moved)
 
@@ -153,6 +158,14 @@ def _dead_under_other_root(
     start = match.start() - len(other_root)
     mended = (catalog.vault.root / moved).as_posix()
     return DeadLink(line, start, match.end("path"), other_root + path, mended)
+
+
+def _new_place_of_item(catalog: Catalog, path: str, anchor: str) -> str | None:
+    """Finds the list that an item went to when its audience changed."""
+    now = catalog.where_the_item_is(Address(path, anchor))
+    if now.path == path:
+        return None
+    return now.path
 
 
 def _new_place(catalog: Catalog, old: str) -> str | None:

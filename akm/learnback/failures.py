@@ -15,6 +15,7 @@ from akm.routing.authority import refuse_a_group
 from akm.routing.request import Request
 from akm.routing.route import admitted
 from akm.routing.scope import bind_repository, project_here
+from akm.routing.standing import as_asked
 from akm.secrets import mask, refuse_secrets
 from akm.text import gist, markdown
 from akm.text.frontmatter import render
@@ -23,15 +24,16 @@ from akm.text.remark import as_cue
 from akm.text.similarity import overlap
 from akm.text.terms import terms
 from akm.vault import pins
-from akm.vault.audience import MINE, THE_USER, Standing, in_both
+from akm.vault.audience import MINE, Standing, in_both
 from akm.vault.catalog import Address, Catalog
 from akm.vault.edit import VaultEdit, edit_vault
+from akm.vault.instances import is_assistant
 from akm.vault.layers import EVALUATION, FAILURES, LAYERS, MEMORY, SYSTEM, USERS
 from akm.vault.lessons import failure_line
 from akm.vault.lists import EXAMPLES
 from akm.vault.naming import project_key
 from akm.vault.note import Note
-from akm.vault.project_names import known_projects
+from akm.vault.project_names import is_new_project
 from akm.vault.set_aside import bring_back, key_of
 from akm.vault.standing import fields_for
 from akm.vault.template import ROUTER, phrase
@@ -105,6 +107,8 @@ class Opened(NamedTuple):
     failure: Failure
     alike: list[Alike]
     has_its_rule: bool  # a rule against it was saved already
+    audience: str
+    advice: list[str]
 
 
 def learn_open(
@@ -131,8 +135,9 @@ def learn_open(
             named.append(edit.link(Address(edit.catalog.find(target).path)))
         earlier = _failure_named(edit, again) if again else None
         project = project_here(edit, request) or ""
-        is_new_project = project_key(project) not in known_projects(edit.vault.heard_by(THE_USER))
-        standing = standing_beside(edit, named)._replace(project=project)
+        is_new = is_new_project(edit.vault, project)
+        usual = _usual_standing(edit, named, cause, project)
+        standing, advice = as_asked(usual, request.audience, edit.vault.listener)
         if earlier and not named:
             named = earlier.get_list("akmTargets")
         occurrence = Occurrence(
@@ -146,11 +151,13 @@ def learn_open(
         )
         failure = open_failure(edit, occurrence, earlier)
         if failure.project:
-            bind_repository(edit, request, failure.project, is_new=is_new_project)
+            bind_repository(edit, request, failure.project, is_new=is_new)
         alike = []
         if not earlier:
             alike = alike_failures(edit, f"{text} {request.when or ''}", failure.path, project)
-        return Opened(failure, alike, bool(rules_saved_for(edit, edit.note(failure.path))))
+        has_its_rule = bool(rules_saved_for(edit, edit.note(failure.path)))
+        audience = edit.standing(Address(failure.path)).audience
+        return Opened(failure, alike, has_its_rule, audience, advice)
 
     # The same failure in another project is one failure, so all projects are looked at.
     return edit_vault(vault.heard_by(vault.listener.working_on(None)), consent, plan)
@@ -165,6 +172,17 @@ def standing_beside(edit: VaultEdit, links: list[str]) -> Standing:
     for link in links:
         audience = in_both(audience, edit.standing(edit.catalog.find(link)).audience)
     return Standing(speaker.origin, audience)
+
+
+def _usual_standing(
+    edit: VaultEdit, targets: list[str], cause: Cause | None, project: str
+) -> Standing:
+    """Works out a failure's standing. An assistant's mistake about the user's life stays with it."""
+    standing = standing_beside(edit, targets)._replace(project=project)
+    speaker = edit.vault.listener
+    if cause == "context" and not project and is_assistant(speaker.instance):
+        return standing._replace(audience=speaker.name)
+    return standing
 
 
 def open_failures(vault: Vault) -> list[Note]:

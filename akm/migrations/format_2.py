@@ -22,8 +22,11 @@ from akm.migrations.origins import Origins
 from akm.progress import warn
 from akm.recall.sayings import Sayings
 from akm.routing.regroup import follow_guards
-from akm.routing.rescope import is_same, rescope
+from akm.routing.rescope import is_same
+from akm.routing.rescope_many import rescope_many
 from akm.text.toml import with_values
+from akm.validation.overheard import check_overheard
+from akm.validation.repair import repair
 from akm.vault import pins
 from akm.vault.audience import Standing
 from akm.vault.cache.memo_store import fresh_memos
@@ -82,15 +85,16 @@ def upgraded(vault: Vault, *, for_agent: bool = False, even_if_undone: bool = Fa
 
 
 def _was_undone(vault: Vault) -> bool:
-    """Says whether the user has taken the latest upgrade back."""
+    """Tells whether the user has taken the latest upgrade back."""
     upgrades = (past for past in history(vault) if past.summary.startswith(SUMMARY))
     return next((past.undone for past in upgrades), False)
 
 
 def _reaches_outside(vault: Vault) -> bool:
-    """Says whether this machine has records that name the vault's notes, and must follow them."""
-    places = ImportRecord.load(DISK, vault.root).places
-    return bool(places or approved_guards(vault.root) or Ledger.load().skills)
+    """Tells whether this machine has records that name the vault's notes, and must follow them."""
+    record = ImportRecord.load(DISK, vault.root)
+    has_imported = record.places or record.imported
+    return bool(has_imported or approved_guards(vault.root) or Ledger.load().skills)
 
 
 def _upgrade(edit: VaultEdit) -> str:
@@ -99,36 +103,44 @@ def _upgrade(edit: VaultEdit) -> str:
     if settings is None or not settings.is_outdated:
         return ""  # another process has just done it
     origins = Origins(edit)
-    tally: Counter[str] = Counter()
-    for address, standing in list(origins.standings()):
-        if not is_same(edit.standing(address), standing):
-            moved = rescope(edit, address, standing)
-            origins.record.follow(str(address), str(moved))
-            follow_guards(edit, address, moved)
-        elif standing.origin == "outside":  # a source, which the index and a pin may still quote
-            pins.unpin(edit, address, by_hand_too=False)
-            if edit.index.remove(address.path) is not None:
-                edit.list_in_index(address.path)
-        else:
-            continue
-        tally[_in_words(standing)] += 1
+    repair(edit, list(check_overheard(edit.catalog)))
+    origins.tie_projects()
+    tally = Counter(map(_in_words, _give_standings(edit, origins)))
     if origins.record.places:
         origins.record.save(edit.changes, edit.vault.root)
     if origins.ledger.skills:
         refresh_skills(edit, origins.ledger)
     _join_what_was_set_aside(edit)
     edit.write(SETTINGS, with_values(edit.text(SETTINGS), format=FORMAT))
-    account = "; ".join(
-        f"{counted(count, 'note')} {words}" for words, count in sorted(tally.items())
-    )
+    counts = [f"{counted(count, 'note')} {words}" for words, count in sorted(tally.items())]
+    account = "; ".join(counts)
     edit.changes.summary = SUMMARY
     if account:
         edit.changes.summary += f": {account}"
     return account
 
 
+def _give_standings(edit: VaultEdit, origins: Origins) -> list[Standing]:
+    """Gives each text its standing, and lists those of the texts that sessions get differently now."""
+    changing = {}
+    sources = {}
+    for address, standing in origins.standings():
+        if not is_same(edit.standing(address), standing):
+            changing[address] = standing
+        elif standing.origin == "outside":
+            sources[address] = standing
+    for old, new in rescope_many(edit, changing).items():
+        origins.record.follow(str(old), str(new))
+        follow_guards(edit, old, new)
+    for address in sources:  # they need no new field, but the index and a pin may still quote them
+        pins.unpin(edit, address, by_hand_too=False)
+        if edit.index.remove(address.path) is not None:
+            edit.list_in_index(address.path)
+    return [*changing.values(), *sources.values()]
+
+
 def _in_words(standing: Standing) -> str:
-    """Says what the upgrade did to a note that got this standing."""
+    """Says what the upgrade did to the notes of this standing."""
     if standing.is_kept:
         return f"kept to {standing.audience}"
     if standing.origin == "outside":

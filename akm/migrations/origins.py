@@ -1,4 +1,7 @@
-"""Working out who said each text in a vault of format 1, and who may hear it."""
+"""Working out where the texts of a format 1 vault came from, since it kept no origin and no audience.
+
+The evidence is what an import wrote into headers, its record, the log, and the runtimes' own memory.
+"""
 
 import re
 from collections.abc import Iterator
@@ -12,9 +15,12 @@ from akm.adapters.vaults import listener_of
 from akm.changes.files import DISK
 from akm.config import expand
 from akm.errors import AkmError
+from akm.importing.entries import Entry
 from akm.importing.reading import memory_entries
 from akm.importing.standing import of_all, of_memory
+from akm.routing.ties import project_of_folder, tie_for_memory
 from akm.runtimes import registry
+from akm.runtimes.memory import MemoryFile
 from akm.text.similarity import body_key
 from akm.vault.audience import Listener, Standing
 from akm.vault.catalog import Address
@@ -24,6 +30,7 @@ from akm.vault.instances import label_of
 from akm.vault.items import Item
 from akm.vault.lists import LOG
 from akm.vault.memos import kind_of_list
+from akm.vault.naming import project_key
 from akm.vault.note import Note
 from akm.vault.standing import address_in, standing_of
 
@@ -38,50 +45,47 @@ class Origins:
         self._runtimes = {runtime.label.lower(): runtime for runtime in registry.all_runtimes()}
 
     def standings(self) -> Iterator[tuple[Address, Standing]]:
-        """Yields each body that was imported or fetched, with the standing that it would get today.
-
-        A note that cannot be edited, for a secret or a broken header, stays as it is.
-        """
-        for path in sorted(self._edit.catalog.listing.notes):
-            note = self._edit.vault.read_listed(path)
-            if note.unreadable or note.header.problem or note.secrets:
-                continue
+        """Yields each note and item that was imported or taken from a URL, with its standing today."""
+        for note in self._notes:
             standing = self._of_note(note)
             if standing:
                 yield Address(note.path), standing._replace(project=note.project)
-            elif kind_of_list(note) or note.stem.endswith("-retired"):
-                yield from self._of_items(note)
-
-    def _of_items(self, note: Note) -> Iterator[tuple[Address, Standing]]:
-        """Yields the standing of each imported item of a list."""
-        for item in note.items:
-            if item.id and item.remark.imported and item.remark.by:
+                continue
+            for item in _imported_items(note):
                 standing = of_all(map(self._of_memory, self._holders(note, item)))
                 yield Address.of_item(note.path, item.id), standing._replace(project=note.project)
 
+    def tie_projects(self) -> None:
+        """Ties each folder whose memory was imported to the project that its notes were given.
+
+        Format 1 knew such a project by the folder's name alone, which is no evidence today.
+        """
+        projects = {project_key(note.project): note.project for note in self._notes}
+        for file in self._all_memory_files:
+            if file.folder is None or file.path not in self._imported_files:
+                continue
+            project = projects.get(project_key(file.folder.name))
+            if project and not project_of_folder(self._edit, file.folder):
+                tie_for_memory(self._edit, project, file.folder)
+
     def _of_note(self, note: Note) -> Standing | None:
-        """Returns the standing of a whole note that came from a memory, the web or a repository."""
-        places = [place.partition(": ") for place in note.get_list("akmOrigins")]
-        memories = [(label_of(label), file) for label, _, file in places if file]
-        # A later import also lists its files on a note that held the same text already.
-        writers = {label.partition(":")[0] for label, _ in memories}
-        was_imported = bool(note.get("title"))
-        if note.get("akmBy"):
-            was_imported = note.get("akmBy") in writers
-        if memories and was_imported:
-            standing = of_all(self._of_memory(label, expand(file)) for label, file in memories)
+        """Works out a whole note's standing. It is None for a note that needs none."""
+        memories = _memories_behind(note)
+        if memories and _was_made_by_an_import(note, memories):
+            standing = of_all(self._of_memory(label, file) for label, file in memories)
             if note.layer == "source":
                 return standing._replace(origin="outside")
             return standing
-        folders = [expand(label).parent for label, _, file in places if not file]
+        places = note.get_list("akmOrigins")
         was_filed = places or note.stem in self._logged
         is_from_the_web = was_filed and (address_in(note) or note.layer == "source")
+        folders = [expand(place).parent for place in places if ": " not in place]
         if is_from_the_web or any(map(is_foreign, folders)):
             return standing_of(note)._replace(origin="outside")
         return None
 
     def _of_memory(self, label: str, file: Path | None = None) -> Standing:
-        """Returns the standing of a text from one instance's memory."""
+        """Gives the standing of what an instance remembers in a file."""
         if file and file.name == "SKILL.md":
             return Standing("agent")
         listener = Listener(label)
@@ -91,39 +95,72 @@ class Origins:
 
     def _holders(self, note: Note, item: Item) -> set[str]:
         """Finds the instances whose memory an item came from. Its remark names only one runtime."""
-        address = str(Address.of_item(note.path, item.id))
-        files = {
-            key.rpartition("@")[0] for key, place in self.record.places.items() if place == address
-        }
+        files = self._files_by_place.get(str(Address.of_item(note.path, item.id)), set())
         found = set(self._remembering.get(body_key(item.text), ()))
-        for label, runtime in self._runtimes.items():
-            for file in self._memory_files[label]:
-                if str(file) in files or f"{note.stem}#^{item.id}" in self._text_of(file):
-                    found.add(runtime.label.lower())
-        if not any(label.partition(":")[0] == item.remark.by for label in found):
+        for label, own_files in self._memory_files.items():
+            has_a_stub = f"#^{item.id}" in self._memory_texts[label]
+            if has_a_stub or any(file.path in files for file in own_files):
+                found.add(label)
+        if all(label.partition(":")[0] != item.remark.by for label in found):
             found.add(item.remark.by)
         return found
 
     @cached_property
+    def _notes(self) -> list[Note]:
+        """The notes that can be edited. One with a secret or a broken header stays as it is."""
+        notes = map(self._edit.vault.read_listed, sorted(self._edit.catalog.listing.notes))
+        return [n for n in notes if not (n.unreadable or n.header.problem or n.secrets)]
+
+    @cached_property
+    def _files_by_place(self) -> dict[str, set[Path]]:
+        """For each note or item, the memory files that the import's record says it came from."""
+        found: dict[str, set[Path]] = {}
+        for key, place in self.record.places.items():
+            file = key.rpartition("@")[0] or key
+            found.setdefault(place, set()).add(Path(file))
+        return found
+
+    @cached_property
+    def _imported_files(self) -> set[Path]:
+        """The memory files that a header or the record names, or of which the vault holds a text."""
+        named = {file for note in self._notes for _, file in _memories_behind(note)}
+        entries = (entry for entries in self._entries.values() for entry in entries)
+        holders = self._edit.catalog.holders
+        held = {entry.file.path for entry in entries if holders(entry.as_item)}
+        return named.union(held, *self._files_by_place.values())
+
+    @cached_property
+    def _entries(self) -> dict[str, list[Entry]]:
+        return {label: list(memory_entries(each, DISK)) for label, each in self._runtimes.items()}
+
+    @cached_property
     def _remembering(self) -> dict[str, set[str]]:
-        """The instances that still remember each text, by the text's key."""
+        """For the key of each text, the instances that still remember it."""
         found: dict[str, set[str]] = {}
-        for label, runtime in self._runtimes.items():
-            for entry in memory_entries(runtime, DISK):
+        for label, entries in self._entries.items():
+            for entry in entries:
                 found.setdefault(body_key(entry.as_item), set()).add(label)
         return found
 
     @cached_property
-    def _memory_files(self) -> dict[str, list[Path]]:
+    def _memory_files(self) -> dict[str, list[MemoryFile]]:
+        return {label: runtime.memory.files(DISK) for label, runtime in self._runtimes.items()}
+
+    @cached_property
+    def _all_memory_files(self) -> list[MemoryFile]:
+        return [file for files in self._memory_files.values() for file in files]
+
+    @cached_property
+    def _memory_texts(self) -> dict[str, str]:
+        """For each instance, all its memory as one text, in which to look for stubs."""
         return {
-            label: [file.path for file in runtime.memory.files(DISK)]
-            for label, runtime in self._runtimes.items()
+            label: "\n".join(self._text_of(file.path) for file in files)
+            for label, files in self._memory_files.items()
         }
 
     @cached_property
     def _files_in_repositories(self) -> set[Path]:
-        files = (file for runtime in self._runtimes.values() for file in runtime.memory.files(DISK))
-        return {file.path for file in files if file.in_repository}
+        return {file.path for file in self._all_memory_files if file.in_repository}
 
     @cached_property
     def _logged(self) -> set[str]:
@@ -134,3 +171,23 @@ class Origins:
         with suppress(AkmError, OSError):
             return self._edit.changes.text(file)
         return ""
+
+
+def _imported_items(note: Note) -> list[Item]:
+    """Lists the items that an import added to one of the lists, or to its archive."""
+    if not kind_of_list(note) and not note.stem.endswith("-retired"):
+        return []
+    return [item for item in note.items if item.id and item.remark.imported and item.remark.by]
+
+
+def _memories_behind(note: Note) -> list[tuple[str, Path]]:
+    """Lists the instances and the memory files that a note's header names as its origins."""
+    places = [place.partition(": ") for place in note.get_list("akmOrigins")]
+    return [(label_of(label), expand(file)) for label, _, file in places if file]
+
+
+def _was_made_by_an_import(note: Note, memories: list[tuple[str, Path]]) -> bool:
+    """Tells an imported note from one that held the same text already, and so lists its files too."""
+    if note.get("akmBy"):
+        return note.get("akmBy") in {label.partition(":")[0] for label, _ in memories}
+    return bool(note.get("title"))

@@ -1,4 +1,4 @@
-"""Finds what only the user can approve or share: notes from outside, and what an import kept back."""
+"""Finds what only the user can approve or share: notes from outside, and what one instance keeps."""
 
 from collections.abc import Iterator
 
@@ -43,8 +43,8 @@ def from_outside(contents: Contents) -> Iterator[Proposal]:
 
 
 def kept_back(contents: Contents) -> Iterator[Proposal]:
-    """Finds what was imported from an assistant's memory, and reaches no other runtime."""
-    kept = [memo for memo in contents.memos if _was_kept_by_an_import(memo)]
+    """Finds what an agent saved or remembered for itself, and that reaches no other runtime."""
+    kept = [memo for memo in contents.memos if _is_an_agents_own(memo)]
     for memo in sorted(kept, key=_rank_of_kind):
         sharing = Choice("y", "share it with all your runtimes", SetStanding(memo.address, MINE))
         whose = f"kept to {memo.audience}"
@@ -54,7 +54,7 @@ def kept_back(contents: Contents) -> Iterator[Proposal]:
             path=memo.path,
             item=memo.item,
             text=memo.text,
-            why=f"it is from the memory of {memo.audience}, and no other runtime is told",
+            why=f"only {memo.audience} knows it, and no other runtime is told",
             choices=[LEAVE, sharing, archiving(memo.address)],
             evidence=_where_from(contents.vault.read_listed(memo.path)),
             groups=[whose, f"{_PLURALS.get(memo.kind, 'other notes')} {whose}"],
@@ -62,9 +62,8 @@ def kept_back(contents: Contents) -> Iterator[Proposal]:
         )
 
 
-def _was_kept_by_an_import(memo: Memo) -> bool:
-    is_from_a_memory = memo.imported and memo.origin == "agent"
-    return is_from_a_memory and memo.standing.is_kept and _can_be_moved(memo)
+def _is_an_agents_own(memo: Memo) -> bool:
+    return memo.origin == "agent" and memo.standing.is_kept and _can_be_moved(memo)
 
 
 def _rank_of_kind(memo: Memo) -> int:

@@ -7,7 +7,7 @@ from akm.errors import AkmError
 from akm.routing import relink
 from akm.routing.authority import refuse_unless_may_retire
 from akm.text.frontmatter import Value, render
-from akm.validation.repair import header_repairs
+from akm.validation.header_repairs import header_repairs
 from akm.vault import items, pins
 from akm.vault.audience import Standing
 from akm.vault.catalog import Address

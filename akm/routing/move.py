@@ -19,7 +19,7 @@ from akm.secrets import refuse_secrets
 from akm.text import gist
 from akm.text.decoding import fold
 from akm.text.frontmatter import Value
-from akm.validation.repair import header_repairs
+from akm.validation.header_repairs import header_repairs
 from akm.vault import pins
 from akm.vault.audience import covers
 from akm.vault.cache.bodies import Body

@@ -16,7 +16,7 @@ from akm.vault.cache.fulltext import FULLTEXT, Filter, Match, best_matches, rari
 from akm.vault.catalog import Catalog
 from akm.vault.layers import LAYERS
 from akm.vault.listing import scan_all
-from akm.vault.standing import place_of, standing_of
+from akm.vault.standing import handle_of, neutral_name, place_of, standing_of
 from akm.vault.vault import Vault
 
 _MOST_QUERY_TERMS = 64
@@ -96,7 +96,10 @@ def _hit(vault: Vault, ranked: _Ranked, weights: dict[str, float]) -> Hit | None
     standing = standing_of(note, next(ids_at_line, None))
     if vault.listener.share_of(standing) != "text":
         warning = f"From {place_of(note)}, and not approved by the user."
-        return Hit(match.path, line, warning, warning, score, standing.origin)
+        path = match.path
+        if neutral_name(note) != note.stem:
+            path = handle_of(path)
+        return Hit(path, line, warning, warning, score, standing.origin)
     lines = note.text.split("\n")
     if not vault.listener.is_user and "[[" in note.body and note.items:
         heard = without_unheard(note, Catalog(vault)).text.split("\n")

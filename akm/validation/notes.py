@@ -10,8 +10,8 @@ from akm.secrets import MASK, find_secrets, mask
 from akm.text.markdown import blocks, line_at
 from akm.text.remark import without_remarks
 from akm.validation.fields import problems
+from akm.validation.header_repairs import header_repairs
 from akm.validation.procedures import missing_skill_parts
-from akm.validation.repair import header_repairs
 from akm.vault.audience import ANY_AGENT, MINE, NOBODY, OPEN, ORIGINS, names_in
 from akm.vault.cache.findings import findings_database, stored_findings
 from akm.vault.catalog import Catalog

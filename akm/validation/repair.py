@@ -1,17 +1,14 @@
 """Mends the findings that have one right answer, and touches no other line."""
 
 import os
-import re
 from datetime import date
 
 from akm.findings import Finding
-from akm.text.frontmatter import Value
 from akm.text.links import Link, retarget
-from akm.validation.fields import DATES, RULES, misspelled_key, respelled
+from akm.validation.header_repairs import header_repairs
+from akm.validation.overheard import unpin_overheard
 from akm.vault.edit import VaultEdit
-from akm.vault.layers import ARCHIVE, LAYER_OF_TYPE, LAYERS, Layer, layer_at, top_folder
-from akm.vault.note import Note
-from akm.vault.standing import ORIGIN, address_in
+from akm.vault.index import INDEX_FILES
 
 
 def repair(edit: VaultEdit, findings: list[Finding]) -> None:
@@ -33,11 +30,19 @@ def repair(edit: VaultEdit, findings: list[Finding]) -> None:
         fields = header_repairs(edit.note(path), saved)
         if fields:
             edit.set_fields(path, fields)
-    for file in paths("index-stale"):
-        stale = [each for each in findings if each.code == "index-stale" and each.path == file]
-        edit.index.drop(file, {each.line for each in stale if each.line})
+    for file in paths("index-stale", "overheard"):
+        if file in INDEX_FILES:
+            edit.index.drop(file, _lines_to_drop(findings, file))
+    if paths("overheard"):
+        unpin_overheard(edit)
     for path in paths("index-missing"):
         edit.list_in_index(path)
+
+
+def _lines_to_drop(findings: list[Finding], file: str) -> set[int]:
+    """Picks the lines of an index file that have no note, or that akm wrote and must not stay."""
+    wrong = [each for each in findings if each.code in ("index-stale", "overheard") and each.fix]
+    return {each.line for each in wrong if each.path == file and each.line}
 
 
 def _link_by_name(edit: VaultEdit, path: str) -> None:
@@ -50,66 +55,3 @@ def _link_by_name(edit: VaultEdit, path: str) -> None:
         return edit.catalog.link_target(found[0])
 
     edit.write(path, retarget(edit.text(path), by_name, keep_wording=lambda link: True))
-
-
-def header_repairs(note: Note, saved: str) -> dict[str, Value]:
-    """Returns the fields to set so that a header fits the schema. None removes a field.
-
-    `saved` is the day of the file's last change, which stands in for a missing date.
-    """
-    if note.header.problem or note.second_header or not note.text.strip():
-        return {}
-    fields = note.header.fields
-    written = _respelled_fields(fields)
-    repaired = _implied_fields(note, written, saved) | written
-    if top_folder(note.path) == ARCHIVE:
-        repaired["trustLevel"] = "deprecated"
-    return {key: value for key, value in repaired.items() if value != fields.get(key)}
-
-
-def _respelled_fields(fields: dict[str, Value]) -> dict[str, Value]:
-    """Spells the schema's keys, and their values, correctly. A misspelled key gets None."""
-    spelled: dict[str, Value] = {}
-    for key in RULES:
-        if key in fields:
-            spelled[key] = respelled(key, fields[key]) or fields[key]
-            continue
-        other = misspelled_key(key, fields)
-        if other:
-            spelled[other] = None
-            spelled[key] = respelled(key, fields[other]) or fields[other]
-    return spelled
-
-
-def _implied_fields(note: Note, written: dict[str, Value], saved: str) -> dict[str, Value]:
-    """Works out the required fields from a note's folder, its text and its other fields."""
-    dates = (str(written.get(key)) for key in DATES)
-    created = next((day for day in dates if re.match(r"\d{4}-", day)), saved)
-    implied: dict[str, Value] = {
-        "description": note.description,
-        "akmLayer": None,
-        "akmType": None,
-        "trustLevel": "unverified",
-        "date created": created,
-        "date modified": max(created, saved),
-    }
-    layer = layer_at(note.path) or LAYERS.get(str(written.get("akmLayer")))
-    layer = layer or LAYER_OF_TYPE.get(str(written.get("akmType")))
-    if layer:
-        implied["akmLayer"] = layer.name
-        implied["akmType"] = type_at(note.path, layer)
-        if layer.name == "source":
-            implied["trustLevel"] = "raw"
-    if not note.get("akmLayer") and address_in(note) and not note.get(ORIGIN):
-        implied[ORIGIN] = "outside"  # with a layer, a clipping would pass for the user's own note
-    return implied
-
-
-def type_at(path: str, layer: Layer) -> str | None:
-    """Returns the type that a note's folder stands for, if it stands for one."""
-    if len(layer.types) == 1:
-        return layer.types[0]
-    for name in layer.subfolders:
-        if path.startswith(f"{layer.folder_for(name)}/"):
-            return name
-    return None

@@ -175,9 +175,9 @@ class Catalog:
             raise AkmError("note-ambiguous", message)
         if not paths:
             raise AkmError("note-not-found", f"No note is called `{name}`. Try `akm search`.")
-        return self._where_the_item_is(Address(paths[0], anchor.strip()))
+        return self.where_the_item_is(Address(paths[0], anchor.strip()))
 
-    def _where_the_item_is(self, address: Address) -> Address:
+    def where_the_item_is(self, address: Address) -> Address:
         """Follows an item that has moved to the list for another audience, such as `me-for-hermes`."""
         if not address.item or address.anchor in self.vault.read(address.path).text:
             return address

@@ -59,6 +59,11 @@ def folders_in(text: str) -> set[str]:
     return {match[0] for match in matches if match}
 
 
+def remark_for(description: str) -> str:
+    """Spells what follows the link on the line that akm writes for a note."""
+    return f" — {gist.shorten(gist.plain(mask(description)), _DESCRIPTION)}"
+
+
 class Index:
     """Edits to the index files. `flush` hands them to the ChangeSet."""
 
@@ -86,11 +91,8 @@ class Index:
             if not self._texts[own]:
                 return  # the root's line on its folder covers it
             file = own
-        if not remark:
-            remark = f" — {gist.shorten(gist.plain(mask(description)), _DESCRIPTION)}"
-        self._new.setdefault(file, {}).setdefault(folder, []).append(
-            f"- {wikilink(target)}{remark}"
-        )
+        line = f"- {wikilink(target)}{remark or remark_for(description)}"
+        self._new.setdefault(file, {}).setdefault(folder, []).append(line)
         self._linked[file].add(target)
         self._edited.add(file)
 

@@ -90,6 +90,13 @@ def with_item(
     return _with_last_item(above, text, tail) + rest
 
 
+def with_items_after(note_text: str, last: Item, new: list[Item]) -> str:
+    """Adds items right below another, in a single pass over the note."""
+    bullets = [_as_bullet(item.text, f"{item.remark} ^{item.id}".lstrip()) for item in new]
+    lines = note_text.split("\n")
+    return "\n".join([*lines[: last.last_line], *bullets, *lines[last.last_line :]])
+
+
 def neutral_end(note_text: str) -> int | None:
     """Finds the last line below which a new item stands under no section and no lead-in.
 

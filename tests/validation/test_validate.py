@@ -97,7 +97,7 @@ def test_links_resolve_by_path_stem_alias_and_heading(vault):
     links = "[[규칙]] [[20-knowledge/규칙.md#a]] [[nick|x]] ![[picture.png]] [[the heading]] [[#own]] [[../규칙]]"
     add_note(vault, PATH, f"{links}\n| [[규칙\\|cell]] |\n[[ROUTER]] [[20-knowledge/tools/]]")
     write(vault / "10-sources/raw.md", "[[unchecked]]")
-    assert codes("validate") == ["index-missing", "link-alias", "link-alias"]
+    assert codes("validate") == ["link-alias", "link-alias"]
 
 
 def test_a_shared_stem_makes_links_ambiguous(vault):

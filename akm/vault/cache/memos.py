@@ -80,6 +80,12 @@ class Memo(NamedTuple):
     def standing(self) -> Standing:
         return Standing(self.origin, self.audience, self.project)
 
+    def path_for(self, listener: Listener) -> str:
+        """Gives the path to tell a listener. It is a handle where the file's name quotes outside words."""
+        if self.name.startswith("@") and listener.share_of(self.standing) != "text":
+            return self.name
+        return self.path
+
     def only_named(self) -> "Memo":
         """Returns a copy that says how to open the note, and has none of its words."""
         text = f"A note from {self.place}, not approved by the user. To read it: `show {self.name}`"

@@ -3,14 +3,16 @@
 Each folder of `fixtures/format-1-imported` is a home as that release left it. Never regenerate them.
 """
 
+import json
+import re
 import shutil
 from pathlib import Path
 
 import pytest
 
 from akm.migrations.format_2 import SUMMARY
-from tests.support.files import tree, write
-from tests.support.sessions import hook, session
+from tests.support.files import add_note, tree, write
+from tests.support.sessions import hook, repository, session
 from tests.support.terminal import akm, call, codes, error_of
 
 
@@ -71,3 +73,49 @@ def test_an_agent_is_not_given_a_vault_that_could_not_be_upgraded(stored):
 
     assert error_of("agent", "brief")["code"] == "upgrade-needed"
     assert "could not be upgraded" in akm("list").err
+
+
+def as_format_1(vault):
+    settings = vault / "99-system/akm.toml"
+    write(settings, settings.read_text().replace("format = 2", "format = 1"))
+
+
+def test_a_project_that_an_import_knew_by_name_is_tied_to_its_folder(home, vault, monkeypatch):
+    own = repository(home / "src/shop", "git@example.com:me/shop.git")
+    namesake = repository(home / "clones/shop", "git@example.com:them/shop.git")
+    write(home / ".claude.json", json.dumps({"projects": {str(own): {}}}))
+    memory = home / ".claude/projects" / re.sub(r"\W|_", "-", str(own)) / "memory/db.md"
+    write(memory, "Staging listens on port 5544.\n")
+    add_note(
+        vault,
+        "30-context/projects/shop/staging.md",
+        "Staging listens on port 5544.",
+        akmProject="shop",
+        title="Staging",
+        akmOrigins=json.dumps([f"claude-code: {memory}"]),
+    )
+    as_format_1(vault)
+
+    def brief_in(folder):
+        monkeypatch.chdir(folder)
+        return call("brief", "--for", "claude-code")["text"]
+
+    assert "5544" in brief_in(own)
+    assert "5544" not in brief_in(namesake)
+
+
+def test_a_long_list_moves_whole_with_what_governs_its_items(home, vault):
+    imported = "<!-- 2026-01-05 by:hermes imported -->"
+    lines = [f"- Likes tea number {n}. {imported} ^aaaaa{n}" for n in range(4)]
+    own = "- Use metric units. <!-- 2026-01-05 --> ^bbbbbb"
+    body = "\n".join([*lines, own, "", "## Never", "", f"- Serve coffee. {imported} ^cccccc"])
+    add_note(vault, "30-context/users/me.md", body)
+    as_format_1(vault)
+
+    notes = call("list")["notes"]
+
+    kept = {note["description"] for note in notes if note["audience"] == "hermes"}
+    assert kept == {*(f"Likes tea number {n}." for n in range(4)), "Never: Serve coffee."}
+    assert [note["description"] for note in notes if note["audience"] == "mine"] == [
+        "Use metric units."
+    ]

@@ -92,9 +92,8 @@ def _was_undone(vault: Vault) -> bool:
 
 def _reaches_outside(vault: Vault) -> bool:
     """Tells whether this machine has records that name the vault's notes, and must follow them."""
-    record = ImportRecord.load(DISK, vault.root)
-    has_imported = record.places or record.imported
-    return bool(has_imported or approved_guards(vault.root) or Ledger.load().skills)
+    places = ImportRecord.load(DISK, vault.root).places
+    return bool(places or approved_guards(vault.root) or Ledger.load().skills)
 
 
 def _upgrade(edit: VaultEdit) -> str:

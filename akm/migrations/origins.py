@@ -66,6 +66,7 @@ class Origins:
                 continue
             project = projects.get(project_key(file.folder.name))
             if project and not project_of_folder(self._edit, file.folder):
+                self._edit.reach_outside()
                 tie_for_memory(self._edit, project, file.folder)
 
     def _of_note(self, note: Note) -> Standing | None:

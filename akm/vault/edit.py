@@ -45,8 +45,14 @@ class VaultEdit:
         self.now = datetime.now(UTC).isoformat()
         self.namer = Namer(self.is_taken)
         self.moves: dict[str, str] = {}
+        self.may_write_outside = False
         self._notes: dict[str, Note] = {}
         self._log: list[tuple[str, str]] = []
+
+    def reach_outside(self) -> None:
+        """Declares that the plan writes outside the vault. If it may not yet, it is begun again."""
+        if not self.may_write_outside:
+            raise _ReachesOutsideError
 
     def exists(self, path: str) -> bool:
         return self.changes.exists(self.vault.root / path)
@@ -240,10 +246,10 @@ def edit_vault(
 
     def planned(changes: ChangeSet) -> T:
         edit = VaultEdit(vault, changes, *databases)
+        edit.may_write_outside = outside
         result = plan(edit)
         if vault.follow_skills and _displaces_a_skill(edit):
-            if not outside:
-                raise _ReachesOutsideError
+            edit.reach_outside()
             vault.follow_skills(edit)
         edit.finish()
         return result

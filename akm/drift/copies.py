@@ -116,10 +116,11 @@ def _blocks_of(native: NativeText, *, without: Collection[str]) -> list[Passage]
 
 def _copies_among(catalog: Catalog, native: NativeText, blocks: list[Passage]) -> list[Copy]:
     """Finds the copies in these blocks. A block goes to the note of which the file repeats most."""
+    words = [terms(block.text) for block in blocks]
     measured = []
     for path in _notes_sharing_phrases(catalog, blocks):
         note = catalog.vault.read_listed(path)
-        measured.append((note, _copied_bytes(note, blocks)))
+        measured.append((note, _copied_bytes(note, blocks, words)))
     measured.sort(key=lambda each: sum(each[1].values()), reverse=True)
 
     copies: list[Copy] = []
@@ -161,17 +162,23 @@ def _notes_sharing_phrases(catalog: Catalog, blocks: list[Passage]) -> list[str]
     return sorted(path for path in paths if is_live(path) and path in catalog.listing.notes)
 
 
-def _copied_bytes(note: Note, blocks: list[Passage]) -> dict[int, int]:
-    """Counts the copied bytes of each block that is mostly the note's, by the block's number."""
-    letter_runs = runs(note.body)
+def _copied_bytes(note: Note, blocks: list[Passage], words: list[list[str]]) -> dict[int, int]:
+    """Counts the copied bytes of each block that is mostly the note's, by the block's number.
+
+    `words` has the terms of each block. They rule most blocks out before the costly measure.
+    """
     vocabulary = set(terms(note.body))
+    likely = []
+    for number, own in enumerate(words):
+        shared = [word for word in own if word in vocabulary]
+        if len(shared) >= _COPIED_SHARE * len(own):
+            likely.append(number)
+    if not likely:
+        return {}
+    letter_runs = runs(note.body)
     copied = {}
-    for number, block in enumerate(blocks):
-        words = terms(block.text)
-        shared = [word for word in words if word in vocabulary]
-        if len(shared) < _COPIED_SHARE * len(words):  # the cheap test comes first
-            continue
-        covered, size = coverage(block.text, letter_runs)
+    for number in likely:
+        covered, size = coverage(blocks[number].text, letter_runs)
         if size and covered >= _COPIED_SHARE * size:
             copied[number] = covered
     return copied

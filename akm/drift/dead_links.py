@@ -2,14 +2,16 @@
 
 import re
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from akm.adapters.import_record import ImportRecord, entry_key
 from akm.changes.files import real
 from akm.config import expand
 from akm.drift.machine import Machine
 from akm.drift.native import NativeText
 from akm.errors import AkmError
 from akm.findings import Finding, report
+from akm.runtimes.entries import entries_of
 from akm.text import markdown
 from akm.text.decoding import decode, fold
 from akm.text.links import Link, links_in
@@ -41,7 +43,9 @@ class DeadLink:
 
     def finding(self, path: str, runtime: str | None) -> Finding:
         """Reports this link as a problem of the file at `path`."""
-        advice = "point it at its body, or remove it"
+        advice = "point it at the right note, or remove it"
+        if runtime is None:  # validate's words for a pin, so that accepting it there holds here too
+            advice = "point it at its body, or remove it"
         fix = None
         if self.mended:
             advice = f"it is now {self.mended}"
@@ -59,10 +63,35 @@ def trace_dead_pins(machine: Machine) -> Iterator[Finding]:
 
 
 def check_runtime_links(machine: Machine) -> Iterator[Finding]:
-    """Reports each link from a runtime's own files into the vault that leads nowhere."""
+    """Reports each link from a runtime's own files into the vault that leads nowhere.
+
+    A wikilink that was never meant for the vault is only worth knowing of, and is no error.
+    """
+    record = ImportRecord.load(machine.files, machine.vault.root)
     for native in machine.natives:
         for link in dead_links_in_native(machine, native, native.text):
-            yield link.finding(str(native.file.path), native.runtime.label)
+            finding = link.finding(str(native.file.path), native.runtime.label)
+            if _is_runtimes_own(link, native, record):
+                yield replace(finding, severity="info")
+            else:
+                yield finding
+
+
+def _is_runtimes_own(link: DeadLink, native: NativeText, record: ImportRecord) -> bool:
+    """Tells whether a dead wikilink is the runtime's own affair, and no pointer into the vault.
+
+    A page of memory may link to pages that are still to be written. An entry that an import has
+    seen had its links before the vault had its text.
+    """
+    if link.mended or "[[" not in link.written or not native.is_memory:
+        return False
+    if native.file.form == "whole":
+        return True
+    seen = {*record.imported, *record.kept, *record.skipped}
+    for entry in entries_of(native.text, native.file):
+        if entry.line <= link.line <= entry.last_line:
+            return entry_key(native.file.path, entry.text) in seen
+    return False
 
 
 def dead_links_in_native(machine: Machine, native: NativeText, text: str) -> list[DeadLink]:

@@ -60,7 +60,7 @@ def test_a_finding_in_a_shared_note_does_not_name_a_kept_one(vault):
 
 
 def test_an_assistants_memory_is_not_quoted_and_its_failure_still_closes(home, vault):
-    memory = write(home / "claw-main/memory/custody.md", "See [[letter-to-quince]].\n")
+    memory = write(home / "claw-main/memory/custody.md", "See 60-actions/letter-to-quince.md.\n")
 
     text = recorded(vault)
 

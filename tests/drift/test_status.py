@@ -5,7 +5,7 @@ import re
 import pytest
 
 from tests.support.files import write
-from tests.support.terminal import akm, call, codes
+from tests.support.terminal import akm, call, codes, findings
 
 GLOSSARY = r"(?i)\b(?:one body|proven|blind|adapter|block|brief|stub|pin|learn back|warning)s?\b"
 
@@ -52,6 +52,21 @@ def test_each_step_that_is_left_is_said_once_and_is_no_error(home):
         "accept it; start Hermes once with --accept-hooks",
         "- ~/.hermes/memories/USER.md: it is over the 1,375 characters that Hermes allows",
     ]
+
+
+def test_a_link_that_memory_had_before_the_vault_is_no_error(home, workspace):
+    write(home / ".claude/CLAUDE.md", "# Mine\n")
+    page = "---\ntype: feedback\n---\nPrune in winter. Related: [[sharpen-the-shears]].\n"
+    write(home / ".claude/projects/-garden/memory/pruning.md", page)
+    memory = write(workspace / "MEMORY.md", "- The pump runs at dawn, as [[watering]] says.\n")
+
+    assert status_after_setup()[-1] == "There is nothing that you need to do."
+    dead = [each for each in findings("audit") if each["code"] == "pointer-broken"]
+    assert [each["severity"] for each in dead] == ["info", "info"]
+
+    write(memory, f"{memory.read_text()}\n## Seeds\n\n- They are listed in [[seed-list]].\n")
+    [problem] = call("status", status=1)["to_do"]
+    assert problem["message"].startswith("[[seed-list]] leads nowhere")
 
 
 def test_housekeeping_is_left_to_audit(home, workspace):

@@ -25,7 +25,7 @@ show 'akm route "어제 배포가 실패했다. 원인은 오래된 캐시였다
 show 'akm search 캐시는'
 show 'akm route --as technique "엑셀용 CSV는 맨 앞에 BOM을 붙인다." --when "export csv, garbled in Excel"'
 show 'akm recall "the csv export looks garbled in Excel"'
-show 'akm brief'
+show 'akm brief --for codex'
 show 'echo "- Answer briefly." > .codex/AGENTS.override.md'
 show 'akm audit'
 show 'akm why "항상 존댓말로 답한다" codex'

@@ -119,8 +119,11 @@ class Plan:
             to_file += f" ({layers})"
         pinned = [entry for entry in self.entries if entry.pinned]
         replaced = [entry for entry in self.entries if entry.replaced]
+        total = f"{len(self.entries)} entries"
+        if len(self.entries) == 1:
+            total = "1 entry"
         return (
-            f"{len(self.entries)} entries: {to_file}, {counts['duplicate']} duplicates, "
+            f"{total}: {to_file}, {counts['duplicate']} duplicates, "
             f"{counts['inbox']} unsure, {counts['skipped']} skipped; {len(pinned)} to pin, "
             f"{len(replaced)} to replace with a pointer."
         )

@@ -86,12 +86,16 @@ class Filing(Arrival):
         address = self._as_item(kind) or self._as_note(kind)
         self.edit.log(f"Filed as {kind.name}", address)
         if self.request.around and not self.cue and kind.type not in ("source", "handoff"):
-            setting = command("agent", "cues", "set", str(address))
-            self.advice.append(
-                f"It has no cue, so only its own words recall it. Add one: {setting} 'CUE'"
-            )
+            self.advice.append(self._advice_on_a_cue(address))
         outcome: Outcome = "appended" if address.item else "filed"
         return self._reply(outcome, address, self._point(address))
+
+    def _advice_on_a_cue(self, address: Address) -> str:
+        """Tells the caller how to give a cue to a body that has none."""
+        words = ["cues", "set", str(address)]
+        if not self.edit.vault.listener.is_user:
+            words.insert(0, "agent")
+        return f"It has no cue, so only its own words recall it. Add one: {command(*words)} 'CUE'"
 
     def _waiting_among(self, copies: list[Address]) -> Address | None:
         """Finds the copy in the inbox that this text settles. A proposal waits for the user."""

@@ -147,7 +147,7 @@ def _text_and_summary(note: Note, kind: MemoKind, origin: Origin) -> tuple[str, 
     if kind == "failure":
         text, summary = told_of_failure(note)
     else:
-        text = summary = one_line(_own_words(note, origin)[: 3 * _TEXT])
+        text = summary = one_line(_own_words(note, origin)[: 3 * _TEXT]).removeprefix("- ")
         description = one_line(note.get("description"))
         if len(summary) > _SUMMARY and kind != "handoff":
             summary = one_line(note.description)

@@ -13,7 +13,7 @@ from akm.errors import AkmError, RefusedError
 from akm.progress import warn
 from akm.text.diff3 import ConflictError
 from akm.text.frontmatter import read_header, with_fields
-from akm.text.links import link_key
+from akm.text.links import Link, link_key
 from akm.text.merge import merge
 from akm.vault.edit import VaultEdit
 from akm.vault.listing import is_note_path
@@ -25,10 +25,13 @@ from akm.vault.vault import Vault
 
 MERGE = "Merge another machine's changes"  # the summary of what sync takes in
 _SPREADS = "That change came from another machine, and the next sync takes it back there too."
+_LATER_FIRST = "Undo the later changes first; see `akm undo --list`."
 
 
 @dataclass(frozen=True)
 class PastChange:
+    """One change in the history. `undoes` names the change that it took back, if it is an undo."""
+
     change: str
     time: str
     summary: str
@@ -37,7 +40,7 @@ class PastChange:
 
 
 def history(vault: Vault) -> list[PastChange]:
-    """The vault's changes and this machine's, newest first."""
+    """Lists the vault's changes and this machine's, newest first."""
     records = [*vault.journal.history(), *Journal.of_machine().history()]
     undone: set[str | None] = set()
     past = []
@@ -50,74 +53,100 @@ def history(vault: Vault) -> list[PastChange]:
 
 
 def undo(vault: Vault, change: str, consent: Consent) -> Receipt:
-    """An undo is a change of its own, so it can be undone too."""
-    outside = Journal.of_machine().find(change)
-    journal = Journal.of_machine() if outside else vault.journal
+    """Takes one change back. An undo is a change of its own, so it can be undone too."""
+    is_outside = Journal.of_machine().find(change) is not None
+    journal = vault.journal
+    if is_outside:
+        journal = Journal.of_machine()
     record = journal.find(change)
     if record is None:
         raise AkmError("change-not-found", f"There is no change {change}. See `akm undo --list`.")
 
     def plan(changes: ChangeSet) -> None:
-        past = history(vault)
-        if any(each.undone for each in past if each.change == change):
+        if any(past.undone for past in history(vault) if past.change == change):
             raise RefusedError("already-undone", f"{change} has been undone already.")
-        changes.summary, changes.undoes = f"Undo: {record.summary}", record.id
+        changes.summary = f"Undo: {record.summary}"
+        changes.undoes = record.id
         if record.summary == MERGE:
             changes.ask(_SPREADS)
-        changes.vacated.update(record.folders)
-        changes.returning.update(p.path for p in record.patches if not vault.journal.covers(p.path))
-        in_force = {each.change for each in past if not each.undone and not each.undoes}
-        redated = {
-            patch.path
-            for later in takewhile(lambda each: each.time > record.time, vault.journal.history())
-            if later.id in in_force
-            for patch in later.patches
-        }
-        exact = True
-        for patch in record.patches:
-            current = changes.peek(patch.path) if patch.is_streamed else changes.read(patch.path)
-            if not patch.is_intact(current):
-                exact = False
-                _merge_back(vault, changes, patch, keep_date=patch.path in redated)
-            elif patch.is_streamed:
-                changes.write(patch.path, journal.former(record, patch))
-            else:
-                changes.write(patch.path, patch.reverted(changes.read(patch.path)))
+        is_exact = _revert_files(vault, changes, journal, record)
         edit = VaultEdit(vault, changes)
-        _refuse_what_others_rest_on(edit, record)
-        if not exact:
+        _refuse_to_remove_a_used_vault(edit, record)
+        _refuse_to_strand_a_pin(edit, record)
+        if not is_exact:
             _mend_index(edit, record)
 
-    receipt = transact(plan, consent, vault, outside=outside is not None)[1]
+    _, receipt = transact(plan, consent, vault, outside=is_outside)
     if record.summary == MERGE and receipt.change:
         warn(f"{_SPREADS} To keep it: akm undo {receipt.change}")
     return receipt
 
 
-def _refuse_what_others_rest_on(edit: VaultEdit, record: Record) -> None:
-    vault, touched = edit.vault, {edit.vault.name(patch.path) for patch in record.patches}
-    later = "Undo the later changes first; see `akm undo --list`."
-    if SETTINGS in touched and not edit.exists(SETTINGS):
-        since = {each.id for each in vault.journal.history() if each.time > record.time}
-        if any(
-            past.change in since and not past.undone and not past.undoes for past in history(vault)
-        ):
-            raise RefusedError("edited-since", f"The vault is in use; nothing was changed. {later}")
+def _revert_files(vault: Vault, changes: ChangeSet, journal: Journal, record: Record) -> bool:
+    """Plans each file as it was before the change. Says whether none had been edited since."""
+    changes.vacated.update(record.folders)
+    paths = [patch.path for patch in record.patches]
+    changes.returning.update(path for path in paths if not vault.journal.covers(path))
+    changed_later = {patch.path for later in _later_than(vault, record) for patch in later.patches}
+    is_exact = True
+    for patch in record.patches:
+        if patch.is_streamed and patch.is_intact(changes.peek(patch.path)):
+            changes.write(patch.path, journal.former(record, patch))
+        elif not patch.is_streamed and patch.is_intact(changes.read(patch.path)):
+            changes.write(patch.path, patch.reverted(changes.read(patch.path)))
+        else:
+            is_exact = False
+            _merge_back(vault, changes, patch, keep_date=patch.path in changed_later)
+    return is_exact
+
+
+def _later_than(vault: Vault, record: Record) -> list[Record]:
+    """Lists the vault's changes that came after this one, and are still in force."""
+    in_force = {past.change for past in history(vault) if not past.undone and not past.undoes}
+    later = takewhile(lambda each: each.time > record.time, vault.journal.history())
+    return [each for each in later if each.id in in_force]
+
+
+def _refuse_to_remove_a_used_vault(edit: VaultEdit, record: Record) -> None:
+    """Refuses to undo the start of a vault that has had other changes since."""
+    removes_the_settings = SETTINGS in _touched(edit, record) and not edit.exists(SETTINGS)
+    if removes_the_settings and _later_than(edit.vault, record):
+        message = f"The vault is in use; nothing was changed. {_LATER_FIRST}"
+        raise RefusedError("edited-since", message)
+
+
+def _refuse_to_strand_a_pin(edit: VaultEdit, record: Record) -> None:
+    """Refuses an undo that would take away the body of a pin which stays."""
+    touched = _touched(edit, record)
     for path in start_files(edit):
         for link in edit.note(path).links:
-            if touched.intersection(edit.catalog.resolve(link.target, path)):
-                bodies = (
-                    p for p in touched if link_key(stem_of(p)) == link_key(stem_of(link.target))
+            leads_there = touched.intersection(edit.catalog.resolve(link.target, path))
+            if leads_there and _loses_its_body(edit, link, touched):
+                raise RefusedError(
+                    "edited-since",
+                    f"{path}:{link.line} points to what that change filed; nothing was changed. "
+                    f"{_LATER_FIRST}",
                 )
-                anchor = link.anchor if link.anchor.startswith("^") else ""
-                led = [body for body in bodies if anchor in vault.read(body).text]
-                if led and not any(edit.exists(body) and anchor in edit.text(body) for body in led):
-                    message = f"{path}:{link.line} points to what that change filed; nothing was changed. {later}"
-                    raise RefusedError("edited-since", message)
+
+
+def _loses_its_body(edit: VaultEdit, link: Link, touched: set[str]) -> bool:
+    """Tells whether a link leads to a note or an item today, and would not after the undo."""
+    item = ""
+    if link.anchor.startswith("^"):
+        item = link.anchor
+    name = link_key(stem_of(link.target))
+    namesakes = [path for path in touched if link_key(stem_of(path)) == name]
+    today = [path for path in namesakes if item in edit.vault.read(path).text]
+    afterwards = [path for path in today if edit.exists(path) and item in edit.text(path)]
+    return bool(today) and not afterwards
+
+
+def _touched(edit: VaultEdit, record: Record) -> set[str]:
+    return {edit.vault.name(patch.path) for patch in record.patches}
 
 
 def _merge_back(vault: Vault, changes: ChangeSet, patch: Patch, *, keep_date: bool) -> None:
-    """Plan the file as it was before the change, with all that was done to it since."""
+    """Plans the file as it was before the change, with all that was done to it since."""
     name = vault.name(patch.path)
     try:
         if patch.is_streamed or patch.after is None or not name.lower().endswith(".md"):
@@ -141,7 +170,7 @@ def _merge_back(vault: Vault, changes: ChangeSet, patch: Patch, *, keep_date: bo
 
 
 def _without_first_lines(name: str, created: str) -> str:
-    """A list or a cumulative note that the change began stays, for what others added to it."""
+    """Gives a file that the change began without its entries. It stays, for what others added."""
     lines = created.split("\n")
     if name in LISTS:
         return "\n".join(line for line in lines if not line.startswith("- "))
@@ -152,7 +181,7 @@ def _without_first_lines(name: str, created: str) -> str:
 
 
 def _mend_index(edit: VaultEdit, record: Record) -> None:
-    """The change's index lines may have moved to a folder's index, or serve others by now."""
+    """Brings the index in step, since the change's lines may have moved or may serve others by now."""
     for patch in record.patches:
         path = edit.vault.name(patch.path)
         was_note = path in edit.catalog.listing.notes

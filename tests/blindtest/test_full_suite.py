@@ -48,6 +48,7 @@ class Agent:
         return call("blind-test", "grade", self.test["id"], "--answer", answer, status=status)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("language", ["en", "ko"])
 def test_a_correct_agent_passes_among_200_notes(home, entry_files, language):
     call("init", "--lang", language)

@@ -214,6 +214,7 @@ esac
 """
 
 
+@pytest.mark.slow
 def test_a_users_own_runtime_is_driven_through_its_command(home, vault, monkeypatch):
     from tests.support.terminal import AKM
 

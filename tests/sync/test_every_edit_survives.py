@@ -27,6 +27,7 @@ def twins(machines):
     return machines
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("order", [1, -1])
 @pytest.mark.parametrize("fate", ["renamed", "moved by hand", "deleted", "folded", "replaced"])
 def test_an_edit_lands_in_its_own_note_or_a_copy_of_it(twins, fate, order):

@@ -64,6 +64,7 @@ YAML = text_of(
 )
 
 
+@pytest.mark.slow
 @given(
     st.binary(max_size=40)
     | st.tuples(st.text(), st.sampled_from(["utf-8-sig", "utf-16"])).map(

@@ -204,7 +204,7 @@ def _attention(vault: Vault, memos: Memos) -> str:
 
 
 def _to_review(vault: Vault, memos: Memos) -> int:
-    """Only what is quick to count, and misleads a session or is overdue."""
+    """Counts the proposals that mislead a session or are overdue, as far as that is quick to do."""
     old = (date.today() - timedelta(HANDOFF_DAYS)).isoformat()
     keys = set()
     for note, days in waiting_notes(vault):
@@ -213,4 +213,6 @@ def _to_review(vault: Vault, memos: Memos) -> int:
         elif days > INBOX_DAYS:
             keys.add(key_of("inbox", note.path))
     keys |= {key_of("stale", memo.identity) for memo in memos.open_handoffs(before=old)}
-    return len(keys - keys_set_aside(vault)) if keys else 0
+    if not keys:
+        return 0
+    return len(keys - keys_set_aside(vault))

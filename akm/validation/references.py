@@ -39,7 +39,7 @@ def _check_wikilink(catalog: Catalog, path: str, line: int, target: str) -> Iter
     elif len(found) > 1:
         message = f"[[{target}]] could be {' or '.join(found[:_CHOICES_NAMED])}; link by path"
         yield report("link-ambiguous", message, path, line)
-    elif found and not catalog.files.resolve(target, path):
+    elif found and not catalog.files.resolve(target, path) and catalog.vault.hears(found[0]):
         better = f"[[{catalog.link_target(found[0])}|{target}]]"
         message = f"[[{target}]] is only an alias or a title, which Obsidian does not follow; write {better}"
         yield report("link-alias", message, path, line, fix=FIX)

@@ -115,3 +115,12 @@ def test_a_second_remote_counts_only_while_it_is_there(home, vault, monkeypatch)
     write(config, alone)
 
     assert "5544" not in call("agent", "brief")["text"]
+
+
+def test_an_agents_validate_does_not_name_the_kept_note_behind_an_alias(instances, vault):
+    add_note(vault, "30-context/users/borealis-offer.md", akmAudience="hermes", aliases="[plans]")
+    add_note(vault, "20-knowledge/concepts/herons.md", "See [[plans]].")
+
+    assert "borealis" in akm("validate").out
+    with session("claude-code"):
+        assert "borealis" not in akm("agent", "validate").out

@@ -188,9 +188,18 @@ def _adapter_table(reports: list[AdapterReport]) -> list[str]:
         if report.installed:
             abilities = [report.loads, report.can_write]
         label = instance_label(report.runtime, report.instance)
-        places = [path and tilde(path) for path in (report.root, report.path)]
-        rows.append([label, report.installed, *abilities, *places])
+        file = report.path and tilde(report.path)
+        rows.append([label, report.installed, *abilities, _root_cell(report.root), file])
     return list(table(("Runtime", "Installed", "Loads", "Can write", "Root", "File"), rows))
+
+
+def _root_cell(root: str | None) -> str | None:
+    """Spells the vault that a block names, and says so if that folder is gone."""
+    if root is None:
+        return None
+    if Path(root).is_dir():
+        return tilde(root)
+    return f"{tilde(root)} (gone: run `akm audit --fix`)"
 
 
 COMMAND = Group(

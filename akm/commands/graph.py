@@ -10,6 +10,7 @@ from akm.calling.operation import Operation, Reply
 from akm.changes.files import DISK
 from akm.config import Config
 from akm.display import (
+    counted,
     style,
 )
 from akm.parameters import (
@@ -76,7 +77,7 @@ class Graph(Operation):
             return Reply([f"Wrote {result['html']}"], result)
         if not self.note:
             overview = links.overview(catalog, graph)
-            size = f"{result['notes']:,} notes, {result['links']:,} links"
+            size = f"{counted(result['notes'], 'note')}, {counted(result['links'], 'link')}"
             return Reply([size, *_overview_lines(overview)], (result, overview))
         note = links.node(catalog, graph, self.note)
         if self.other:

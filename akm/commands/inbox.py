@@ -41,7 +41,7 @@ class Triage(Operation):
     """One key for each at a terminal; unattended, file what is certain."""
 
     ask: Annotated[
-        str | None, Parameter(USER, "Put the unsure ones to this runtime, in one call.", "RUNTIME")
+        str | None, Parameter(USER, "Put the unsure ones to this runtime.", "RUNTIME")
     ] = None
 
     writers = USER

@@ -3,6 +3,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated
 
+from akm.adapters.ledger import Ledger
 from akm.calling.caller import Caller
 from akm.calling.operation import Operation, Reply
 from akm.changes.transaction import Receipt
@@ -73,7 +74,8 @@ def _lines(result: Initialised, receipt: Receipt) -> Iterator[str]:
         yield f"It has {found} from before; they raise no alarm. See `akm validate`."
     if receipt.uncommitted and not receipt.change:
         yield f"Not committed: {receipt.uncommitted}."
-    yield "Next: akm adapters install --allow"
+    if not Ledger.load().installations:
+        yield "Next: akm adapters install --allow"
 
 
 COMMAND = Init

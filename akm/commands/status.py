@@ -39,9 +39,10 @@ class ShowStatus(Operation):
     def run(self, caller: Caller) -> Reply:
         result = status(caller.config, caller.vault_folder)
         waiting = ForTheUser([], 0)
-        if result.runtimes or result.notes:
+        lines = []
+        if result.runtimes or result.notes:  # otherwise the vault could not be opened
             waiting = ForTheUser(repeated_rules(caller.whole_vault), count_urgent(caller.vault))
-        lines = [*_overview(result), ""]
+            lines += [*_overview(result), ""]
         lines += _to_do_lines(result.to_do)
         if waiting.review:
             lines.append(f"Waiting for you: {counted(waiting.review, 'item')}. See `akm review`.")

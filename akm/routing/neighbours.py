@@ -33,7 +33,9 @@ def with_neighbours(edit: VaultEdit, routed: Routed, text: str) -> Routed:
         archiving = command("archive", str(older))
         advice.append(f"Both stand. If the older is wrong now, the user can run: {archiving}")
         conflicts.append(Conflict(routed.address.path, routed.item, text))
-    similar = _similar(edit, text, project)
+    similar = []
+    if edit.standing(routed.address).origin != "outside":  # which may join or replace nothing
+        similar = _similar(edit, text, project)
     return replace(routed, similar=similar, conflicts=conflicts, advice=advice)
 
 

@@ -124,3 +124,11 @@ def test_an_agents_validate_does_not_name_the_kept_note_behind_an_alias(instance
     assert "borealis" in akm("validate").out
     with session("claude-code"):
         assert "borealis" not in akm("agent", "validate").out
+
+
+def test_outside_text_is_not_offered_as_a_replacement(vault):
+    text = "Herons wade in shallow water, and catch small fish with their long bills"
+    call("route", "--as", "concept", f"{text}.")
+
+    assert call("route", "--as", "concept", "--source", URL, f"{text} daily.")["similar"] == []
+    assert call("route", "--as", "concept", f"{text} at dawn.")["similar"] != []

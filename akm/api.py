@@ -58,6 +58,7 @@ def validate(vault: Folder = None) -> list[Finding]:
 
 
 def _caller(vault: Folder) -> Caller:
+    """Builds the caller for a library call, on the given vault or else on the usual one."""
     if not vault:
         return Caller()
     return Caller(vault_folder=Path(vault))

@@ -31,6 +31,7 @@ if TYPE_CHECKING:
 
 
 def check_notes(catalog: Catalog) -> Iterator[Finding]:
+    """Yields what is wrong in the vault itself: its notes, links, pins, index and inbox."""
     from akm.validation import notes, overheard, references, validate
 
     yield from notes.cached_findings(catalog)  # the header, the body and secrets of each note
@@ -44,6 +45,7 @@ def check_notes(catalog: Catalog) -> Iterator[Finding]:
 
 
 def check_machine(machine: Machine) -> Iterator[Finding]:
+    """Yields what is wrong between the vault and all this machine's runtimes taken together."""
     from akm.drift import budgets, copies, dead_links, delivery, heartbeat, memories, proof
     from akm.store import damage
 
@@ -63,6 +65,7 @@ def check_machine(machine: Machine) -> Iterator[Finding]:
 
 
 def check_adapter(machine: Machine, status: AdapterStatus) -> Iterator[Finding]:
+    """Yields what is wrong with one runtime's connection: block, settings, hooks and blind test."""
     from akm.drift import blocks, proof
 
     yield from blocks.check_pasted_snippets(machine, status)
@@ -75,6 +78,7 @@ def check_adapter(machine: Machine, status: AdapterStatus) -> Iterator[Finding]:
 
 
 def check_files(own: RuntimeFiles) -> Iterator[Finding]:
+    """Yields findings for one runtime's own files that are cut off or exceed their caps."""
     from akm.drift import budgets
 
     yield from budgets.check_cut_off(own)
@@ -82,6 +86,7 @@ def check_files(own: RuntimeFiles) -> Iterator[Finding]:
 
 
 def check_session(reading: Reading) -> Iterator[Finding]:
+    """Yields findings for the secrets and the growing parts in what one session reads."""
     from akm.diagnosis import secrets, sizes
 
     yield from secrets.check_loaded_secrets(reading)
@@ -90,6 +95,7 @@ def check_session(reading: Reading) -> Iterator[Finding]:
 
 
 def judge_statements(reading: Reading) -> Iterator[Proposal]:
+    """Yields proposals for a session's statements that conflict, repeat, are stale or misplaced."""
     from akm.diagnosis import misplaced, pairs, staleness
 
     yield from pairs.judge_pairs(reading)  # conflicts and duplicates

@@ -52,6 +52,7 @@ def finding_lines(findings: Sequence[Finding]) -> Iterator[str]:
 
 
 def _finding_line(finding: Finding) -> str:
+    """Spells a finding as one line: its file and line or its runtime, its code and its message."""
     problem = f"{style(finding.code, fg=_COLOURS[finding.severity])} {finding.message}"
     if not finding.path:
         return f"{finding.runtime or 'akm'}: {problem}"

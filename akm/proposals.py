@@ -50,6 +50,7 @@ class File(_Step, frozen=True, tag="file"):
     as_type: str
 
     def arguments(self) -> list[str]:
+        """Gives the words of the `akm mv --as` command that files the note."""
         return ["mv", self.note, "--as", self.as_type]
 
 
@@ -59,6 +60,7 @@ class Archive(_Step, frozen=True, tag="archive"):
     note: str
 
     def arguments(self) -> list[str]:
+        """Gives the words of the `akm archive` command that retires the note."""
         return ["archive", self.note]
 
 
@@ -69,6 +71,7 @@ class Supersede(_Step, frozen=True, tag="supersede"):
     text: str
 
     def arguments(self) -> list[str]:
+        """Gives the words of the `akm route --supersedes` command that replaces the note."""
         return ["route", "--supersedes", self.note, self.text]
 
 
@@ -80,6 +83,7 @@ class SetField(_Step, frozen=True, tag="set-field"):
     value: str
 
     def arguments(self) -> list[str]:
+        """Gives the words of the `akm cues set` command that makes the value the note's cue."""
         return ["cues", "set", self.note, self.value]
 
 
@@ -91,6 +95,7 @@ class SetStanding(_Step, frozen=True, tag="set-standing"):
     approve: bool = False
 
     def arguments(self) -> list[str]:
+        """Gives the words of the `akm mv` command that approves the note or sets its audience."""
         arguments = ["mv", self.note]
         if self.approve:
             arguments.append("--approve")
@@ -105,6 +110,7 @@ class Pin(_Step, frozen=True, tag="pin"):
     note: str
 
     def arguments(self) -> list[str]:
+        """Gives the words of the `akm mv --pin` command that pins the note."""
         return ["mv", self.note, "--pin"]
 
 
@@ -114,6 +120,7 @@ class Unpin(_Step, frozen=True, tag="unpin"):
     note: str
 
     def arguments(self) -> list[str]:
+        """Gives the words of the `akm mv --unpin` command that takes the note's pin away."""
         return ["mv", self.note, "--unpin"]
 
 
@@ -124,6 +131,7 @@ class ApproveGuards(_Step, frozen=True, tag="approve-guards"):
     shown: str
 
     def arguments(self) -> list[str]:
+        """Gives the words of the `akm guard approve` command for the note's guards."""
         return ["guard", "approve", self.note]
 
 
@@ -135,6 +143,7 @@ class KeepCorrection(_Step, frozen=True, tag="keep-correction"):
     project: str | None = None
 
     def arguments(self) -> list[str]:
+        """Gives the words of the `akm corrections keep` command, with the project if any."""
         arguments = ["corrections", "keep", self.correction]
         if self.project:
             arguments += ["--project", self.project]
@@ -147,6 +156,7 @@ class DismissCorrection(_Step, frozen=True, tag="dismiss-correction"):
     correction: str
 
     def arguments(self) -> list[str]:
+        """Gives the words of the `akm corrections dismiss` command for this correction."""
         return ["corrections", "dismiss", self.correction]
 
 
@@ -156,6 +166,7 @@ class ConfirmProcedure(_Step, frozen=True, tag="confirm-procedure"):
     note: str
 
     def arguments(self) -> list[str]:
+        """Gives the words of the `akm verify` command that records a pass on the user's word."""
         return ["verify", self.note, "--verdict", "pass", "--evidence", CONFIRMED]
 
 
@@ -165,6 +176,7 @@ class FinishHandoff(_Step, frozen=True, tag="finish-handoff"):
     note: str
 
     def arguments(self) -> list[str]:
+        """Gives the words of the `akm handoff done` command for this handoff."""
         return ["handoff", "done", self.note]
 
 
@@ -175,6 +187,7 @@ class CloseFailure(_Step, frozen=True, tag="close-failure"):
     evidence: str
 
     def arguments(self) -> list[str]:
+        """Gives the words of the `akm learn close` command, with the evidence."""
         return ["learn", "close", self.note, "--evidence", self.evidence]
 
 
@@ -182,6 +195,7 @@ class PutOff(_Step, frozen=True, tag="put-off"):
     """Hides the proposal for some days."""
 
     def arguments(self) -> list[str]:
+        """Gives the words of `akm review --later`, without the proposal's id."""
         return ["review", "--later"]
 
 
@@ -189,6 +203,7 @@ class Dismiss(_Step, frozen=True, tag="dismiss"):
     """Hides the proposal for good."""
 
     def arguments(self) -> list[str]:
+        """Gives the words of `akm review --dismiss`, without the proposal's id."""
         return ["review", "--dismiss"]
 
 
@@ -198,6 +213,7 @@ class Read(_Step, frozen=True, tag="read"):
     note: str
 
     def arguments(self) -> list[str]:
+        """Gives the words of the `akm show` command that prints the note."""
         return ["show", self.note]
 
 
@@ -215,6 +231,7 @@ class Compile(_Step, frozen=True, tag="compile"):
     runtime: str
 
     def arguments(self) -> list[str]:
+        """Gives the words of the `akm compile --ask` command for this source and runtime."""
         return ["compile", self.note, "--ask", self.runtime]
 
 
@@ -224,6 +241,7 @@ class WriteCues(_Step, frozen=True, tag="write-cues"):
     runtime: str
 
     def arguments(self) -> list[str]:
+        """Gives the words of the `akm cues fill --ask` command for this runtime."""
         return ["cues", "fill", "--ask", self.runtime]
 
 

@@ -9,4 +9,5 @@ DATA = _PACKAGE / "_data" if (_PACKAGE / "_data").is_dir() else _PACKAGE.parent
 
 
 def read(name: str) -> str:
+    """Gives the text of a file that ships with akm, named like `schema/note.schema.json`."""
     return (DATA / name).read_text(encoding="utf-8")

@@ -85,6 +85,7 @@ def view(
 
 
 def _follow_skills(edit: "VaultEdit") -> None:
+    """Updates the runtimes' skills for the procedures that this edit moves or retires."""
     from akm.adapters.skills import follow_moves  # slow to import, and seldom needed
 
     follow_moves(edit)

@@ -182,6 +182,7 @@ class PrintBlock(Operation):
 
 
 def _adapter_table(reports: list[AdapterReport]) -> list[str]:
+    """Lays out a table of the runtimes: whether each is installed, what it can do, and where."""
     rows = []
     for report in reports:
         abilities: list[str | None] = [None, None]

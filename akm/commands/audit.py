@@ -73,6 +73,7 @@ class RunAudit(Operation):
         return self._reply(result, change)
 
     def _reply(self, result: Audit, receipt: Receipt | None) -> Reply:
+        """Builds the reply to an audit: the table of runtimes, the findings and their tally."""
         lines = [
             *_runtime_table(result.runtimes),
             *finding_lines(result.findings),
@@ -82,6 +83,7 @@ class RunAudit(Operation):
 
 
 def _runtime_table(rows: list[RuntimeHealth]) -> Iterator[str]:
+    """Yields a table of each runtime's checks in colour, or nothing if there are no runtimes."""
     if not rows:
         return
     cells = []

@@ -161,6 +161,7 @@ class ReportTests(Operation):
 
 
 def _label(test: LatestTest) -> str:
+    """Names the runtime and the instance that a test was run on, as the user sees them."""
     return instance_label(test.runtime, test.instance)
 
 
@@ -190,6 +191,7 @@ def _record(caller: Caller, outcome: Outcome) -> Reply:
 
 
 def _outcome_lines(outcome: Outcome) -> Iterator[str]:
+    """Yields the lines that report a blind test: its verdicts, its cost and what was guessed."""
     for task in outcome.tasks:
         yield f"{task.name}: {task.verdict}"
         for finding in task.findings:

@@ -85,6 +85,7 @@ def _without_repeats(rows: list[ReportRow]) -> list[ReportRow]:
 
 
 def _lines(rows: list[ReportRow]) -> Iterator[str]:
+    """Yields the lines of the report: each finding with its quotes and its fix."""
     if not rows:
         yield "Nothing was found."
     for row in rows:

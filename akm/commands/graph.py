@@ -94,6 +94,7 @@ class Graph(Operation):
 
 
 def _overview_lines(overview: Overview) -> Iterator[str]:
+    """Yields the lines that list hubs, orphans, uncompiled sources and deprecated notes in use."""
     yield from _section("Hubs", [f"{hub.path} ({hub.backlinks})" for hub in overview.hubs])
     yield from _section("Orphans", overview.orphans)
     yield from _section("Sources never compiled", overview.uncompiled)

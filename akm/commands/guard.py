@@ -198,6 +198,7 @@ def _guarded_note(edit: VaultEdit, reference: str) -> str:
 
 
 def _refuse_an_agent(caller: Caller) -> None:
+    """Raises an error unless the caller is a person, since only the user decides on guards."""
     if not caller.identity.is_person:
         raise RefusedError(
             "user-only",

@@ -175,6 +175,7 @@ def _ask_for_approval(caller: Caller, plan: Plan, receipt: Receipt) -> None:
 
 
 def _plan_lines(plan: Plan) -> Iterator[str]:
+    """Yields the lines that show an import's plan: its entries, its problems and its effects."""
     yield from _entry_table(plan)
     by_id = {entry.id: entry for entry in plan.entries}
     for pair in plan.disagreements:

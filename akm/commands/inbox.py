@@ -85,6 +85,7 @@ def _lines(items: list[InboxRow]) -> Iterator[str]:
 
 
 def _best_guesses(item: InboxRow) -> str:
+    """Spells the likeliest layers for a note in the inbox, each with its percentage."""
     best = item.candidates[:_GUESSES_SHOWN]
     return ", ".join(f"{guess.layer} {guess.score:.0%}" for guess in best)
 

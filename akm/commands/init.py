@@ -63,6 +63,7 @@ class Init(Operation):
 
 
 def _lines(result: Initialised, receipt: Receipt) -> Iterator[str]:
+    """Yields the lines that say which vault was started or adopted, and what to do next."""
     verb = "Using the vault"
     if result.created:
         verb = "Started a vault"

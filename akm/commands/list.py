@@ -110,6 +110,7 @@ class ListNotes(Operation):
 
 
 def _listed(memo: Memo, listener: Listener, uses: int) -> ListedNote:
+    """Builds the record that `akm list` gives for a memo, with its path for this listener."""
     return ListedNote(
         path=memo.path_for(listener),
         item=memo.item,
@@ -124,6 +125,7 @@ def _listed(memo: Memo, listener: Listener, uses: int) -> ListedNote:
 
 
 def _lines(notes: list[ListedNote]) -> Iterator[str]:
+    """Yields a table of the first notes, and says how many more there are."""
     if not notes:
         yield "Nothing fits."
         return
@@ -134,6 +136,7 @@ def _lines(notes: list[ListedNote]) -> Iterator[str]:
 
 
 def _row(note: ListedNote) -> list[object]:
+    """Gives a note's cells in the table: date, writer, audience, uses, name and gist."""
     writer: str = note.origin
     if note.by and note.origin == "agent":
         writer = note.by

@@ -119,6 +119,7 @@ def _chosen_by_id(vault: Vault, keys: dict[str, str]) -> list[Chosen]:
 
 
 def _row(proposal: Proposal) -> ProposalRow:
+    """Builds the record that is printed for a proposal, with the command for each choice."""
     return ProposalRow(
         id=proposal.id,
         kind=proposal.kind,

@@ -170,6 +170,7 @@ def routed_lines(routed: Routed) -> Iterator[str]:
 
 
 def _headline(routed: Routed) -> str:
+    """Gives the reply's first line, which says what was done with the text and where it is."""
     verb = _VERBS[routed.outcome]
     if routed.outcome == "inbox" and routed.confidence == 1:
         verb = "Proposed in"

@@ -88,6 +88,7 @@ class ShowJob(Operation):
 
 
 def _lines(state: Schedule) -> list[str]:
+    """Gives the lines that describe the scheduled job, its last run and its findings."""
     return [_describe(state), last_run_line(state.last_run), *finding_lines(state.findings)]
 
 

@@ -55,6 +55,7 @@ class Search(Operation):
 
 
 def _lines(hits: list[Hit], listener: Listener) -> Iterator[str]:
+    """Yields each hit's place, description and snippet, or advice if nothing was found."""
     for hit in hits:
         place = style(f"{hit.path}:{hit.line}", bold=True)
         headline = f"{place}  {hit.description}"

@@ -89,6 +89,7 @@ def _closing_lines(result: SetUp) -> Iterator[str]:
 
 
 def _has_step(result: SetUp, name: str) -> bool:
+    """Tells whether the setup reported a step of this name, such as `schedule`."""
     return any(step.startswith(f"{name}:") for step in result.steps)
 
 

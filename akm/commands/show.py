@@ -40,6 +40,7 @@ class Show(Operation):
 
 
 def _lines(shown: Shown) -> Iterator[str]:
+    """Yields the lines that show a note: its place, any warnings, its text and its backlinks."""
     yield style(f"{shown.path}:{shown.line}", bold=True)
     if shown.origin != "user":
         yield style(_ORIGINS[shown.origin], fg="yellow")

@@ -72,6 +72,7 @@ class Undo(Operation):
 
 
 def _history_table(past: list[PastChange]) -> Iterator[str]:
+    """Lays out a table of the latest changes, and marks those that were undone."""
     rows = []
     for change in past[:_SHOWN]:
         state = ""

@@ -46,6 +46,7 @@ class Why(Operation):
 
 
 def _lines(answer: Explanation) -> Iterator[str]:
+    """Yields the lines of an explanation: the reason, the quoted places and the next step."""
     yield f"{style(instance_label(answer.runtime, answer.instance), bold=True)}: {answer.reason}"
     for quote in answer.places[:_PLACES_SHOWN]:
         yield f"    {tilde(quote.path)}:{quote.line}: {gist.shorten(quote.text, _QUOTE_CHARACTERS)}"

@@ -75,6 +75,7 @@ class XRay(Operation):
         return Reply(lines, result)
 
     def _method(self) -> Method:
+        """Gives the way of finding the context that the flags ask for, or `best` if none does."""
         if self.capture:
             return "capture"
         if self.self_report:
@@ -103,6 +104,7 @@ def _view_lines(view: View) -> Iterator[str]:
 
 
 def _row_of(part: ShownPart) -> list[str]:
+    """Gives the table cells for one part of a context: tier, scope, tokens, status and file."""
     name = tilde(part.path or "")
     if part.reason:
         name += f": {part.reason}"

@@ -54,6 +54,7 @@ def _content_of(changes: ChangeSet, path: Path) -> Content:
 
 
 def _write_manifest(changes: ChangeSet, folder: Path, files: dict[str, bytes | Blob]) -> None:
+    """Plans to write the manifest, which lists each exported file with its digest."""
     if (folder / MANIFEST).is_symlink():
         raise _in_the_way(folder / MANIFEST)
     digests = {place: digest(content) for place, content in sorted(files.items())}
@@ -77,6 +78,7 @@ def _earlier_digests(changes: ChangeSet, folder: Path) -> dict[str, str | None]:
 
 
 def _in_the_way(path: Path) -> RefusedError:
+    """Builds the error for a file that an export would overwrite, but did not write as it is."""
     return RefusedError(
         "exists",
         f"{tilde(path)} is not as an export wrote it; nothing was changed. "

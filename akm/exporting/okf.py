@@ -81,6 +81,7 @@ def _refuse_an_overlap(vault: Vault, folder: Path) -> None:
 
 
 def _paths_to_export(catalog: Catalog, *, personal: bool) -> list[str]:
+    """Lists the lasting notes that may be exported; the private ones only with `personal`."""
     # A bundle may go to any runtime, so it has what any of the user's sessions may hear.
     reader = ANY_AGENT.working_on(None)
     if personal:
@@ -113,6 +114,7 @@ def _images_in(catalog: Catalog, notes: list[Note], *, personal: bool) -> dict[s
 
 
 def _is_about_user(path: str) -> bool:
+    """Tells whether a path lies in the folder of notes about the user."""
     return path.startswith(f"{USERS}/")
 
 

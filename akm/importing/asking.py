@@ -35,6 +35,7 @@ def subjects_to_ask_about(vault: Vault, source: Source, choices: Choices) -> lis
 def _new_entries(
     vault: Vault, record: ImportRecord, entries: list[Entry], choices: Choices
 ) -> Iterator[Subject]:
+    """Yields, for the model, each importable entry that is not yet imported or kept native."""
     ledger = Ledger.load(DISK)
     kept_native = {*record.kept, *choices.keep_native} - set(choices.take)
     left_out = kept_native.union(record.imported)
@@ -49,6 +50,7 @@ def _new_entries(
 def _new_notes(
     vault: Vault, record: ImportRecord, folder: Folder, choices: Choices
 ) -> Iterator[Subject]:
+    """Yields, for the model, each readable note of a folder that is not yet imported."""
     imported = set(record.imported)
     usual = of_folder(folder.root, choices)
     for name in folder.notes():

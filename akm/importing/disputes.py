@@ -42,5 +42,6 @@ def _may_differ(first: Entry, second: Entry) -> bool:
 
 
 def _disagree(first: Entry, second: Entry) -> bool:
+    """Tells whether two entries surely contradict each other. A mere suspicion does not count."""
     verdict = disagreement(first.text, second.text)
     return verdict is not None and verdict.sure

@@ -40,10 +40,12 @@ class Entry:
 
     @property
     def text(self) -> str:
+        """The entry's own words in its file, without the headings above it."""
         return self.passage.text
 
     @cached_property
     def key(self) -> str:
+        """The key by which later imports know this entry, from its file's path and its text."""
         return entry_key(self.file.path, self.text)
 
     @property
@@ -82,6 +84,7 @@ class Entry:
 
     @property
     def title(self) -> str:
+        """A title for its note: the skill's name, or one made from its text and headings."""
         if self.skill:
             return self.skill.name
         return title_of(self.text, tuple(self.headings_above), self.description)

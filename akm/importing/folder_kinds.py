@@ -67,6 +67,7 @@ def kinds_of_folders(
 
 
 def _top_of(folder: str) -> str:
+    """Gives the first part of a folder's path within the imported vault."""
     return folder.partition("/")[0]
 
 
@@ -80,6 +81,7 @@ def _upwards_from(folder: str) -> list[str]:
 
 
 def _by_map(folder: str, mapped: Mapping[str, Kind]) -> FolderKind | None:
+    """Gives the kind that the user mapped to this folder or the nearest above it, or None."""
     for each in _upwards_from(folder):
         if each in mapped:
             return FolderKind(mapped[each], BY_MAP)
@@ -87,6 +89,7 @@ def _by_map(folder: str, mapped: Mapping[str, Kind]) -> FolderKind | None:
 
 
 def _by_name(folder: str) -> FolderKind | None:
+    """Gives the kind that the name of this folder, or the nearest above it, suggests, or None."""
     kind = kind_by_name(*reversed(folder.split("/")))
     if kind is None:
         return None

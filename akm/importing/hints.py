@@ -40,7 +40,7 @@ _NAMES = {
 
 
 def kind_by_name(*names: str) -> Kind | None:
-    """The first name that says anything decides."""
+    """Gives the kind that the first telling name of a heading, file or folder suggests, or None."""
     for name in names:
         plain = " ".join(re.findall(r"[^\W\d_]+(?:-[^\W\d_]+)?", fold(name)))
         for pattern, kind in _NAMES.items():

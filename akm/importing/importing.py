@@ -37,6 +37,7 @@ class Source:
 
     @property
     def name(self) -> str:
+        """What to call the source in messages: the folder's name, or the runtimes' labels."""
         if self.folder:
             return self.folder.root.name
         return ", ".join(runtime.label for runtime in self.runtimes)
@@ -141,6 +142,7 @@ def stage_new_entries(vault: Vault) -> None:
 
 
 def _names_a_runtime(name: str, runtimes: list[Runtime]) -> bool:
+    """Tells whether a name that the user gave stands for one of these runtimes."""
     return any(registry.is_named(runtime, name) for runtime in runtimes)
 
 

@@ -50,6 +50,7 @@ class MemoryJob:
 
     @cached_property
     def siblings(self) -> Siblings:
+        """The names in the vault of the memory pages that other pages in their folder link to."""
         return Siblings(self.edit, self.record, self.entries)
 
     @cached_property
@@ -59,6 +60,7 @@ class MemoryJob:
 
     @cached_property
     def ledger(self) -> Ledger:
+        """The record of all that akm has put outside the vault, loaded once for this import."""
         return Ledger.load(self.edit.changes)
 
     def standing_of(self, group: list[Entry]) -> Standing:

@@ -19,7 +19,7 @@ _TEACHES = r"(?im)^\W*(?:summary|lesson|takeaway|tl;?dr|rule|요약|교훈)\b[*:
 
 
 def title_of(text: str, above: tuple[str, ...], description: str | None) -> str:
-    """Its own heading if that says something; else what it opens with."""
+    """Makes an entry's title from its description, a telling heading, or its first sentence."""
     own = markdown.HEADING.match(text.lstrip())
     label, context = (
         _label(own[2]) if own else "",
@@ -37,13 +37,13 @@ def title_of(text: str, above: tuple[str, ...], description: str | None) -> str:
 
 
 def _is_terse(label: str) -> bool:
-    """Fewer than three words, or their like in a script without blanks. A ticket's number is no word."""
+    """Tells whether a label is too short for a title: about three words, not counting numbers."""
     words = [word for word in re.findall(r"\w+", label) if not any(map(str.isdigit, word))]
     return sum(len(word.encode()) for word in words) < 22
 
 
 def _topic(text: str) -> str:
-    """Its first line of prose, unless that is one of several fields."""
+    """Gives the first sentence of an entry's prose, passing over short lines and rows of fields."""
     lines = [
         gist.plain(line)
         for line in _teaching(markdown.without_code_blocks(text)).split("\n")
@@ -60,7 +60,7 @@ def _topic(text: str) -> str:
 
 
 def _clause(sentence: str) -> str:
-    """A long one loses its asides, and then ends where a clause does."""
+    """Shortens a sentence to a title. A long one loses its asides, and ends where a clause does."""
     if len(sentence) > _TITLE:
         sentence = re.sub(r" ?[(（][^()（）]*[)）]", "", sentence)
     ends = [end.start() for end in re.finditer(r"[;,:，；] | [—–→] |[，；]", sentence[:_TITLE])]
@@ -69,11 +69,12 @@ def _clause(sentence: str) -> str:
 
 
 def gist_of(text: str) -> str:
+    """Gives a short description of what an entry teaches, without its heading or metadata."""
     return gist.description(_teaching(text))
 
 
 def _teaching(text: str) -> str:
-    """From its summary or lesson on, and without its lines of metadata."""
+    """Gives an entry's summary or lesson, or else its body, without its lines of metadata."""
     marked = re.search(_TEACHES, text)
     rest = (
         text[marked.end() :].partition("\n#")[0]
@@ -85,13 +86,14 @@ def _teaching(text: str) -> str:
 
 
 def _label(heading: str) -> str:
-    """Without its stamps, its number, and the emoji before it."""
+    """Gives a heading as plain words, without its stamps, its number and the emoji before it."""
     plain = re.sub(rf"^\W*(?:{_STAMP}[\s:|—–-]*)+|\({DAY}\)$", "", gist.plain(heading))
     plain = re.sub(r"^\w+\.md\b|^\d+[.)] ", "", plain)
     return re.sub(r"^[^\w\"'`(\[]+|[\s:*—–-]+$", "", " ".join(plain.split()))
 
 
 def _says_something(label: str) -> bool:
+    """Tells whether a heading names a subject, as a general one such as `Notes` does not."""
     is_general = re.fullmatch(
         r"(?:long-term )?memory|notes?|knowledge|when to use|learnings|errors|lessons(?: learned)?|correction|\w+_\w+",
         fold(label),

@@ -27,6 +27,7 @@ class Folder:
 
     @property
     def is_bundle(self) -> bool:
+        """Whether the folder is an Open Knowledge Format bundle, as its `index.md` declares."""
         return self.version is not None
 
     def notes(self) -> list[str]:

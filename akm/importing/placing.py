@@ -27,6 +27,7 @@ _SURE = 0.45
 
 
 def decision_for(entry: Entry, lessons: list[Lesson]) -> Decision:
+    """Decides what kind an entry is: by its file, the user's rules, its headings, or its words."""
     text = entry.in_context
     if entry.skill:
         return settled(Kind("procedure", "skill"), text, "it is a skill")
@@ -60,7 +61,10 @@ def decision_for(entry: Entry, lessons: list[Lesson]) -> Decision:
 
 
 def _by_name(entry: Entry) -> Kind | None:
-    """A list that is called knowledge holds all sorts, so only a document goes by that word."""
+    """Gives the kind that an entry's headings, file name or folders suggest, or None.
+
+    A list that is called knowledge holds all sorts, so only a document goes by that word.
+    """
     path, is_document = entry.file.path, entry.file.form == "whole"
     folders = [
         name for name in reversed(path.parent.parts[-2:]) if name not in entry.runtime.home.parts
@@ -76,7 +80,7 @@ def _by_name(entry: Entry) -> Kind | None:
 
 
 def _has_shape_of(layer: str, entry: Entry) -> bool:
-    """The classifier goes by words. A procedure also has steps, and a record a day."""
+    """Tells whether an entry has the form that a layer needs, such as a procedure's steps."""
     is_document = entry.file.form == "whole"
     shapes = {
         "procedure": re.search(r"(?m)^\s*(?:2[.)] |```|#+ .*\b2\b)", entry.text),
@@ -91,7 +95,10 @@ def _has_shape_of(layer: str, entry: Entry) -> bool:
 
 
 def _placed(entry: Entry, decision: Decision) -> Decision:
-    """A fact is a project's only where that project is known. Otherwise every session may recall it."""
+    """Adjusts the kind that was decided for an entry to what is known of where it came from.
+
+    A fact is a project's only where that project is known. Otherwise every session may recall it.
+    """
     kind = decision.kind
     if kind and kind.variety in ("project", "domain"):
         kind = Kind("context", "project" if len(entry.file.projects) == 1 else "domain")

@@ -65,6 +65,7 @@ def _entries_of_file(runtime: Runtime, file: MemoryFile, text: str) -> Iterator[
 
 
 def _skill_entries(runtime: Runtime, files: Files) -> Iterator[Entry]:
+    """Yields the entries of the skills that a runtime has outside any project."""
     for skill in runtime.skills.found(None, files):
         file = MemoryFile(skill.path, "whole", writable=False)
         for passage in entries_of(skill.text, file):
@@ -120,4 +121,5 @@ def _with_subjects(passages: list[Passage]) -> Iterator[Passage]:
 
 
 def _can_be_a_subject(passage: Passage) -> bool:
+    """Tells whether a pronoun after this passage may refer to it: it is short, and is no stub."""
     return len(passage.text) < _LONGEST_SUBJECT and not is_stub(passage.text)

@@ -50,6 +50,7 @@ def of_folder(root: Path, choices: Choices) -> Standing:
 
 
 def _of_entry(entry: Entry, ledger: Ledger) -> Standing:
+    """Gives one entry's origin and audience, by the runtime and the file that it is from."""
     if entry.skill:  # a skill is how to work, whichever runtime has it
         return Standing("agent")
     listener = listener_of(entry.runtime, ledger)

@@ -116,6 +116,7 @@ def retire_former(
 
 
 def _address_of(record: ImportRecord, place: str) -> Address:
+    """Gives the note or item that an earlier import made of the original at this place."""
     path, _, anchor = record.places[place].partition("#")
     return Address(path, anchor)
 

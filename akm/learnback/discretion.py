@@ -64,5 +64,6 @@ class Discretion:
 
     @cached_property
     def _private_stems(self) -> set[str]:
+        """The folded names, without `.md`, of the notes that not every session may read."""
         notes = self.edit.catalog.notes()
         return {fold(stem_of(note.path)) for note in notes if not note.standing.is_quotable}

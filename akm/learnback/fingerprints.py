@@ -77,6 +77,7 @@ class _Fingerprint(NamedTuple):
 
     @classmethod
     def read(cls, stored: str) -> "_Fingerprint":
+        """Parses a fingerprint from its stored form, in which colons divide the fields."""
         return cls(*stored.split(":")[: len(cls._fields)])
 
 
@@ -241,10 +242,12 @@ def _is_demoted(before: str, now: str) -> bool:
 
 
 def _is_link(target: str) -> bool:
+    """Tells whether a failure's target is a wikilink rather than a path."""
     return target.startswith("[[")
 
 
 def _is_in_vault(target: str) -> bool:
+    """Tells whether a failure's target lies in the vault, and not elsewhere on the machine."""
     if target in (ADAPTERS, ASSISTANT_FILES):
         return False
     return not target.startswith("~") and not Path(target).is_absolute()
@@ -256,4 +259,5 @@ def _mark(line: str) -> str:
 
 
 def _digest(text: str) -> str:
+    """Gives the SHA-256 of a text, in hexadecimal."""
     return hashlib.sha256(text.encode(errors="replace")).hexdigest()

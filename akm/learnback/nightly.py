@@ -108,6 +108,7 @@ def _import(vault: Vault) -> bool:
 
 
 def _scan_for_corrections(vault: Vault) -> bool:
+    """Stores the corrections in the runtimes' recent transcripts, and always reports success."""
     scan(vault, runtimes_of(vault))
     return True
 

@@ -62,6 +62,7 @@ def record_audit(
 
 
 def _digest_of(findings: list[Finding]) -> str:
+    """Gives a short hash that is the same for the same findings, in whatever order."""
     fingerprints = sorted(finding.fingerprint for finding in findings)
     return hashlib.sha256(str(fingerprints).encode()).hexdigest()[:_DIGEST_LENGTH]
 

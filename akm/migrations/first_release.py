@@ -66,6 +66,7 @@ def job_command(job_text: str) -> str:
 
 
 def _is_server_key(setting: Json) -> bool:
+    """Tells whether a recorded setting is a key directly under `mcp_servers.akm`."""
     return bool(setting["keys"][:-1] == ["mcp_servers", "akm"])
 
 

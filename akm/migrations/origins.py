@@ -132,6 +132,7 @@ class Origins:
 
     @cached_property
     def _entries(self) -> dict[str, list[Entry]]:
+        """The entries that each runtime's own memory holds now, by the runtime's label."""
         return {label: list(memory_entries(each, DISK)) for label, each in self._runtimes.items()}
 
     @cached_property
@@ -145,10 +146,12 @@ class Origins:
 
     @cached_property
     def _memory_files(self) -> dict[str, list[MemoryFile]]:
+        """Each runtime's own memory files, by the runtime's label."""
         return {label: runtime.memory.files(DISK) for label, runtime in self._runtimes.items()}
 
     @cached_property
     def _all_memory_files(self) -> list[MemoryFile]:
+        """The memory files of every runtime, in one list."""
         return [file for files in self._memory_files.values() for file in files]
 
     @cached_property
@@ -161,6 +164,7 @@ class Origins:
 
     @cached_property
     def _files_in_repositories(self) -> set[Path]:
+        """The paths of the runtimes' memory files that lie inside a repository."""
         return {file.path for file in self._all_memory_files if file.in_repository}
 
     @cached_property
@@ -169,6 +173,7 @@ class Origins:
         return set(re.findall(r"\[\[([^\]#|]+)\]\]", self._edit.text(LOG)))
 
     def _text_of(self, file: Path) -> str:
+        """Reads a file with the changes planned so far, or gives an empty text if it cannot."""
         with suppress(AkmError, OSError):
             return self._edit.changes.text(file)
         return ""

@@ -90,6 +90,7 @@ def _disagree(one: Any, other: Any) -> bool:
 
 
 def _scopes_overlap(one: Any, other: Any) -> bool:
+    """Tells whether two scopes can apply at once: one is global, or kind and target both match."""
     if "global" in (one["kind"], other["kind"]):
         return True
     if one["kind"] != other["kind"]:
@@ -132,4 +133,5 @@ def _refuse_unfit_file(file: Path) -> None:
 
 
 def _refused(reason: str) -> AkmError:
+    """Builds the error that refuses a prompt asset for this reason."""
     return AkmError("asset-refused", reason)

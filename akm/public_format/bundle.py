@@ -39,6 +39,7 @@ def check_bundle(root: Path) -> Iterator[Finding]:
 
 
 def _check_header(text: str, path: Path) -> Iterator[Finding]:
+    """Yields a finding for a header that is missing, lacks a field, or has malformed tags."""
     fields = foreign_fields(text)
     if not fields:
         yield report("format-invalid", "it has no header that can be read", path)

@@ -64,6 +64,7 @@ def _root_of_bundle(path: Path) -> Path:
 
 
 def _faults_against_schema(document: Any, kind: str) -> list[str]:
+    """Describes, once each, the ways in which a document breaks the JSON Schema of its kind."""
     schema = json.loads(resources.read(f"schema/{kind}.schema.json"))
     errors = Draft202012Validator(schema).iter_errors(document)
     return list(dict.fromkeys(map(_described, errors)))

@@ -107,4 +107,5 @@ def _check_nothing_is_open(packet: Any) -> Iterator[Breach]:
 
 
 def _rows_by_id(packet: Any) -> dict[str, Any]:
+    """Maps each `evidenceId` in a packet to its row of evidence."""
     return {row["evidenceId"]: row for row in packet["evidenceRows"]}

@@ -192,6 +192,7 @@ def _closing(
 
 
 def _attention(vault: Vault, memos: Memos) -> str:
+    """Gives the line that counts open failures, audit errors and waiting reviews, if any."""
     drift = len(last_audit_errors(vault.root))
     failures = waiting_failures(vault, memos.open_failures())
     counts = {

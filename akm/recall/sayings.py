@@ -141,6 +141,7 @@ class Sayings:
                     records.saying(file).delete()
 
     def _file_of(self, saying: Saying) -> Path:
+        """Gives the path of the JSON file in which a saying is stored."""
         return self._folder / f"{saying.key}.json"
 
     def _recent_and_unsaved(self) -> list[Saying]:
@@ -158,6 +159,7 @@ class Sayings:
 
 
 def _read_each(files: Iterable[Path]) -> list[Saying]:
+    """Reads the saying in each of these files, and skips those that cannot be read."""
     return [saying for saying in map(_read, files) if saying]
 
 
@@ -167,6 +169,7 @@ def _read(file: Path) -> Saying | None:
 
 
 def _saying_in(stored: StoredSaying) -> Saying | None:
+    """Builds a saying from its stored fields, or gives None if a required one is missing."""
     if not stored.keys() >= {"text", "runtime", "session"}:
         return None
     return Saying(**stored)

@@ -63,6 +63,7 @@ def kept_back(contents: Contents) -> Iterator[Proposal]:
 
 
 def _is_an_agents_own(memo: Memo) -> bool:
+    """Tells whether an agent wrote this memo, some sessions may not hear it, and it can move."""
     return memo.origin == "agent" and memo.standing.is_kept and _can_be_moved(memo)
 
 

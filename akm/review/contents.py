@@ -20,6 +20,7 @@ class Contents:
 
     @cached_property
     def catalog(self) -> Catalog:
+        """The catalog of the vault's notes, their names and their links, built on first use."""
         return Catalog(self.vault)
 
     @cached_property

@@ -233,6 +233,7 @@ def _stale(memo: Memo, why: str, choices: list[Choice], group: str) -> Proposal:
 
 
 def _day_of(memo: Memo) -> date | None:
+    """Parses a memo's date, or gives None if it has no valid one."""
     try:
         return date.fromisoformat(memo.date)
     except ValueError:

@@ -25,6 +25,7 @@ class Chosen(NamedTuple):
 
     @property
     def command(self) -> str:
+        """The `akm` command line that does the same as the chosen step."""
         return self.proposal.command(self.step)
 
 

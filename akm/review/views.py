@@ -88,4 +88,5 @@ def guard_rows(vault: Vault) -> list[GuardState]:
 
 
 def _inbox_row(proposal: Proposal, **outcome: str | None) -> InboxRow:
+    """Builds the row that `akm inbox` prints for a proposal, with any outcome added."""
     return msgspec.convert({"path": proposal.path, **proposal.details, **outcome}, InboxRow)

@@ -159,4 +159,5 @@ def _retired_items(edit: VaultEdit, note: Note) -> str:
 
 
 def _layer_of(note: Note) -> Layer:
+    """Gives a note's layer, or the action layer if it names none that akm knows."""
     return LAYERS.get(note.layer, LAYERS["action"])

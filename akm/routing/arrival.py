@@ -35,14 +35,17 @@ class Arrival:
 
     @property
     def body(self) -> str:
+        """The text without its header, and without blank lines at either end."""
         return self.incoming.body.strip("\n")
 
     @property
     def project(self) -> str:
+        """The text's project: from the caller, else the router, else its header, if any."""
         return self.request.project or self.decision.project or self.incoming.get("akmProject")
 
     @property
     def cue(self) -> str:
+        """The words that say when to recall the text: from `--when`, or else from its header."""
         return as_cue(self.request.when or self.incoming.get("akmWhen"))
 
     @property
@@ -52,6 +55,7 @@ class Arrival:
 
     @property
     def topic(self) -> str:
+        """The topic to file the text under: from `--topic`, or else from its header."""
         return as_topic(self.request.topic or self.incoming.get(TOPIC))
 
     @property

@@ -128,6 +128,7 @@ class Asker:
         return list(by_text.values())
 
     def _task(self, subjects: list[Subject]) -> Task[Classified]:
+        """Builds the task that has a model classify these texts, and describe them if wanted."""
         names = ", ".join([PREFERENCE, *LAYERS])
         prompt = read_prompt("classify", names=names, rules=self._rules())
         task = Task(prompt, subjects, Classified, _fault_in, excerpt_length=_EXCERPT_LENGTH)
@@ -149,6 +150,7 @@ class Asker:
         return Note(ROUTER, shipped).body
 
     def _keep(self, text: str, row: Classified) -> None:
+        """Remembers the kind that the model gave a text, and its title and cue if it wrote them."""
         self._kinds[text] = kind_named(row.kind)
         if isinstance(row, ClassifiedAndDescribed):
             title = _one_line(row.title, _LONGEST_TITLE)
@@ -179,6 +181,7 @@ def unsure_subjects(vault: Vault, requests: list[Request]) -> list[Subject]:
 
 
 def _subject_of_request(request: Request) -> Subject:
+    """Prepares a request's text for the model, with a name and with who may hear it."""
     incoming = incoming_note(admitted(request).text)
     standing = lowered_by_header(Standing(), incoming)
     if request.audience:
@@ -188,10 +191,12 @@ def _subject_of_request(request: Request) -> Subject:
 
 
 def _fault_in(row: Classified) -> str | None:
+    """Says why a model's answer is unusable, or gives None if it names a kind or is unsure."""
     if kind_named(row.kind) or row.kind.strip().lower() == _UNSURE:
         return None
     return "it names no layer or type"
 
 
 def _one_line(text: str | None, limit: int) -> str | None:
+    """Shortens a text to one plain line within `limit`, or gives None if nothing is left."""
     return gist.shorten(gist.plain(text or ""), limit) or None

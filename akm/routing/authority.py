@@ -9,7 +9,7 @@ from akm.vault.memos import memos_in
 
 
 def may_retire(edit: VaultEdit, address: Address) -> bool:
-    """Whether the vault's listener may take this body from the sessions that have it now."""
+    """Tells whether the vault's listener may take this body from the sessions that have it now."""
     listener = edit.vault.listener
     if listener.is_user:
         return True
@@ -26,6 +26,7 @@ def may_retire(edit: VaultEdit, address: Address) -> bool:
 
 
 def refuse_unless_may_retire(edit: VaultEdit, address: Address) -> None:
+    """Raises an error if only the user, and not this caller, may retire this note or item."""
     if not may_retire(edit, address):
         raise RefusedError(
             "user-only",
@@ -35,7 +36,7 @@ def refuse_unless_may_retire(edit: VaultEdit, address: Address) -> None:
 
 
 def refuse_a_group(edit: VaultEdit, address: Address) -> None:
-    """A group chat may read what the user has opened, and change only what it taught itself."""
+    """Raises an error if a group chat tries to change a text that it did not itself teach."""
     listener = edit.vault.listener
     if listener.in_group and not listener.may_retire(edit.standing(address)):
         raise RefusedError(

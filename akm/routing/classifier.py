@@ -30,6 +30,7 @@ class Guess:
 
     @property
     def layer(self) -> str:
+        """The name of the most probable layer."""
         return next(iter(self.scores))
 
 
@@ -59,12 +60,14 @@ def classify(text: str, model: Model | None = None) -> Guess:
 
 
 def parse_model(text: str) -> Model:
+    """Splits the text of a weights file into its column names and each feature's unparsed row."""
     header, *lines = text.splitlines()
     return header.split(), dict(line.split("\t") for line in lines)
 
 
 @cache
 def _shipped() -> Model:
+    """Loads, once, the classifier's weights that ship with akm."""
     return parse_model(WEIGHTS.read_text(encoding="utf-8"))
 
 

@@ -164,11 +164,13 @@ def _file(edit: VaultEdit, source: Note, draft: Draft, runtime: str) -> FiledDra
 
 
 def _title_of(draft: Draft) -> str:
+    """Gives a draft's own title, shortened, or else one made from its text."""
     own = gist.shorten(gist.plain(draft.title), _LONGEST_TITLE)
     return own or gist.title(draft.text) or "A draft"
 
 
 def _kind_of(draft: Draft) -> Kind:
+    """Gives the type of knowledge that a draft names, or `concept` if it names no valid one."""
     if draft.type in LAYERS["knowledge"].types:
         return Kind("knowledge", draft.type)
     return Kind("knowledge", "concept")

@@ -73,4 +73,5 @@ def _serves(old: Standing, new: Standing) -> bool:
 
 
 def _in_one_project(one: Standing, other: Standing) -> bool:
+    """Tells whether two standings have the same project, however spelled, or both have none."""
     return project_key(one.project) == project_key(other.project)

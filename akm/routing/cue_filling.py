@@ -68,6 +68,7 @@ def fill_cues(vault: Vault, runtime: str, consent: Consent) -> FilledCues:
 
 
 def _task_for(memos: list[Memo]) -> Task[WrittenCue]:
+    """Builds the task that asks a model to write a cue for each of these memos."""
     return Task(
         read_prompt("cues", cue_help=CUE_HELP),
         [Subject(memo.address, memo.text, memo.standing) for memo in memos],
@@ -78,6 +79,7 @@ def _task_for(memos: list[Memo]) -> Task[WrittenCue]:
 
 
 def _fault_in(row: WrittenCue) -> str | None:
+    """Says why a cue that the model wrote is unusable, or gives None if it will do."""
     if as_cue(row.when):
         return None
     return "its cue is empty"

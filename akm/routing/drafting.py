@@ -56,9 +56,11 @@ class KeptDrafts:
         return [Draft(*row) for row in rows if 0 < len(row) <= len(Draft._fields)]
 
     def keep(self, drafts: list[Draft]) -> None:
+        """Stores these drafts on disk, in place of any that were kept before."""
         self._record.write({self._key: [list(draft) for draft in drafts]})
 
     def forget(self) -> None:
+        """Deletes the stored drafts, so that the next run asks the model again."""
         self._record.delete()
 
 
@@ -105,6 +107,7 @@ def _best_break(text: str, longest: int) -> int:
 
 
 def _draft_of(row: DraftedNote | Dropped) -> Draft:
+    """Turns a row of the model's answer into a draft. A dropped row gives one with its fault."""
     if isinstance(row, Dropped):
         return Draft(row.fields.get("title", "").strip(), fault=row.reason)
     return Draft(

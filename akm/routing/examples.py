@@ -76,4 +76,5 @@ def keep_example(edit: VaultEdit, text: str, kind: Kind, standing: Standing) -> 
 
 
 def _excerpt(text: str) -> str:
+    """Shortens a text to the plain line that stands for it in an example."""
     return gist.shorten(gist.plain(text), _EXAMPLE_CHARACTERS)

@@ -79,10 +79,12 @@ def scaled(found: Mapping[str, float], rarity: Mapping[str, float]) -> dict[str,
 
 
 def _tokens(text: str) -> list[str]:
+    """Splits a text into words of at most 20 characters, with `0` in place of every number."""
     return ["0" if word.isdigit() else word[:20] for word in _WORD.findall(text)]
 
 
 def _words(text: str) -> Iterator[str]:
+    """Yields the features of each word: itself or its Korean stem, and pieces from its ends."""
     for word in _tokens(text):
         if korean.is_hangul(word[0]):
             yield korean.stem(word)[:3]
@@ -95,6 +97,7 @@ def _words(text: str) -> Iterator[str]:
 
 
 def _pairs(text: str) -> Iterator[str]:
+    """Yields a feature for each two words that stand next to each other in a sentence."""
     for sentence in _SENTENCE.split(text):
         words = _tokens(sentence)
         for first, second in zip(words, words[1:], strict=False):  # noqa: RUF007
@@ -123,6 +126,7 @@ def _ends(text: str) -> Iterator[str]:
 
 
 def _sizes(text: str) -> Iterator[str]:
+    """Yields two features for a text's length, in characters and in lines, on a log scale."""
     yield f"characters {min(int(math.log2(len(text) + 1)), 9)}"
     yield f"lines {min(int(math.log2(text.count(chr(10)) + 1)), 3)}"
 
@@ -144,6 +148,7 @@ def _shapes(text: str) -> Iterator[str]:
 
 
 def _signals(text: str) -> dict[str, float]:
+    """Weighs each signal that a text matches by how often it does, on a log scale."""
     counts = {
         name: len(re.findall(pattern, text, re.MULTILINE)) for name, pattern in SIGNALS.items()
     }

@@ -150,6 +150,7 @@ class Filing(Arrival):
 
     @property
     def _is_short(self) -> bool:
+        """Whether the text has few enough lines and characters to be a rule in a list."""
         body = self.body.strip()
         return body.count("\n") < MEMORY_ITEM_LINES and len(body) <= _RULE_CHARACTERS
 
@@ -166,6 +167,7 @@ class Filing(Arrival):
         return self.checked(self.edit.append_item(path, self.body, self.project, remark=remark))
 
     def _fits_an_item(self, kind: Kind) -> bool:
+        """Tells whether the text can be a bullet in a list, instead of a note of its own."""
         is_short_rule = kind.layer == "operational-memory" and self._is_short
         if kind.layer != "context" and not is_short_rule:
             return False
@@ -217,10 +219,12 @@ class Filing(Arrival):
                 return
 
     def _write(self, path: str, fields: dict[str, Value]) -> Address:
+        """Plans a note of the text with these header fields, checks it, and gives its address."""
         self.edit.create(path, note_text(self.incoming, fields, f"{self.body}\n"))
         return self.checked(Address(path))
 
     def _path(self, folder: str, name: str) -> str:
+        """Gives the new note's path: by the stem or place set for it, or else a free one."""
         if self.stem:
             return f"{folder}/{self.stem}.md"
         return self.place or self.edit.new_path(folder, name)
@@ -250,15 +254,18 @@ class Filing(Arrival):
         return None
 
     def _words_of_pin(self, address: Address) -> str:
+        """Gives the words for a pin: a failure's own line, or else the text's description."""
         if address.path.startswith(FAILURES) and not address.item:
             return failure_line(self.edit.note(address.path))
         return self.description
 
     def _advise(self, advice: str) -> None:
+        """Adds a piece of advice to the reply, unless it is empty."""
         if advice:
             self.advice.append(advice)
 
     def _reply(self, outcome: Outcome, address: Address, pointer: Address | None = None) -> Routed:
+        """Builds the result that tells the caller where the text went, why, and who may hear it."""
         note = self.edit.note(address.path)
         standing = self.edit.standing(address)
         routed = Routed(

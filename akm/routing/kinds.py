@@ -45,6 +45,7 @@ class Kind:
 
     @property
     def folder(self) -> str:
+        """The folder of the vault in which notes of this kind are filed."""
         if self.layer == "operational-memory":
             return CONSTRAINTS
         return CONTEXT_FOLDERS.get(self.variety) or LAYERS[self.layer].folder_for(self.variety)

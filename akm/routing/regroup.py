@@ -44,6 +44,7 @@ class Wish:
     topic: str | None = None
 
     def applied_to(self, standing: Standing) -> Standing:
+        """Gives this standing with the origin, audience and project that the user asked for."""
         if self.approve:
             standing = standing._replace(origin="user")
         if self.audience is not None:

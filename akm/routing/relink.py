@@ -109,4 +109,5 @@ def _repoint_in(
 
 
 def _relative(path: str, source: str) -> str:
+    """Spells `path` relative to the folder of the file `source`, as a link in that file needs."""
     return posixpath.relpath(path, posixpath.dirname(source) or ".")

@@ -44,6 +44,7 @@ def rescope_many(edit: VaultEdit, wanted: Mapping[Address, Standing]) -> dict[Ad
 
 
 def _lists_in(wanted: Mapping[Address, Standing]) -> set[str]:
+    """Gives the paths of the notes that hold the items among these addresses."""
     return {address.path for address in wanted if address.item}
 
 
@@ -90,5 +91,6 @@ def _take_out(edit: VaultEdit, path: str, leaving: list[Item]) -> None:
 
 
 def _with_origin(item: Item, standing: Standing) -> Item:
+    """Gives a copy of an item whose remark records this standing's origin."""
     origin = stored_origin(standing.origin, item.remark.by)
     return replace(item, remark=item.remark._replace(origin=origin))

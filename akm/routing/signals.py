@@ -2,6 +2,7 @@
 
 
 def _any(english: str, korean: str) -> str:
+    """Builds a pattern that matches the English as whole words, or the Korean anywhere."""
     return rf"\b(?:{english})\b|{korean}"
 
 

@@ -129,6 +129,7 @@ def claims_in(edit: VaultEdit, project: str) -> list[str]:
 
 
 def _tie(edit: VaultEdit, name: str, folder: Path, ending: str = "") -> None:
+    """Plans to tie a folder to a project, whose note is begun and lists the folder's repository."""
     tied = _planned_ties(edit) | {f"{folder}{ending}": name}
     records.project_ties().write(tied, edit.changes)
     project_note(edit, name)
@@ -189,4 +190,5 @@ def _free_name(edit: VaultEdit, address: str) -> str:
 
 
 def _planned_ties(edit: VaultEdit) -> dict[str, str]:
+    """Maps each tied folder to its project, with the changes planned so far."""
     return records.project_ties().read(edit.changes)

@@ -24,6 +24,7 @@ def secrets_in_columns(passage: LabelledText) -> Iterator[Found]:
 
 
 def _in_tables(passage: LabelledText, shape: str, separator: str) -> Iterator[Found]:
+    """Yields the secrets under a telling column head, in each table that `shape` matches."""
     for table in re.finditer(shape, passage.lower):
         kinds = [_column_kind(head) for head in table[1].split(separator)]
         if not any(kinds):

@@ -47,6 +47,7 @@ def find_secrets(text: str) -> list[Secret]:
 
 
 def _fingerprint(value: str) -> str:
+    """Gives a short hash that identifies a secret without spelling it out."""
     return hashlib.sha256(value.encode(errors="replace")).hexdigest()[:_FINGERPRINT_DIGITS]
 
 

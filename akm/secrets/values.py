@@ -121,8 +121,10 @@ def _is_password_of_digits(value: str, *, certain: bool) -> bool:
 
 
 def _is_from_a_tutorial(value: str) -> bool:
+    """Tells whether a value is a stock example of a credential, such as `mypassword`."""
     return re.fullmatch(_TUTORIAL, re.sub("[-_!]", "", value)) is not None
 
 
 def _has_uuid(value: str) -> bool:
+    """Tells whether a value holds a UUID, and has no made-up run such as `12345678`."""
     return re.search(_UUID, value) is not None and not re.search(_COUNTED_OUT, value)

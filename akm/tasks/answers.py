@@ -49,6 +49,7 @@ def _list_in(answer: str) -> list[Any] | None:
 
 
 def _verified(task: Task[RowT], batch: Batch, entry: Any) -> RowT:
+    """Converts one row of a model's answer to the task's type, or raises why it is unusable."""
     try:
         entry = _printable(entry)
         row = msgspec.convert(entry, task.row_type)
@@ -100,6 +101,7 @@ def _texts_in(value: Any) -> list[str]:
 
 
 def _masked_fields(entry: Any) -> dict[str, str]:
+    """Gives the text fields of a rejected row, made printable and with their secrets masked."""
     if not isinstance(entry, dict):
         return {}
     return {key: mask(printable(text)) for key, text in entry.items() if isinstance(text, str)}

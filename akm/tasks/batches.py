@@ -95,6 +95,7 @@ class Batches:
         return groups
 
     def _batch_of(self, positions: list[int]) -> Batch:
+        """Builds one call's prompt from the subjects at these positions, numbered from 0."""
         numbered = [
             {"id": number, "text": self._texts[position]}
             for number, position in enumerate(positions)
@@ -109,10 +110,12 @@ def _opening_of(task: Task[Any]) -> str:
 
 
 def _size_of(text: str) -> int:
+    """Counts the bytes that a text takes up in a prompt, with the JSON around it."""
     return len(_as_json(text).encode(errors="replace")) + _BYTES_AROUND_A_TEXT
 
 
 def _as_json(value: object) -> str:
+    """Spells a value as JSON for a prompt, with each `@` escaped."""
     return _without_at_signs(json.dumps(value, ensure_ascii=False))
 
 

@@ -31,10 +31,12 @@ class Run(Generic[RowT]):
 
     @property
     def batches(self) -> list[Batch]:
+        """The calls to the model that the task needs, each with its prompt."""
         return self._split.calls
 
     @property
     def held_back(self) -> list[HeldBack]:
+        """The texts that are not sent to the model, each with the reason."""
         return self._split.held_back
 
     def ask_all(self) -> list[RowT]:

@@ -45,6 +45,7 @@ def retarget(
 
 
 def _link_to_file(path: str) -> Link:
+    """Builds the link for a canvas card that shows this file. It has no position in a text."""
     return Link(path, anchor="", line=0, start=0, end=0, wiki=False, is_card=True)
 
 

@@ -109,6 +109,7 @@ def link_definitions(text: str) -> list[Span]:
 
 @cache
 def _parser() -> "pyromark.Markdown":
+    """Builds, once, the Markdown parser, with wikilinks and footnotes turned on."""
     from pyromark import Markdown, Options  # imported late, as a warm command parses nothing
 
     return Markdown(options=Options.ENABLE_WIKILINKS | Options.ENABLE_FOOTNOTES)

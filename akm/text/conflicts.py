@@ -49,6 +49,7 @@ class _Clause:
 
 
 def disagreement(first: str, second: str) -> Verdict | None:
+    """Says how two instructions contradict each other and whether that is sure, or gives None."""
     a, b = _prepared(first), _prepared(second)
     if any(
         re.search(_NOT_WITHOUT, one) and re.search(_FIRST, other) for one, other in ((a, b), (b, a))
@@ -65,6 +66,7 @@ def disagreement(first: str, second: str) -> Verdict | None:
 
 
 def repetition(first: str, second: str) -> Verdict | None:
+    """Says whether two instructions are the same or nearly so, or gives None if they differ."""
     a, b = _clause(_prepared(first)), _clause(_prepared(second))
     if (a.negated, a.numbers, a.values) != (b.negated, b.numbers, b.values) or _turns(
         first
@@ -86,12 +88,15 @@ def repetition(first: str, second: str) -> Verdict | None:
 
 
 def handles(text: str) -> set[str]:
-    """Two instructions with none of these in common are not worth comparing."""
+    """Gives the subject terms and the choices of an instruction, by which to find its rivals.
+
+    Two instructions with none of these in common are not worth comparing.
+    """
     return {key for clause in _clauses(text) for key in (*clause.subject, *dict(clause.values))}
 
 
 def _languages(text: str) -> set[str]:
-    """The programming languages and file formats that a rule of style is for."""
+    """Names the programming languages and file formats that a rule of style is for."""
     named = {
         name for name, spellings in glossary.FORMATS.items() if re.search(spellings, text[:600])
     }
@@ -103,7 +108,7 @@ def _languages(text: str) -> set[str]:
 
 
 def _turns(text: str) -> tuple[set[int], list[str]]:
-    """The small words that turn a sentence round, and what is set above what."""
+    """Finds the small words that turn a sentence round, and what it ranks above what."""
     prepared = _prepared(text)
     ranking = re.search(
         r"(\S+) (?:over|above|than|instead of) (\S+)|(\S+)(?:보다| 대신) (\S+)", prepared
@@ -113,6 +118,7 @@ def _turns(text: str) -> tuple[set[int], list[str]]:
 
 
 def _disagree(a: _Clause, b: _Clause) -> Verdict | None:
+    """Says how two clauses on one subject clash in a choice, a number or a negation, if they do."""
     only_a, only_b, shared = a.subject - b.subject, b.subject - a.subject, a.subject & b.subject
     odd = len(only_a) + len(only_b)
     scoped = bool(only_a and only_b) or (only_a and a.conditional) or (only_b and b.conditional)
@@ -147,6 +153,7 @@ def _disagree(a: _Clause, b: _Clause) -> Verdict | None:
 
 @lru_cache(maxsize=20_000)
 def _clauses(text: str) -> list[_Clause]:
+    """Splits an instruction into parsed clauses, leaving out those that only describe."""
     joined: list[str] = []
     prepared = re.sub(r"\b(rather than|instead of)\b", r"\1 not", _prepared(text))
     prepared = re.sub(r"(?<!지)(?<!지 )말고 ", " not 말고 ", prepared)
@@ -159,11 +166,13 @@ def _clauses(text: str) -> list[_Clause]:
 
 
 def _prepared(text: str) -> str:
+    """Gives the start of a text ready to compare: plain, in folded case, with no final stop."""
     return fold(gist.plain(text[:600])).replace("’", "'").rstrip(".")
 
 
 @lru_cache(maxsize=20_000)
 def _clause(text: str) -> _Clause:
+    """Parses a clause into its subject terms, negation, condition, numbers and chosen values."""
     conditional = re.search(glossary.CONDITION, text) is not None
     negations = _pattern(glossary.NEGATION).findall(text)
     if len(negations) > 1:  # "never push without asking" is still against pushing
@@ -188,7 +197,10 @@ def _clause(text: str) -> _Clause:
 
 
 def _stems(text: str) -> list[str]:
-    """One term for each word. In Korean the second syllable's consonant must do: endings alter its vowel."""
+    """Gives one term for each word of a text.
+
+    A Korean term ends at the second syllable's consonant, since endings alter its vowel.
+    """
     firsts = (
         found[0] for word in re.findall(r"[가-힣]+|[^\s가-힣]+", text) if (found := terms(word))
     )
@@ -199,7 +211,10 @@ def _stems(text: str) -> list[str]:
 
 @cache
 def _pattern(spellings: str, *, with_tail: bool = False) -> re.Pattern[str]:
-    """English as whole words. `with_tail` takes in the particle or ending that follows."""
+    """Compiles a pattern for these spellings, which matches English only as whole words.
+
+    `with_tail` takes in the Korean particle or ending that follows.
+    """
     return re.compile(
         rf"(?:(?<![a-z])|(?=[가-힣]))(?:{spellings})(?:(?![a-z])|(?<=[가-힣 ]))"
         + ("[가-힣]*" if with_tail else "")
@@ -208,6 +223,7 @@ def _pattern(spellings: str, *, with_tail: bool = False) -> re.Pattern[str]:
 
 @cache
 def _choices() -> dict[str, tuple[str, dict[str, str]]]:
+    """Maps each choice, as among rival tools, to patterns for its subject and for its options."""
     rivals = {
         tools: (subject, {tool: tool for tool in tools.split()})
         for subject, groups in glossary.RIVALS.items()
@@ -218,4 +234,5 @@ def _choices() -> dict[str, tuple[str, dict[str, str]]]:
 
 @cache
 def _filler() -> frozenset[str]:
+    """Gives the stems of the words that say nothing about an instruction's subject."""
     return frozenset(_stems(glossary.FILLER))

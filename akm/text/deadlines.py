@@ -20,7 +20,10 @@ _MONTH = rf"({'|'.join(_MONTHS)})[a-z]*\.?"
 
 
 def passed_deadline(statement: str, written: date | None = None) -> date | None:
-    """A day with no year is the first such day after the statement was `written`, if that is known."""
+    """Gives the last day for which a statement holds if that day has passed, or else None.
+
+    A day with no year is the first such day since the statement was `written`, if that is known.
+    """
     text = re.sub(r"\(\d{4}-\d\d-\d\d\)", "", fold(statement))  # which only stamps it
     if not _DEADLINE.search(text) or _PAST.search(text):
         return None
@@ -31,6 +34,7 @@ def passed_deadline(statement: str, written: date | None = None) -> date | None:
 
 
 def _yearless(text: str, written: date) -> Iterator[date]:
+    """Yields each deadline that names no year, as the first such day on or after `written`."""
     if re.search(r"\b(?:every|each|annual\w*|yearly)\b|매[년해]|20\d\d", text):
         return
     until, day = (
@@ -56,6 +60,7 @@ def _yearless(text: str, written: date) -> Iterator[date]:
 
 
 def _dates(text: str) -> Iterator[date]:
+    """Yields each date that names its year. A month or a quarter stands for its last day."""
     found = [
         (y, m, d)
         for y, m, d in re.findall(r"(20\d\d) ?[-./년] ?(\d\d?)(?: ?[-./월] ?(\d\d?))?", text)

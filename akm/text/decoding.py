@@ -159,4 +159,5 @@ def _error_handler(codec: str) -> str:
 
 
 def _binary(name: str) -> RefusedError:
+    """Builds the error that refuses a file because it is not text."""
     return RefusedError("binary", f"{name} is binary data, not text. Save it as UTF-8 text first.")

@@ -42,6 +42,7 @@ def body_offset(text: str) -> int:
 
 
 def without_header(text: str) -> str:
+    """Gives the text that follows a note's YAML header, or all of it if there is no header."""
     return text[body_offset(text) :]
 
 

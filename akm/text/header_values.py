@@ -153,6 +153,7 @@ class _Reader:
         return value
 
     def _scalar(self, event: "yaml.ScalarEvent") -> Value:
+        """Reads a single value as text, or an unquoted null as None, and counts its length."""
         self._characters += len(event.value)
         if not event.style and event.value in ("", "~", "null"):
             return None
@@ -173,6 +174,7 @@ class _Reader:
         return anchored.value
 
     def _mapping(self, depth: int) -> dict[str, Value]:
+        """Reads `key: value` pairs, refuses a repeated key, and notes each top-level key's line."""
         found: dict[str, Value] = {}
         for event in self._children():
             key = str(self._value(event, depth + 1))
@@ -192,6 +194,7 @@ class _Reader:
 
 
 def _line_of(event: "yaml.Event") -> int:
+    """Gives the line of the YAML on which a parser's event starts, counted from 0."""
     if event.start_mark is None:
         return 0
     return int(event.start_mark.line)

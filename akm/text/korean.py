@@ -33,6 +33,7 @@ _FINALS = "_ k k k n n n t l k m l l l p l m p p t t ng t t k t p t".split()  # 
 
 
 def is_hangul(character: str) -> bool:
+    """Tells whether a character is a whole Korean syllable."""
     return "가" <= character <= "힣"
 
 
@@ -59,6 +60,7 @@ def romanise(text: str) -> str:
 
 
 def _romanised(character: str) -> str:
+    """Spells a Korean syllable in Latin letters, and leaves any other character as it is."""
     if not is_hangul(character):
         return character
     initial, vowel, final = _letters_of(character)

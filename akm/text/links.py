@@ -138,6 +138,7 @@ def _in_single_quotes(text: str, link: Link) -> bool:
 
 
 def _links_in_header(text: str, header_end: int) -> Iterator[Link]:
+    """Yields the wikilinks in a note's YAML header, undoing the doubled quotes of YAML."""
     for match in re.compile(_WIKILINK).finditer(text, 0, header_end):
         link = _read_wikilink(match)
         if _in_single_quotes(text, link):
@@ -165,6 +166,7 @@ def _links_in_body(text: str, offset: int) -> Iterator[Link]:
 
 
 def _read_wikilink(match: re.Match[str]) -> Link:
+    """Builds a link from a match of `[[target#anchor|label]]`, with its line left at 0."""
     written = match[1].removesuffix("\\")  # in a table, the pipe is escaped
     return Link(
         target=written.strip(),

@@ -33,6 +33,7 @@ class Passage:
 
     @property
     def last_line(self) -> int:
+        """The number of the passage's last line in the whole text, counted from 1."""
         return self.line + self.text.count("\n")
 
 

@@ -18,13 +18,14 @@ _MANNER = frozenset(
 
 
 def matter_of(text: str) -> set[str]:
+    """Gives the terms that say what a text is about, without the words of manner."""
     return {term for word in _words(text) for term in word} - _MANNER
 
 
 def swaps_a_word(one: str, other: str, synonyms: str = "") -> bool:
-    """Each names something that the other lacks, as `run the tests` and `run the linter` do.
+    """Tells whether each of two texts names something that the other lacks.
 
-    The `synonyms` count as words of the other.
+    `run the tests` and `run the linter` do. The `synonyms` count as words of the other.
     """
 
     def lacks(text: str, known: str) -> bool:
@@ -35,6 +36,6 @@ def swaps_a_word(one: str, other: str, synonyms: str = "") -> bool:
 
 
 def _words(text: str) -> list[list[str]]:
-    """The terms of each word that is not one of manner."""
+    """Lists the terms of each word in a text, leaving out the words of manner."""
     found = (list(terms(word)) for word in re.findall(r"[가-힣]+|[^\W가-힣]+(?:'\w+)?", text))
     return [word for word in found if word and word[0] not in _MANNER]

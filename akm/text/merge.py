@@ -49,6 +49,7 @@ def merge(base: str, ours: str, theirs: str, *, is_list: bool = False) -> str:
 
 
 def _merge_body(base: str, ours: str, theirs: str, *, is_list: bool) -> str:
+    """Merges two edits of a body line by line. A list is joined section by section."""
     if theirs in (base, ours):
         return ours
     if ours == base:
@@ -73,6 +74,7 @@ def _merge_body(base: str, ours: str, theirs: str, *, is_list: bool) -> str:
 
 
 def _lines(text: str) -> list[str]:
+    """Splits a text into lines, with no empty one for its final line end."""
     if not text:
         return []
     return text.removesuffix("\n").split("\n")
@@ -132,10 +134,12 @@ def _leans_on(gone: list[str], instead: list[str], following: list[str]) -> bool
 
 
 def _is_lead_in(line: str) -> bool:
+    """Tells whether a line introduces a list: it is not indented, and ends in a colon."""
     return line.rstrip("*_ ").endswith(":") and not line.startswith((" ", "\t"))
 
 
 def _starts_with_item(lines: list[str]) -> bool:
+    """Tells whether the first of these lines is an unindented bullet."""
     return bool(lines) and lines[0].startswith(("- ", "* ", "+ "))
 
 
@@ -145,6 +149,7 @@ def _is_prose(unit: str) -> bool:
 
 
 def _item_id(unit: str) -> str | None:
+    """Gives the block id that an item's text carries, or None if it has none."""
     found = _ITEM_ID.search(unit)
     if found is None:
         return None
@@ -228,6 +233,7 @@ def _added_by_us(
 
 
 def _insert_before_last_blanks(lines: list[str], new: list[str]) -> None:
+    """Adds `new` to `lines` in place, after the last line that is not blank."""
     place = len(lines)
     while place and not lines[place - 1].strip():
         place -= 1

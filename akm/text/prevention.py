@@ -23,7 +23,10 @@ _LEANS = (
 
 
 def prevention_in(account: str) -> str:
-    """People tell what happened in the past tense, and end on what to do. Empty if they do not."""
+    """Gives the sentences of a failure's account that say what to do, or an empty text.
+
+    People tell what happened in the past tense, and end on what to do.
+    """
     sentences = gist.sentences(account)
     if [each for each in sentences if re.search(_ADVICE, each)] == sentences[:1]:
         return gist.description(account)
@@ -34,14 +37,16 @@ def prevention_in(account: str) -> str:
 
 
 def tells_of_failure(text: str) -> bool:
+    """Tells whether the start of a text has words that say that something went wrong."""
     return re.search(_FAILURE, text[:2000]) is not None
 
 
 def stands_alone(prevention: str) -> bool:
-    """Whether it makes sense without the symptom, as `Pin the version instead.` does not."""
+    """Tells whether advice makes sense without its symptom. `Pin the version instead.` does not."""
     return len(prevention.encode()) >= 60 and not re.search(_LEANS, prevention[:30])
 
 
 def _advises(sentence: str) -> bool:
+    """Tells whether a sentence reads as advice: it has such words, or is not in the past tense."""
     ending = sentence[-8:] if not sentence[-3:].isascii() else sentence[:30]
     return bool(re.search(_ADVICE, sentence)) or not re.search(_PAST, ending)

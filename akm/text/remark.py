@@ -91,6 +91,7 @@ def with_cues_only(text: str) -> str:
 
 
 def _cue_in_place_of(remark: re.Match[str]) -> str:
+    """Gives the text that replaces a matched remark: only its cue, after a space or a line end."""
     cue = remark["cue"] or ""
     if remark[0].startswith("\n"):
         return f"\n{cue}"

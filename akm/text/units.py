@@ -134,6 +134,7 @@ def _is_collection(section: Passage, own: list[Passage]) -> bool:
 
 
 def _is_dated(statement: Passage) -> bool:
+    """Tells whether a statement has a date or a ticket's number near its start."""
     return re.search(_RECORD, statement.text[:_CHARACTERS_BEFORE_DATE]) is not None
 
 

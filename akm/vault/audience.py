@@ -81,6 +81,7 @@ class Listener(NamedTuple):
 
     @property
     def is_user(self) -> bool:
+        """Whether the answer is for the user in person, and not for an agent's session."""
         return not self.instance
 
     @property
@@ -106,9 +107,11 @@ class Listener(NamedTuple):
 
     @property
     def project_keys(self) -> list[str]:
+        """The session's projects as keys that ignore spelling; empty if it has none, or has all."""
         return [project_key(name) for name in self.projects or ()]
 
     def _works_on(self, project: str) -> bool:
+        """Tells whether a note of this project concerns the listener. One of no project does."""
         if not project or self.projects is None:
             return True
         return project_key(project) in self.project_keys

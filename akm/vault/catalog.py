@@ -87,6 +87,7 @@ class Catalog:
 
     @property
     def by_stem(self) -> dict[str, list[str]]:
+        """The paths of the vault's files, grouped by the name by which a link may call them."""
         return self.files.by_stem
 
     def reserve(self, path: str) -> None:
@@ -101,14 +102,17 @@ class Catalog:
             self.add_body(key, Body(note.path, item, note.get("akmProject")))
 
     def add_body(self, key: str, body: Body) -> None:
+        """Records that a planned note or item holds the text with this key."""
         self._planned.setdefault(key, []).append(body)
         self._removed.discard(f"{body.path}#{body.item}")
 
     def remove(self, path: str) -> None:
+        """Hides a file that the change will delete or move, with the texts that it holds."""
         self.files.remove(path)
         self._removed.add(path)
 
     def remove_body(self, path: str, item: str | None) -> None:
+        """Hides one text that the change takes away: an item's, or with None the note's own."""
         self._removed.add(f"{path}#{item}")
 
     def is_taken(self, key: str) -> bool:
@@ -126,6 +130,7 @@ class Catalog:
         return headers.kept_notes(self._headers)
 
     def open_failures(self) -> list[str]:
+        """Lists the paths of the live evaluation notes whose status is `open`."""
         found = self.notes(layer="evaluation", status="open", deprecated=False)
         return [note.path for note in found if is_live(note.path)]
 
@@ -196,6 +201,7 @@ class Catalog:
         return path[: -len(".md")]
 
     def link_keys(self) -> set[str]:
+        """Gives the `link_key` of every target that some note links to."""
         return headers.link_keys(self._headers)
 
     def links(self, key: str | None = None) -> list[StoredLink]:

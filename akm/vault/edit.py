@@ -55,6 +55,7 @@ class VaultEdit:
             raise _ReachesOutsideError
 
     def exists(self, path: str) -> bool:
+        """Tells whether this path in the vault will exist after the edits planned so far."""
         return self.changes.exists(self.vault.root / path)
 
     def text(self, path: str) -> str:
@@ -134,6 +135,7 @@ class VaultEdit:
         return standing_of(self.note(address.path), address.item)
 
     def write(self, path: str, text: str) -> None:
+        """Plans to write a file's whole text, without updating the index or the catalog."""
         self.changes.write_text(self.vault.root / path, text)
 
     def append_lines(self, path: str, lines: Iterable[str], *, opening: str) -> None:
@@ -194,6 +196,7 @@ class VaultEdit:
         self.write(path, items.with_remark(self.text(path), item, remark))
 
     def delete(self, path: str) -> None:
+        """Plans to delete a note, and takes it out of the index and the catalog."""
         self.index.remove(path)
         self.catalog.remove(path)
         self.changes.delete(self.vault.root / path)

@@ -152,11 +152,13 @@ def _commit(root: Path, paths: list[str], message: str) -> tuple[str | None, str
 
 
 def _ignored(root: Path, paths: list[str]) -> set[str]:
+    """Gives those of these paths that git ignores, with `_PROBE` if it would ignore a new note."""
     answer = git(root, "check-ignore", "-z", "--stdin", stdin=nul_separated([_PROBE, *paths]))
     return set(map(os.fsdecode, answer.stdout.split(b"\0")))
 
 
 def _write_backlog(root: Path, paths: list[str]) -> None:
+    """Stores the paths that still wait for a commit, and passes over a failure to write them."""
     with contextlib.suppress(OSError):
         if paths:
             records.uncommitted(root).write(paths)
@@ -165,6 +167,7 @@ def _write_backlog(root: Path, paths: list[str]) -> None:
 
 
 def _read_backlog(root: Path) -> list[str]:
+    """Lists the paths that earlier runs left uncommitted, less any that akm may not write."""
     record = records.uncommitted(root)
     covers = Journal(record.path.parent, root).covers
 
@@ -175,4 +178,5 @@ def _read_backlog(root: Path) -> list[str]:
 
 
 def nul_separated(paths: list[str]) -> bytes:
+    """Encodes paths for git's `-z` input, each followed by a NUL byte."""
     return b"".join(os.fsencode(path) + b"\0" for path in paths)

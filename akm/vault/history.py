@@ -57,9 +57,11 @@ class History:
         return ran
 
     def head(self) -> str:
+        """Gives the hash of the commit that is checked out."""
         return self.must("rev-parse", "HEAD").text
 
     def common_ancestor(self, commit: str) -> str | None:
+        """Gives the hash of the latest ancestor that HEAD and this commit share, or None."""
         return self.run("merge-base", "HEAD", commit).text or None
 
     def tree(self, commit: str | None) -> dict[str, str]:
@@ -81,9 +83,11 @@ class History:
         return self.must("hash-object", "--", path).text
 
     def as_checked_out(self, blob: str, path: str) -> bytes:
+        """Gives the bytes that git would write to `path` for a blob, after its filters."""
         return self.must("cat-file", "--filters", f"--path={path}", blob).stdout
 
     def kind_and_size(self, name: str) -> tuple[str, int]:
+        """Gives the type of a git object, such as `blob`, and its size in bytes."""
         try:
             _, kind, size = self._git.get_object_header(name)
         except ValueError as error:
@@ -91,6 +95,7 @@ class History:
         return os.fsdecode(kind), size
 
     def read(self, name: str) -> bytes:
+        """Gives the stored bytes of one git object, named by its hash or as `commit:path`."""
         try:
             return self._git.get_object_data(name)[3]
         except ValueError as error:
@@ -114,6 +119,7 @@ class History:
         return self.read(blob)
 
     def _failure(self, reason: str) -> AkmError:
+        """Builds the error for a git command that failed, naming the vault to mend."""
         remedy = f"Mend that in {tilde(self.root)}, and try again."
         return AkmError("git-failed", f"git failed: {reason}. {remedy}")
 

@@ -106,6 +106,7 @@ def _may_be(root: Path, vault: KnownVault | None) -> bool:
 
 
 def _carried_id(root: Path) -> str | None:
+    """Reads the vault id that this folder carries with it, or gives None if it has none."""
     return records.vault_id(root).read().get("id")
 
 

@@ -128,6 +128,7 @@ class Index:
                 self._set(file, retarget(self._text(file), moved))
 
     def _leads_to(self, target: str, path: str) -> bool:
+        """Tells whether a link to `target` leads to the note at `path`, and to no other."""
         stem = link_key(stem_of(path))
         return link_key(target).endswith(stem) and self._catalog.resolve(target) == [path]
 
@@ -194,11 +195,13 @@ class Index:
             self._folders = None
 
     def _listed_folders(self) -> set[str]:
+        """Gives the folders that the root index lists whole, each covering all below it."""
         if self._folders is None:
             self._folders = {f for file in ROOT_INDEXES for f in folders_in(self._text(file))}
         return self._folders
 
     def _size(self) -> int:
+        """Counts the characters of the root index files, with the edits planned so far."""
         return sum(len(self._text(file)) for file in ROOT_INDEXES)
 
     def _text(self, file: str) -> str:
@@ -215,11 +218,13 @@ class Index:
         return self._texts[file]
 
     def _targets(self, file: str) -> set[str]:
+        """Gives what stands between the brackets of each wikilink in an index file."""
         if file not in self._linked:
             self._linked[file] = set(re.findall(r"\[\[([^\[\]\n]++)\]\]", self._text(file)))
         return self._linked[file]
 
     def _set(self, file: str, text: str) -> None:
+        """Replaces an index file's text in memory, and marks it for `flush` if it differs."""
         if text != self._text(file):
             self._texts[file] = text
             self._linked.pop(file, None)

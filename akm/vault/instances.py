@@ -141,6 +141,7 @@ def _stored_key(definition: dict[str, Any], session: str) -> str:
 
 
 def _home(definition: dict[str, Any]) -> Path:
+    """Gives a runtime's home folder: from its environment variable, or else its usual place."""
     return env_path(definition.get("home_variable", "")) or expand(definition["home"])
 
 
@@ -154,6 +155,7 @@ def _definition(runtime: str) -> dict[str, Any]:
 
 @cache
 def _built_in(runtime: str) -> dict[str, Any]:
+    """Reads what identifies a runtime from the adapter file that ships with akm."""
     return _keys_in(resources.DATA / "adapters" / f"{runtime}.toml")
 
 

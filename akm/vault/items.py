@@ -118,6 +118,7 @@ def neutral_end(note_text: str) -> int | None:
 
 
 def without_item(note_text: str, item: Item) -> str:
+    """Gives a note's text with the lines of this item taken out."""
     return markdown.replace_lines(note_text, item.line, item.last_line, [])
 
 

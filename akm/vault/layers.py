@@ -18,10 +18,12 @@ class Layer:
     required: tuple[str, ...]
 
     def folder_for(self, note_type: str) -> str:
+        """Gives the folder for notes of this type: its subfolder, or the layer's own folder."""
         return f"{self.folder}/{self.subfolders.get(note_type, '')}".rstrip("/")
 
 
 def _layer(rule: dict[str, Any]) -> Layer:
+    """Builds a layer from the rule of the note schema that defines it."""
     return Layer(
         name=rule["if"]["properties"]["akmLayer"]["const"],
         folder=rule["x-folder"],
@@ -64,6 +66,7 @@ _BY_FOLDER = {layer.folder: layer for layer in LAYERS.values()}
 
 
 def top_folder(path: str) -> str:
+    """Gives the first part of a path in the vault, such as `40-memory`."""
     return path.partition("/")[0]
 
 

@@ -91,6 +91,7 @@ def _is_left_out(note: Note) -> bool:
 
 
 def _kind_by_folder(note: Note) -> MemoKind | None:
+    """Gives the kind of memo that a note's folder stands for, or None if it stands for none."""
     if note.path.startswith(f"{PERSONAL_FACTS}/"):
         return None
     for folder, kind in _LISTS.items():
@@ -171,6 +172,7 @@ def _own_words(note: Note, origin: Origin) -> str:
 
 
 def _terms_of_document(note: Note, whole: Memo) -> Terms:
+    """Collects a document's search terms from its cue, its names and the start of its body."""
     opening = note.body[:_INDEXED]
     names = [note.title, note.stem, *note.get_list("aliases"), *note.get_list("tags")]
     headings = " ".join(title for _, title in markdown.HEADING.findall(opening))

@@ -14,12 +14,13 @@ from akm.vault.vault import Vault
 
 
 def is_vault(folder: Path) -> bool:
+    """Tells whether a folder has `99-system/`, or at least three of a vault's note folders."""
     present = [name for name in (SYSTEM, *NOTE_FOLDERS) if os.path.isdir(folder / name)]
     return SYSTEM in present or len(present) >= 3
 
 
 def locate(config: Config, given: Path | None = None) -> Path:
-    """The folder that was named, else `AKM_VAULT`, else the user's default."""
+    """Gives the vault's folder: the one named, else `AKM_VAULT`, else the user's default."""
     folder = given or env_path("AKM_VAULT") or config.default
     if folder is None:
         raise AkmError("no-vault", "There is no vault yet. Run `akm init`, or pass --vault DIR.")
@@ -27,7 +28,11 @@ def locate(config: Config, given: Path | None = None) -> Path:
 
 
 def open_vault(config: Config, given: Path | None = None, *, recover: bool = True) -> Vault:
-    """To `recover` from a crash takes the lock, for which a hook must not wait."""
+    """Finds the vault and opens it with its settings, or raises an error if it is not there.
+
+    With `recover`, it first mends what a crash left. That takes the lock, for which a hook must
+    not wait.
+    """
     root = locate(config, given)
     if not is_vault(root):
         raise AkmError(

@@ -185,6 +185,7 @@ def _least_valuable_first(
 
 
 def _file_of(edit: VaultEdit, role: str) -> str:
+    """Gives the path of the file in `40-memory/` that takes the pins of this role."""
     return f"{MEMORY}/{edit.vault.settings.roles[role]}"
 
 

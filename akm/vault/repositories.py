@@ -124,4 +124,5 @@ def _text_of(file: Path) -> str:
 
 
 def _real(path: Path) -> Path:
+    """Makes a path absolute, with its symlinks followed."""
     return Path(os.path.realpath(path))

@@ -12,17 +12,22 @@ class Resolver:
     """Resolves links. `by_stem` has the paths under the name by which a link may call them."""
 
     def __init__(self, paths: Iterable[str], fallbacks: Iterable[str] = ()) -> None:
-        """`fallbacks`, such as folders and templates, count only where no path has their name."""
+        """Indexes the paths that links may lead to.
+
+        `fallbacks`, such as folders and templates, count only where no path has their name.
+        """
         self.by_stem = _by_stem(fallbacks) | _by_stem(paths)
         self._endings: dict[str, dict[str, list[str]]] = {}
 
     def add(self, path: str) -> None:
+        """Makes a file known, so that links can lead to it."""
         stem = fold(stem_of(path))
         if path not in self.by_stem.setdefault(stem, []):
             self.by_stem[stem].append(path)
             self._endings.pop(stem, None)
 
     def remove(self, path: str) -> None:
+        """Forgets a file, so that links no longer lead to it."""
         stem = fold(stem_of(path))
         self.by_stem[stem] = [other for other in self.by_stem.get(stem, []) if other != path]
         self._endings.pop(stem, None)
@@ -61,6 +66,7 @@ class Resolver:
 
 
 def _by_stem(paths: Iterable[str]) -> dict[str, list[str]]:
+    """Groups paths by their file name, in folded case and without `.md`."""
     found: dict[str, list[str]] = {}
     for path in paths:
         found.setdefault(fold(path[path.rfind("/") + 1 :]).removesuffix(".md"), []).append(path)

@@ -35,9 +35,12 @@ class Settings:
 
     @property
     def is_outdated(self) -> bool:
+        """Whether the vault has an older format than the one that this akm writes."""
         return self.format < FORMAT
 
     def render(self) -> str:
+        """Gives these settings as the text of `akm.toml`."""
+
         def lines(table: dict[str, object]) -> str:
             return "".join(f"{k} = {json.dumps(v, ensure_ascii=False)}\n" for k, v in table.items())
 
@@ -47,6 +50,7 @@ class Settings:
 
 
 def read_settings(root: Path) -> Settings | None:
+    """Reads and checks a vault's `akm.toml`, filling in defaults. Gives None if there is none."""
     path = root / SETTINGS
     try:
         data = tomllib.loads(path.read_text(encoding="utf-8-sig"))
@@ -74,4 +78,5 @@ def read_settings(root: Path) -> Settings | None:
 
 
 def _invalid(path: Path, reason: str) -> AkmError:
+    """Builds the error that tells the user what to correct in the settings file."""
     return AkmError("settings-invalid", f"{tilde(path)}: {reason}. Correct the file.")

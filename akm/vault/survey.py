@@ -55,6 +55,7 @@ def login_handle() -> str:
 
 
 def _keeps_notes_private(root: Path) -> bool:
+    """Tells whether a vault keeps its notes out of git: it has a local index, or ignores them."""
     return (root / SYSTEM / "INDEX.local.md").exists() or ignores_notes(root)
 
 
@@ -74,4 +75,5 @@ def _roles(files: list[str]) -> dict[str, str]:
 
 
 def _names(folder: Path) -> list[str]:
+    """Lists the file names of the notes directly in a folder, without its index and its log."""
     return sorted(p.name for p in folder.glob("*") if is_note_name(p.name) and p.stem not in _LISTS)

@@ -56,4 +56,5 @@ def phrase(language: str, key: str, **values: object) -> str:
 
 @cache
 def _phrases(language: str) -> dict[str, str]:
+    """Loads the wording that akm writes into notes in this language, by the name of each phrase."""
     return tomllib.loads(resources.read(f"vault-template/{language}/phrases.toml"))

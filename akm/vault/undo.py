@@ -142,6 +142,7 @@ def _loses_its_body(edit: VaultEdit, link: Link, touched: set[str]) -> bool:
 
 
 def _touched(edit: VaultEdit, record: Record) -> set[str]:
+    """Gives the files that a recorded change altered, by their names in the vault."""
     return {edit.vault.name(patch.path) for patch in record.patches}
 
 

@@ -73,6 +73,7 @@ class Config:
 
 
 def config_file() -> Path:
+    """Returns the path of akm's `config.toml`, in the platform's folder for user config."""
     return platformdirs.user_config_path("akm", appauthor=False) / "config.toml"
 
 
@@ -119,6 +120,7 @@ def tilde(path: Path | str) -> str:
 
 
 def _read_config() -> dict[str, Any]:
+    """Parses the user's `config.toml`. A missing file is empty, and a broken one is an error."""
     try:
         return tomllib.loads(config_file().read_text(encoding="utf-8-sig"))
     except FileNotFoundError:
@@ -128,4 +130,5 @@ def _read_config() -> dict[str, Any]:
 
 
 def _invalid(problem: str) -> AkmError:
+    """Makes the error that tells the user what is wrong in their `config.toml`."""
     return AkmError("config-invalid", f"{tilde(config_file())}: {problem}.")

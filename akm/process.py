@@ -29,6 +29,7 @@ class Ran:
 
     @property
     def ok(self) -> bool:
+        """Whether the program exited with status 0."""
         return self.status == 0
 
     @property

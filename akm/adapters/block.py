@@ -157,6 +157,7 @@ def blanked(text: str, path: Path) -> str:
 
 
 def _digest(text: str) -> str:
+    """Returns the first hex digits of a text's SHA-256, for use as a block's checksum."""
     return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:_CHECKSUM_LENGTH]
 
 

@@ -175,6 +175,7 @@ def _pruned(data: Any) -> Any:
 
 
 def _has_setting(text: str, setting: Setting) -> bool:
+    """Tells whether a config's text has this setting. A text that does not parse has none."""
     try:
         return setting.is_in(_parsed(text, setting))
     except _CannotEditError:
@@ -189,6 +190,7 @@ def _if_writable(path: Path, before: str, after: str) -> str:
 
 
 def _parsed(text: str, setting: Setting) -> Any:
+    """Parses a config's text in the setting's syntax, or raises `_CannotEditError`."""
     try:
         return parse_config(text, setting.syntax)
     except AkmError as error:

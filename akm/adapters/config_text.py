@@ -192,10 +192,12 @@ def _nested(keys: list[str], value: Any) -> Any:
 
 
 def _dump(value: Any, indent: str | None = None) -> str:
+    """Writes a value as JSON text, without escaping the characters outside ASCII."""
     return json.dumps(value, ensure_ascii=False, indent=indent)
 
 
 def _with_line_end(text: str) -> str:
+    """Adds a newline to a text that is not empty and does not end in one."""
     if text and not text.endswith("\n"):
         return text + "\n"
     return text

@@ -25,6 +25,7 @@ class ImportRecord:
 
     @classmethod
     def load(cls, files: Files, vault_root: Path) -> "ImportRecord":
+        """Reads this vault's record of imports. A missing or damaged one is empty."""
         return records.imports(vault_root, cls).read(files)
 
     def follow(self, old: str, new: str) -> None:
@@ -34,6 +35,7 @@ class ImportRecord:
                 self.places[key] = new
 
     def save(self, changes: ChangeSet, vault_root: Path) -> None:
+        """Plans to write the record, sorted and without repeats. An empty one is not written."""
         if self == ImportRecord():
             return
         tidy = replace(

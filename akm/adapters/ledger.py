@@ -78,6 +78,7 @@ class Ledger:
         return records.ledger(cls).read_or_fail(files, migrate=join_server_keys)
 
     def save(self, changes: ChangeSet) -> None:
+        """Plans to write the ledger to its file, or to delete that file if the ledger is empty."""
         if self == Ledger():
             records.ledger(Ledger).delete(changes)
         else:

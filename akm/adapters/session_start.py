@@ -53,9 +53,11 @@ class SessionStart:
         return all(letters(block.text) in self._given[key] for block in markdown.blocks(text))
 
     def listener(self, runtime: Runtime) -> Listener:
+        """Returns an instance as the vault's listener: its name, and whether it is in a group."""
         return listener_of(runtime, self._ledger)
 
     def brief(self, listener: Listener) -> Choice:
+        """Chooses what this listener's session would start with, once the change is made."""
         return brief(self._edit.vault, listener, memos=self._memos)
 
     def _brief_text(self, runtime: Runtime, project: str | None) -> str:

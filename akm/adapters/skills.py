@@ -247,6 +247,7 @@ def _our_skills(runtime: Runtime, files: Files) -> list[Skill]:
 
 
 def _by_procedure(skills: list[Skill]) -> dict[str, Skill]:
+    """Maps the path of each procedure to the skill that points to it."""
     return {procedure_of(skill.text) or "": skill for skill in skills}
 
 

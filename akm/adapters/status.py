@@ -201,6 +201,7 @@ def _can_write(target: Target, record: Installation | None, files: Files) -> Yes
 
 
 def _as_text(path: Path | str | None) -> str | None:
+    """Turns a path into a string, and leaves None as it is."""
     if path is None:
         return None
     return str(path)

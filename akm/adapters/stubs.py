@@ -63,6 +63,7 @@ def _label_in(stub: str) -> str:
 
 
 def _is_one_short_line(text: str) -> bool:
+    """Tells whether a text is a single line that is no longer than a stub may be."""
     return "\n" not in text.strip() and len(text) <= _STUB_CHARACTERS
 
 

@@ -44,6 +44,7 @@ class Wording:
 
     @property
     def agent(self) -> list[str]:
+        """The words of the command `akm agent`, with akm spelled as the block names it."""
         return [*self.akm, "agent"]
 
     @property
@@ -83,6 +84,7 @@ class Wording:
         return _filled(_phrases(self.language)["memory"], self._values(None))
 
     def _how_to_start(self, phrases: dict[str, str], runtime: Runtime | None) -> str:
+        """Words the bullet on what a session reads at its start, and how it recalls more."""
         start = phrases["start"]
         if self.shared:
             start = phrases["shared_start"]
@@ -91,6 +93,7 @@ class Wording:
         return f"{start} {phrases['recall']}"
 
     def _how_to_pass_text(self, phrases: dict[str, str], *, by_heredoc: bool) -> str:
+        """Words the bullet on how to hand akm a text: in a heredoc, in quotes or in a file."""
         if by_heredoc:
             return f"{phrases['by_heredoc']} {phrases['by_file']}"
         if self.root is None:
@@ -98,6 +101,7 @@ class Wording:
         return phrases["by_quotes"]
 
     def _options(self, project: str | None) -> list[str]:
+        """Lists the `--vault`, `--project` and `--shared` options that apply to the block."""
         options = []
         if self.root:
             options += ["--vault", self.root.as_posix()]
@@ -203,6 +207,7 @@ def roots_named(text: str) -> list[Path]:
 
 
 def _shell_words(word: str) -> list[str]:
+    """Splits a text into words as a shell would. One with an unclosed quote gives none."""
     try:
         return shlex.split(word)
     except ValueError:

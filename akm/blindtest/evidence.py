@@ -33,6 +33,7 @@ class Evidence:
 
     @cached_property
     def catalog(self) -> Catalog:
+        """The catalog of the notes in the test's vault, with the findings of their checks."""
         return Catalog(self.vault, CHECKS)
 
     @cached_property

@@ -79,4 +79,5 @@ def new_exercises(language: str, suite: str) -> list[Exercise]:
 
 
 def _four_digits() -> int:
+    """Returns a random number from 1000 to 9999."""
     return random.randrange(1000, 10_000)

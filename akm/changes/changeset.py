@@ -68,6 +68,7 @@ class ChangeSet(Files):
         return self._after.get(path, self._before[path])
 
     def decoded(self, path: Path) -> Decoded:
+        """Returns a file's text with its encoding and line ends, and keeps it for the next call."""
         key = real(path)
         if key not in self._decoded:
             self._decoded[key] = super().decoded(path)
@@ -85,6 +86,7 @@ class ChangeSet(Files):
         self._decoded.pop(path, None)
 
     def delete(self, path: Path) -> None:
+        """Plans to delete a file. Nothing leaves the disk until the change is applied."""
         self.write(path, None)
 
     def write_text(self, path: Path, text: str) -> None:
@@ -142,6 +144,7 @@ def new_id() -> str:
 
 
 def _is_same(one: Content, other: Content) -> bool:
+    """Tells whether two contents have the same bytes, by digest if they differ in kind."""
     if type(one) is type(other):
         return one == other
     return digest(one) == digest(other)
@@ -176,6 +179,7 @@ def _diff(edit: Edit, name: str, context: int) -> Iterator[str]:
 
 
 def _name_in_diff(name: str, content: Content) -> str:
+    """Returns the name for a diff's header, which is `/dev/null` for an absent file."""
     if content is None:
         return "/dev/null"
     return name

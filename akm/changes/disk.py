@@ -63,6 +63,7 @@ def missing_folders(files: Iterable[Path]) -> list[Path]:
 
 
 def remove_if_empty(folders: Iterable[Path]) -> None:
+    """Removes those of the folders that are empty, inner ones first, and ignores failures."""
     for folder in sorted(folders, reverse=True):
         with contextlib.suppress(OSError):
             folder.rmdir()

@@ -18,9 +18,11 @@ class Files:
         self._decoder = decoder or (lambda path, data: decode(data, tilde(path)))
 
     def read(self, path: Path) -> bytes | None:
+        """Returns a file's bytes, or None if there is no such file."""
         return read_file(path)
 
     def exists(self, path: Path) -> bool:
+        """Tells whether there is a file at this path, by reading it."""
         return self.read(path) is not None
 
     def decoded(self, path: Path) -> Decoded:

@@ -50,6 +50,7 @@ class Journal:
 
     @property
     def _pending(self) -> Path:
+        """The path that holds a change's record while that change is being applied."""
         return self.folder / "journal" / "pending"
 
     def covers(self, path: Path) -> bool:
@@ -121,6 +122,7 @@ class Journal:
             return frozenset()
 
     def is_interrupted(self) -> bool:
+        """Tells whether a change has begun and not finished, as after a crash."""
         return os.path.exists(self._pending)
 
     def interrupted(self) -> Record | None:
@@ -160,6 +162,7 @@ class Journal:
         return sorted(self._pending.parent.glob("*.json"), key=str, reverse=True)
 
     def _dump(self, record: Record) -> bytes:
+        """Encodes a change's record as JSON, with its paths spelled as the journal stores them."""
         patches = [_row_of(patch, self._stored_name(patch.path)) for patch in record.patches]
         folders = [self._stored_name(folder) for folder in record.folders]
         return json.dumps({**vars(record), "patches": patches, "folders": folders}).encode()
@@ -212,6 +215,7 @@ def _row_of(patch: Patch, name: str) -> list[object]:
 
 
 def _as_base64(content: bytes) -> str:
+    """Encodes bytes as base64 text, so that JSON can hold them."""
     return base64.b64encode(content).decode()
 
 

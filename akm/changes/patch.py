@@ -84,6 +84,7 @@ def _unchanged_ends(old: bytes, new: bytes) -> tuple[int, int]:
 
 
 def _starts_a_line(content: bytes, position: int) -> bool:
+    """Tells whether a position is at the start of the content, or just after a newline."""
     return position == 0 or content[position - 1 : position] == b"\n"
 
 

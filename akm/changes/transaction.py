@@ -44,17 +44,38 @@ class Store(Protocol):
     """What a transaction needs of a vault."""
 
     @property
-    def root(self) -> Path: ...
+    def root(self) -> Path:
+        """The vault's top folder."""
+        ...
+
     @property
-    def journal(self) -> Journal: ...
-    def name(self, path: Path) -> str: ...
-    def decode(self, path: Path, data: bytes) -> Decoded: ...
-    def remember_encoding(self, path: Path, data: bytes, encoding: str) -> None: ...
-    def told_of(self, edit: Edit) -> Told: ...
+    def journal(self) -> Journal:
+        """The journal that records the vault's changes, for recovery and undo."""
+        ...
 
-    def expect_commit(self, paths: list[Path]) -> None: ...
+    def name(self, path: Path) -> str:
+        """Spells a path as akm prints it: relative inside the vault, and absolute elsewhere."""
+        ...
 
-    def commit(self, paths: list[Path], message: str) -> tuple[str | None, str | None]: ...
+    def decode(self, path: Path, data: bytes) -> Decoded:
+        """Turns a file's bytes into text, using the encoding remembered for it if there is one."""
+        ...
+
+    def remember_encoding(self, path: Path, data: bytes, encoding: str) -> None:
+        """Records the encoding in which akm writes a file, so that it need not be detected."""
+        ...
+
+    def told_of(self, edit: Edit) -> Told:
+        """Decides how much of a planned edit the vault's listener is told."""
+        ...
+
+    def expect_commit(self, paths: list[Path]) -> None:
+        """Notes the files that a change is about to write, in case it is interrupted."""
+        ...
+
+    def commit(self, paths: list[Path], message: str) -> tuple[str | None, str | None]:
+        """Commits written files to git, and returns the commit, or why there is none."""
+        ...
 
 
 def transact(
@@ -195,6 +216,7 @@ def _changed(changes: ChangeSet, vault: Store | None) -> tuple[str, ...]:
 
 
 def _diff(changes: ChangeSet, vault: Store | None) -> str:
+    """Returns a change's diff, with only as much as the vault's listener may be told."""
     if vault is None:
         return changes.diff()
     return changes.diff(vault.name, vault.told_of)

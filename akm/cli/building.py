@@ -19,11 +19,13 @@ class Commands(click.Group):
     door = Callers.USER
 
     def list_commands(self, ctx: click.Context) -> list[str]:
+        """Names the commands that this kind of caller may run, which for the user is all."""
         if self.door is Callers.USER:
             return list(NAMES)
         return list(commands_for(self.door))
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        """Builds the named command. Returns None if it is unknown or not for this caller."""
         if cmd_name not in NAMES:
             return None
         command = command_named(cmd_name)
@@ -34,6 +36,7 @@ class Commands(click.Group):
     def resolve_command(
         self, ctx: click.Context, args: list[str]
     ) -> tuple[str | None, click.Command | None, list[str]]:
+        """Finds the command that the first word names, or refuses the word with a suggestion."""
         if _is_unknown(self, ctx, args[0]):
             _refuse(ctx, args[0], suggest_command(args[0], self.door))
         return super().resolve_command(ctx, args)
@@ -47,6 +50,7 @@ class _Actions(click.Group):
     def resolve_command(
         self, ctx: click.Context, args: list[str]
     ) -> tuple[str | None, click.Command | None, list[str]]:
+        """Finds the action that the first word names, or else the usual one, or else refuses."""
         if args[0] not in self.commands and self.usual in self.commands:
             args = [self.usual, *args]
         if _is_unknown(self, ctx, args[0]):
@@ -77,6 +81,7 @@ def build(name: str, command: Command, door: Callers) -> click.Command:
 
 
 def _build_group(name: str, group: Group, door: Callers) -> click.Command:
+    """Builds the click group for a command with actions, with those that this caller may use."""
     alone = group.alone
     if alone and door not in alone.callers:
         alone = None
@@ -100,6 +105,8 @@ def _build_group(name: str, group: Group, door: Callers) -> click.Command:
 
 
 def _build_operation(name: str, operation: type[Operation], door: Callers) -> click.Command:
+    """Builds the click command that runs an operation, with its own and the shared options."""
+
     def run(**arguments: Any) -> None:
         click.get_current_context().obj.run(operation(**arguments), door)
 

@@ -55,6 +55,7 @@ def _session_option(flag: str, help_text: str, **settings: Any) -> click.Paramet
 
 
 def _argument(field: Declared) -> click.Argument:
+    """Makes click's positional argument for a declared parameter."""
     names = [field.field]
     form = field.parameter.form
     if form == "words":
@@ -91,6 +92,7 @@ def _flag(field: Declared) -> click.Option:
 
 
 def _option(field: Declared) -> click.Option:
+    """Makes click's `--name` option for a declared parameter."""
     settings = _default_of(field)
     if field.parameter.when_bare:
         settings.update(is_flag=False, flag_value=field.parameter.when_bare)
@@ -138,6 +140,7 @@ def _type_of(field: Declared) -> Any:
 
 
 def _join_words(_context: click.Context, _argument: click.Parameter, words: tuple[str]) -> str:
+    """Joins the words of an argument into one text with spaces, as a callback for click."""
     return " ".join(words)
 
 

@@ -21,6 +21,7 @@ class _Program(Commands):
     """The top of the command line. Its help has the everyday commands, unless all are asked for."""
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        """Writes the everyday commands into the help, or all of them for `--help-all`."""
         if ctx.meta.get("help_all"):
             _write_sections(SECTIONS, formatter)
             return
@@ -41,6 +42,7 @@ def _write_sections(sections: Mapping[str, Sequence[str]], formatter: click.Help
 
 
 def _show_all_help(context: click.Context, _option: click.Parameter, is_given: bool) -> None:
+    """Prints the help with every command and exits, if `--help-all` was given."""
     if is_given and not context.resilient_parsing:
         context.meta["help_all"] = True
         click.echo(context.get_help())

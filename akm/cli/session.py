@@ -52,6 +52,7 @@ class Session:
             self._print(reply)
 
     def _print(self, reply: Reply) -> None:
+        """Prints a reply as JSON under `--json`, and else as its lines and what it changed."""
         if self.json:
             click.echo(dumps(reply.as_json()))
             return

@@ -90,6 +90,7 @@ def _is_open(call: str, door: Callers) -> bool:
 
 
 def _program(door: Callers) -> str:
+    """Returns what this caller types before a command: `akm`, or `akm agent`."""
     if door is Callers.USER:
         return "akm"
     return "akm agent"

@@ -48,24 +48,30 @@ class RealTerminal(Terminal):
 
     @property
     def interactive(self) -> bool:
+        """Whether a person can be asked: the run is attended, with stdin and stderr on a tty."""
         if self._unattended:
             return False
         return all(stream and stream.isatty() for stream in (sys.stdin, sys.stderr))
 
     def say(self, message: str) -> None:
+        """Prints a message for the person on stderr."""
         say(message)
 
     def confirm(self, question: str, *, default: bool = False) -> bool:
+        """Asks a question on stderr, and tells whether the answer was yes."""
         return click.confirm(harmless(question), default=default, err=True)
 
     def confirm_change(self, questions: list[str], diff: str) -> bool:
+        """Shows a change's diff and its questions, and asks whether to go ahead."""
         say("\n".join([*diff_lines(diff), "", *questions]))
         return self.confirm("Go ahead?")
 
     def read_key(self) -> str:
+        """Waits for one key press, and returns its character in lower case."""
         return click.getchar().lower()
 
     def stdin(self) -> BinaryIO:
+        """Returns the piped input as a stream of bytes, and refuses if stdin is a terminal."""
         if sys.stdin.isatty():
             raise AkmError("usage", "Give the text as an argument, on stdin or with --file.")
         return sys.stdin.buffer

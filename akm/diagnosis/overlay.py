@@ -108,6 +108,7 @@ def _quoted(text: str, mark: str) -> str:
 
 
 def _common_prefix(one: str, other: str) -> str:
+    """Returns the longest text that both strings start with."""
     for length, (mine, theirs) in enumerate(zip(one, other, strict=False)):
         if mine != theirs:
             return one[:length]
@@ -115,4 +116,5 @@ def _common_prefix(one: str, other: str) -> str:
 
 
 def _common_suffix(one: str, other: str) -> str:
+    """Returns the longest text that both strings end with."""
     return _common_prefix(one[::-1], other[::-1])[::-1]

@@ -73,6 +73,7 @@ class Statement:
 
     @property
     def quote(self) -> Quote:
+        """The statement as a reply shows it: its file, line and text, with secrets masked."""
         return Quote(str(self.path), self.line, mask(self.text))
 
 
@@ -123,6 +124,7 @@ class Reading:
 
     @cached_property
     def catalog(self) -> Catalog | None:
+        """The catalog of the vault's notes, or None if there is no vault."""
         if self.vault is None:
             return None
         return Catalog(self.vault)
@@ -133,6 +135,7 @@ class Reading:
         return status_of(Target(self.runtime), self.files, Ledger.load(self.files)).loads != "no"
 
     def is_in_vault(self, path: Path) -> bool:
+        """Tells whether there is a vault, and this path lies inside it."""
         return self.vault is not None and path.is_relative_to(self.vault.root)
 
 

@@ -42,6 +42,7 @@ class _Handler(BaseHTTPRequestHandler):
     server: _Recorder
 
     def do_POST(self) -> None:
+        """Records the prompt in a request, if it has one, and always answers with error 400."""
         prompt = self.server.prompt_in(self._json_body())
         if prompt is not None:
             self.server.prompts.append(prompt)

@@ -89,6 +89,7 @@ def _id_for(code: str, quotes: list[Quote]) -> str:
 
 
 def _quotes_of(proposal: Proposal) -> list[Quote]:
+    """Returns a proposal's evidence as quotes, each with its file and line."""
     return [Quote(each.path or "", each.line or 1, each.text) for each in proposal.evidence]
 
 

@@ -77,6 +77,7 @@ def _ask_about(reading: Reading, model: Model, opinion: SecondOpinion) -> None:
 
 
 def _fault_in(clash: Clash) -> str | None:
+    """Says why a conflict that the model reported is invalid: both sides are the same item."""
     if clash.a == clash.b:
         return "it names one item twice"
     return None

@@ -56,6 +56,7 @@ def judge_staleness(reading: Reading) -> Iterator[Proposal]:
 
 
 def _passed_deadline(statement: Statement) -> Proposal | None:
+    """Proposes a statement as stale, if it names a deadline that has passed."""
     deadline = passed_deadline(fold(statement.meaning))
     if not deadline:
         return None
@@ -74,6 +75,7 @@ def _missing_note(reading: Reading, statement: Statement) -> Proposal | None:
 
 
 def _missing_skill(reading: Reading, statement: Statement) -> Proposal | None:
+    """Proposes a statement as stale, if it names a skill that the runtime cannot find."""
     for groups in _SKILL.findall(fold(statement.meaning)):
         name = "".join(groups)  # only one of the pattern's branches has matched
         skills = reading.runtime.skills.found(reading.cwd, reading.files)
@@ -169,4 +171,5 @@ def _is_folder_gone(path: str) -> bool:
 
 
 def _is_absolute(path: str) -> bool:
+    """Tells whether a path starts with `/` or `~`."""
     return path.startswith(("~", "/"))

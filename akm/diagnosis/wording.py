@@ -24,6 +24,7 @@ def is_comparable(statement: Statement) -> bool:
 
 
 def is_short(statement: Statement) -> bool:
+    """Tells whether a statement has few enough characters to count as a short one."""
     return len(statement.text) <= _SHORT_CHARACTERS
 
 
@@ -48,4 +49,5 @@ def only_describes(statement: Statement) -> bool:
 
 
 def _is_for_one_case(statement: Statement) -> bool:
+    """Tells whether a statement's wording limits it to one case, as "when" or "unless" may."""
     return re.search(_ONE_CASE, fold(statement.meaning)) is not None

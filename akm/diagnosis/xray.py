@@ -242,6 +242,7 @@ def _from_last_session(prompt: str, started: float, predicted: list[Part]) -> _O
 
 
 def _has_changed(path: Path | None, since: float) -> bool:
+    """Tells whether a file exists and was modified after this time."""
     return path is not None and path.exists() and path.stat().st_mtime > since
 
 

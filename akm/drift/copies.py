@@ -94,6 +94,7 @@ def find_copies(catalog: Catalog, native: NativeText, record: ImportRecord) -> l
 
 
 def _was_imported(note: Note) -> bool:
+    """Tells whether a note, or any item in it, came into the vault by an import."""
     return bool(note.get_list("akmOrigins")) or any(item.remark.imported for item in note.items)
 
 
@@ -143,6 +144,7 @@ def _copies_among(catalog: Catalog, native: NativeText, blocks: list[Passage]) -
 
 
 def _is_short_rule(block: Passage) -> bool:
+    """Tells whether a block of text is a single line that is short enough to be one rule."""
     return len(block.text) < _RULE_CHARACTERS and "\n" not in block.text
 
 

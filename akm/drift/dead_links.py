@@ -123,6 +123,7 @@ def repointed(text: str, links: list[DeadLink]) -> str:
 
 
 def _dead_wikilinks(catalog: Catalog, text: str, neighbours: Collection[str]) -> Iterator[DeadLink]:
+    """Yields a text's wikilinks that lead nowhere, each with its new target if that is known."""
     for link in links_in(text):
         if fold(stem_of(link.target)) in neighbours or not leads_nowhere(catalog, link):
             continue
@@ -138,6 +139,7 @@ def _dead_wikilinks(catalog: Catalog, text: str, neighbours: Collection[str]) ->
 
 
 def _dead_paths(catalog: Catalog, text: str) -> Iterator[DeadLink]:
+    """Yields the vault paths in a text that lead nowhere, leaving out those in code blocks."""
     root = catalog.vault.root
     prose = markdown.without_code_blocks(text)
     for match in _PATH.finditer(prose):

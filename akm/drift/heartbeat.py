@@ -78,6 +78,7 @@ def check_heartbeat() -> Iterator[Finding]:
 
 
 def _parsed(time: str) -> datetime:
+    """Turns an ISO date and time into a datetime in the local time zone."""
     return datetime.fromisoformat(time).astimezone()
 
 

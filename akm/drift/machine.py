@@ -28,14 +28,17 @@ class Machine:
 
     @property
     def vault(self) -> Vault:
+        """The vault that is being audited."""
         return self.catalog.vault
 
     @cached_property
     def ledger(self) -> Ledger:
+        """The record of all that akm has put outside the vault on this machine."""
         return Ledger.load(self.files)
 
     @cached_property
     def statuses(self) -> list[AdapterStatus]:
+        """The status of each adapter that belongs to this vault."""
         return statuses_for(self.vault, self.files, self.ledger)
 
     @property

@@ -33,6 +33,7 @@ def mend(vault: Vault, consent: Consent) -> Receipt:
 
 
 def _plan_repairs(edit: VaultEdit) -> None:
+    """Plans every repair of `audit --fix`: notes, pins, runtimes' files, settings and skills."""
     changes = edit.changes
     changes.summary = "Mend what audit found"
     changes.ask("audit --fix makes these changes. Files outside the vault are backed up first.")

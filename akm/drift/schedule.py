@@ -159,6 +159,7 @@ def _take_out(name: str, consent: Consent) -> Receipt:
 
 
 def _delete_files(scheduler: Scheduler, job: Job, consent: Consent) -> Receipt:
+    """Deletes the files that define the daily audit for this scheduler, as one change."""
     return _write(dict.fromkeys(scheduler.files(job)), "Remove the daily audit", consent)
 
 

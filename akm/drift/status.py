@@ -72,6 +72,7 @@ def status(config: Config, given: Path | None) -> Status:
 
 
 def _needs_action(finding: Finding) -> bool:
+    """Tells whether a finding is an error, or one of the warnings that a user should act on."""
     if finding.severity == "warning":
         return finding.code in _WARNINGS_TO_ACT_ON
     return finding.severity == "error"

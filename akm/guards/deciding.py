@@ -103,6 +103,7 @@ def vanished_note(edit: VaultEdit, reference: str) -> str | None:
 
 
 def _in_force(edit: VaultEdit) -> list[Guard]:
+    """Lists the approved guards, as the planned change would leave them."""
     return guards_in_force(edit.catalog, edit.changes)
 
 
@@ -126,4 +127,5 @@ def _described(guard: Guard) -> str:
 
 
 def _no_guard(name: str) -> AkmError:
+    """Makes the error that tells the user that a note has no guard."""
     return AkmError("guard-not-found", f"{name} has no guard. See `akm guard list`.")

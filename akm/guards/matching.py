@@ -106,6 +106,7 @@ def _folders_named(glob: str) -> Iterator[str]:
 
 
 def _absolute(path: str, cwd: str) -> str:
+    """Makes a path absolute from `cwd`, with `~` and `$HOME` expanded and forward slashes."""
     path = os.path.expanduser(path.replace("$HOME", "~", 1))
     return os.path.normpath(os.path.join(cwd, path)).replace(os.sep, "/")
 

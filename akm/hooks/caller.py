@@ -21,10 +21,12 @@ class HookCaller(NamedTuple):
 
     @property
     def root(self) -> Path:
+        """The vault's folder, as the hook's `--vault` option gives it."""
         return Path(self.options["--vault"])
 
     @property
     def runtime(self) -> str:
+        """The calling runtime's name without its instance, such as `hermes` for `hermes:home`."""
         return self.options["--runtime"].partition(":")[0]
 
     def listener(self, memos: Memos | None) -> Listener:

@@ -136,6 +136,7 @@ class _Hook:
             return []
 
     def _caller(self) -> HookCaller:
+        """Describes the session that called this hook: its options, working folder and id."""
         from pathlib import Path
 
         from akm.hooks.caller import HookCaller
@@ -143,6 +144,7 @@ class _Hook:
         return HookCaller(self._options, Path(self._cwd).resolve(), self._session)
 
     def _usage(self) -> Usage:
+        """Opens the vault's record of how often memos are used, and what each session has had."""
         from pathlib import Path
 
         from akm.vault.cache.usage import Usage
@@ -171,8 +173,10 @@ def _command_and_paths(tool_input: object) -> tuple[str, list[str]]:
 
 
 def _quoted(guard: Guard) -> str:
+    """Returns a guard's text, followed by the command that shows its whole note."""
     return f"{guard['text']} (all of it: `akm agent show '{guard['note']}'`)"
 
 
 def _hook_output(**values: str) -> dict[str, object]:
+    """Wraps values in the JSON object that a runtime expects from a `PreToolUse` hook."""
     return {"hookSpecificOutput": {"hookEventName": "PreToolUse", **values}}

@@ -23,6 +23,7 @@ class Tool:
 
     @property
     def read_only(self) -> bool:
+        """Whether none of the tool's actions writes anything when it is called over MCP."""
         return not any(Callers.MCP in operation.writers for operation in self.actions.values())
 
     @property

@@ -172,6 +172,7 @@ def one_or_more(value: Any) -> list[Any]:
 
 
 def _parse(text: str, syntax: Syntax) -> Any:
+    """Parses a config's text as TOML, YAML, JSON or JSON5, and raises ValueError if it cannot."""
     if syntax == "toml":
         return tomllib.loads(text)
     if syntax == "yaml":
@@ -187,6 +188,7 @@ def _parse(text: str, syntax: Syntax) -> Any:
 
 
 def _parse_yaml(text: str) -> Any:
+    """Parses YAML safely. Its ValueError gives the line's number, and not the line's text."""
     import yaml
 
     try:

@@ -99,6 +99,7 @@ def calling_runtimes(client: str = "") -> list[str]:
 
 @cache
 def _built_in_keys() -> dict[str, dict[str, Any]]:
+    """Reads the TOML definition of each runtime that ships with akm, by the runtime's name."""
     return {file.stem: read_keys(file) for file in sorted(BUILT_IN_FOLDER.glob("*.toml"))}
 
 
@@ -154,4 +155,5 @@ def _setting_templates(definition: Definition) -> Iterator[tuple[str, dict[str, 
 
 
 def _invalid(file: Path, reason: str) -> AkmError:
+    """Makes the error that tells the user what is wrong in a runtime's definition file."""
     return AkmError("runtime-invalid", f"{tilde(file)}: {reason}. Correct the file.")

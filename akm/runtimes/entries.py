@@ -71,6 +71,7 @@ def _separator_line(separator: str) -> str:
 
 
 def _split_at_separators(text: str, separator: str) -> list[Passage]:
+    """Splits a memory file at its separator lines, into entries with their line numbers."""
     entries = []
     line = 1
     for piece in re.split(_separator_line(separator), text):

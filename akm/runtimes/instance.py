@@ -41,6 +41,7 @@ class Instance:
 
     @property
     def name(self) -> str:
+        """The runtime's short name, such as `hermes`, which all its instances share."""
         return self.definition.name
 
     @property
@@ -83,10 +84,12 @@ class Instance:
 
     @property
     def config_file(self) -> Path:
+        """The path of the runtime's main config file."""
         return self.home / expand(self.definition.config)
 
     @property
     def config_syntax(self) -> Syntax:
+        """The format of the main config file, as the definition or the file's name gives it."""
         return cast(Syntax, self.definition.config_syntax or syntax_of(self.config_file))
 
     def config(self, files: Files) -> Any:

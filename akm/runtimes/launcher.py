@@ -182,6 +182,7 @@ class Launcher:
             write_scratch(session.scratch / filled(name, values), content)
 
     def _hook_settings(self, trial: Trial) -> list[Setting]:
+        """Returns the settings that install a trial's hooks, or none if it has no hooks."""
         if trial.hooks is None:
             return []
         return Hooks(self.runtime).settings(trial.hooks)
@@ -195,6 +196,7 @@ class MirroringLauncher(Launcher):
     """
 
     def variables(self, session: Session) -> dict[str, str]:
+        """Returns the environment variables that point a trial at its scratch home."""
         if session.trial is None:
             return {}
         variable = self.runtime.definition.home_variable
@@ -204,6 +206,7 @@ class MirroringLauncher(Launcher):
         return {"HOME": home, "USERPROFILE": home, "XDG_STATE_HOME": str(state_folder().parent)}
 
     def write_files(self, session: Session) -> None:
+        """Fills a trial's scratch home: links to the real files, and its own entry and hooks."""
         trial = session.trial
         if trial is None:
             return

@@ -97,6 +97,7 @@ def _named(names: Sequence[str]) -> list[Runtime]:
 
 
 def _is_among(runtime: Runtime, names: Sequence[str]) -> bool:
+    """Tells whether any of these RUNTIME arguments covers this instance."""
     return any(is_named(runtime, name) for name in names)
 
 

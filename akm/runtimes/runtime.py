@@ -106,18 +106,22 @@ class Runtime(Instance):
 
     @property
     def memory(self) -> Memory:
+        """The runtime's own memory: the files that it remembers in, and what a session gets."""
         return self.memory_class(self)
 
     @property
     def skills(self) -> Skills:
+        """The skills that this instance finds, and the list of them that a session gets."""
         return Skills(self)
 
     @property
     def settings(self) -> RuntimeSettings:
+        """The builder of the settings that akm wants in this runtime's config."""
         return RuntimeSettings(self)
 
     @property
     def launcher(self) -> Launcher:
+        """The launcher, which builds the command and scratch files to start this runtime."""
         return self.launcher_class(self)
 
     @property

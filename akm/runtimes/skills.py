@@ -85,6 +85,7 @@ class Skills:
         return list(dict.fromkeys(folders))
 
     def _skills_in(self, folders: list[Path], files: Files) -> Iterator[Skill]:
+        """Yields the skills in these folders, as deep down as the runtime looks."""
         depth = self.runtime.caps.get("skill_depth", _USUAL_DEPTH)
         for folder in folders:
             for path in _skill_files(folder, depth):
@@ -105,6 +106,7 @@ def _skill_files(folder: Path, depth: int) -> Iterator[Path]:
 
 
 def _parse_skill(path: Path, text: str) -> Skill:
+    """Makes a `Skill` from the text of a SKILL.md. Its folder names it if its header does not."""
     header = foreign_fields(text)
     name = str(header.get("name") or path.parent.name)
     description = " ".join(str(header.get("description") or "").split())
@@ -112,6 +114,7 @@ def _parse_skill(path: Path, text: str) -> Skill:
 
 
 def _first_of_each_name(skills: list[Skill]) -> list[Skill]:
+    """Drops each skill whose name an earlier one in the list already has."""
     first: dict[str, Skill] = {}
     for skill in skills:
         first.setdefault(skill.name, skill)

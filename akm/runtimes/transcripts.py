@@ -79,6 +79,10 @@ class JsonLines(Transcripts):
         """Returns the person's words in a row, and notes in the cursor what it says of the session."""
 
     def stored_turns(self, path: Path, cursor: Cursor) -> Iterator[Turn]:
+        """Yields the person's turns in the lines after the cursor, and moves the cursor.
+
+        It raises UnknownFormatError if no row of the file is of the format that akm reads.
+        """
         status = path.stat()
         if cursor.position > status.st_size:  # a shorter file is a new one
             cursor.position = 0

@@ -152,6 +152,7 @@ def _opened(config: Config, found: Initialised, consent: Consent) -> Iterator[Va
 
 
 def _install_adapters(vault: Vault, wishes: Wishes, consent: Consent, result: SetUp) -> None:
+    """Installs the blocks and the permissions, hooks and MCP not declined, and notes the step."""
     wanted = [part for part in ("permissions", "hooks", "mcp") if part not in wishes.declined]
     wanted = [part for part in wanted if part != "mcp" or find_spec("mcp")]
     options = Options(allow="permissions" in wanted, hook="hooks" in wanted, mcp="mcp" in wanted)
@@ -167,6 +168,7 @@ def _install_adapters(vault: Vault, wishes: Wishes, consent: Consent, result: Se
 
 
 def _import_memories(vault: Vault, wishes: Wishes, consent: Consent, result: SetUp) -> None:
+    """Imports the runtimes' own memories into the vault, and notes the step in `result`."""
     source = Source(runtimes_of(vault))
     plan, receipt = import_from(
         vault, source, Choices(), consent, leave_pointers=wishes.leave_pointers
@@ -181,6 +183,7 @@ def _import_memories(vault: Vault, wishes: Wishes, consent: Consent, result: Set
 
 
 def _offer_skills(vault: Vault, wishes: Wishes, consent: Consent, result: SetUp) -> None:
+    """Offers the vault's procedures to the runtimes as skills, and notes the step in `result`."""
     synced, receipt = sync_skills(vault, (), consent, tag=None, names=(), remove=False)
     notes = sorted({skill.note for skill in synced if skill.action == "written"})
     _add_step(result, f"skills: offer {', '.join(notes)}", receipt)

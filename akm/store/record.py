@@ -92,6 +92,7 @@ class Record(Generic[T]):
             return pick(self.read())
 
     def is_damaged(self) -> bool:
+        """Tells whether the record's file exists but cannot be read as its declared type."""
         try:
             self.read_or_fail()
         except DamagedRecordError:
@@ -109,12 +110,14 @@ class Record(Generic[T]):
             changes.write(self.path, content)
 
     def delete(self, changes: "ChangeSet | None" = None) -> None:
+        """Deletes the record's file now, or plans that if it is given a `ChangeSet`."""
         if changes is None:
             self.path.unlink(missing_ok=True)
         else:
             changes.delete(self.path)
 
     def _content(self, files: "Files | None") -> bytes | None:
+        """Returns the raw bytes of the record's file, or None if there is no such file."""
         if files is not None:
             return files.read(self.path)
         try:
@@ -123,6 +126,7 @@ class Record(Generic[T]):
             return None
 
     def _checked(self, data: Any) -> T:
+        """Converts parsed JSON to the record's type, and raises ValueError if it does not fit."""
         import msgspec
 
         try:

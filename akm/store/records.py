@@ -36,7 +36,7 @@ class KnownVault(TypedDict):
 
 
 def known_vaults() -> Record[dict[str, KnownVault]]:
-    """The vaults that `akm init` has seen, by their ids."""
+    """Returns the record of the vaults that `akm init` has seen, by their ids."""
     return Record(
         state_folder() / "vaults.json",
         dict[str, KnownVault],
@@ -69,7 +69,10 @@ class SyncedSkills(TypedDict, total=False):
 
 
 def ledger(shape: type[T]) -> Record[T]:
-    """All that akm has put outside the vault. Read it whole as `Ledger`, or as one of its parts."""
+    """Returns the record of all that akm has put outside the vault.
+
+    Read it whole as `Ledger`, or as one of its parts.
+    """
     return Record(
         state_folder() / "adapters.json",
         shape,
@@ -79,7 +82,7 @@ def ledger(shape: type[T]) -> Record[T]:
 
 
 def project_ties() -> Record[dict[str, str]]:
-    """The project of each folder that has been tied to one."""
+    """Returns the record of which project each folder has been tied to."""
     return Record(
         state_folder() / "projects.json",
         dict[str, str],
@@ -89,7 +92,7 @@ def project_ties() -> Record[dict[str, str]]:
 
 
 def clone_names() -> Record[dict[str, list[str]]]:
-    """For each clone of a repository, the names under which it has belonged to a project."""
+    """Returns the record of the names under which each clone has belonged to a project."""
     return Record(
         state_folder() / "clones.json",
         dict[str, list[str]],
@@ -103,7 +106,7 @@ class ApprovedFolders(TypedDict, total=False):
 
 
 def approved_folders() -> Record[ApprovedFolders]:
-    """The folders in repositories whose notes the user has taken as their own word."""
+    """Returns the record of repository folders whose notes the user has taken as their own word."""
     return Record(
         state_folder() / "approved-folders.json",
         ApprovedFolders,
@@ -113,7 +116,7 @@ def approved_folders() -> Record[ApprovedFolders]:
 
 
 def folders_in_place() -> Record[dict[str, list[str]]]:
-    """For each vault's key, the folders of notes that the vault reads where they are."""
+    """Returns the record of the folders of notes that each vault, by key, reads where they are."""
     return Record(
         state_folder() / "in-place.json",
         dict[str, list[str]],
@@ -128,7 +131,7 @@ class LastAudit(TypedDict, total=False):
 
 
 def last_audit() -> Record[LastAudit]:
-    """The errors of the last audit that was recorded."""
+    """Returns the record of the errors that the last recorded audit found."""
     return Record(
         state_folder() / "last-audit.json",
         LastAudit,
@@ -147,7 +150,7 @@ class ScheduledJob(TypedDict, total=False):
 
 
 def scheduled_job() -> Record[ScheduledJob]:
-    """The daily job, as it was installed."""
+    """Returns the record of the daily job, as it was installed."""
     return Record(
         state_folder() / "schedule.json",
         ScheduledJob,
@@ -165,7 +168,7 @@ class Heartbeat(TypedDict, total=False):
 
 
 def heartbeat() -> Record[Heartbeat]:
-    """When the daily job last ran, and how it ended."""
+    """Returns the record of when the daily job last ran, and how it ended."""
     return Record(
         state_folder() / "heartbeat.json",
         Heartbeat,
@@ -180,7 +183,7 @@ class HookFailure(TypedDict, total=False):
 
 
 def hook_failure() -> Record[HookFailure]:
-    """The last fault of a hook, which audit reports."""
+    """Returns the record of the last fault of a hook, which audit reports."""
     return Record(
         state_folder() / "hook-failure.json",
         HookFailure,
@@ -198,7 +201,7 @@ class BlindTest(TypedDict, total=False):
 
 
 def blind_test(folder: Path) -> Record[BlindTest]:
-    """A blind test that a person drives, between its start and its grading."""
+    """Returns the record of a blind test that a person drives, kept until its grading."""
     return Record(
         folder / "test.json",
         BlindTest,
@@ -228,7 +231,10 @@ class ApprovedGuards(TypedDict, total=False):
 
 
 def guards(root: Path) -> Record[ApprovedGuards]:
-    """The guards in force, as the user approved them. Installed hooks name this file's path."""
+    """Returns the record of the guards in force, as the user approved them.
+
+    Installed hooks name this file's path.
+    """
     return Record(
         folder_of(root) / "guards.json",
         ApprovedGuards,
@@ -244,7 +250,10 @@ class ImportedPlaces(TypedDict, total=False):
 
 
 def imports(root: Path, shape: type[T]) -> Record[T]:
-    """What has been imported, and what stays native. Read it as `ImportRecord` or `ImportedPlaces`."""
+    """Returns the record of what has been imported, and what stays native.
+
+    Read it as `ImportRecord` or `ImportedPlaces`.
+    """
     from akm.text.similarity import body_key
 
     return Record(
@@ -268,11 +277,15 @@ class StoredSaying(TypedDict, total=False):
 
 
 def sayings_folder(root: Path) -> Path:
+    """Returns the folder in this vault's state that has a file for each correction heard."""
     return folder_of(root) / "corrections"
 
 
 def saying(file: Path) -> Record[StoredSaying]:
-    """A masked excerpt of one correction that the user typed. Its file is in `sayings_folder`."""
+    """Returns the record with a masked excerpt of one correction that the user typed.
+
+    Its file is in `sayings_folder`.
+    """
     return Record(file, StoredSaying, loss="One correction that you typed is not listed.")
 
 
@@ -281,7 +294,7 @@ class DismissedSayings(TypedDict, total=False):
 
 
 def dismissed_sayings(root: Path) -> Record[DismissedSayings]:
-    """The digests of the corrections that the user has dismissed."""
+    """Returns the record with the digests of the corrections that the user has dismissed."""
     return Record(
         folder_of(root) / "dismissed.json",
         DismissedSayings,
@@ -302,7 +315,7 @@ class ScanProgress(TypedDict, total=False):
 
 
 def scan_progress(root: Path) -> Record[ScanProgress]:
-    """How far the runtimes' transcripts have been read for corrections."""
+    """Returns the record of how far the runtimes' transcripts have been read for corrections."""
     return Record(
         folder_of(root) / "scanned.json",
         ScanProgress,
@@ -311,7 +324,7 @@ def scan_progress(root: Path) -> Record[ScanProgress]:
 
 
 def drafts(root: Path) -> Record[dict[str, list[list[str]]]]:
-    """The notes that a runtime last drafted from a source, until they are filed."""
+    """Returns the record of the notes that a runtime last drafted from a source, until filed."""
     return Record(
         folder_of(root) / "drafts.json",
         dict[str, list[list[str]]],
@@ -327,7 +340,7 @@ class VaultId(TypedDict, total=False):
 
 
 def vault_id(root: Path) -> Record[VaultId]:
-    """The id by which `akm init` knows a vault again after a move. Git ignores it."""
+    """Returns the record of the id by which `akm init` knows a moved vault. Git ignores it."""
     return Record(
         root / ".akm" / "id.json",
         VaultId,
@@ -337,7 +350,7 @@ def vault_id(root: Path) -> Record[VaultId]:
 
 
 def baseline(root: Path) -> Record[list[str]]:
-    """The fingerprints of the findings that the vault had before `akm init`."""
+    """Returns the record that fingerprints the findings that the vault had before `akm init`."""
     return Record(
         root / ".akm" / "baseline.json",
         list[str],
@@ -346,7 +359,7 @@ def baseline(root: Path) -> Record[list[str]]:
 
 
 def uncommitted(root: Path) -> Record[list[str]]:
-    """The files that akm has written and not yet committed."""
+    """Returns the record of the files that akm has written and not yet committed."""
     return Record(
         root / ".akm" / "uncommitted.json",
         list[str],
@@ -399,4 +412,5 @@ def trials_folder() -> Path:
 
 
 def _folder_name(key: str) -> str:
+    """Names a vault's state folder: the checksum of the vault's key, in eight hex digits."""
     return f"{zlib.crc32(os.fsencode(key)):08x}"

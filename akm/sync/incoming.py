@@ -76,6 +76,7 @@ class Incoming:
         return self.findings
 
     def _may_touch(self, path: str) -> bool:
+        """Tells whether an incoming path stays inside the vault, and out of `.git` and `.akm`."""
         vault = self.edit.vault
         return ".." not in path.split("/") and vault.journal.covers(vault.root / path)
 
@@ -105,6 +106,7 @@ class Incoming:
         return renames(gone, self._notes_only_in(tree, self._base))
 
     def _notes_only_in(self, tree: dict[str, str], other: dict[str, str]) -> list[Note]:
+        """Reads the notes whose paths are in the first git tree and not in the other."""
         paths = sorted(filter(is_own_note, tree.keys() - other.keys()))
         return [self._note(path, tree[path]) for path in paths]
 
@@ -211,6 +213,7 @@ class Incoming:
         self.edit.changes.returning.add(self.edit.vault.root / path)
 
     def _is_large(self, blob: str) -> bool:
+        """Tells whether a git blob is too large to be read into memory."""
         _, size = self.history.kind_and_size(blob)
         return size > _LARGEST_IN_MEMORY
 
@@ -219,6 +222,7 @@ class Incoming:
         return isinstance(content, bytes) and content != self.history.read(blob)
 
     def _note(self, path: str, blob: str) -> Note:
+        """Reads a git blob as the note at this path."""
         return Note(path, printable(text_of(self.history.read(blob))))
 
 

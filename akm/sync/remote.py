@@ -83,6 +83,7 @@ class Remote:
         return ran
 
     def _unreachable(self, ran: Ran) -> AkmError:
+        """Makes the error for a git command that failed on the remote, with secrets masked."""
         remedy = "akm never asks for a password: check that `git ls-remote URL` works without one"
         return AkmError(
             "remote-failed",

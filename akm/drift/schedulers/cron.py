@@ -14,6 +14,7 @@ _MARK = b" # akm daily audit"
 
 
 def files(job: Job) -> dict[Path, bytes]:
+    """Returns no files, because cron keeps the job in the crontab."""
     return {}
 
 
@@ -33,14 +34,17 @@ def _quoted(word: str) -> str:
 
 
 def activate(job: Job) -> None:
+    """Puts the job's line into the user's crontab, in place of any earlier line of akm's."""
     _replace([os.fsencode(line(job)) + b"\n"])
 
 
 def deactivate() -> None:
+    """Removes akm's line from the user's crontab."""
     _replace([])
 
 
 def is_active() -> bool:
+    """Tells whether the user's crontab has akm's line."""
     return bool(current_line())
 
 

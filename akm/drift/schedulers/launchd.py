@@ -14,6 +14,7 @@ _PAUSES = (0.2, 0.5, 1, 2)  # seconds between tries, since `bootout` returns bef
 
 
 def files(job: Job) -> dict[Path, bytes]:
+    """Returns the plist that runs the job daily, by the path that it belongs at."""
     agent = {
         "Label": _LABEL,
         "ProgramArguments": job.argv,
@@ -25,6 +26,7 @@ def files(job: Job) -> dict[Path, bytes]:
 
 
 def activate(job: Job) -> None:
+    """Loads the agent into launchd afresh, retrying if that fails, and runs it once now."""
     deactivate()
     bootstrap = ("launchctl", "bootstrap", _domain(), str(_file()))
     for pause in _PAUSES:
@@ -37,14 +39,17 @@ def activate(job: Job) -> None:
 
 
 def deactivate() -> None:
+    """Unloads akm's agent from launchd, and ignores a failure."""
     run(["launchctl", "bootout", f"{_domain()}/{_LABEL}"], timeout=30)
 
 
 def is_active() -> bool:
+    """Tells whether launchd has akm's agent loaded."""
     return run(["launchctl", "print", f"{_domain()}/{_LABEL}"], timeout=30).ok
 
 
 def _file() -> Path:
+    """Returns the path of the agent's plist in `~/Library/LaunchAgents`."""
     return Path.home() / "Library" / "LaunchAgents" / f"{_LABEL}.plist"
 
 

@@ -12,6 +12,7 @@ _NAMED = ("/TN", "akm-audit")
 
 
 def files(job: Job) -> dict[Path, bytes]:
+    """Returns the XML that defines the daily task, by the path that it belongs at."""
     task = f"""<?xml version="1.0" encoding="UTF-16"?>
 <Task version="1.2" xmlns="http://schemas.microsoft.com/windows/2004/02/mit/task">
   <Triggers>
@@ -36,17 +37,21 @@ def files(job: Job) -> dict[Path, bytes]:
 
 
 def activate(job: Job) -> None:
+    """Creates or replaces the scheduled task from its XML file, and runs it once now."""
     run_or_fail("schtasks", "/Create", *_NAMED, "/XML", str(_file()), "/F")
     run_or_fail("schtasks", "/Run", *_NAMED)
 
 
 def deactivate() -> None:
+    """Deletes akm's task from the Task Scheduler, and ignores a failure."""
     run(["schtasks", "/Delete", *_NAMED, "/F"], timeout=30)
 
 
 def is_active() -> bool:
+    """Tells whether the Task Scheduler has akm's task."""
     return run(["schtasks", "/Query", *_NAMED], timeout=30).ok
 
 
 def _file() -> Path:
+    """Returns the path of the task's XML file in akm's state folder."""
     return state_folder() / "akm-audit.xml"

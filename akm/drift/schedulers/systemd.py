@@ -12,6 +12,7 @@ _CONTROL = ("systemctl", "--user")
 
 
 def files(job: Job) -> dict[Path, bytes]:
+    """Returns the service and the timer that run the job daily, by their paths."""
     folder = (env_path("XDG_CONFIG_HOME") or Path.home() / ".config") / "systemd" / "user"
     description = "[Unit]\nDescription=Daily akm audit\n\n"
     service = [
@@ -31,16 +32,19 @@ def files(job: Job) -> dict[Path, bytes]:
 
 
 def activate(job: Job) -> None:
+    """Reloads systemd's units, enables the timer, and starts the job once now."""
     run_or_fail(*_CONTROL, "daemon-reload")
     run_or_fail(*_CONTROL, "enable", "--now", f"{_UNIT}.timer")
     run_or_fail(*_CONTROL, "start", "--no-block", f"{_UNIT}.service")
 
 
 def deactivate() -> None:
+    """Stops and disables akm's timer, and ignores a failure."""
     run([*_CONTROL, "disable", "--now", f"{_UNIT}.timer"], timeout=30)
 
 
 def is_active() -> bool:
+    """Tells whether systemd reports akm's timer as active."""
     return run([*_CONTROL, "is-active", "--quiet", f"{_UNIT}.timer"], timeout=30).ok
 
 

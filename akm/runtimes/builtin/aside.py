@@ -16,10 +16,12 @@ class AsideMemory(Memory):
     """Two briefings and a wiki, in `memory/`. Earlier versions kept the briefings above it."""
 
     def files(self, files: Files) -> list[MemoryFile]:
+        """Lists the two briefings and every wiki page in `memory/`, except TAXONOMY.md."""
         pages = _briefings_in(self.runtime.home) + markdown_below(self.runtime.home / "memory")
         return [_describe_page(path) for path in pages if path.name != "TAXONOMY.md"]
 
     def block_files(self) -> list[Path]:
+        """Lists the briefings that exist, and akm's own page if `memory/agent/` exists."""
         memory = self.runtime.home / "memory"
         paths = _briefings_in(memory) + _briefings_in(self.runtime.home)
         if (memory / "agent").is_dir():
@@ -27,11 +29,13 @@ class AsideMemory(Memory):
         return paths
 
     def loaded(self, cwd: Path, files: Files) -> list[Part]:
+        """Returns the memory that every session starts with: `memory/`'s USER.md and MEMORY.md."""
         paths = [self.runtime.home / "memory" / name for name in ("USER.md", "MEMORY.md")]
         return present([read_part(files, path, "memory", "global") for path in paths])
 
 
 def _briefings_in(folder: Path) -> list[Path]:
+    """Lists those of MEMORY.md and USER.md that exist in a folder."""
     return [folder / name for name in _BRIEFINGS if (folder / name).is_file()]
 
 
@@ -54,6 +58,7 @@ class Aside(Runtime):
 
     @classmethod
     def discover(cls, definition: Definition) -> list[Self]:
+        """Lists an instance for each account slot in `u/`, or the default if there is none."""
         slots = sorted(path for path in definition.home_folder.glob("u/*") if path.is_dir())
         if not slots:
             return [cls(definition, definition.home_folder / "u" / definition.default_instance)]
@@ -76,6 +81,7 @@ class Aside(Runtime):
         return None
 
     def instructions(self, cwd: Path | None, files: Files) -> list[Part]:
+        """Returns the account's entry file and its SOUL.md, whatever the working folder."""
         names = (self.definition.entry, "SOUL.md")
         return present([read_part(files, self.home / name, "stable", "global") for name in names])
 

@@ -68,6 +68,7 @@ class ClaudeCodeMemory(Memory):
     runtime: "ClaudeCode"
 
     def files(self, files: Files) -> list[MemoryFile]:
+        """Lists every project's auto-memory files, also in folders that a setting has moved."""
         state = read_config(files, self.runtime.state_file, "json")
         known_projects = {*map(Path, as_dict(dig(state, "projects"))), Path.cwd()}
         projects_of = self._usual_folders(known_projects)
@@ -91,6 +92,7 @@ class ClaudeCodeMemory(Memory):
         return found
 
     def loaded(self, cwd: Path, files: Files) -> list[Part]:
+        """Returns the project's MEMORY.md, cut to its caps, or withheld if auto-memory is off."""
         config = self.runtime.config_in(cwd, files)
         project = main_checkout(real(cwd)) or real(cwd)
         usual_folder = self.runtime.home / "projects" / _slug(project) / "memory"
@@ -208,13 +210,19 @@ class ClaudeCodeTranscripts(JsonLines):
     marks = (b'"user"',)
 
     def files(self) -> list[Path]:
+        """Lists the `.jsonl` transcript of each session, in every folder under `projects/`."""
         return sorted((self.runtime.home / "projects").glob("*/*.jsonl"))
 
     def is_known(self, row: dict[str, Any]) -> bool:
+        """Tells whether a row has a `type` and one of the other keys that Claude Code writes."""
         signs = ("sessionId", "message", "leafUuid", "snapshot")
         return "type" in row and any(sign in row for sign in signs)
 
     def typed(self, row: dict[str, Any], cursor: Cursor) -> str:
+        """Returns the person's words in a `user` row, and notes its session and folder.
+
+        Summaries, subagents' messages and the records of commands give an empty text.
+        """
         if row.get("type") != "user" or any(map(row.get, _NOT_TYPED)):
             return ""
         cursor.session = str(row.get("sessionId") or "")
@@ -232,6 +240,7 @@ class ClaudeCodeLauncher(Launcher):
     runtime: "ClaudeCode"
 
     def placeholders(self, session: Session) -> dict[str, Any]:
+        """Returns the session's settings as JSON, and the path of a scratch file for them."""
         return {
             "settings": json.dumps(self._settings_for(session)),
             "settings_file": str(session.scratch / "settings.json"),
@@ -247,6 +256,7 @@ class ClaudeCodeLauncher(Launcher):
         }
 
     def answer(self, ran: Ran, session: Session) -> Answer:
+        """Reads the answer, denied calls, model, tokens and cost from the last JSON printed."""
         results = json_objects(ran.text)
         if not results or not results[-1]:
             return no_answer(ran)
@@ -335,6 +345,7 @@ class ClaudeCode(Runtime):
         return merged
 
     def project_entry_file(self, folder: Path, files: Files) -> Path:
+        """Picks the file for a project's block: CLAUDE.md, unless it would hide an AGENTS.md."""
         for name in _SHARED_NAMES:
             if _visible(read_part(files, folder / name, "work", "project").written):
                 return folder / name
@@ -345,11 +356,13 @@ class ClaudeCode(Runtime):
         return folder / "CLAUDE.md"
 
     def objection(self, text: str) -> str | None:
+        """Says why a text is unfit for an entry file, if an `@` word would import a file."""
         if any(_imports_in(text)):
             return "Claude Code would read its `@` word as a file to import"
         return None
 
     def instructions(self, cwd: Path | None, files: Files) -> list[Part]:
+        """Returns the managed, user's and project's instructions and rules, with their imports."""
         walk = _Walk(self, cwd, files, self.config_in(cwd, files))
         parts = walk.take([_managed_folder() / "CLAUDE.md", self.entry_file(files)], "global")
         parts += walk.take(markdown_below(self.home / "rules"), "global")
@@ -358,13 +371,16 @@ class ClaudeCode(Runtime):
         return parts
 
     def command_placeholders(self, command: list[str]) -> dict[str, Any]:
+        """Returns the usual spellings of a command, and the path of `.claude.json` as well."""
         return super().command_placeholders(command) | {"state_file": str(self.state_file)}
 
     def settings_to_edit(self, root: Path, files: Files) -> list[Setting]:
+        """Returns the settings that let Claude Code edit the vault, spelled as its rules need."""
         values = {"vault": str(root), "vault_pattern": rule_path(root)}
         return [self.setting(each, values) for each in self.definition.permissions["edit"]]
 
     def denies_all_commands(self, files: Files) -> bool:
+        """Tells whether `permissions.deny` in the user's settings forbids the whole Bash tool."""
         denied = as_list(dig(self.config(files), "permissions", "deny"))
         return "Bash" in denied or "Bash(*)" in denied
 
@@ -405,6 +421,7 @@ class _Walk:
         return parts
 
     def _is_excluded(self, path: Path) -> bool:
+        """Tells whether a pattern in the `claudeMdExcludes` setting matches this path."""
         patterns = as_list(self.config.get("claudeMdExcludes"))
         return any(fnmatch(path.as_posix(), str(pattern)) for pattern in patterns)
 
@@ -428,6 +445,7 @@ class _Walk:
         return None
 
     def _is_in_a_rules_folder(self, path: Path) -> bool:
+        """Tells whether a file is below `rules/` in a `.claude` folder or Claude Code's home."""
         homes = (".claude", self.runtime.home.name)
         return any(each.name == "rules" and each.parent.name in homes for each in path.parents)
 

@@ -41,6 +41,7 @@ class CodexMemory(Memory):
     """A folder that Codex rewrites in the background, and that is off by default."""
 
     def files(self, files: Files) -> list[MemoryFile]:
+        """Lists the summary, MEMORY.md and ad hoc notes in `memories/`, all as read-only."""
         folder = self.runtime.home / "memories"
         notes = sorted(folder.glob("extensions/ad_hoc/notes/*.md"))
         found = [
@@ -51,6 +52,7 @@ class CodexMemory(Memory):
         return [replace(file, writable=False) for file in found if file.path.is_file()]
 
     def loaded(self, cwd: Path, files: Files) -> list[Part]:
+        """Returns `memory_summary.md`, cut to its cap, or withheld if memories are off."""
         path = self.runtime.home / "memories" / "memory_summary.md"
         summary = read_part(files, path, "memory", "global")
         cap = self.runtime.caps["memory_characters"]
@@ -70,15 +72,18 @@ class CodexTranscripts(JsonLines):
     marks = (b'"UserMessage"', b'"user_message"', b'"turn_context"', b'"session_meta"')
 
     def files(self) -> list[Path]:
+        """Lists the `rollout-*.jsonl` transcripts of current and archived sessions."""
         found: list[Path] = []
         for name in ("sessions", "archived_sessions"):
             found += (self.runtime.home / name).rglob("rollout-*.jsonl")
         return sorted(found)
 
     def is_known(self, row: dict[str, Any]) -> bool:
+        """Tells whether a row is a session's header or an event, as Codex writes them."""
         return row.get("type") in ("session_meta", "event_msg")
 
     def typed(self, row: dict[str, Any], cursor: Cursor) -> str:
+        """Returns the person's words in an event, and notes other rows' session and folder."""
         row_type = row.get("type")
         payload = as_dict(row.get("payload"))
         if row_type == "session_meta":
@@ -116,6 +121,7 @@ class CodexLauncher(Launcher):
         write_scratch(home / "hooks.json", json.dumps(self.hook_config(session.trial)))
 
     def answer(self, ran: Ran, session: Session) -> Answer:
+        """Reads the agent's messages, denied steps and token count from Codex's JSON events."""
         events = json_objects(ran.text)
         endings = [event for event in events if event.get("type") == "turn.completed"]
         if not ran.ok or not endings:
@@ -134,10 +140,12 @@ class CodexLauncher(Launcher):
 
 
 def _without_login(provider: Any) -> dict[str, Any]:
+    """Returns a model provider's config without its bearer token and its HTTP headers."""
     return {key: value for key, value in as_dict(provider).items() if key not in _INLINE_LOGINS}
 
 
 def _last_error(events: list[dict[str, Any]]) -> object:
+    """Returns the last error or other message in Codex's events, or None if there is none."""
     for event in reversed(events):
         message = dig(event, "error", "message") or event.get("message")
         if message:
@@ -155,6 +163,7 @@ def _was_denied(step: dict[str, Any]) -> bool:
 
 
 def _describe_step(step: dict[str, Any]) -> str:
+    """Joins a step's command, output and file changes into one text."""
     return " ".join(str(step.get(key, "")) for key in ("command", "aggregated_output", "changes"))
 
 
@@ -175,12 +184,14 @@ class Codex(Runtime):
         return self.home / self.definition.entry
 
     def project_entry_file(self, folder: Path, files: Files) -> Path:
+        """Returns the entry file that Codex would read in a folder, or else a new AGENTS.md."""
         existing = self._entry_files_in(folder, files)
         if existing:
             return existing[0]
         return folder / self.definition.project_entry
 
     def instructions(self, cwd: Path | None, files: Files) -> list[Part]:
+        """Returns the global and project entry files, with those that an override hides."""
         entry = self.entry_file(files)
         parts = [read_part(files, entry, "stable", "global")]
         plain = read_part(files, self.home / self.definition.entry, "stable", "global")
@@ -191,6 +202,7 @@ class Codex(Runtime):
         return present(parts)
 
     def load(self, cwd: Path, files: Files) -> list[Part]:
+        """Returns all that a session gets, in Codex's order: memory, skills, instructions."""
         return [
             *self.memory.loaded(cwd, files),
             *self.skills.listed(cwd, files),
@@ -198,17 +210,21 @@ class Codex(Runtime):
         ]
 
     def skill_project_folders(self, cwd: Path, files: Files) -> list[Path]:
+        """Lists the folders searched for a project's skills: from the git root down to `cwd`."""
         return down_to(cwd, git_root(cwd) or cwd)
 
     def lists_skill_descriptions(self, files: Files) -> bool:
+        """Tells whether skills are listed with descriptions: only if the config turns them on."""
         return dig(self.config(files), "features", "omit_skill_descriptions") is False
 
     def shell_line(self, command: list[str]) -> str:
+        """Spells a command for PowerShell on Windows, and elsewhere so that a rule matches it."""
         if sys.platform == "win32":
             return _powershell_line(command)
         return shlex.join(_matchable(command))
 
     def command_placeholders(self, command: list[str]) -> dict[str, Any]:
+        """Returns the usual spellings of a command, with a rule's pattern and a Windows line."""
         values = super().command_placeholders(command)
         values["rule_pattern"] = json.dumps(_matchable(command), ensure_ascii=False)
         values["windows_command"] = None
@@ -228,6 +244,7 @@ class Codex(Runtime):
         return [Setting(str(self.config_file), "toml", keys, "write")]
 
     def hook_obstacle(self, settings: list[Setting], files: Files) -> str | None:
+        """Says that Codex will skip akm's hooks, unless the user has approved each as it stands."""
         if all(self._trusts_hook(setting, files) for setting in settings):
             return None
         return "Codex skips a hook that is new or changed; open Codex and approve it under /hooks"
@@ -308,6 +325,7 @@ def _powershell_line(command: list[str]) -> str:
 
 
 def _powershell_word(word: str) -> str:
+    """Puts a word in PowerShell's single quotes, if it needs quoting."""
     if shlex.quote(word) == word:
         return word
     return "'" + word.replace("'", "''") + "'"

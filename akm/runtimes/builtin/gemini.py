@@ -36,6 +36,7 @@ class GeminiMemory(Memory):
     """A private folder for each project, and the section that earlier versions saved to."""
 
     def files(self, files: Files) -> list[MemoryFile]:
+        """Lists each project's memory files, and GEMINI.md if it has a saved-memories section."""
         found = []
         entry = self.runtime.entry_file(files)
         if f"## {_SAVED_SECTION}" in read_part(files, entry, "stable", "global").written:
@@ -49,12 +50,14 @@ class GeminiMemory(Memory):
         return found
 
     def loaded(self, cwd: Path, files: Files) -> list[Part]:
+        """Returns the MEMORY.md of the project at `cwd`, if Gemini CLI knows that project."""
         folder = self._folder_of_each_project(files).get(real(cwd))
         if folder is None:
             return []
         return present([read_part(files, folder / "MEMORY.md", "memory", "project")])
 
     def _folder_of_each_project(self, files: Files) -> dict[Path, Path]:
+        """Maps each project in `projects.json` to its memory folder under `tmp/`."""
         home = self.runtime.home
         projects = as_dict(read_config(files, home / "projects.json", "json").get("projects"))
         return {
@@ -76,14 +79,17 @@ class GeminiTranscripts(JsonLines):
         return sorted(self.runtime.home.glob("tmp/*/chats/session-*.json*"))
 
     def stored_turns(self, path: Path, cursor: Cursor) -> Iterator[Turn]:
+        """Yields the turns after the cursor, with the working folder read from `.project_root`."""
         project_root = DISK.read(path.parent.parent / ".project_root") or b""
         cursor.cwd = os.fsdecode(project_root).strip()
         return super().stored_turns(path, cursor)
 
     def is_known(self, row: dict[str, Any]) -> bool:
+        """Tells whether a row is a session's header, and not a whole session in the older form."""
         return "sessionId" in row and "messages" not in row
 
     def typed(self, row: dict[str, Any], cursor: Cursor) -> str:
+        """Returns the person's words in a `user` row, and notes the session that a header names."""
         if "sessionId" in row:
             cursor.session = str(row["sessionId"])
             cursor.is_unattended = row.get("kind") == "subagent"
@@ -105,6 +111,7 @@ class GeminiLauncher(Launcher):
         return call
 
     def placeholders(self, session: Session) -> dict[str, Any]:
+        """Returns the `model` placeholder: the model in the user's settings, or else `pro`."""
         return {"model": str(dig(self.runtime.config(DISK), "model", "name") or "pro")}
 
     def write_files(self, session: Session) -> None:
@@ -122,6 +129,7 @@ class GeminiLauncher(Launcher):
                 write_scratch(home / "policies" / f"akm-{number}.toml", policy.value)
 
     def answer(self, ran: Ran, session: Session) -> Answer:
+        """Reads the response, model and tokens from the printed JSON, or else takes plain text."""
         result = json_object_with("response", ran.text)
         if not result or not ran.ok:
             return super().answer(ran, session)
@@ -130,6 +138,7 @@ class GeminiLauncher(Launcher):
         return Answer(str(result["response"]), model=next(iter(models), None), tokens=tokens)
 
     def prompt_in(self, request: dict[str, Any]) -> str | None:
+        """Returns a request's system instruction and messages, or None if it offers no tools."""
         if not dig(request, "tools", 0, "functionDeclarations"):
             return None
         messages = [request.get("systemInstruction"), *as_list(request.get("contents"))]
@@ -147,23 +156,30 @@ class Gemini(Runtime):
 
     @classmethod
     def discover(cls, definition: Definition) -> list[Self]:
+        """Lists the one instance, whose home is under `GEMINI_CLI_HOME` if that is set."""
         user_home = env_path("GEMINI_CLI_HOME")
         if user_home:
             return [cls(definition, user_home / ".gemini")]
         return [cls(definition, definition.home_folder)]
 
     def project_entry_file(self, folder: Path, files: Files) -> Path:
+        """Returns the first entry file that exists in a folder, or else a new GEMINI.md."""
         for name in self._entry_names(files):
             if files.exists(folder / name):
                 return folder / name
         return folder / self.definition.project_entry
 
     def objection(self, text: str) -> str | None:
+        """Says why a text is unfit for an entry file, if an `@` word would import a file."""
         if _imports_in(text):
             return "Gemini CLI would read its `@` word as a file to import"
         return None
 
     def instructions(self, cwd: Path | None, files: Files) -> list[Part]:
+        """Returns the global and project GEMINI.md files in load order, each with its imports.
+
+        A project's files are withheld if its folder is not trusted.
+        """
         hops = self.caps["import_hops"]
         paths = [self.home / name for name in self._entry_names(files)]
         parts = []
@@ -180,9 +196,11 @@ class Gemini(Runtime):
         return parts
 
     def other_skill_folders(self, files: Files) -> list[Path]:
+        """Returns `.agents/skills` beside Gemini CLI's home, where it also finds skills."""
         return [self.home.parent / ".agents" / "skills"]
 
     def skill_project_folders(self, cwd: Path, files: Files) -> list[Path]:
+        """Returns `cwd` as the place of a project's skills, or nothing if it is not trusted."""
         if self._trusts(cwd, files):
             return [cwd]
         return []

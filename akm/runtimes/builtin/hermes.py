@@ -69,6 +69,7 @@ class HermesMemory(Memory):
     """Two files whose entries are parted by a line with `§`, and the pages in `brain/`."""
 
     def files(self, files: Files) -> list[MemoryFile]:
+        """Lists MEMORY.md and USER.md with their configured caps, and the pages in `brain/`."""
         limits = as_dict(self.runtime.config(files).get("memory"))
         caps = self.runtime.caps
         memory_cap = as_number(limits.get("memory_char_limit"), caps["memory_characters"])
@@ -81,17 +82,20 @@ class HermesMemory(Memory):
         return [file for file in found if file.path.is_file()]
 
     def loaded(self, cwd: Path, files: Files) -> list[Part]:
+        """Returns MEMORY.md and USER.md as a session gets them, without the rejected entries."""
         memory = self._loaded_file("MEMORY.md", "memory_enabled", files)
         user = self._loaded_file("USER.md", "user_profile_enabled", files)
         return present([memory, user])
 
     def objection(self, entry: str) -> str | None:
+        """Says why Hermes's injection scanner would drop this memory entry, if it would."""
         hit = scanner_hit(entry, in_memory=True)
         if hit:
             return f"Hermes's scanner drops the whole entry for {hit}"
         return None
 
     def _own_file(self, name: str, cap: int) -> MemoryFile:
+        """Describes a file in `memories/`, with its cap, its lock file and the `§` separator."""
         path = self.runtime.home / "memories" / name
         return MemoryFile(path, cap=cap, lock=path.with_suffix(".md.lock"), separator=_SEPARATOR)
 
@@ -120,9 +124,11 @@ class HermesTranscripts(Transcripts):
     """One database, which keeps what a hook added apart from the person's words."""
 
     def files(self) -> list[Path]:
+        """Lists the profile's `state.db`, which holds all its sessions, if that exists."""
         return list(self.runtime.home.glob("state.db"))
 
     def stored_turns(self, path: Path, cursor: Cursor) -> Iterator[Turn]:
+        """Yields the person's messages after the cursor from the database, and moves the cursor."""
         for position, text, time, session, cwd in rows_of(path, _TYPED_MESSAGES, cursor.position):
             cursor.position = position
             if isinstance(text, str) and not text.startswith(_NOT_TYPED):
@@ -141,6 +147,7 @@ class HermesLauncher(Launcher):
             self._borrow_config(session)
 
     def answer(self, ran: Ran, session: Session) -> Answer:
+        """Takes the printed text as the answer, and its outcome and cost from `usage.json`."""
         usage = read_config(DISK, self.scratch_home(session) / "usage.json", "json")
         if not ran.ok or usage.get("failed") or not usage.get("completed"):
             return no_answer(ran, usage.get("failure"))
@@ -152,6 +159,7 @@ class HermesLauncher(Launcher):
         )
 
     def borrowed_text(self) -> str:
+        """Returns the config's environment hint and terminal folder, which reach a trial too."""
         config = self.runtime.config(DISK)
         return str([dig(config, "agent", "environment_hint"), dig(config, "terminal", "cwd")])
 
@@ -171,6 +179,7 @@ class HermesLauncher(Launcher):
             borrow(root, home, ["auth.json"])
 
     def _write_recorder_config(self, session: Session) -> None:
+        """Writes a scratch config that builds the user's prompt and sends it to the recorder."""
         config = self.runtime.config(DISK)
         assumed_window = self.runtime.caps["assumed_context_tokens"]
         kept = {key: config[key] for key in _SHAPE_THE_PROMPT if key in config}
@@ -216,6 +225,7 @@ class Hermes(Runtime):
 
     @classmethod
     def discover(cls, definition: Definition) -> list[Self]:
+        """Lists an instance for Hermes's root folder, and one for each of its profiles."""
         root = definition.home_folder
         if sys.platform == "win32" and not env_path(definition.home_variable):
             root = (env_path("LOCALAPPDATA") or Path.home()) / "hermes"
@@ -226,11 +236,13 @@ class Hermes(Runtime):
 
     @classmethod
     def recognise(cls, definition: Definition, folder: Path) -> Self | None:
+        """Takes a folder for a Hermes home if its `memories/` has a MEMORY.md or a USER.md."""
         if any((folder / "memories" / name).is_file() for name in ("MEMORY.md", "USER.md")):
             return cls(definition, folder)
         return None
 
     def project_entry_file(self, folder: Path, files: Files) -> Path:
+        """Returns the project file that Hermes would read from a folder, or else a new one."""
         candidates = _project_files(folder, files)
         if candidates:
             return candidates[0]
@@ -243,12 +255,14 @@ class Hermes(Runtime):
         return self._default_identity()
 
     def objection(self, text: str) -> str | None:
+        """Says why Hermes's injection scanner would drop an entry file with this text, if so."""
         hit = scanner_hit(text, in_memory=False)
         if hit:
             return f"Hermes's scanner drops the whole file for {hit}"
         return None
 
     def instructions(self, cwd: Path | None, files: Files) -> list[Part]:
+        """Returns SOUL.md and the project's files, as Hermes's scanner and caps leave them."""
         soul = read_part(files, self.entry_file(files), "stable", "global")
         parts = [self._screened(soul, files)]
         if cwd:
@@ -256,22 +270,26 @@ class Hermes(Runtime):
         return present(parts)
 
     def load(self, cwd: Path, files: Files) -> list[Part]:
+        """Returns all that a session gets, in Hermes's order: SOUL.md, skills, project, memory."""
         instructions = self.instructions(cwd, files)
         soul = [part for part in instructions if part.scope == "global"]
         project = [part for part in instructions if part.scope == "project"]
         return [*soul, *self.skills.listed(cwd, files), *project, *self.memory.loaded(cwd, files)]
 
     def stored_prompt(self, cwd: Path) -> tuple[str, float] | None:
+        """Reads the system prompt and start time of the last session in `cwd` from `state.db`."""
         with suppress(UnknownFormatError, ValueError, TypeError):
             for text, time in rows_of(self.home / "state.db", _LAST_PROMPT, str(cwd)):
                 return str(text), float(time)
         return None
 
     def other_skill_folders(self, files: Files) -> list[Path]:
+        """Lists the folders of skills that `skills.external_dirs` in the config names."""
         names = one_or_more(dig(self.config(files), "skills", "external_dirs"))
         return [self.home / expand(os.path.expandvars(str(name))) for name in names if name]
 
     def disabled_skills(self, files: Files) -> list[str]:
+        """Names the skills that `skills.disabled` in the config switches off."""
         return as_list(dig(self.config(files), "skills", "disabled"))
 
     def serves_chats(self, files: Files) -> bool:
@@ -283,6 +301,7 @@ class Hermes(Runtime):
         return any(dig(platform, "enabled") for platform in platforms.values())
 
     def hook_obstacle(self, settings: list[Setting], files: Files) -> str | None:
+        """Says that Hermes will skip akm's hooks, unless the user has accepted them."""
         if self.config(files).get("hooks_auto_accept"):
             return None
         allowlist = read_config(files, self.home / "shell-hooks-allowlist.json", "json")
@@ -365,6 +384,7 @@ def _project_files(cwd: Path, files: Files) -> list[Path]:
 
 
 def _is_invalid_utf8(part: Part, files: Files) -> bool:
+    """Tells whether the file that a part was read from has bytes that are not UTF-8."""
     if part.path is None or (part.status != "truncated" and "\ufffd" not in part.text):
         return False
     content = files.read(part.path) or b""
@@ -399,6 +419,7 @@ def scanner_hit(text: str, *, in_memory: bool = False) -> str | None:
 
 @cache
 def _scanner_phrases() -> dict[str, list[str]]:
+    """Reads the phrases that Hermes's injection scanner rejects, by where they apply."""
     return tomllib.loads(resources.read("adapters/hermes/scanner.toml"))
 
 

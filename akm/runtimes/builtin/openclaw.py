@@ -86,6 +86,7 @@ class OpenClawMemory(Memory):
     runtime: "OpenClaw"
 
     def files(self, files: Files) -> list[MemoryFile]:
+        """Lists MEMORY.md, USER.md and the pages in the workspace's three memory folders."""
         workspace = self.runtime.workspace(files)
         found = [
             MemoryFile(workspace / "MEMORY.md", cap=self.runtime.file_cap("MEMORY.md", files)),
@@ -108,12 +109,15 @@ class OpenClawMemory(Memory):
         return [file for file in found if file.path.is_file()]
 
     def loaded(self, cwd: Path, files: Files) -> list[Part]:
+        """Returns the workspace's USER.md and MEMORY.md, as far as a session gets them."""
         return [part for part in self.runtime.workspace_parts(cwd, files) if part.tier == "memory"]
 
     def loads_in_groups(self, path: Path) -> bool:
+        """Tells whether a group chat gets this memory file, which is so for all but MEMORY.md."""
         return path.name != "MEMORY.md"
 
     def is_template(self, entry: Passage) -> bool:
+        """Tells whether an entry is seeded text, such as the introduction of a learnings file."""
         if len(entry.headings) == 1 and _LEARNINGS_INTRO.search(entry.text):
             return True
         return super().is_template(entry)
@@ -140,10 +144,12 @@ class OpenClawTranscripts(Transcripts):
     """A database for each agent."""
 
     def files(self) -> list[Path]:
+        """Lists the SQLite database that holds this agent's sessions, if that exists."""
         folder = self.runtime.home / "agents" / self.runtime.instance_name
         return list(folder.glob("agent/openclaw-agent.sqlite"))
 
     def stored_turns(self, path: Path, cursor: Cursor) -> Iterator[Turn]:
+        """Yields the person's messages after the cursor, without scheduled or internal ones."""
         for position, session, stored in rows_of(path, _USER_MESSAGES, cursor.position):
             cursor.position = position
             event = parse_row(stored)
@@ -160,6 +166,7 @@ class OpenClawLauncher(Launcher):
     runtime: "OpenClaw"
 
     def placeholders(self, session: Session) -> dict[str, Any]:
+        """Returns the workspace, the folders for `$include`, and agent settings for a recording."""
         roots = [str(self.runtime.config_file.parent), os.environ.get("OPENCLAW_INCLUDE_ROOTS", "")]
         options = {key: self.runtime.option(key, DISK) for key in _SHAPE_THE_PROMPT}
         defaults = {key: value for key, value in options.items() if value is not None}
@@ -179,6 +186,7 @@ class OpenClawLauncher(Launcher):
         write_scratch(session.scratch / "openclaw.json", json.dumps(self._trial_config()))
 
     def answer(self, ran: Ran, session: Session) -> Answer:
+        """Reads the answer from the printed JSON, which has another shape for a plain question."""
         if session.purpose == "asking":
             text = dig(json_object_with("outputs", ran.text), "outputs", 0, "text")
             if ran.ok and isinstance(text, str):
@@ -225,6 +233,7 @@ class OpenClaw(Runtime):
 
     @classmethod
     def discover(cls, definition: Definition) -> list[Self]:
+        """Lists an instance for each agent in the config, or the default if it names none."""
         state = env_path(definition.home_variable) or _usual_state_folder()
         default = cls(definition, state)
         found = []
@@ -237,6 +246,7 @@ class OpenClaw(Runtime):
 
     @classmethod
     def recognise(cls, definition: Definition, folder: Path) -> Self | None:
+        """Takes a folder for a workspace if it has at least two of a workspace's usual names."""
         signs = {path.name for path in folder.iterdir()} & _SIGNS_OF_A_WORKSPACE
         if len(signs) >= _SIGNS_NEEDED:
             return cls(definition, folder, given_workspace=folder)
@@ -244,9 +254,11 @@ class OpenClaw(Runtime):
 
     @property
     def config_file(self) -> Path:
+        """The config file that `OPENCLAW_CONFIG_PATH` names, or else that in the state folder."""
         return env_path("OPENCLAW_CONFIG_PATH") or super().config_file
 
     def config(self, files: Files) -> dict[str, Any]:
+        """Reads OpenClaw's config, with the files that it names in `$include` merged in."""
         return as_dict(_read_with_includes(self.config_file, files))
 
     def agents(self, files: Files) -> dict[str, Any]:
@@ -282,9 +294,11 @@ class OpenClaw(Runtime):
         return self.home / f"workspace-{name}"
 
     def entry_file(self, files: Files) -> Path:
+        """Returns the AGENTS.md in this agent's workspace, which takes akm's block."""
         return self.workspace(files) / self.definition.entry
 
     def project_entry_file(self, folder: Path, files: Files) -> Path | None:
+        """Returns a folder's AGENTS.md if that is the agent's configured `cwd`, and else None."""
         configured = self.option("cwd", files)
         if configured and real(_configured_path(configured)) == folder:
             return folder / "AGENTS.md"
@@ -297,9 +311,11 @@ class OpenClaw(Runtime):
         return None
 
     def instructions(self, cwd: Path | None, files: Files) -> list[Part]:
+        """Returns the workspace's files other than memory, with those that do not arrive."""
         return [part for part in self.workspace_parts(cwd, files) if part.tier != "memory"]
 
     def load(self, cwd: Path, files: Files) -> list[Part]:
+        """Returns all that a session gets, in OpenClaw's order: skills, then workspace files."""
         return [*self.skills.listed(cwd, files), *self.workspace_parts(cwd, files)]
 
     def workspace_parts(self, cwd: Path | None, files: Files) -> list[Part]:
@@ -338,9 +354,11 @@ class OpenClaw(Runtime):
         return cap
 
     def skill_folder(self, files: Files) -> Path:
+        """Returns the folder in this agent's workspace that `akm skills sync` writes to."""
         return self.workspace(files) / self.definition.skills
 
     def other_skill_folders(self, files: Files) -> list[Path]:
+        """Lists the `.agents/skills` folders, the shared `skills/` and the config's `extraDirs`."""
         folders = [self.workspace(files) / ".agents" / "skills"]
         if self.home == Path.home() / ".openclaw":
             folders.append(Path.home() / ".agents" / "skills")
@@ -349,13 +367,16 @@ class OpenClaw(Runtime):
         return folders + [_configured_path(name) for name in extra]
 
     def shares_mcp_server(self, files: Files) -> bool:
+        """Tells whether there are several agents, which would all use the same MCP server."""
         return len(self.agents(files)) > 1
 
     def serves_chats(self, files: Files) -> bool:
+        """Tells whether the config has a chat channel that is not switched off."""
         channels = as_dict(self.config(files).get("channels")).values()
         return any(channel and dig(channel, "enabled") is not False for channel in channels)
 
     def plugin_settings(self, commands: Commands) -> list[Setting]:
+        """Returns the files of akm's plugin for this agent, and the setting that enables it."""
         folder = self.home / "extensions" / self._plugin_id
         texts = _plugin_files(self._plugin_id, self.instance_name, commands)
         settings = [Setting(str(folder / name), "text", [], text) for name, text in texts.items()]
@@ -364,6 +385,7 @@ class OpenClaw(Runtime):
         return [*settings, Setting(str(self.config_file), "json5", keys, enabled)]
 
     def hook_obstacle(self, settings: list[Setting], files: Files) -> str | None:
+        """Says that akm's plugin will not run, if plugins are off or their allowlist omits it."""
         plugins = self.config(files).get("plugins")
         allowed = as_list(dig(plugins, "allow"))
         if dig(plugins, "enabled") is False or (allowed and self._plugin_id not in allowed):
@@ -446,6 +468,7 @@ def _user_home() -> Path:
 
 
 def _usual_state_folder() -> Path:
+    """Returns `~/.openclaw`, or the folder of the profile that `OPENCLAW_PROFILE` names."""
     profile = os.environ.get("OPENCLAW_PROFILE", "").strip()
     if profile in ("", "default"):
         return _user_home() / ".openclaw"

@@ -76,7 +76,7 @@ def _lines(result: Initialised, receipt: Receipt) -> Iterator[str]:
     if receipt.uncommitted and not receipt.change:
         yield f"Not committed: {receipt.uncommitted}."
     if not Ledger.load().installations:
-        yield "Next: akm adapters install --allow"
+        yield "Next: akm adapters install --allow --hook"
 
 
 COMMAND = Init

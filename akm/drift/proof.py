@@ -1,5 +1,6 @@
 """The checks on evidence: whether a blind test vouches for a runtime, and which failures are open."""
 
+import shlex
 from collections.abc import Iterator
 from datetime import date
 
@@ -50,4 +51,5 @@ def check_open_failures(machine: Machine) -> Iterator[Finding]:
     """Reports each failure that has not been closed, nor set aside."""
     for path in waiting_failures(machine.vault, machine.catalog.open_failures()):
         message = "the cause of this failure has not been mended yet"
-        yield report("learn-back-open", message, path, fix=f"akm learn close '{path}'")
+        closing = shlex.join(["akm", "learn", "close", path, "--evidence", "TEXT"])
+        yield report("learn-back-open", f"{message}; mend it, and then close it", path, fix=closing)

@@ -107,7 +107,10 @@ def _folders_named(glob: str) -> Iterator[str]:
 
 def _absolute(path: str, cwd: str) -> str:
     """Makes a path absolute from `cwd`, with `~` and `$HOME` expanded and forward slashes."""
-    path = os.path.expanduser(path.replace("$HOME", "~", 1))
+    first, slash, rest = path.partition("/")
+    if first in ("$HOME", "${HOME}"):
+        first = "~"
+    path = os.path.expanduser(first + slash + rest)
     return os.path.normpath(os.path.join(cwd, path)).replace(os.sep, "/")
 
 

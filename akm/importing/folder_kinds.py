@@ -10,7 +10,7 @@ from akm.errors import AkmError
 from akm.importing.hints import kind_by_name
 from akm.routing.classifier import classify
 from akm.routing.kinds import Kind, kind_named, parse_kind
-from akm.vault.layers import LAYERS
+from akm.vault.layers import LAYERS, top_folder
 from akm.vault.note import Note
 
 BY_MAP = "--map says so"
@@ -57,18 +57,13 @@ def kinds_of_folders(
     """
     below_top: dict[str, list[Note]] = {}
     for name, note in notes.items():
-        below_top.setdefault(_top_of(posixpath.dirname(name)), []).append(note)
+        below_top.setdefault(top_folder(posixpath.dirname(name)), []).append(note)
     by_notes = {top: _by_notes(own) for top, own in below_top.items()}
     found = {}
     for folder in set(map(posixpath.dirname, notes)):
-        kind, reason = _by_map(folder, mapped) or _by_name(folder) or by_notes[_top_of(folder)]
+        kind, reason = _by_map(folder, mapped) or _by_name(folder) or by_notes[top_folder(folder)]
         found[folder] = FolderKind(_with_variety(kind), reason)
     return found
-
-
-def _top_of(folder: str) -> str:
-    """Gives the first part of a folder's path within the imported vault."""
-    return folder.partition("/")[0]
 
 
 def _upwards_from(folder: str) -> list[str]:

@@ -8,6 +8,7 @@ from datetime import datetime, timedelta
 
 from akm.learnback.failure_note import LEARN_BACK, section_text, stated_prevention
 from akm.learnback.fingerprints import paths_of
+from akm.text.korean import is_hangul
 from akm.text.similarity import body_key
 from akm.text.terms import terms
 from akm.vault.cache.memo_store import fresh_memos
@@ -88,4 +89,4 @@ def _is_about(memo: Memo, failure: Note) -> bool:
 
 
 def _has_hangul(text: str) -> bool:
-    return any("가" <= letter <= "힣" for letter in text)
+    return any(map(is_hangul, text))

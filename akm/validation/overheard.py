@@ -14,6 +14,7 @@ from akm.vault.edit import VaultEdit
 from akm.vault.index import INDEX_FILES, entries_in, remark_for
 from akm.vault.items import is_made_by_akm
 from akm.vault.layers import MEMORY
+from akm.vault.note import is_conflict_copy
 from akm.vault.standing import may_be_indexed, place_of, standing_of
 
 _MESSAGE = "this line names a note that not every session may hear, in a file that all of them read"
@@ -45,7 +46,7 @@ def unpin_overheard(edit: VaultEdit) -> None:
 
 def _in_the_index(catalog: Catalog) -> Iterator[_Quote]:
     """Finds akm's lines on notes that may have none, and the user's lines on notes that are kept."""
-    limited = catalog.kept_notes()
+    limited = {path for path in catalog.kept_notes() if not is_conflict_copy(path)}
     if not limited:
         return
     for file in INDEX_FILES:

@@ -229,7 +229,7 @@ def test_an_audience_written_by_hand_holds_even_in_a_broken_header(instances, va
 
 def test_a_slip_in_an_audience_is_named(instances, vault):
     add_note(vault, "20-knowledge/plans.md", LIFE, akmAudience="herms")
-    assert (knowing("Borealis"), codes("validate")) == ([], ["schema"])
+    assert (knowing("Borealis"), codes("validate")) == ([], ["overheard", "schema"])
     assert "hermes:home" in error_of("mv", "plans", "--audience", "hermes:hom")["message"]
 
 

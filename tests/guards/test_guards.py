@@ -111,6 +111,12 @@ def test_a_reminder_comes_once_a_session_and_says_where_it_cannot(home, vault, e
     )
 
 
+def test_a_path_is_guarded_however_home_is_spelled(vault):
+    call("guard", "add", saved("Leave the keys alone."), "--path", "~/keys", "--block")
+    lines = ["rm ~/keys/a", "rm $HOME/keys/a", 'rm "${HOME}/keys/a"', "rm $HOMEBREW/keys/a"]
+    assert [decision(line) for line in lines] == ["block", "block", "block", "allow"]
+
+
 def test_a_projects_guard_holds_only_there(home, vault, monkeypatch):
     note = saved("Migrations run in CI only.", "--project", "shop")
     call("guard", "add", note, "--command", "make migrate*", "--block")

@@ -96,7 +96,7 @@ class ClaudeCodeMemory(Memory):
         config = self.runtime.config_in(cwd, files)
         project = main_checkout(real(cwd)) or real(cwd)
         usual_folder = self.runtime.home / "projects" / _slug(project) / "memory"
-        folder = _moved_memory(config) or usual_folder
+        folder = project / (_moved_memory(config) or usual_folder)
         part = read_part(files, folder / "MEMORY.md", "memory", "project")
         if not part.arrives:
             return present([part])

@@ -13,7 +13,8 @@ import msgspec
 from akm.errors import AkmError
 from akm.text.similarity import body_key
 
-ProposalKind = Literal[
+# The kinds that `akm review` lists. What misleads a session comes before what only takes room.
+QueuedKind = Literal[
     "proposal",  # an agent wants to replace what the user said
     "conflict",
     "correction",  # also a guard that waits for approval
@@ -27,9 +28,8 @@ ProposalKind = Literal[
     "uncompiled",
     "unused",
     "cue",
-    "duplicate",
-    "misplaced",
 ]
+ProposalKind = Literal[QueuedKind, "duplicate", "misplaced"]  # the last two are Doctor's
 
 CONFIRMED = "The user confirmed that it works as written."
 _ID_LENGTH = 8

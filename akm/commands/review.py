@@ -8,10 +8,10 @@ from akm.calling.operation import Operation, Reply
 from akm.display import counted, style
 from akm.errors import AkmError
 from akm.parameters import USER, Parameter
-from akm.proposals import Proposal, ProposalKind
+from akm.proposals import Proposal, ProposalKind, QueuedKind
 from akm.review.choices import LATER, LEAVE
 from akm.review.keys import ask_in_turn
-from akm.review.queue import QueuedKind, once_each, ready_to_ask, waiting
+from akm.review.queue import once_each, ready_to_ask, waiting
 from akm.review.settling import Chosen, settle
 from akm.review.steps import LATER_DAYS
 from akm.text import gist

@@ -2,11 +2,11 @@
 
 from collections.abc import Callable, Iterable
 from functools import cache, partial
-from typing import Literal, get_args
+from typing import get_args
 
 from msgspec.structs import replace
 
-from akm.proposals import Choice, NoteStep, Proposal, VouchingStep
+from akm.proposals import Choice, NoteStep, Proposal, QueuedKind, VouchingStep
 from akm.review import audiences, lessons, misleading, upkeep
 from akm.review.choices import LATER, LEAVE
 from akm.review.contents import Contents
@@ -20,22 +20,6 @@ from akm.vault.vault import Vault
 
 Finder = Callable[[Contents], Iterable[Proposal]]
 
-# In the order of their worth: what misleads a session comes before what only takes room.
-QueuedKind = Literal[
-    "proposal",
-    "conflict",
-    "correction",
-    "failure",
-    "stale",
-    "inbox",
-    "outside",
-    "kept",
-    "pin",
-    "unverified",
-    "uncompiled",
-    "unused",
-    "cue",
-]
 KINDS: tuple[QueuedKind, ...] = get_args(QueuedKind)
 
 _FINDERS: dict[QueuedKind, list[Finder]] = {

@@ -107,10 +107,11 @@ def _with_pins(memos: Memos) -> Iterator[Memo]:
     found = _candidates(memos)
     bodies = {memo.identity: memo for memo in found if memo.kind != "pin"}
     by_target = {_as_target(memo): memo for memo in reversed(bodies.values())}
+    everything = memos.heard_by(THE_USER)
     for pin in found:
         if pin.kind != "pin":
             continue
-        given = _given_for(pin, by_target.get(pin.target), memos)
+        given = _given_for(pin, by_target.get(pin.target), memos, everything)
         if given is None:
             continue
         if given.target:
@@ -133,12 +134,12 @@ def _candidates(memos: Memos) -> list[Memo]:
     return found
 
 
-def _given_for(pin: Memo, body: Memo | None, memos: Memos) -> Memo | None:
+def _given_for(pin: Memo, body: Memo | None, memos: Memos, everything: Memos) -> Memo | None:
     """Decides what a pin puts into the brief: its body, its own words, or nothing."""
     stem, is_to_an_item, _ = pin.target.partition("#")
     led_to: list[Memo] = []
     if body is None:
-        led_to = memos.heard_by(THE_USER).called(stem)
+        led_to = everything.called(stem)
         body = next((memo for memo in led_to if _as_target(memo) == pin.target), None)
     if body is not None:
         led_to = [body]

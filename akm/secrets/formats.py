@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from akm.secrets.context import drawn_near_key
 from akm.secrets.values import MIXED_RUN, Found, is_key, is_password
+from akm.secrets.word_search import WordSearch
 
 _PRIVATE_KEY = "a private key"
 # A format does not start inside a word, though an escape code or a written `\n` may end in a letter.
@@ -112,13 +113,17 @@ _OTHERS = (
     Format("a password", ("chpasswd",), r"""echo ["']?\w+:(?P<password>[^\s"']{4,200})["']? \|"""),
     Format("a password", ("sqlplus",), r"sqlplus (?:-\w )?\w+/(?P<password>[^\s@]{4,200})"),
 )
+_OTHER_HINTS = WordSearch(hint for form in _OTHERS for hint in form.hints)
 
 
 def known_formats(text: str) -> Iterator[Found]:
     """Finds the credentials that have a known format, and random words after one such as "token"."""
     yield from _tokens(text)
+    present = _OTHER_HINTS.words_in(text)
+    if not present:
+        return
     for form in _OTHERS:
-        for hint in form.hints:
+        for hint in filter(present.__contains__, form.hints):
             yield from _near_hint(form, hint, text)
 
 

@@ -4,8 +4,9 @@ from collections.abc import Iterable, Iterator
 
 from akm.secrets import languages
 from akm.secrets.cards import CODE_WORDS
+from akm.secrets.word_search import WordSearch
 
-# The text is searched for these with `str.find`, which is many times faster than a pattern.
+# The text is searched for these as plain words, which is many times faster than a pattern.
 PASSWORD_WORDS = (
     "pass",
     "pw",
@@ -57,10 +58,9 @@ RECOVERY_WORDS = (
     "니모닉",
     "시드",
 )
-_LABEL_WORDS = frozenset(
+_LABEL_WORDS = WordSearch(
     PASSWORD_WORDS + LOCK_WORDS + KEY_WORDS + LOGIN_WORDS + RECOVERY_WORDS + CODE_WORDS
 )
-_ASCII_LABEL_WORDS = tuple(filter(str.isascii, _LABEL_WORDS))
 
 # Where one of `PASSWORD_WORDS` stands, this says whether it is a whole label.
 PASSWORD_LABEL = (
@@ -87,10 +87,7 @@ class LabelledText:
     def of(cls, text: str) -> "LabelledText":
         """Looks for every label word once. Few are found, and all later steps look only for those."""
         lower = _lowered(text)
-        candidates: Iterable[str] = _LABEL_WORDS
-        if lower.isascii():  # spares most notes the words in other scripts
-            candidates = _ASCII_LABEL_WORDS
-        return cls(text, lower, set(filter(lower.__contains__, candidates)))
+        return cls(text, lower, _LABEL_WORDS.words_in(lower))
 
     def part(self, start: int, end: int) -> "LabelledText":
         """Returns the text from `start` to `end`, without searching it again."""

@@ -7,14 +7,16 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from akm.findings import Finding, report
+from akm.text.links import link_key
 from akm.validation.notes import FIX
 from akm.vault import pins
+from akm.vault.cache.headers import NoteSummary
 from akm.vault.catalog import Address, Catalog
 from akm.vault.edit import VaultEdit
-from akm.vault.index import INDEX_FILES, entries_in, remark_for
+from akm.vault.index import INDEX_FILES, IndexEntry, entries_in, remark_for
 from akm.vault.items import is_made_by_akm
 from akm.vault.layers import MEMORY
-from akm.vault.note import is_conflict_copy
+from akm.vault.note import is_conflict_copy, stem_of
 from akm.vault.standing import may_be_indexed, place_of, standing_of
 
 _MESSAGE = "this line names a note that not every session may hear, in a file that all of them read"
@@ -46,17 +48,30 @@ def unpin_overheard(edit: VaultEdit) -> None:
 
 def _in_the_index(catalog: Catalog) -> Iterator[_Quote]:
     """Finds akm's lines on notes that may have none, and the user's lines on notes that are kept."""
-    limited = {path for path in catalog.kept_notes() if not is_conflict_copy(path)}
+    limited = catalog.limited_notes
+    stems = {link_key(stem_of(path)) for path in limited}
     if not limited:
         return
     for file in INDEX_FILES:
         for entry in entries_in(catalog.vault.read(file).text):
-            for path in limited.intersection(catalog.files.resolve(entry.target, file)):
+            if link_key(entry.target).rpartition("/")[2] not in stems:
+                continue
+            for path in limited.keys() & catalog.files.resolve(entry.target, file):
+                if is_conflict_copy(path) or not _may_give_away(entry, limited[path]):
+                    continue
                 note = catalog.vault.read_listed(path)
                 usual = (remark_for(note.description), remark_for(f"From {place_of(note)}."))
                 is_by_akm = entry.text.partition("]]")[2] in usual
                 if standing_of(note).is_kept or (is_by_akm and not may_be_indexed(note)):
                     yield _Quote(file, entry.line, Address(path), is_by_akm)
+
+
+def _may_give_away(entry: IndexEntry, note: NoteSummary) -> bool:
+    """Tells, without reading the note, whether a line on it needs a closer look."""
+    remark = entry.text.partition("]]")[2]
+    if note.standing.is_kept or remark.startswith(" — From "):
+        return True
+    return remark.startswith(" — ") and remark == remark_for(note.description)
 
 
 def _in_the_pins(catalog: Catalog) -> Iterator[_Quote]:

@@ -99,7 +99,7 @@ def check_index(catalog: Catalog) -> Iterator[Finding]:
             yield from _check_entries(catalog, file, text)
     root_texts = [texts[file] for file in ROOT_INDEXES]
     listed_folders = tuple(folder for text in root_texts for folder in folders_in(text))
-    left_out_on_purpose = catalog.listing.secret_names | catalog.kept_notes()
+    left_out_on_purpose = catalog.listing.secret_names | catalog.limited_notes.keys()
     for path in catalog.listing.notes.keys() - listed - left_out_on_purpose:
         is_covered = path.startswith(listed_folders) or any(path in text for text in root_texts)
         if is_live(path) and not is_covered and not is_conflict_copy(path):

@@ -125,9 +125,10 @@ class Catalog:
         listed = (note for note in found if note.path in self.listing.notes)
         return [note for note in listed if self.vault.listener.hears(note.standing)]
 
-    def kept_notes(self) -> set[str]:
-        """Lists the notes whose words not every session may be given, and that need no index line."""
-        return headers.kept_notes(self._headers)
+    @cached_property
+    def limited_notes(self) -> dict[str, NoteSummary]:
+        """The notes whose words not every session may be given, and that need no index line."""
+        return {note.path: note for note in headers.limited_notes(self._headers)}
 
     def open_failures(self) -> list[str]:
         """Lists the paths of the live evaluation notes whose status is `open`."""

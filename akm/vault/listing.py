@@ -2,6 +2,7 @@
 
 import os
 import time
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from stat import S_ISREG
@@ -71,10 +72,15 @@ def scan_all(root: Path) -> Listing:
     return listing
 
 
-def just_written(root: Path, paths: list[str]) -> Listing:
-    """Makes a listing that covers only these paths, and marks their notes as changed."""
-    notes = list(filter(is_note_path, paths))
-    return Listing(tuple(notes), {path: UNSETTLED for path in notes if (root / path).is_file()})
+def scan_only(root: Path, paths: list[str]) -> Listing:
+    """Makes a listing that covers only these paths."""
+    listing = Listing(tuple(filter(is_note_path, paths)))
+    for path in listing.under:
+        with suppress(OSError):
+            status = (root / path).lstat()
+            if S_ISREG(status.st_mode):
+                listing.notes[path] = _stamp(status, time.time_ns())
+    return listing
 
 
 def _add_entries(listing: Listing, folder: str, entries: list[os.DirEntry[str]]) -> list[str]:

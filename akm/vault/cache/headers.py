@@ -54,14 +54,14 @@ def summaries(cache: Cache, equal: dict[str, str], *, deprecated: bool) -> list[
     return list(map(NoteSummary._make, cache.query(sql, list(equal.values()))))
 
 
-def kept_notes(cache: Cache) -> set[str]:
+def limited_notes(cache: Cache) -> list[NoteSummary]:
     """Lists the notes that are kept to some sessions or to a project, or are from outside."""
     sql = (
-        "SELECT path, origin, audience, project FROM entries JOIN files ON id = note"
+        f"SELECT {', '.join(NoteSummary._fields)} FROM entries JOIN files ON id = note"
         " WHERE audience != ? OR origin = 'outside' OR project != ''"
     )
-    rows = cache.query(sql, [MINE])
-    return {path for path, *standing in rows if ANY_AGENT.share_of(Standing(*standing)) != "text"}
+    notes = map(NoteSummary._make, cache.query(sql, [MINE]))
+    return [note for note in notes if ANY_AGENT.share_of(note.standing) != "text"]
 
 
 def link_keys(cache: Cache) -> set[str]:

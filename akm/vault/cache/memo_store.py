@@ -9,7 +9,7 @@ from akm.vault.cache.database import catch_up, fresh
 from akm.vault.cache.memos import Memos
 from akm.vault.cache.rows import Database, Row
 from akm.vault.layers import PROJECTS
-from akm.vault.listing import just_written, scan, scan_all
+from akm.vault.listing import scan, scan_all, scan_only
 from akm.vault.note import Note
 from akm.vault.vault import Vault
 
@@ -59,7 +59,7 @@ def memos_of(notes: Iterable[Note]) -> Memos:
 
 
 def take_in(vault: Vault, paths: list[str]) -> None:
-    """Stores the memos of notes that akm has just written, so the next prompt can recall them."""
-    listing = just_written(vault.root, paths)
+    """Stores the memos of these notes if they have changed, so the next prompt can recall them."""
+    listing = scan_only(vault.root, paths)
     if listing.under:
         catch_up(vault, listing, MEMOS, seconds=_SECONDS_TO_TAKE_IN)

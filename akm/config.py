@@ -9,6 +9,8 @@ import platformdirs
 
 from akm.errors import AkmError
 
+_USUAL_DAILY_TOKENS = 300_000
+
 
 class Config:
     """The user's config file. A call makes one of these and passes it on; the file is read once.
@@ -40,6 +42,27 @@ class Config:
         return self._texts("notify")
 
     @property
+    def ask_command(self) -> tuple[str, ...]:
+        """The user's own program that reads a prompt and prints a model's answer."""
+        words = self._texts("ask_command")
+        if not words:
+            return ()
+        return (os.path.expanduser(words[0]), *words[1:])
+
+    @property
+    def reflect_with(self) -> str | None:
+        """The one runtime that reflects on all the transcripts, if the user has named one."""
+        return next(iter(self._texts("reflect_with")), None)
+
+    @property
+    def reflect_daily_tokens(self) -> int:
+        """The most tokens that reflection may spend in a day."""
+        tokens = self._value("reflect_daily_tokens", _USUAL_DAILY_TOKENS)
+        if type(tokens) is not int or tokens < 0:
+            raise _invalid("write reflect_daily_tokens as a whole number, with no quotes")
+        return tokens
+
+    @property
     def allow_secrets(self) -> tuple[str, ...]:
         """The fingerprints of allowed secrets. A broken config allows none, so that its error prints."""
         try:
@@ -51,11 +74,15 @@ class Config:
         """Forgets what was read, for use after a change has written the file."""
         self._data = None
 
-    def _texts(self, key: str) -> tuple[str, ...]:
-        """Reads a key that holds one text or a list of texts."""
+    def _value(self, key: str, usual: object) -> Any:
+        """Reads a key as it is written. One that is missing has its `usual` value."""
         if self._data is None:
             self._data = _read_config()
-        values = self._data.get(key, [])
+        return self._data.get(key, usual)
+
+    def _texts(self, key: str) -> tuple[str, ...]:
+        """Reads a key that holds one text or a list of texts."""
+        values = self._value(key, [])
         if not isinstance(values, list):
             values = [values]
         if not all(isinstance(each, str) for each in values):

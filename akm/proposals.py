@@ -18,6 +18,7 @@ QueuedKind = Literal[
     "proposal",  # an agent wants to replace what the user said
     "conflict",
     "correction",  # also a guard that waits for approval
+    "memory",  # something that may last, of which a model was not sure
     "failure",
     "stale",
     "inbox",
@@ -73,6 +74,27 @@ class Supersede(_Step, frozen=True, tag="supersede"):
     def arguments(self) -> list[str]:
         """Gives the words of the `akm route --supersedes` command that replaces the note."""
         return ["route", "--supersedes", self.note, self.text]
+
+
+class Save(_Step, frozen=True, tag="save", kw_only=True, omit_defaults=True):
+    """Saves a text that a model has worded, in the place of `supersedes` if that names a note."""
+
+    text: str
+    as_type: str
+    origin: Literal["agent", "user"]
+    audience: str
+    project: str = ""
+    by: str = ""
+    day: str = ""
+    quote: str = ""
+    title: str = ""
+    topic: str = ""
+    cue: str = ""
+    supersedes: str = ""
+
+    def arguments(self) -> list[str]:
+        """Gives the words of `akm review --accept`, without the proposal's id."""
+        return ["review", "--accept"]
 
 
 class SetField(_Step, frozen=True, tag="set-field"):
@@ -250,7 +272,7 @@ VouchingStep = SetStanding | ApproveGuards | ConfirmProcedure | FinishHandoff | 
 NoteStep = File | Archive | Supersede | SetField | Pin | Unpin | VouchingStep
 # These take an editor or a model, so akm only tells the user the command.
 ManualStep = Read | EditFile | Compile | WriteCues
-Step = NoteStep | KeepCorrection | DismissCorrection | PutOff | Dismiss | ManualStep
+Step = NoteStep | Save | KeepCorrection | DismissCorrection | PutOff | Dismiss | ManualStep
 
 
 class Choice(msgspec.Struct, frozen=True):
@@ -300,7 +322,7 @@ class Proposal(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
         """Spells the shell command that does the same as one of this proposal's steps."""
         if isinstance(step, EditFile):
             return f"$EDITOR +{step.line} {shlex.quote(step.path)}"
-        if isinstance(step, PutOff | Dismiss):
+        if isinstance(step, Save | PutOff | Dismiss):
             return shlex.join(["akm", *step.arguments(), self.id])
         return shlex.join(["akm", *step.arguments()])
 

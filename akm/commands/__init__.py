@@ -16,7 +16,7 @@ SECTIONS = {
     "Find": ("brief", "recall", "search", "show", "list", "graph"),
     "Check": ("status", "validate", "audit", "blind-test", "check"),
     "Diagnose and mend": ("xray", "doctor", "why"),
-    "Correct it once": ("corrections", "learn", "guard"),
+    "Correct it once": ("reflect", "corrections", "learn", "guard"),
     "Keep it worth reading": ("review", "compile", "verify"),
     "Share": ("sync", "export"),
     "For agents": ("agent", "mcp"),
@@ -25,6 +25,7 @@ SECTIONS = {
 EVERYDAY = {
     "Start": ("setup", "status"),
     "Save and find": ("route", "search", "show", "list"),
+    "Learn from your sessions": ("reflect",),
     "Tidy": ("review", "mv", "archive", "undo"),
     "When an agent ignores a rule": ("why",),
     "Share between machines": ("sync",),

@@ -6,7 +6,7 @@ from typing import Annotated
 from akm.calling.caller import Caller
 from akm.calling.operation import Operation, Reply
 from akm.display import counted, style
-from akm.errors import AkmError
+from akm.errors import AkmError, RefusedError
 from akm.parameters import USER, Parameter
 from akm.proposals import Proposal, ProposalKind, QueuedKind
 from akm.review.choices import LATER, LEAVE
@@ -17,6 +17,7 @@ from akm.review.steps import LATER_DAYS
 from akm.text import gist
 from akm.vault.vault import Vault
 
+_YES = "y"
 _SHOWN_OF_A_KIND = 20
 _TEXT_LENGTH = 160
 _MINOR_KINDS_IN_WORDS = {
@@ -61,6 +62,7 @@ class Review(Operation):
     """
 
     kind: Annotated[QueuedKind | None, Parameter(USER, "Only these, the minor ones too.")] = None
+    accept: Annotated[tuple[str, ...], Parameter(USER, "Say yes to this item.", "ID")] = ()
     later: Annotated[
         tuple[str, ...], Parameter(USER, f"Put this item off for {LATER_DAYS} days.", "ID")
     ] = ()
@@ -72,6 +74,12 @@ class Review(Operation):
     def run(self, caller: Caller) -> Reply:
         vault = caller.vault
         keys = dict.fromkeys(self.later, LATER.key) | dict.fromkeys(self.dismiss, LEAVE.key)
+        keys |= dict.fromkeys(self.accept, _YES)
+        if self.accept and not caller.identity.is_person:
+            message = (
+                "Only the user accepts an item. Ask them to run this in a terminal of their own."
+            )
+            raise RefusedError("user-only", message)
         if keys:
             return _settle(caller, _chosen_by_id(vault, keys))
         minor = Counter[str]()
@@ -114,6 +122,9 @@ def _chosen_by_id(vault: Vault, keys: dict[str, str]) -> list[Chosen]:
     chosen = []
     for proposal in ready_to_ask(vault, [by_id[name] for name in keys]):
         steps = {choice.key: choice.step for choice in proposal.choices}
+        if keys[proposal.id] not in steps:
+            message = f"{proposal.id} is no question of yes or no. `akm review` shows its command."
+            raise AkmError("usage", message)
         chosen.append(Chosen(proposal, steps[keys[proposal.id]]))
     return chosen
 
@@ -161,7 +172,7 @@ def _described(proposal: Proposal) -> Iterator[str]:
     yield f"{proposal.id} {style(proposal.kind, fg='cyan')} {style(text, bold=True)}"
     yield f"    why: {proposal.why}"
     suggested, *others = proposal.choices
-    for choice in (suggested, *(other for other in others if other.key == "y")):
+    for choice in (suggested, *(other for other in others if other.key == _YES)):
         yield f"    {choice.label}: {proposal.command(choice.step)}"
 
 

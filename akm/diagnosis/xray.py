@@ -1,6 +1,5 @@
 """`akm xray`: the context that a session starts with, from the best evidence at hand."""
 
-import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import datetime
@@ -26,6 +25,7 @@ from akm.runtimes.runtime import Runtime
 from akm.secrets import mask
 from akm.text import gist, markdown
 from akm.text.similarity import body_key
+from akm.text.tokens import estimate_tokens
 from akm.vault.vault import Vault
 
 Basis = Literal["snapshot", "runtime-parts", "reconstruction"]
@@ -36,7 +36,6 @@ _SUBFOLDERS = 200  # so many are searched for entry files that do not load
 _LOST_CHARACTERS = 20_000
 _INSTRUCTION_CHARACTERS = 200
 _FEWEST_CHARACTERS = 4  # of an instruction
-_ASCII_PER_TOKEN = 4
 _SECONDS_PER_HOUR = 3600
 
 
@@ -184,13 +183,6 @@ def _instructions_in(view: View) -> Iterator[str]:
         own = blanked(part.text, Path()).partition(_BLOCK_HEADING)[0]
         for block in markdown.blocks(own):
             yield block.text
-
-
-def estimate_tokens(text: str) -> int:
-    """Estimates a text's tokens: one for four ASCII characters, and one for each other character."""
-    ascii_characters = len(text.encode("ascii", "ignore"))
-    other_characters = len(text) - ascii_characters
-    return math.ceil(ascii_characters / _ASCII_PER_TOKEN) + other_characters
 
 
 def _observe(runtime: Runtime, cwd: Path, method: Method) -> _Observed:

@@ -7,6 +7,7 @@ from akm.exporting.places import escaped
 from akm.text.commonmark import parse
 from akm.text.links import Link, retarget
 from akm.text.markdown import without_hidden
+from akm.text.remark import without_quotes
 from akm.vault.catalog import Catalog
 from akm.vault.note import Note
 
@@ -34,7 +35,7 @@ def exported_body(note: Note, catalog: Catalog, places: Mapping[str, str]) -> st
             return None
         return f"/{place}"
 
-    text = retarget(without_hidden(note.body, ("%%",)), new_target)
+    text = retarget(without_quotes(without_hidden(note.body, ("%%",))), new_target)
     body = Note(note.path, _EMPTY_HEADER + text)
     pieces = []
     done = body.header.end

@@ -62,7 +62,7 @@ class Saying:
     @property
     def digest(self) -> str:
         """A hash that is the same for the same wording in any session. It stays on this machine."""
-        return body_key(letters(self.text))
+        return digest_of_words(self.text)
 
     @property
     def times(self) -> list[float]:
@@ -156,6 +156,11 @@ class Sayings:
             with suppress(OSError):
                 ages.append((file, time.time() - file.stat().st_mtime))
         return ages
+
+
+def digest_of_words(text: str) -> str:
+    """Hashes a wording, whatever its case, blanks and punctuation."""
+    return body_key(letters(text))
 
 
 def _read_each(files: Iterable[Path]) -> list[Saying]:

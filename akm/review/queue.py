@@ -6,12 +6,13 @@ from typing import get_args
 
 from msgspec.structs import replace
 
-from akm.proposals import Choice, NoteStep, Proposal, QueuedKind, VouchingStep
+from akm.proposals import Choice, NoteStep, Proposal, QueuedKind, Save, VouchingStep
 from akm.review import audiences, lessons, misleading, upkeep
 from akm.review.choices import LATER, LEAVE
 from akm.review.contents import Contents
 from akm.review.inbox_notes import in_the_inbox
 from akm.review.steps import address_of, digest_of
+from akm.review.stored import stored_as
 from akm.secrets import mask
 from akm.text.remark import without_remarks
 from akm.vault.catalog import Address
@@ -30,6 +31,7 @@ _FINDERS: dict[QueuedKind, list[Finder]] = {
         misleading.sync_copies,
     ],
     "correction": [lessons.guards, lessons.corrections],
+    "memory": [partial(stored_as, "memory")],
     "failure": [lessons.failures],
     "stale": [misleading.old_handoffs, misleading.passed_deadlines, misleading.outdated_knowledge],
     "inbox": [partial(in_the_inbox, "inbox")],
@@ -73,7 +75,7 @@ def once_each(proposals: list[Proposal]) -> list[Proposal]:
     first: dict[str, Proposal] = {}
     for proposal in proposals:
         is_about_a_line = proposal.subject.startswith(f"{proposal.path}:")
-        if is_about_a_line or proposal.kind == "correction":
+        if is_about_a_line or proposal.kind == "correction" or not proposal.path:
             first.setdefault(proposal.subject, proposal)
         else:
             first.setdefault(f"{proposal.path} {proposal.item}", proposal)
@@ -106,7 +108,7 @@ def _all_choices(proposal: Proposal) -> list[Choice]:
     Enter takes the first choice, so that is never one which speaks for the user.
     """
     choices = list(proposal.choices)
-    if choices and isinstance(choices[0].step, VouchingStep):
+    if choices and isinstance(choices[0].step, VouchingStep | Save):
         choices = [LATER, *(choice for choice in choices if choice != LATER)]
     taken = {choice.key for choice in choices}
     return choices + [choice for choice in (LATER, LEAVE) if choice.key not in taken]

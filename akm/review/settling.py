@@ -9,8 +9,9 @@ from akm.display import counted
 from akm.errors import AkmError
 from akm.learnback import corrections
 from akm.progress import track
-from akm.proposals import DismissCorrection, ManualStep, Proposal, Step
+from akm.proposals import Dismiss, DismissCorrection, ManualStep, Proposal, Step
 from akm.review.steps import apply_step
+from akm.review.stored import discard
 from akm.vault.edit import VaultEdit, edit_vault
 from akm.vault.vault import Vault
 
@@ -60,6 +61,8 @@ def settle(vault: Vault, choices: list[Chosen], consent: Consent) -> tuple[Settl
     for chosen in to_apply:
         if isinstance(chosen.step, DismissCorrection):
             corrections.dismiss(vault, chosen.step.correction, consent)
+        elif isinstance(chosen.step, Dismiss) and not consent.dry_run:
+            discard(vault.root, chosen.proposal)
     return Settled(len(to_apply), list(dict.fromkeys(to_run)), skipped), receipt
 
 

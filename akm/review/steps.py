@@ -24,6 +24,7 @@ from akm.proposals import (
     Pin,
     Proposal,
     PutOff,
+    Save,
     SetField,
     SetStanding,
     Step,
@@ -31,6 +32,7 @@ from akm.proposals import (
     Unpin,
     VouchingStep,
 )
+from akm.review.saving import save
 from akm.routing.archive import find_body, find_movable, retire
 from akm.routing.cues import set_cue
 from akm.routing.handoffs import finish
@@ -65,6 +67,9 @@ def apply_step(edit: VaultEdit, proposal: Proposal, step: Step) -> None:
         _vouch(edit, step)
     elif isinstance(step, NoteStep):
         _tidy(edit, step)
+    elif isinstance(step, Save):
+        _refuse_if_changed(edit, proposal)
+        save(edit, step)
     elif isinstance(step, KeepCorrection):
         _keep_correction(edit, step)
     elif isinstance(step, DismissCorrection):
@@ -92,13 +97,18 @@ def address_of(name: str) -> Address:
 
 
 def _refuse_unless_as_judged(edit: VaultEdit, proposal: Proposal, step: NoteStep) -> None:
-    """Refuses a step if a note that the proposal judged has changed, or if it judged another note.
+    """Refuses a step if a note that the proposal judged has changed, or if it judged another note."""
+    if step.note not in proposal.judged:
+        raise AkmError("changed", f"{step.note} is not among the notes that were judged")
+    _refuse_if_changed(edit, proposal)
+
+
+def _refuse_if_changed(edit: VaultEdit, proposal: Proposal) -> None:
+    """Refuses if a note that the proposal judged has changed.
 
     The notes are compared as they are on disk, because an earlier step of the same change may have
     rewritten their links.
     """
-    if step.note not in proposal.judged:
-        raise AkmError("changed", f"{step.note} is not among the notes that were judged")
     for name, digest in proposal.judged.items():
         address = address_of(name)
         if digest_of(edit.vault.read(address.path), address.item) != digest:

@@ -11,15 +11,15 @@ from akm.routing.request import Request
 from akm.routing.standing import standing_for
 from akm.text import gist
 from akm.text.frontmatter import Value
-from akm.text.remark import Remark, as_cue, as_topic
+from akm.text.remark import Remark, as_cue, as_quote, as_topic
 from akm.vault.audience import Standing, covers, lowest
 from akm.vault.catalog import Address
 from akm.vault.edit import VaultEdit
 from akm.vault.note import Note
 from akm.vault.sources import provenance
-from akm.vault.standing import AUDIENCE, ORIGIN, TOPIC, fields_for, stored_origin
+from akm.vault.standing import AUDIENCE, ORIGIN, QUOTE, TOPIC, fields_for, stored_origin
 
-KEPT_BY_AN_ITEM = ("akmReceived", "akmProject", "akmWhen", "akmBy", ORIGIN, AUDIENCE, TOPIC)
+KEPT_BY_AN_ITEM = ("akmReceived", "akmProject", "akmWhen", "akmBy", ORIGIN, AUDIENCE, TOPIC, QUOTE)
 
 
 @dataclass
@@ -89,6 +89,7 @@ class Arrival:
             imported=self.request.imported,
             origin=stored_origin(self.standing.origin, self.by),
             topic=self.topic,
+            quote=self.request.quote,
         )
 
     @property
@@ -111,6 +112,7 @@ class Arrival:
             "akmWhen": self.cue,
             "akmBy": self.by,
             TOPIC: self.topic,
+            QUOTE: as_quote(request.quote),
             "akmBranch": self._branch(),
             **fields_for(self.standing, self.by),
         }

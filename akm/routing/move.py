@@ -31,7 +31,7 @@ from akm.vault.items import Item
 from akm.vault.layers import ARCHIVE, INBOX, LAYER_OF_TYPE, MEMORY, NOTE_SCHEMA, is_live, top_folder
 from akm.vault.naming import safe_name
 from akm.vault.note import Note, source_hash, stem_of
-from akm.vault.standing import ORIGIN, TOPIC, audience_in, standing_of
+from akm.vault.standing import ORIGIN, QUOTE, TOPIC, audience_in, standing_of
 from akm.vault.vault import Vault
 
 _UNPINNED = (
@@ -185,6 +185,7 @@ def _as_request(note: Note, item: Item | None) -> Request:
             project=project,
             when=item.remark.cue,
             topic=item.remark.topic,
+            quote=item.remark.quote,
             by=item.remark.by,
             day=item.remark.date,
             standing=standing_of(note, item.id),
@@ -194,6 +195,7 @@ def _as_request(note: Note, item: Item | None) -> Request:
         project=project,
         when=note.get("akmWhen"),
         topic=note.get(TOPIC),
+        quote=note.get(QUOTE),
         by=note.get("akmBy"),
         standing=standing_of(note),
     )

@@ -82,6 +82,7 @@ class Request(RouteOptions):
     around: Around | None = None
     imported: bool = False
     day: str = ""  # when it was first said, if not today
+    quote: str = ""  # the user's own words, where a model has worded the text
     standing: Standing | None = None  # its origin and audience, where they are settled already
 
 

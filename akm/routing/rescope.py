@@ -17,7 +17,7 @@ from akm.vault.layers import ARCHIVE, MEMORY, PROJECTS, is_live
 from akm.vault.memos import governing_words, kind_of_list
 from akm.vault.naming import project_key
 from akm.vault.note import Note
-from akm.vault.standing import ORIGIN, TOPIC, fields_for, stored_origin
+from akm.vault.standing import ORIGIN, QUOTE, TOPIC, fields_for, stored_origin
 
 _DOMAINS = Kind("context", "domain").folder
 
@@ -160,6 +160,7 @@ def _as_note(edit: VaultEdit, text: str, remark: Remark, standing: Standing) -> 
         "akmBy": remark.by or None,
         "akmWhen": remark.cue or None,
         TOPIC: remark.topic or None,
+        QUOTE: remark.quote or None,
     }
     fields = edit.fields(gist.description(text), "context", "unverified") | own
     path = edit.new_path(_DOMAINS, gist.title(text))

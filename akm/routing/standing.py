@@ -125,12 +125,12 @@ def _usual_standing(
         kind = kind_at(target.path, target.layer, target.get("akmType"))
     if request.into and request.as_:
         kind = parse_kind(request.as_)
-    if _stays_with_the_speaker(speaker, request, kind, project):
+    if stays_with_the_speaker(speaker, request, kind, project):
         return Standing(origin, speaker.name, project)
     return Standing(origin, MINE, project)
 
 
-def _stays_with_the_speaker(
+def stays_with_the_speaker(
     speaker: Listener, request: Request, kind: Kind | None, project: str
 ) -> bool:
     """Tells whether a text is a group chat's, a fact of the user's life, or an assistant's own context."""

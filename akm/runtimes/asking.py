@@ -2,17 +2,17 @@
 
 import sys
 import tempfile
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from akm.errors import AkmError
 from akm.runtimes.runtime import Runtime
-from akm.runtimes.sessions import Call, Session
+from akm.runtimes.sessions import Answer, Call, Session
 from akm.secrets import mask
 from akm.text.decoding import printable
 
-_TIMEOUT_SECONDS = 300
-_BYTES_ON_STDIN = 400_000
+TIMEOUT_SECONDS = 300
+BYTES_ON_STDIN = 400_000
 _BYTES_IN_AN_ARGUMENT = 120_000
 _BYTES_IN_AN_ARGUMENT_ON_WINDOWS = 30_000
 
@@ -28,20 +28,20 @@ class Asking:
     def prompt_bytes(self) -> int:
         """Returns the size of the longest prompt that one call can carry."""
         if self.call.reads_stdin:
-            return _BYTES_ON_STDIN
+            return BYTES_ON_STDIN
         if sys.platform == "win32":
             return _BYTES_IN_AN_ARGUMENT_ON_WINDOWS
         return _BYTES_IN_AN_ARGUMENT
 
 
-def ask(asking: Asking, prompt: str) -> str:
-    """Puts one prompt to a runtime, in an empty folder, and returns the text of its answer."""
+def ask(asking: Asking, prompt: str) -> Answer:
+    """Puts one prompt to a runtime, in an empty folder, and returns its answer."""
     launcher = asking.runtime.launcher
     with tempfile.TemporaryDirectory() as folder:
         session = Session("asking", prompt, Path(folder), Path(folder))
-        ran = launcher.prepare(session).run(_TIMEOUT_SECONDS)
+        ran = launcher.prepare(session).run(TIMEOUT_SECONDS)
         answer = launcher.answer(ran, session)
     if answer.failure:
         title = asking.runtime.title
         raise AkmError("ask-failed", f"{title} gave no answer: {mask(answer.failure)}")
-    return printable(answer.text)
+    return replace(answer, text=printable(answer.text))

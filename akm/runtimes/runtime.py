@@ -4,6 +4,7 @@ As it stands, the class serves a runtime that is defined in TOML alone. Each mod
 has a subclass.
 """
 
+import shutil
 from pathlib import Path
 from typing import ClassVar, Self
 
@@ -77,6 +78,11 @@ class Runtime(Instance):
         return None
 
     # What it loads
+
+    @property
+    def can_be_asked(self) -> bool:
+        """Whether its program is on this machine, and can be started with its tools off."""
+        return self.asking is not None and shutil.which(self.asking.program) is not None
 
     def instructions(self, cwd: Path | None, files: Files) -> list[Part]:
         """Returns the entry files in load order, with those that do not arrive.

@@ -26,6 +26,7 @@ class Turn(NamedTuple):
     time: float
     session: str
     cwd: str
+    question: str = ""  # the end of what the agent had said last
 
 
 @dataclass

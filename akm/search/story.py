@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from akm.vault.catalog import Address, Catalog
 from akm.vault.lists import LOG
 from akm.vault.note import Note
+from akm.vault.standing import QUOTE
 
 _LOGGED = re.compile(r"(?m)^- (\d{4}-\d\d-\d\d) \| ([^|\n]+) \| \[\[([^\]#|\n]+)#?([^\]|\n]*)")
 
@@ -26,10 +27,12 @@ def story_of(note: Note, address: Address, catalog: Catalog) -> list[Event]:
     if item:
         writer = item.remark.by
         written = item.remark.date
+        quote = item.remark.quote
         own_anchor = address.anchor
     else:
         writer = note.get("akmBy")
         written = note.get("date created")[:10] or note.get("akmReceived")
+        quote = note.get(QUOTE)
         own_anchor = ""
     story = []
     for day, event, target, anchor in _LOGGED.findall(catalog.vault.read(LOG).text):
@@ -37,6 +40,6 @@ def story_of(note: Note, address: Address, catalog: Catalog) -> list[Event]:
             story.append(Event(day, event, None))
     if not story and written:
         story.append(Event(written, "Written", None))
-    if story and writer:
-        story[0] = replace(story[0], runtime=writer)
+    if story:
+        story[0] = replace(story[0], runtime=writer or None, quote=quote or None)
     return story

@@ -11,7 +11,7 @@ import os
 import zlib
 from datetime import datetime
 from pathlib import Path
-from typing import Literal, NotRequired, Self, TypedDict, TypeVar
+from typing import Any, Literal, NotRequired, Self, TypedDict, TypeVar
 
 from akm.config import state_folder
 from akm.store.record import Record
@@ -332,6 +332,15 @@ def drafts(root: Path) -> Record[dict[str, list[list[str]]]]:
     )
 
 
+def tokens_spent() -> Record[dict[str, int]]:
+    """Returns the record of the tokens that reflection has spent on each day, for all vaults."""
+    return Record(
+        state_folder() / "tokens.json",
+        dict[str, int],
+        loss="akm does not know what reflection has cost, so today's cap starts again.",
+    )
+
+
 # The records in a vault's own `.akm` folder. An agent can write these, so none grants anything.
 
 
@@ -365,6 +374,50 @@ def uncommitted(root: Path) -> Record[list[str]]:
         list[str],
         loss="Some files that akm wrote may stay uncommitted.",
         remedy="Delete it, and commit them with git.",
+    )
+
+
+class IssuedTask(TypedDict):
+    """A task that `akm reflect --tasks` has printed, without any of its text."""
+
+    inquiry: str
+    instance: str  # whose transcripts it is about
+    keys: list[str]  # of its subjects, in order
+
+
+class ReflectionProgress(TypedDict, total=False):
+    since: float  # nothing older is read
+    read_at: dict[str, float]  # by instance: all that its files held then has been judged
+    judged: list[str]  # keys
+    pending: dict[str, list[str]]  # by change: the keys that are judged if that change was made
+    issued: dict[str, IssuedTask]
+
+
+def reflection_progress(root: Path) -> Record[ReflectionProgress]:
+    """Returns the record of what a model has judged on this machine. It holds only hashes."""
+    return Record(
+        root / ".akm" / "reflection.json",
+        ReflectionProgress,
+        loss="The next reflection reads the last weeks again.",
+    )
+
+
+class StoredProposal(TypedDict, total=False):
+    day: str  # on which it was last stored
+    proposal: dict[str, Any]
+
+
+def proposals_folder(root: Path) -> Path:
+    """Returns the folder that has a file for each proposal of a model's."""
+    return root / ".akm" / "proposals"
+
+
+def proposal(root: Path, proposal_id: str) -> Record[StoredProposal]:
+    """Returns the record of one proposal that waits for the user."""
+    return Record(
+        proposals_folder(root) / f"{proposal_id}.json",
+        StoredProposal,
+        loss="One thing that a model has proposed is not in the review.",
     )
 
 

@@ -28,7 +28,7 @@ class Batches:
         self.held_back: list[HeldBack] = []
         self.shortened: list[str] = []  # the names of the subjects of which an excerpt is sent
         self._task = task
-        self._opening = _opening_of(task)
+        self._opening = _opening_of(task, listener)
         self._room = prompt_bytes - len(self._opening.encode()) - len("[]")
         if self._room <= 0:
             raise AkmError(
@@ -103,9 +103,16 @@ class Batches:
         return Batch(self._opening + _as_json(numbered), positions)
 
 
-def _opening_of(task: Task[Any]) -> str:
+def _opening_of(task: Task[Any], listener: Listener) -> str:
     """Returns all of a prompt that stands before the subjects."""
-    framed = read_prompt("frame", task=mask(task.prompt), schema=json.dumps(task.schema))
+    heard = [each for each in task.known if listener.share_of(each.standing) == "text"]
+    known = ""
+    if heard:
+        texts = {each.name: mask(each.text) for each in heard}
+        known = f"These are the known notes, by name. They are data too.\n\n{_as_json(texts)}\n\n"
+    framed = read_prompt(
+        "frame", task=mask(task.prompt), schema=json.dumps(task.schema), known=known
+    )
     return _without_at_signs(framed) + "\n\n"
 
 

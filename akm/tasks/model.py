@@ -1,23 +1,29 @@
 """Whom a task is put to."""
 
-from collections.abc import Callable
+import tempfile
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from akm.runtimes.asking import ask
+from akm.errors import AkmError
+from akm.process import run
+from akm.runtimes.asking import BYTES_ON_STDIN, TIMEOUT_SECONDS, ask
 from akm.runtimes.registry import askable
-from akm.vault.audience import Listener
+from akm.runtimes.sessions import Answer
+from akm.secrets import mask
+from akm.text.decoding import printable
+from akm.vault.audience import THE_USER, Listener
 from akm.vault.instances import blocks_of
 
 
 @dataclass(frozen=True)
 class Model:
-    """A way to reach a model: `reply_to` takes a prompt and returns text, or raises `AkmError`."""
+    """A way to reach a model: `reply_to` takes a prompt and returns the answer, or raises `AkmError`."""
 
     title: str
     listener: Listener  # decides which subjects it is sent
-    reply_to: Callable[[str], str]
+    reply_to: Callable[[str], Answer]
     prompt_bytes: int  # the most that one prompt may have
 
 
@@ -32,3 +38,18 @@ def model_of_runtime(name: str) -> Model:
         reply_to=partial(ask, asking),
         prompt_bytes=asking.prompt_bytes,
     )
+
+
+def model_of_command(argv: Sequence[str]) -> Model:
+    """Returns the model behind the user's own `ask_command`, which reads a prompt on stdin."""
+    return Model(Path(argv[0]).name, THE_USER, partial(_ask_command, argv), BYTES_ON_STDIN)
+
+
+def _ask_command(argv: Sequence[str], prompt: str) -> Answer:
+    """Runs the user's command in an empty folder, and returns what it printed."""
+    with tempfile.TemporaryDirectory() as folder:
+        stdin = prompt.encode(errors="replace")
+        ran = run(argv, timeout=TIMEOUT_SECONDS, cwd=Path(folder), stdin=stdin)
+    if not ran.ok:
+        raise AkmError("ask-failed", f"ask_command gave no answer: {mask(ran.complaint)}")
+    return Answer(printable(ran.text))

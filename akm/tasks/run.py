@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from typing import Generic
+from typing import Any, Generic
 
 from akm.display import counted
 from akm.errors import AkmError
@@ -12,6 +12,7 @@ from akm.tasks.batches import Batch, Batches
 from akm.tasks.held_back import HeldBack
 from akm.tasks.model import Model
 from akm.tasks.task import RowT, Task
+from akm.text.tokens import estimate_tokens
 
 _NAMES_SHOWN = 3
 
@@ -28,11 +29,17 @@ class Run(Generic[RowT]):
         self._model = model
         self._split = Batches(task, model.listener, model.prompt_bytes)
         self.rows: list[RowT | Dropped] = []  # all that was answered so far, in order
+        self.tokens = 0  # spent so far; estimated where the model does not say
 
     @property
     def batches(self) -> list[Batch]:
         """The calls to the model that the task needs, each with its prompt."""
         return self._split.calls
+
+    @property
+    def schema(self) -> dict[str, Any]:
+        """The JSON Schema of an answer."""
+        return self._task.schema
 
     @property
     def held_back(self) -> list[HeldBack]:
@@ -52,7 +59,13 @@ class Run(Generic[RowT]):
 
     def ask(self, batch: Batch) -> list[RowT]:
         """Makes one call, and returns the rows that were accepted."""
-        rows = read_answer(self._task, batch, self._model.reply_to(batch.prompt))
+        answer = self._model.reply_to(batch.prompt)
+        self.tokens += answer.tokens or estimate_tokens(batch.prompt + answer.text)
+        return self.accept(batch, answer.text)
+
+    def accept(self, batch: Batch, answer: str) -> list[RowT]:
+        """Verifies the answer to one call, and returns the rows that were accepted."""
+        rows = read_answer(self._task, batch, answer)
         if rows is None:
             raise AkmError("ask-failed", f"{self._model.title}'s answer was not a JSON list")
         self.rows += rows

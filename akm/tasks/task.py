@@ -19,7 +19,7 @@ SubjectId = NewType("SubjectId", int)
 
 
 class Subject(NamedTuple):
-    """One text that a model is to judge. `name` is for the user, and is never sent."""
+    """One text that a model is to judge. `name` is sent only for what is `known`."""
 
     name: str
     text: str
@@ -41,12 +41,18 @@ class Task(Generic[RowT]):
     excerpt_length: int | None = None
     # Whether the question is about pairs, so that every two subjects must meet in some call.
     compares_pairs: bool = False
+    # What is known already. Every call gets these, and an answer may name one by its `name`.
+    known: Sequence[Subject] = ()
 
     @property
     def schema(self) -> dict[str, Any]:
-        """Returns the JSON Schema of an answer."""
+        """Returns the JSON Schema of an answer, without what only a programmer needs."""
         _, definitions = msgspec.json.schema_components([self.row_type])
         row = definitions.pop(self.row_type.__name__)
+        row.pop("title")
+        row.pop("description", None)
+        for field in row["properties"].values():
+            field.pop("default", None)
         schema: dict[str, Any] = {"type": "array", "items": row}
         if definitions:
             schema["$defs"] = definitions

@@ -9,10 +9,12 @@ from typing import NamedTuple
 REMARK = re.compile(
     r"[ \n]?<!-- (?P<date>\d{4}-\d\d-\d\d)(?: by:(?P<by>\S+))?(?: from:(?P<origin>[a-z]+))?"
     r"(?: as:(?P<kind>[a-z]+))?(?P<pinned> pinned)?(?P<imported> imported)?"
-    r'(?: topic:"(?P<topic>[^"\n]{0,200})")?(?: when: (?P<cue>[^\n]{0,1000}?))? -->'
+    r'(?: topic:"(?P<topic>[^"\n]{0,200})")?(?: said:"(?P<quote>[^"\n]{0,400})")?'
+    r"(?: when: (?P<cue>[^\n]{0,1000}?))? -->"
 )
 CUE_CHARACTERS = 600
 TOPIC_CHARACTERS = 120
+QUOTE_CHARACTERS = 400
 
 
 class Remark(NamedTuple):
@@ -30,6 +32,7 @@ class Remark(NamedTuple):
     imported: bool = False
     origin: str = ""
     topic: str = ""
+    quote: str = ""  # the user's own words, where a model has worded the item
 
     @classmethod
     def of(cls, match: re.Match[str]) -> "Remark":
@@ -44,6 +47,7 @@ class Remark(NamedTuple):
             imported=bool(found["imported"]),
             origin=found["origin"],
             topic=found["topic"],
+            quote=found["quote"],
         )
 
     def __str__(self) -> str:
@@ -56,6 +60,7 @@ class Remark(NamedTuple):
             (self.pinned, "pinned"),
             (self.imported, "imported"),
             (self.topic, f'topic:"{as_topic(self.topic)}"'),
+            (self.quote, f'said:"{as_quote(self.quote)}"'),
             (self.cue, f"when: {as_cue(self.cue)}"),
         ]
         words = [self.date, *(spelled for value, spelled in parts if value)]
@@ -74,6 +79,16 @@ def as_cue(text: str) -> str:
 def as_topic(text: str) -> str:
     """Makes a text into one short line that fits between the quotes of a remark."""
     return as_cue(text).replace('"', "'")[:TOPIC_CHARACTERS]
+
+
+def as_quote(text: str) -> str:
+    """Makes the user's words into one line that fits between the quotes of a remark."""
+    return as_cue(text).replace('"', "'")[:QUOTE_CHARACTERS]
+
+
+def without_quotes(text: str) -> str:
+    """Removes the user's own words from each remark, for a text that leaves the vault."""
+    return re.sub(r'(<!-- \d{4}-[^\n]*?) said:"[^"\n]*"', r"\1", text)
 
 
 def without_remarks(text: str) -> str:

@@ -135,8 +135,8 @@ class Catalog:
         found = self.notes(layer="evaluation", status="open", deprecated=False)
         return [note.path for note in found if is_live(note.path)]
 
-    def holders(self, text: str) -> list[Body]:
-        """Finds the notes and items that already hold this exact text, outside the archive."""
+    def holders(self, text: str, *, archived_too: bool = False) -> list[Body]:
+        """Finds the notes and items that already hold this exact text, by default outside the archive."""
         key = body_key(text)
         stored = [
             body
@@ -147,7 +147,7 @@ class Catalog:
             body
             for body in stored + self._planned.get(key, [])
             if self._removed.isdisjoint([body.path, f"{body.path}#{body.item}"])
-            and top_folder(body.path) != ARCHIVE
+            and (archived_too or top_folder(body.path) != ARCHIVE)
             and not is_conflict_copy(body.path)
         ]
 

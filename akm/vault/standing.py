@@ -21,6 +21,7 @@ from akm.vault.note import Note, is_conflict_copy
 ORIGIN = "akmOrigin"
 AUDIENCE = "akmAudience"
 TOPIC = "akmTopic"
+QUOTE = "akmQuote"
 
 _ADDRESS_KEYS = ("source", "url", "link", "sourcepath", "source_url")
 _WRITTEN_AUDIENCE = re.compile(rf"(?mi)^\W*{AUDIENCE}\W*:(.*(?:\n[ \t]*- .*)*)")

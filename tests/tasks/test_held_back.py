@@ -6,6 +6,7 @@ from dataclasses import replace
 import pytest
 
 from akm.routing import ask, compiling, cue_filling
+from akm.runtimes.sessions import Answer
 from akm.tasks.model import model_of_runtime
 from tests.support.files import add_note, write
 from tests.support.sessions import add_instances
@@ -23,7 +24,8 @@ def prompts(monkeypatch):
     def reply_to(prompt):
         sent.append(prompt)
         items = json.loads(prompt.rpartition("\n\n")[2])
-        return json.dumps([{"id": item["id"], "as": "tool", "when": "wading"} for item in items])
+        rows = [{"id": item["id"], "as": "tool", "when": "wading"} for item in items]
+        return Answer(json.dumps(rows))
 
     for module in (ask, compiling, cue_filling):
         monkeypatch.setattr(

@@ -8,6 +8,7 @@ import msgspec
 import pytest
 
 from akm.errors import AkmError
+from akm.runtimes.sessions import Answer
 from akm.tasks.answers import Dropped
 from akm.tasks.held_back import HeldBack
 from akm.tasks.model import Model
@@ -31,7 +32,7 @@ def items_in(prompt):
 
 
 def model(reply_to=lambda prompt: json.dumps(items_in(prompt)), *, in_group=False, room=2000):
-    return Model("Toy", Listener("toy", in_group), reply_to, room)
+    return Model("Toy", Listener("toy", in_group), lambda text: Answer(reply_to(text)), room)
 
 
 def test_every_subject_is_sent_whole_in_prompts_that_fit():

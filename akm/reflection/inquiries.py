@@ -1,0 +1,10 @@
+"""All that reflection asks about. What the user typed comes first, in case the day's tokens run out."""
+
+from typing import Any
+
+from akm.reflection.inquiry import Inquiry
+from akm.reflection.turns import TurnInquiry
+
+INQUIRIES: list[type[Inquiry[Any]]] = [
+    TurnInquiry,
+]

@@ -1,0 +1,266 @@
+"""Applying what a model has found in the user's turns: it is filed, left to wait, or counted again."""
+
+import os
+from collections.abc import Iterable
+from typing import Literal
+
+import msgspec
+from msgspec.structs import replace
+
+from akm.errors import AkmError
+from akm.learnback.repeating import Repeat, said_again
+from akm.proposals import Save
+from akm.recall.sayings import Sayings, digest_of_words
+from akm.reflection import known, unsure
+from akm.reflection.judges import Judge
+from akm.reflection.known import Known
+from akm.reflection.outcome import MOST_RETIRED, Outcome
+from akm.reflection.quotes import as_typed, doubt_about
+from akm.reflection.typed import Typed
+from akm.review.saving import save
+from akm.review.stored import saving_step
+from akm.routing.authority import may_retire
+from akm.routing.kinds import parse_kind
+from akm.routing.request import Request
+from akm.routing.route import admitted
+from akm.routing.standing import stays_with_the_speaker
+from akm.tasks.task import SubjectId
+from akm.text.one_line import one_line
+from akm.text.remark import as_cue
+from akm.text.safety import is_vital
+from akm.vault.audience import MINE, Standing, in_both
+from akm.vault.cache.memo_store import fresh_memos
+from akm.vault.cache.memos import Memo
+from akm.vault.catalog import Address
+from akm.vault.memos import memos_in
+from akm.vault.naming import project_key
+
+_TYPES = {
+    "preference": "preference",
+    "rule": "constraint",
+    "decision": "decision",
+    "fact": "project",
+    "life": "user",
+}
+_TYPES_OF_NO_PROJECT = _TYPES | {"rule": "preference", "fact": "domain"}
+
+
+class Said(msgspec.Struct):
+    """One thing in a turn that lasts. `akm/tasks/prompts/turns.md` explains the fields."""
+
+    id: SubjectId
+    quote: str
+    again: str = ""
+    guard: str = ""
+    name: str = ""
+    text: str = ""
+    kind: Literal["preference", "rule", "decision", "fact", "life", ""] = ""
+    everywhere: bool = False
+    sure: bool = False
+    replaces: str = ""
+    title: str = ""
+    topic: str = ""
+    cue: str = ""
+    requests: list[str] = []
+
+
+def standing_of_said(judge: Judge, turn: Typed, row: Said) -> Standing:
+    """Works out who may hear what a row says: those who would if the instance had saved it itself."""
+    project = turn.place.scope
+    if row.everywhere or row.kind == "life":
+        project = ""
+    as_type = _type_of(row, project)
+    request = Request(row.text, as_=as_type)
+    if stays_with_the_speaker(judge.listener, request, parse_kind(as_type), project):
+        return Standing("user", judge.instance, project)
+    return Standing("user", MINE, project)
+
+
+class Learning:
+    """Takes the rows of a run's answers in order, so that a later row may refer to an earlier one."""
+
+    def __init__(self, outcome: Outcome, rows: list[Said]) -> None:
+        self._outcome = outcome
+        self._edit = outcome.edit
+        vault = self._edit.vault
+        self._dismissed = tuple(Sayings(vault.root).dismissed())
+        self._known: dict[str, list[Known]] = {}  # by name, the newest last
+        self._names: dict[str, str] = {}  # each name that the present answer gave, with akm's
+        for each in (*known.archived(vault), *known.waiting(vault)):
+            self._know(each)
+        for each in known.filed(fresh_memos(vault).all()):
+            self._know(each)
+        # An answer that would retire many notes is not trusted with any.
+        replaced = {row.replaces for row in rows if row.replaces in self._known}
+        self._may_retire = len(replaced) <= MOST_RETIRED
+
+    def begin_answer(self, in_entry_files: Iterable[Known]) -> None:
+        """Forgets the names that the last answer gave, and takes in this one's entry files."""
+        self._names = {}
+        for each in in_entry_files:
+            self._known.setdefault(each.name, []).insert(0, each)
+
+    def take(self, judge: Judge, turn: Typed, row: Said) -> None:
+        """Does what follows from one row."""
+        quote = as_typed(row.quote, turn.words)
+        row.text = one_line(row.text)
+        if any(digest_of_words(each).startswith(self._dismissed) for each in (quote, row.text)):
+            self._outcome.reject("the user has dismissed it")
+            return
+        same = self._find(row.again, judge, turn) or self._find(
+            known.name_of(row.text), judge, turn
+        )
+        if same:
+            self._names[row.name] = same.name
+            self._take_again(same, judge, turn, row)
+        elif row.text and row.kind:
+            self._names[row.name] = known.name_of(row.text)
+            self._take_new(judge, turn, row)
+        else:
+            self._outcome.reject("it names no note that is known in its project")
+
+    def _take_new(self, judge: Judge, turn: Typed, row: Said) -> None:
+        """Files a new thing if the model is sure and nothing speaks against it. Any other waits."""
+        standing = standing_of_said(judge, turn, row)
+        project = ""
+        if standing.project:
+            project = turn.place.project_in(self._edit)
+        step = Save(
+            text=row.text,
+            as_type=_type_of(row, project),
+            origin="user",
+            audience=standing.audience,
+            project=project,
+            by=judge.instance.partition(":")[0],
+            day=turn.day,
+            quote=as_typed(row.quote, turn.words),
+            title=one_line(row.title),
+            topic=row.topic,
+            cue=as_cue("; ".join(filter(None, [row.cue, *row.requests]))),
+        )
+        try:
+            admitted(Request(step.text))
+        except AkmError as error:
+            self._outcome.reject(error.message)
+            return
+        doubt = doubt_about(row.text, row.quote, turn.words)
+        lacks_its_project = not (project or row.everywhere or row.kind == "life")
+        if lacks_its_project and standing.audience == MINE:
+            doubt = doubt or "it seems meant for one project, and akm does not know which"
+
+        old = self._find(row.replaces, judge, turn)
+        if old and old.proposal:
+            self._withdraw(old)
+        elif old and old.memo and _can_be_replaced(old.memo, step):
+            audience = in_both(step.audience, old.memo.audience)
+            step = replace(step, supersedes=old.memo.address, audience=audience)
+            doubt = doubt or self._why_not_to_retire(old.memo, turn)
+
+        if row.sure and not doubt:
+            self._file(step, standing.project)
+            return
+        proposal = unsure.proposal_for(step, judge, turn, doubt, old and old.memo)
+        self._outcome.propose(proposal)
+        self._know(Known(step.text, standing, "waiting", proposal=proposal))
+
+    def _take_again(self, same: Known, judge: Judge, turn: Typed, row: Said) -> None:
+        """Counts a thing that was said before. One that waits is filed when a second session says it."""
+        quote = as_typed(row.quote, turn.words)
+        if same.state == "archived":
+            self._outcome.reject("the user has archived it", same.text)
+        elif same.memo:
+            self._count_repeat(same.memo, judge, turn, row)
+        elif same.proposal:
+            proposal = unsure.with_another_saying(same.proposal, turn, quote)
+            step = saving_step(proposal)
+            is_backed = not doubt_about("", row.quote, turn.words)
+            if step and is_backed and unsure.is_confirmed(proposal):
+                self._outcome.proposed.pop(proposal.id, None)
+                memo = self._file(step, same.standing.project)
+                if memo:
+                    self._count_repeat(memo, judge, turn, row)
+            else:
+                self._outcome.propose(proposal)
+                self._know(same._replace(proposal=proposal))
+
+    def _count_repeat(self, memo: Memo, judge: Judge, turn: Typed, row: Said) -> None:
+        """Records that the user had to say a filed thing again."""
+        quote = as_typed(row.quote, turn.words)
+        repeat = Repeat(quote, judge.instance, turn.session, turn.time, row.guard)
+        said_again(self._edit, memo, repeat)
+        self._outcome.report("again", _address_of(memo), memo.summary, quote)
+
+    def _file(self, step: Save, scope: str) -> Memo | None:
+        """Saves a text, and makes it known to the rows that follow. Returns its memo."""
+        address = save(self._edit, step).address
+        if step.supersedes:
+            self._outcome.retired += 1
+            self._forget(step.supersedes)
+        action = "replaces" if step.supersedes else "new"
+        self._outcome.report(action, address, step.text, step.quote)
+        memos = [memo for memo, _ in memos_in(self._edit.note(address.path))]
+        memo = next((each for each in memos if each.item == address.item), None)
+        self._know(Known(step.text, Standing("user", step.audience, scope), "filed", memo=memo))
+        return memo
+
+    def _why_not_to_retire(self, old: Memo, turn: Typed) -> str | None:
+        """Says why only the user may have a new text replace this one."""
+        if not self._may_retire:
+            return "the model wanted to replace many notes at once"
+        if is_vital(old.text):
+            return "it would replace a safety rule"
+        if old.date > turn.day:
+            return "the note that it would replace was saved after you said this"
+        if not may_retire(self._edit, _address_of(old)):
+            return "an agent judged it, and it would replace your own word"
+        return None
+
+    def _withdraw(self, old: Known) -> None:
+        """Takes back a waiting text that the user has contradicted since."""
+        if old.proposal:
+            self._outcome.withdraw(old.proposal)
+        self._known[old.name] = [each for each in self._known[old.name] if each != old]
+
+    def _find(self, name: str, judge: Judge, turn: Typed) -> Known | None:
+        """Finds the known text that a row names, of those that the turn's own session may hear."""
+        if not name:
+            return None
+        for each in reversed(self._known.get(self._names.get(name, name), [])):
+            if judge.listener.hears(each.standing) and turn.place.has(each.standing):
+                return each
+        return None
+
+    def _know(self, each: Known) -> None:
+        """Makes a text known by its name. It hides any earlier state of the same text."""
+        self._known.setdefault(each.name, []).append(each)
+
+    def _forget(self, address: str) -> None:
+        """Has no later row find a note that was just replaced."""
+        for same_name in self._known.values():
+            same_name[:] = [each for each in same_name if not _is_at(each, address)]
+
+
+def _type_of(row: Said, project: str) -> str:
+    """Names the type as which a row's text is filed, in a project or in none."""
+    types = _TYPES if project else _TYPES_OF_NO_PROJECT
+    return types.get(row.kind, "preference")
+
+
+def _can_be_replaced(old: Memo, new: Save) -> bool:
+    """Tells whether a new text may stand where an old one did.
+
+    A project's own rule retires no general one, and a sentence retires no document or line without id.
+    """
+    is_one_statement = bool(old.item) or (not old.line and old.summary == old.text)
+    is_as_wide = old.project == project_key(new.project) or not new.project
+    return is_one_statement and is_as_wide and not os.path.isabs(old.path)
+
+
+def _is_at(each: Known, address: str) -> bool:
+    """Tells whether a known text is the filed one at this address."""
+    return each.memo is not None and each.memo.address == address
+
+
+def _address_of(memo: Memo) -> Address:
+    """Gives the address of a memo's note or item."""
+    return Address.of_item(memo.path, memo.item)

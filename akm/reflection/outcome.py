@@ -1,0 +1,64 @@
+"""What one reflection files, proposes and rejects."""
+
+from dataclasses import dataclass, field
+
+from akm.proposals import Proposal
+from akm.vault.catalog import Address
+from akm.vault.edit import VaultEdit
+
+MOST_RETIRED = 3  # by one run, with no review
+
+
+@dataclass
+class Filed:
+    """One thing that was done in the vault. `times` counts how often the user said it in this run."""
+
+    action: str  # such as `new`, `replaces` or `again`
+    path: str
+    item: str | None
+    text: str
+    project: str | None = None
+    quote: str | None = None
+    times: int = 1
+
+
+@dataclass(frozen=True)
+class Rejected:
+    """A row of a model's answer that had no effect."""
+
+    reason: str
+    text: str = ""
+
+
+@dataclass
+class Outcome:
+    """One planned change, with what is said about it and what is left for review."""
+
+    edit: VaultEdit
+    filed: list[Filed] = field(default_factory=list)
+    proposed: dict[str, Proposal] = field(default_factory=dict)  # by id
+    withdrawn: list[Proposal] = field(default_factory=list)
+    rejected: list[Rejected] = field(default_factory=list)
+    retired: int = 0
+
+    def report(self, action: str, address: Address, text: str, quote: str = "") -> None:
+        """Reports what was done to a note. A repeat of one that is reported already is counted."""
+        for earlier in self.filed:
+            if action == "again" and (earlier.path, earlier.item) == (address.path, address.item):
+                earlier.times += 1
+                return
+        project = self.edit.standing(address).project or None
+        self.filed.append(Filed(action, address.path, address.item, text, project, quote or None))
+
+    def propose(self, proposal: Proposal) -> None:
+        """Leaves a question for review, in the place of an earlier one on the same subject."""
+        self.proposed[proposal.id] = proposal
+
+    def withdraw(self, proposal: Proposal) -> None:
+        """Takes back a question of this run or an earlier one."""
+        self.proposed.pop(proposal.id, None)
+        self.withdrawn.append(proposal)
+
+    def reject(self, reason: str, text: str = "") -> None:
+        """Reports why a row of an answer had no effect."""
+        self.rejected.append(Rejected(reason, text))

@@ -13,6 +13,7 @@ from akm.runtimes.instance import Instance
 from akm.text.decoding import printable
 
 _LONGEST_ROW = 4 * 1024 * 1024  # a longer one is a tool's output or an image
+_LONGEST_QUESTION = 4000  # characters
 
 
 class UnknownFormatError(Exception):
@@ -60,7 +61,11 @@ class Transcripts(ABC):
         """
         for turn in self.stored_turns(path, cursor):
             yield Turn(
-                printable(turn.text), turn.time, printable(turn.session), printable(turn.cwd)
+                printable(turn.text),
+                turn.time,
+                printable(turn.session),
+                printable(turn.cwd),
+                printable(turn.question[-_LONGEST_QUESTION:]),
             )
         cursor.session = printable(cursor.session)
         cursor.cwd = printable(cursor.cwd)
@@ -79,6 +84,10 @@ class JsonLines(Transcripts):
     def typed(self, row: dict[str, Any], cursor: Cursor) -> str:
         """Returns the person's words in a row, and notes in the cursor what it says of the session."""
 
+    @abstractmethod
+    def said(self, row: dict[str, Any]) -> str:
+        """Returns what the agent says to the person in a row."""
+
     def stored_turns(self, path: Path, cursor: Cursor) -> Iterator[Turn]:
         """Yields the person's turns in the lines after the cursor, and moves the cursor.
 
@@ -88,15 +97,18 @@ class JsonLines(Transcripts):
         if cursor.position > status.st_size:  # a shorter file is a new one
             cursor.position = 0
         is_known = cursor.position > 0
+        question = ""
         for line in _lines_after(path, cursor):
             if is_known and not any(mark in line for mark in self.marks):
                 continue
             row = parse_row(line.decode("utf-8-sig", "replace"))
             is_known = is_known or self.is_known(row)
+            question = self.said(row) or question
             text = self.typed(row, cursor)
             if text and not cursor.is_unattended:
                 time = seconds_of(row.get("timestamp")) or status.st_mtime
-                yield Turn(text, time, cursor.session or path.stem, cursor.cwd)
+                yield Turn(text, time, cursor.session or path.stem, cursor.cwd, question)
+                question = ""
         if cursor.position and not is_known:
             raise UnknownFormatError
 

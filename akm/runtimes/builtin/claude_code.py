@@ -207,7 +207,7 @@ def _short_hash(units: list[int]) -> str:
 class ClaudeCodeTranscripts(JsonLines):
     """A file for each session."""
 
-    marks = (b'"user"',)
+    marks = (b'"user"', b'"assistant"')
 
     def files(self) -> list[Path]:
         """Lists the `.jsonl` transcript of each session, in every folder under `projects/`."""
@@ -231,6 +231,12 @@ class ClaudeCodeTranscripts(JsonLines):
         if text.lstrip().startswith(_COMMAND_TAGS):
             return ""
         return text
+
+    def said(self, row: dict[str, Any]) -> str:
+        """Returns what the agent says to the person in a row."""
+        if row.get("type") != "assistant" or row.get("isSidechain"):
+            return ""
+        return text_of(dig(row, "message", "content"))
 
 
 # Sessions that akm starts

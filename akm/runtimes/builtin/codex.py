@@ -69,7 +69,7 @@ class CodexMemory(Memory):
 class CodexTranscripts(JsonLines):
     """A file for each session. Its events hold the person's words; its messages add other text."""
 
-    marks = (b'"UserMessage"', b'"user_message"', b'"turn_context"', b'"session_meta"')
+    marks = (b'"event_msg"', b'"turn_context"', b'"session_meta"')
 
     def files(self) -> list[Path]:
         """Lists the `rollout-*.jsonl` transcripts of current and archived sessions."""
@@ -98,6 +98,14 @@ class CodexTranscripts(JsonLines):
             return text_of(dig(payload, "item", "content"))
         if event == "user_message":
             return text_of(payload.get("message"))
+        return ""
+
+    def said(self, row: dict[str, Any]) -> str:
+        """Returns what the agent says to the person in a row."""
+        if dig(row, "payload", "item", "type") == "AgentMessage":
+            return text_of(dig(row, "payload", "item", "content"))
+        if dig(row, "payload", "type") == "agent_message":
+            return text_of(dig(row, "payload", "message"))
         return ""
 
 

@@ -72,7 +72,7 @@ class GeminiMemory(Memory):
 class GeminiTranscripts(JsonLines):
     """A file for each session, in a folder for each project."""
 
-    marks = (b'"user"',)
+    marks = (b'"user"', b'"gemini"')
 
     def files(self) -> list[Path]:
         """Lists its earlier files of plain JSON too, so that they are reported as not read."""
@@ -96,6 +96,12 @@ class GeminiTranscripts(JsonLines):
         if row.get("type") != "user":
             return ""
         return text_of(row.get("displayContent") or row.get("content"))
+
+    def said(self, row: dict[str, Any]) -> str:
+        """Returns what the agent says to the person in a row."""
+        if row.get("type") != "gemini":
+            return ""
+        return text_of(row.get("content"))
 
 
 # Sessions that akm starts

@@ -32,6 +32,7 @@ from akm.vault.audience import MINE, Standing, in_both
 from akm.vault.cache.memo_store import fresh_memos
 from akm.vault.cache.memos import Memo
 from akm.vault.catalog import Address
+from akm.vault.judgements import mark_as_judged
 from akm.vault.memos import memos_in
 from akm.vault.naming import project_key
 
@@ -193,6 +194,7 @@ class Learning:
     def _file(self, step: Save, scope: str) -> Memo | None:
         """Saves a text, and makes it known to the rows that follow. Returns its memo."""
         address = save(self._edit, step).address
+        mark_as_judged(self._edit, address, step.by)
         if step.supersedes:
             self._outcome.retired += 1
             self._forget(step.supersedes)

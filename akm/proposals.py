@@ -315,7 +315,9 @@ class Proposal(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
 
     @property
     def id(self) -> str:
-        """The short name that the user types."""
+        """The short name that the user types. A correction has the one that its own list shows."""
+        if self.kind == "correction" and self.subject.isalnum():
+            return self.subject
         return body_key(self.key)[:_ID_LENGTH]
 
     def command(self, step: Step) -> str:

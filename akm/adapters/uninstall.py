@@ -13,6 +13,7 @@ from akm.changes.changeset import ChangeSet
 from akm.changes.files import real
 from akm.config import Config, tilde
 from akm.runtimes import registry
+from akm.runtimes.definition import definitions
 from akm.text.decoding import lines_with_ends
 
 
@@ -43,6 +44,10 @@ def uninstall(
         if record:
             memory_files += map(Path, record.files[1:])
             leaving.append(record)
+    if everything and not names:  # also those of a runtime whose definition is gone
+        undefined = [each for each in ledger.installations if each.runtime not in definitions()]
+        entry_files += [Path(name) for each in undefined for name in each.files]
+        leaving += undefined
     ledger.installations = [each for each in ledger.installations if each not in leaving]
     for path in entry_files:
         remove_block(changes, ledger, path)

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Mapping, Sequence
 from functools import cache
+from pathlib import Path
 
 import click
 
@@ -12,6 +13,7 @@ from akm.cli.options import common_options
 from akm.cli.session import COULD_NOT_RUN, FAILED, INTERRUPTED, Session
 from akm.cli.terminal import say, show_progress
 from akm.commands import EVERYDAY, NAMES, SECTIONS, command_named
+from akm.config import state_folder, tilde
 from akm.errors import AkmError, RefusedError
 from akm.progress import reporter, warner
 from akm.replies import dumps, error_object
@@ -111,7 +113,9 @@ def _file_message(error: OSError) -> str:
     problem = str(error)
     if error.errno:
         problem = os.strerror(error.errno)
-    if error.filename:
+    if error.filename and Path(error.filename).is_relative_to(state_folder()):
+        problem = f"akm cannot use its state folder, {tilde(state_folder())}: {problem}"
+    elif error.filename:
         problem = f"{error.filename}: {problem}"
     return f"{problem}. Check the path, its permissions and the free space, and try again."
 

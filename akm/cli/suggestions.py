@@ -55,6 +55,8 @@ def suggest_command(word: str, door: Callers) -> str:
     """Says which command a word probably stands for. Returns an empty text if none comes close."""
     if word == "version":
         return "To see the version, run `akm --version`."
+    if word == "help":
+        return f"For the help of one command, run `{_program(door)} COMMAND --help`."
     known = _closest(word.lower(), [*NAMES, *_PURPOSE_OF])
     if known is None:
         return ""

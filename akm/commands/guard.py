@@ -8,17 +8,18 @@ from akm.calling.caller import Caller
 from akm.calling.operation import Group, Operation, Reply
 from akm.calling.surroundings import projects_here
 from akm.changes.transaction import Receipt
-from akm.display import finding_lines, table
+from akm.display import counted, finding_lines, table
 from akm.errors import AkmError, RefusedError
 from akm.guards.approved import approved_guards
 from akm.guards.deciding import Guarded, add_guard, checked_pattern, remove_guards, vanished_note
 from akm.guards.matching import guards_met
 from akm.guards.reasons import may_quote
-from akm.guards.states import GuardState
+from akm.guards.states import GuardState, guard_states, is_reworded
 from akm.parameters import SHELL, USER, Parameter
 from akm.routing.archive import find_body
 from akm.routing.authority import refuse_a_group
 from akm.vault.cache.memo_store import fresh_memos
+from akm.vault.catalog import Catalog
 from akm.vault.edit import VaultEdit, edit_vault
 from akm.vault.naming import project_key
 
@@ -92,13 +93,19 @@ class ListGuards(Operation):
         from akm.review.views import guard_rows
 
         guards = guard_rows(caller.vault)
-        if not guards:
-            return Reply(["There is no guard."], Guards([]))
-        rows = [
-            (guard.state, guard.effect, guard.kind, guard.pattern, guard.project, guard.note)
-            for guard in guards
-        ]
-        lines = table(("State", "Does", "On", "Pattern", "Project", "Note"), rows)
+        rows = []
+        for guard in guards:
+            state: str = guard.state
+            if is_reworded(guard, guards):
+                state = "approved; its note has changed"
+            rows.append((state, guard.effect, guard.kind, guard.pattern, guard.project, guard.note))
+        lines = ["No guard is in force."]
+        if rows:
+            header = ("State", "Does", "On", "Pattern", "Project", "Note")
+            lines = list(table(header, list(dict.fromkeys(rows))))
+        set_aside = len(guard_states(Catalog(caller.vault))) - len(guards)
+        if set_aside:
+            lines.append(f"Proposed, and set aside in review: {counted(set_aside, 'guard')}.")
         return Reply(lines, Guards(guards))
 
 

@@ -104,6 +104,8 @@ def _settle(caller: Caller, choices: list[Chosen], minor: Counter[str] | None = 
     settled, receipt = settle(caller.vault, choices, caller.consent)
     lines = [f"Settled {counted(settled.settled, 'item')}."]
     lines += [f"Not done: {reason}" for reason in settled.skipped]
+    if any(chosen.forgets for chosen in choices):
+        lines.append("What you chose to forget is deleted, and undo does not bring it back.")
     if settled.to_run:
         lines.append("Left for you to run:")
         lines += [f"  {command}" for command in settled.to_run]

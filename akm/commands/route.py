@@ -1,3 +1,4 @@
+import os
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -20,6 +21,7 @@ from akm.parameters import (
     USER,
     Parameter,
 )
+from akm.progress import warn
 from akm.recall.sayings import Sayings
 from akm.routing.classifier import DISCARD
 from akm.routing.request import Request, Routed, RouteOptions
@@ -83,6 +85,8 @@ class Route(RouteOptions, Operation):
     def _with_its_text(self, request: Request, caller: Caller) -> Request:
         """Fills in the text of a single request, from wherever the caller said that it is."""
         if self.file is None:
+            if caller.identity.is_person and os.path.isfile(self.text):
+                warn("This saves the file's name as the text. For its content, use --file.")
             return with_text(request, self.draft, caller)
         request = replace(request, text=text_in(self.file, self.file.name))
         path = Path(self.file.name)

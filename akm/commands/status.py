@@ -45,7 +45,9 @@ class ShowStatus(Operation):
             lines += [*_overview(result), ""]
         lines += _to_do_lines(result.to_do)
         if waiting.review:
-            lines.append(f"Waiting for you: {counted(waiting.review, 'item')}. See `akm review`.")
+            lines.append(
+                f"Waiting for you: {counted(waiting.review, 'urgent item')}. See `akm review`."
+            )
         lines += _repeat_lines(waiting.repeats)
         if not (result.to_do or waiting.review or waiting.repeats):
             lines.append("There is nothing that you need to do.")
@@ -59,6 +61,8 @@ def _overview(result: Status) -> Iterator[str]:
         size += f", and {result.inbox} in the inbox"
     yield f"{tilde(result.vault)}: {size}."
     yield f"Connected: {', '.join(result.connected) or 'no agent yet'}."
+    if not result.runtimes:
+        yield "akm finds no agent on this machine. Install one, and run `akm setup`."
     if result.last_run:
         yield last_run_line(result.last_run)
 

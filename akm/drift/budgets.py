@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from akm.adapters.stubs import is_stub
 from akm.drift.machine import Machine
 from akm.drift.native import NativeText, RuntimeFiles
 from akm.findings import Finding, report
@@ -47,9 +48,12 @@ def check_memory_caps(own: RuntimeFiles) -> Iterator[Finding]:
         if cap is None:
             continue
         fix = None
-        if native.file.writable:
-            fix = f"akm import {label} --leave-pointers"
         message = f"it is over the {cap} that {own.runtime.title} allows"
+        has_pointers = any(map(is_stub, native.text.split("\n")))
+        if native.file.writable and not has_pointers:
+            fix = f"akm import {label} --leave-pointers"
+        else:
+            message += "; shorten it by hand"
         yield report("over-budget", message, native.file.path, runtime=label, fix=fix)
 
 

@@ -30,7 +30,7 @@ def check_briefs(machine: Machine) -> Iterator[Finding]:
         "join or archive a few"
     )
     for path in sorted(paths):
-        yield report("not-delivered", message, path, fix="akm list --unused --layer context")
+        yield report("not-delivered", message, path, fix=f"akm show {shlex.quote(path)}")
 
 
 def _sessions_with_own_brief(memos: Memos) -> Iterator[Listener]:
@@ -64,14 +64,6 @@ def check_guards(machine: Machine) -> Iterator[Finding]:
     """Reports each note whose guards differ from those that this machine has approved."""
     if records.guards(machine.vault.root).is_damaged():
         return  # nothing is known to be approved, which `record-damaged` says
-    for address, guards in waiting_guards(machine.catalog):
-        guard = guards[-1]
-        change = "has left the vault"
-        if guard.state == "proposed":
-            change = "is new or changed"
-        message = (
-            f"its guard `{guard.pattern}` {change}; "
-            "until you approve that, what you approved before stays in force"
-        )
-        fix = f"akm guard approve {shlex.quote(address)}"
-        yield report("guard-unapproved", message, address.partition("#")[0], fix=fix)
+    for waiting in waiting_guards(machine.catalog):
+        fix = f"akm guard approve {shlex.quote(waiting.note)}"
+        yield report("guard-unapproved", waiting.in_words, waiting.note.partition("#")[0], fix=fix)

@@ -18,6 +18,7 @@ from akm.drift.dead_links import dead_links, dead_links_in_native, repointed
 from akm.drift.machine import Machine
 from akm.drift.native import NativeText
 from akm.progress import warn
+from akm.store import records
 from akm.validation.repair import repair
 from akm.validation.validate import check_vault
 from akm.vault.edit import VaultEdit, edit_vault
@@ -47,6 +48,7 @@ def _plan_repairs(edit: VaultEdit) -> None:
         warn(f"{tilde(skipped.path or '')}: {skipped.message}")
     refresh_skills(edit, machine.ledger)
     machine.ledger.save(changes)
+    records.hook_failure().delete(changes)  # a hook that still fails will say so again
 
 
 def _repoint_pins(edit: VaultEdit) -> None:

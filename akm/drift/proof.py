@@ -50,6 +50,10 @@ def _why_a_test_is_due(machine: Machine, runtime: Runtime, block: Block) -> str 
 def check_open_failures(machine: Machine) -> Iterator[Finding]:
     """Reports each failure that has not been closed, nor set aside."""
     for path in waiting_failures(machine.vault, machine.catalog.open_failures()):
-        message = "the cause of this failure has not been mended yet"
         closing = shlex.join(["akm", "learn", "close", path, "--evidence", "TEXT"])
-        yield report("learn-back-open", f"{message}; mend it, and then close it", path, fix=closing)
+        yield report(
+            "learn-back-open",
+            "this failure is open; close it once its cause is mended",
+            path,
+            fix=closing,
+        )

@@ -1,7 +1,7 @@
 """Comparing the guards that the vault proposes with those that this machine has approved."""
 
 import shlex
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from akm.guards.approved import approved_guards, guards_in_force
@@ -52,6 +52,12 @@ def guard_states(catalog: Catalog) -> list[GuardState]:
             )
         )
     return states
+
+
+def is_reworded(guard: GuardState, guards: list[GuardState]) -> bool:
+    """Tells whether a guard is in force and proposed anew, only because its note's text has changed."""
+    twins = [each for each in guards if replace(each, text=guard.text, state=guard.state) == guard]
+    return {"proposed", "withdrawn"} <= {each.state for each in twins}
 
 
 def withdrawn_advice(vault: Vault) -> list[str]:

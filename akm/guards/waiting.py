@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from akm.guards.states import GuardState, guard_states
+from akm.guards.states import GuardState, guard_states, is_reworded
 from akm.text.similarity import body_key
 from akm.vault.catalog import Catalog
 from akm.vault.set_aside import key_of, keys_set_aside
@@ -23,6 +23,20 @@ class WaitingGuards(NamedTuple):
             f"{guard.state}: {guard.effect} the {guard.kind} `{guard.pattern}`"
             for guard in self.guards
         )
+
+    @property
+    def in_words(self) -> str:
+        """Says of each guard whether it is in force, and what waits for the user."""
+        sentences = []
+        for guard in self.guards:
+            if is_reworded(guard, self.guards):
+                what = "is in force, and quotes its note as it was before it changed"
+            elif guard.state == "proposed":
+                what = "is off until you approve it"
+            else:
+                what = "has left the vault, and stays in force until you approve that"
+            sentences.append(f"the guard to {guard.effect} `{guard.pattern}` {what}")
+        return "; ".join(dict.fromkeys(sentences))
 
     @property
     def subject(self) -> str:

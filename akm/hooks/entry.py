@@ -82,7 +82,7 @@ def _for_the_prompt(event: Event, caller: HookCaller) -> list[str]:
 def leave_trace(runtime: str, error: Exception) -> None:
     """Records a hook's fault for audit, with no word of the prompt. A busy cache is no fault."""
     if getattr(error, "sqlite_errorname", "") != "SQLITE_BUSY":
-        problem = f"{type(error).__name__}: {error}"[:300]
+        problem = getattr(error, "message", f"akm could not handle its event ({error!r})")[:300]
         with suppress(OSError):
             records.hook_failure().write(
                 {"runtime": runtime, "time": time.time(), "problem": problem}

@@ -154,9 +154,7 @@ class _Hook:
 
 def _command_and_paths(tool_input: object) -> tuple[str, list[str]]:
     """Finds the shell command and the files in a tool's input. A patch names files in its text."""
-    values: dict[str, object] = {"input": tool_input}
-    if isinstance(tool_input, dict):
-        values = tool_input
+    values = _as_arguments(tool_input)
     paths = [path for path in map(values.get, _PATH_KEYS) if isinstance(path, str)]
     patches = [text for text in values.values() if isinstance(text, str) and _PATCH in text]
     for line in "\n".join(patches).split("\n"):
@@ -170,6 +168,20 @@ def _command_and_paths(tool_input: object) -> tuple[str, list[str]]:
 
         command = shlex.join(map(str, command))
     return str(command), paths
+
+
+def _as_arguments(tool_input: object) -> dict[str, object]:
+    """Reads a tool's input by name. Some runtimes send the JSON as a text, or only a command."""
+    if isinstance(tool_input, str):
+        try:
+            decoded = json.loads(tool_input)
+        except ValueError:
+            decoded = None
+        if isinstance(decoded, dict):
+            return decoded
+    if isinstance(tool_input, dict):
+        return tool_input
+    return {"command": tool_input}
 
 
 def _quoted(guard: Guard) -> str:

@@ -61,7 +61,7 @@ def guards(contents: Contents) -> Iterator[Proposal]:
             path=path,
             item=item or None,
             text=waiting.guards[-1].text,
-            why=f"a guard waits for you. {waiting.description}",
+            why=waiting.in_words,
             choices=[LATER, approval],
             is_urgent=True,
         )

@@ -11,7 +11,7 @@ from akm.learnback import corrections
 from akm.progress import track
 from akm.proposals import Dismiss, DismissCorrection, ManualStep, Proposal, Step
 from akm.review.steps import apply_step
-from akm.review.stored import discard
+from akm.review.stored import discard, saving_step
 from akm.vault.edit import VaultEdit, edit_vault
 from akm.vault.vault import Vault
 
@@ -23,6 +23,12 @@ class Chosen(NamedTuple):
 
     proposal: Proposal
     step: Step
+
+    @property
+    def forgets(self) -> bool:
+        """Whether the step deletes words that the user typed, which are in no journal."""
+        is_dismissed = isinstance(self.step, Dismiss) and saving_step(self.proposal) is not None
+        return is_dismissed or isinstance(self.step, DismissCorrection)
 
     @property
     def command(self) -> str:

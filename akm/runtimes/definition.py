@@ -12,8 +12,10 @@ from typing import Any, Literal
 from akm import resources
 from akm.config import env_path, expand, tilde
 from akm.errors import AkmError
+from akm.progress import warn
 from akm.runtimes.definition_files import BUILT_IN_FOLDER, amended, amends, read_keys, users_folder
 from akm.runtimes.placeholders import placeholders_in
+from akm.store.lookups import connected_runtimes
 
 _PLACEHOLDERS_WITH_PROGRAM = {"command", "command_json", "words", "program"}
 _COMMAND_PLACEHOLDERS = _PLACEHOLDERS_WITH_PROGRAM | {"arguments", "rule_name"}
@@ -69,19 +71,30 @@ class Definition:
 def definitions() -> dict[str, Definition]:
     """Returns the definition of every runtime, by name and in the order of lists.
 
-    A user's file with a built-in runtime's name and home changes only the keys that it has.
+    A broken file of the user's is left out with a warning, unless its runtime is connected: akm must
+    be able to tell that one's calls.
     """
     built_in = _built_in_keys()
     found = {name: Definition(name, **keys, built_in=True) for name, keys in built_in.items()}
     for file in sorted(users_folder().glob("*.toml")):
-        name = file.stem
-        own = _checked_keys(file)
-        if name in built_in and amends(own, built_in[name]):
-            found[name] = Definition(name, **amended(built_in[name], own), built_in=True)
-        else:
-            found[name] = Definition(name, **own)
-            _check_settings(found[name], file)
+        try:
+            found[file.stem] = users_definition(file)
+        except AkmError as error:
+            if file.stem in built_in or file.stem in connected_runtimes():
+                raise
+            warn(error.message)
     return {each.name: each for each in sorted(found.values(), key=lambda each: each.order)}
+
+
+def users_definition(file: Path) -> Definition:
+    """Reads a user's definition. With a built-in runtime's name and home, it changes only its keys."""
+    built_in = _built_in_keys().get(file.stem)
+    own = _checked_keys(file)
+    if built_in and amends(own, built_in):
+        return Definition(file.stem, **amended(built_in, own), built_in=True)
+    definition = Definition(file.stem, **own)
+    _check_settings(definition, file)
+    return definition
 
 
 def calling_runtimes(client: str = "") -> list[str]:

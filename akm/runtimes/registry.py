@@ -8,7 +8,8 @@ from akm.changes.files import DISK, real
 from akm.config import Config
 from akm.errors import AkmError
 from akm.runtimes.asking import Asking
-from akm.runtimes.definition import Definition, definitions
+from akm.runtimes.definition import Definition, definitions, users_definition
+from akm.runtimes.definition_files import users_folder
 from akm.runtimes.runtime import Runtime
 
 
@@ -91,6 +92,9 @@ def _named(names: Sequence[str]) -> list[Runtime]:
     everything = all_runtimes()
     for name in names:
         if not any(is_named(runtime, name) for runtime in everything):
+            for file in users_folder().glob("*.toml"):
+                if file.stem == name:
+                    users_definition(file)  # raises what is wrong with it
             known = ", ".join(runtime.label for runtime in everything)
             raise AkmError("runtime-unknown", f"There is no runtime `{name}`. Choose from {known}.")
     return [runtime for runtime in everything if _is_among(runtime, names)]

@@ -80,3 +80,12 @@ def _texts(values: list[str]) -> list[str]:
     if not isinstance(values, list) or not all(isinstance(value, str) for value in values):
         raise TypeError
     return values
+
+
+def connected_runtimes() -> set[str]:
+    """Names the runtimes in which akm has installed a block."""
+
+    def pick(ledger: records.InstalledBlocks) -> set[str]:
+        return {block["runtime"] for block in ledger.get("installations", [])}
+
+    return records.ledger(records.InstalledBlocks).glance(pick)

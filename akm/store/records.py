@@ -226,7 +226,7 @@ class Guard(TypedDict):
     audience: NotRequired[str]  # that of its note
 
 
-class ApprovedGuards(TypedDict, total=False):
+class ApprovedGuards(TypedDict):
     guards: list[Guard]
 
 

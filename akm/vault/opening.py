@@ -23,7 +23,7 @@ def locate(config: Config, given: Path | None = None) -> Path:
     """Gives the vault's folder: the one named, else `AKM_VAULT`, else the user's default."""
     folder = given or env_path("AKM_VAULT") or config.default
     if folder is None:
-        raise AkmError("no-vault", "There is no vault yet. Run `akm init`, or pass --vault DIR.")
+        raise AkmError("no-vault", "There is no vault yet. Run `akm setup`, or pass --vault DIR.")
     return real(expand(folder))
 
 

@@ -190,3 +190,22 @@ def test_a_guard_follows_its_note_and_outlasts_the_archive_and_an_agents_undo(va
     assert decision("git tag -f v1") == "block"
     call("guard", "remove", "tags")
     assert decision("git tag -f v1") == "allow"
+
+
+@pytest.mark.parametrize("given", ['{"command": "git push --force"}', "git push --force"])
+def test_a_tools_input_may_come_as_a_text(home, vault, rule, given):
+    assert before_call(home, vault, given)["permissionDecision"] == "deny"
+
+
+def test_audit_says_truly_whether_a_guard_is_in_force(vault):
+    call("route", "--as", "procedure", "--title", "release", "1. Tag. 2. Push.")
+    call("agent", "guard", "add", "release", "--command", "git push *--force*", "--block")
+    assert "is off until you approve it" in akm("audit").out
+
+    call("review", "--later", call("review", "--kind", "correction")["items"][0]["id"])
+    assert "set aside in review: 1 guard" in akm("guard", "list").out
+
+    call("guard", "approve", "release", "--yes")
+    call("route", "--into", "release", "Run the migration first.")
+    assert "is in force" in akm("audit").out
+    assert akm("guard", "list").out.count("git push") == 1

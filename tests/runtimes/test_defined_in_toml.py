@@ -12,7 +12,7 @@ import yaml
 from akm.runtimes.asking import ask
 from akm.runtimes.registry import askable
 from tests.support.files import tree, write
-from tests.support.terminal import call, codes, error_of, findings
+from tests.support.terminal import akm, call, codes, error_of, findings
 
 TOY = """\
 title = "Toy"
@@ -244,3 +244,22 @@ def test_a_fault_in_the_definition_is_named(config, definition, old, new, messag
     assert error["code"] == "runtime-invalid"
     assert message in error["message"]
     assert config.read_text() == USERS_CONFIG
+
+
+def test_a_broken_definition_stops_akm_only_if_its_runtime_is_connected(config, definition):
+    write(definition.with_name("other.toml"), "{")
+    saved = akm("agent", "route", "--as", "preference", "Use tabs.")
+    assert saved.status == 0
+    assert "other.toml" in saved.err
+
+    install()
+    definition.write_text("{")
+    assert error_of("agent", "recall", "tabs")["code"] == "runtime-invalid"
+
+
+def test_uninstall_needs_no_definition(home, config, definition):
+    install()
+    definition.unlink()
+    call("adapters", "uninstall", "--all", "--yes")
+    assert config.read_text() == USERS_CONFIG
+    assert (home / ".toy/RULES.md").read_text() == "# Mine\n"

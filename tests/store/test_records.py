@@ -27,7 +27,7 @@ def _in_use(home, vault):
     hook("start", "claude-code")
 
 
-@pytest.mark.parametrize("content", ["{", "", "[]", '{"guards": [{"id": 5}]}'])
+@pytest.mark.parametrize("content", ["{", "", "[]", "{}", '{"guards": [{"id": 5}]}'])
 def test_damaged_guards_are_said_to_be_off_and_the_remedy_works(home, vault, content):
     write(records.guards(vault).path, content)
     [finding] = [each for each in findings("audit") if each["code"] == "record-damaged"]

@@ -19,6 +19,7 @@ class ImportRecord:
     kept: list[str] = field(default_factory=list)  # left native on purpose
     skipped: list[str] = field(default_factory=list)  # found by an import, and not taken
     staged: list[str] = field(default_factory=list)  # put in the inbox by the scheduled run
+    left: dict[str, str] = field(default_factory=dict)  # not wanted, each with the reason
     # For each file or section: the note that it became, and the key of that note's body then.
     places: dict[str, str] = field(default_factory=dict)
     bodies: dict[str, str] = field(default_factory=dict)

@@ -21,6 +21,7 @@ from akm.importing.importing import (
     source_named,
 )
 from akm.importing.plan import Plan
+from akm.importing.skipping import BOOKKEEPING, IN_A_LOG
 from akm.parameters import (
     USER,
     Parameter,
@@ -38,7 +39,8 @@ _DISPLACED_WIDTH = 80
 _DULL_REASONS = (
     "it was imported before",
     "it is template text",
-    "it is the day's chatter",
+    IN_A_LOG,
+    BOOKKEEPING,
     "it is empty",
 )
 
@@ -177,11 +179,6 @@ def _ask_for_approval(caller: Caller, plan: Plan, receipt: Receipt) -> None:
 def _plan_lines(plan: Plan) -> Iterator[str]:
     """Yields the lines that show an import's plan: its entries, its problems and its effects."""
     yield from _entry_table(plan)
-    by_id = {entry.id: entry for entry in plan.entries}
-    for pair in plan.disagreements:
-        yield "These seem to disagree, and wait in the inbox:"
-        for key in pair:
-            yield f"  {by_id[key].gist}  ({by_id[key].origin})"
     yield from finding_lines(plan.findings)
     skipped = Counter(entry.reason for entry in plan.entries if entry.reason in _DULL_REASONS)
     for reason, count in skipped.items():

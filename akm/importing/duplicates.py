@@ -9,7 +9,7 @@ from akm.text.frontmatter import Value
 from akm.vault.audience import Standing, covers, joined
 from akm.vault.catalog import Address
 from akm.vault.edit import VaultEdit
-from akm.vault.layers import is_live
+from akm.vault.layers import ARCHIVE, is_live
 from akm.vault.naming import project_key
 
 
@@ -18,21 +18,16 @@ def holder_of(job: MemoryJob, entry: Entry) -> Address | None:
 
     It must belong to the entry's project or to none. One that the entry's runtime may hear comes first.
     """
-    spellings = (entry.text, job.siblings.relinked(entry, entry.in_context), entry.as_item)
-    bodies = []
-    for text in dict.fromkeys(spellings):
-        bodies += job.edit.catalog.holders(text)
-    if not bodies:
-        return None
-    projects = ("", project_key(job.project_of(entry)))
-    addresses = [
-        Address.of_item(body.path, body.item)
-        for body in bodies
-        if is_live(body.path) and project_key(body.project) in projects
-    ]
+    addresses = [address for address in _holders(job, entry) if is_live(address.path)]
     listener = listener_of(entry.runtime, job.ledger)
     heard = [address for address in addresses if listener.hears(job.edit.standing(address))]
     return next(iter(heard + addresses), None)
+
+
+def is_archived(job: MemoryJob, entry: Entry) -> bool:
+    """Tells whether an entry's text has been retired, and stands in no layer."""
+    paths = [address.path for address in _holders(job, entry)]
+    return any(path.startswith(ARCHIVE) for path in paths) and not any(map(is_live, paths))
 
 
 def join_existing_body(job: MemoryJob, group: list[Entry]) -> bool:
@@ -45,6 +40,19 @@ def join_existing_body(job: MemoryJob, group: list[Entry]) -> bool:
     job.planned[group[0]].record_duplicate(holder.path)
     _add_origins(job.edit, holder, [entry.file_origin for entry in group])
     return True
+
+
+def _holders(job: MemoryJob, entry: Entry) -> list[Address]:
+    """Lists the bodies with an entry's whole text, in its project or in none, archived or not."""
+    spellings = (entry.text, job.siblings.relinked(entry, entry.in_context), entry.as_item)
+    bodies = []
+    for text in dict.fromkeys(spellings):
+        bodies += job.edit.catalog.holders(text, archived_too=True)
+    if not bodies:
+        return []
+    projects = ("", project_key(job.project_of(entry)))
+    own = [body for body in bodies if project_key(body.project) in projects]
+    return [Address.of_item(body.path, body.item) for body in own]
 
 
 def _shared(job: MemoryJob, holder: Address, new: Standing) -> Address | None:

@@ -5,7 +5,6 @@ from pathlib import Path
 
 from akm.importing.entries import Entry
 from akm.importing.job import MemoryJob
-from akm.importing.naming import gist_of
 from akm.importing.updating import extend, may_follow, remember, retire_former, update
 from akm.vault.catalog import Address
 
@@ -36,7 +35,7 @@ class EditedEntries:
         if self._entries_at[place] > 1:  # two sections with one heading cannot be told apart
             return False
         body = job.siblings.relinked(entry, entry.in_context)
-        fields = {"title": entry.title, "description": entry.description or gist_of(entry.text)}
+        fields = {"title": entry.title, "description": entry.summary}
         return update(job.edit, job.record, place, body, planned, fields)
 
     def replace_former_version(self, group: list[Entry], address: Address) -> None:

@@ -8,7 +8,7 @@ from functools import cached_property
 
 from akm.adapters.import_record import entry_key
 from akm.config import tilde
-from akm.importing.naming import DAY, title_of
+from akm.importing.titles import DAY, title_of
 from akm.migrations import first_release
 from akm.runtimes.memory import MemoryFile
 from akm.runtimes.runtime import Runtime
@@ -37,6 +37,8 @@ class Entry:
     name: str = ""  # by its header, which its neighbours may link to
     is_addition: bool = False  # written beside the stub of its file
     is_edited_stub: bool = False  # somebody has changed the words that akm wrote
+    is_bookkeeping: bool = False
+    subject: str = ""  # what it is about, where its format's headings do not say
 
     @property
     def text(self) -> str:
@@ -87,7 +89,12 @@ class Entry:
         """A title for its note: the skill's name, or one made from its text and headings."""
         if self.skill:
             return self.skill.name
-        return title_of(self.text, tuple(self.headings_above), self.description)
+        return title_of(self.text, self.headings_above, self.description)
+
+    @property
+    def summary(self) -> str:
+        """A line that describes it: its file's or format's own, or else its opening."""
+        return self.description or gist.description(self.text)
 
     @property
     def day(self) -> str | None:
@@ -106,6 +113,8 @@ class Entry:
     @property
     def headings_above(self) -> list[str]:
         """Lists the headings over it that say something, and are not part of its own text."""
+        if self.subject:
+            return [self.subject]
         headings = self.passage.headings
         if markdown.HEADING.match(self.text):
             headings = headings[:-1]

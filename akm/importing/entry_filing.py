@@ -4,7 +4,6 @@ from dataclasses import replace
 
 from akm.importing.entries import Entry
 from akm.importing.job import MemoryJob
-from akm.importing.naming import gist_of
 from akm.importing.placing import decision_for
 from akm.routing.ask import Described
 from akm.routing.decide import Decision
@@ -26,7 +25,7 @@ def file_entry(job: MemoryJob, group: list[Entry]) -> Address | None:
         decision = replace(decision, kind=None)
     routed = _filing(job, group, decision).file()
     planned.record_filing(routed)
-    planned.reason = planned.reason or _doubt_about(job, entry)
+    planned.reason = planned.reason or _doubt_about(entry)
     if routed.path and routed.outcome in ("filed", "appended"):
         return Address.of_item(routed.path, routed.item)
     return None
@@ -37,18 +36,15 @@ def _decision(job: MemoryJob, group: list[Entry]) -> Decision:
     about_the_user = (entry for entry in group if entry.file.about == "user")
     entry = next(about_the_user, group[0])
     guess = decision_for(entry, job.lessons)
-    is_disputed = any(each in job.disputed for each in group)
-    if job.choices.staging or is_disputed or _doubt_about(job, entry):
+    if job.choices.staging or _doubt_about(entry):
         return replace(guess, kind=None)
     if guess.kind is None and job.asker:
         guess = job.asker.answered(entry.in_context, guess)
     return replace(guess, chosen=True)
 
 
-def _doubt_about(job: MemoryJob, entry: Entry) -> str | None:
+def _doubt_about(entry: Entry) -> str | None:
     """Says why a person must judge an entry, if one must."""
-    if entry in job.disputed:
-        return "it seems to disagree with another"
     if entry.is_edited_stub:
         return "it was a pointer to a note, and has been edited; work the change into that note"
     if len(entry.file.projects) > 1:
@@ -76,15 +72,13 @@ def _filing(job: MemoryJob, group: list[Entry], decision: Decision) -> Filing:
     request = replace(
         request,
         title=described.title or entry.title,
-        description=entry.description or gist_of(entry.text),
+        description=entry.summary,
         origins=tuple(dict.fromkeys(each.file_origin for each in group)),
     )
     text = job.siblings.relinked(entry, entry.in_context)
     if entry.day:
         text = render({"date created": entry.day}) + text
     filing = Filing(job.edit, request, incoming_note(text), decision)
-    if entry in job.disputed:
-        filing.extra_fields["akmDisagreesWith"] = job.disputed[entry].origin
     if entry.file.form == "whole" and not entry.skill:
         _keep_its_name(job, entry, filing)
     return filing

@@ -1,20 +1,23 @@
 """The layer of each folder of an imported vault. Its notes stay together, under their own names."""
 
 import posixpath
+import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from akm.errors import AkmError
-from akm.importing.hints import kind_by_name
+from akm.importing.titles import DAY
 from akm.routing.classifier import classify
 from akm.routing.kinds import Kind, kind_named, parse_kind
 from akm.vault.layers import LAYERS, top_folder
-from akm.vault.note import Note
+from akm.vault.note import Note, stem_of
+from akm.vault.standing import address_in
 
 BY_MAP = "--map says so"
 
+_CLIPPINGS = "clippings"  # where Obsidian's Web Clipper saves
 _FOLDERS_SUGGESTED = 10
 _NOTES_SAMPLED = 40
 _LAYERS_TOLD_BY_TEXT = ("knowledge", "context", "procedure", "action", "evaluation")
@@ -59,9 +62,13 @@ def kinds_of_folders(
     for name, note in notes.items():
         below_top.setdefault(top_folder(posixpath.dirname(name)), []).append(note)
     by_notes = {top: _by_notes(own) for top, own in below_top.items()}
+    in_folder: dict[str, list[str]] = {}
+    for name in notes:
+        in_folder.setdefault(posixpath.dirname(name), []).append(name)
     found = {}
-    for folder in set(map(posixpath.dirname, notes)):
-        kind, reason = _by_map(folder, mapped) or _by_name(folder) or by_notes[top_folder(folder)]
+    for folder, names in in_folder.items():
+        told = _by_map(folder, mapped) or _by_name(folder) or _by_dates(names)
+        kind, reason = told or by_notes[top_folder(folder)]
         found[folder] = FolderKind(_with_variety(kind), reason)
     return found
 
@@ -84,17 +91,30 @@ def _by_map(folder: str, mapped: Mapping[str, Kind]) -> FolderKind | None:
 
 
 def _by_name(folder: str) -> FolderKind | None:
-    """Gives the kind that the name of this folder, or the nearest above it, suggests, or None."""
-    kind = kind_by_name(*reversed(folder.split("/")))
-    if kind is None:
-        return None
-    return FolderKind(kind, "its folder's name says so")
+    """Gives the layer or type after which this folder, or the nearest above it, is named, or None."""
+    for name in reversed(folder.lower().split("/")):
+        if name == _CLIPPINGS:
+            return FolderKind(Kind("source"), "a web clipper saves there")
+        kind = kind_named(name) or kind_named(name.removesuffix("s"))
+        if kind and not kind.belongs_in_memory and kind.variety != "handoff":
+            return FolderKind(kind, "its folder's name says so")
+    return None
+
+
+def _by_dates(names: list[str]) -> FolderKind | None:
+    """Takes a folder for a journal if most of its notes have a date for a name."""
+    dated = [name for name in names if re.fullmatch(DAY, stem_of(name))]
+    if len(dated) > len(names) / 2:
+        return FolderKind(Kind("action", "run"), "its folder's notes are named by their day")
+    return None
 
 
 def _by_notes(notes: list[Note]) -> FolderKind:
     """Decides by the `type` that most of these notes have, or else by how a sample of them reads."""
+    if len([note for note in notes if address_in(note)]) > len(notes) / 2:
+        return FolderKind(Kind("source"), "its folder's notes name the pages that they are from")
     types = (note.get("type") for note in notes)
-    kinds = Counter(kind_named(name) or kind_by_name(name) for name in types)
+    kinds = Counter(kind_named(name) for name in types)
     [(kind, count)] = kinds.most_common(1)
     if kind and count > len(notes) / 2:
         return FolderKind(kind, "its folder's notes have that type")

@@ -39,7 +39,6 @@ class MemoryJob:
             entry: PlannedEntry.of(entry.key, entry.origin, entry.text) for entry in entries
         }
         self.plan = Plan(list(self.planned.values()))
-        self.disputed: dict[Entry, Entry] = {}  # each with the entry that it seems to disagree with
         self.earlier_places = dict(record.places)  # as the imports before this one left them
         self._projects: dict[Path, str] = {}
 

@@ -2,8 +2,7 @@
 
 from akm.adapters.block import blanked
 from akm.adapters.import_record import entry_key
-from akm.importing.disputes import disputed_pairs
-from akm.importing.duplicates import join_existing_body
+from akm.importing.duplicates import is_archived, join_existing_body
 from akm.importing.edited import EditedEntries
 from akm.importing.entries import Entry
 from akm.importing.entry_filing import file_entry
@@ -23,10 +22,6 @@ def import_memory(job: MemoryJob) -> None:
     """Plans each new entry into the vault, and notes in the record which entries were dealt with."""
     new = _new_entries(job)
     groups = _grouped(job, new)
-    for first, second in disputed_pairs([group[0] for group in groups], job.project_of):
-        job.disputed[first] = second
-        job.disputed[second] = first
-        job.plan.disagreements.append([first.key, second.key])
     edited = EditedEntries(job)
     for group in track(groups, "Filing entries", least=_FEWEST_FOR_PROGRESS):
         _import_group(job, group, edited)
@@ -55,6 +50,8 @@ def _new_entries(job: MemoryJob) -> list[Entry]:
             continue
         is_taken = entry.key in job.choices.take
         planned.reason = _why_skipped(entry, imported, kept, is_taken=is_taken)
+        if not planned.reason and not is_taken:
+            planned.reason = _why_left(job, entry)
         if planned.reason is None:
             new.append(entry)
     return new
@@ -69,6 +66,13 @@ def _why_skipped(entry: Entry, imported: set[str], kept: set[str], *, is_taken: 
     if entry.is_among(kept):
         return "you keep it native"
     return why_never_imported(entry) or why_left_native(entry)
+
+
+def _why_left(job: MemoryJob, entry: Entry) -> str | None:
+    """Says why an entry that could be imported has been found not to be wanted."""
+    if is_archived(job, entry):
+        job.record.left[entry.key] = "its text is in the archive"
+    return job.record.left.get(entry.key)
 
 
 def _staged_and_waiting(job: MemoryJob) -> set[str]:

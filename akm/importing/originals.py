@@ -9,7 +9,6 @@ from akm.changes.files import Files
 from akm.importing.duplicates import holder_of
 from akm.importing.entries import Entry
 from akm.importing.job import MemoryJob
-from akm.importing.naming import gist_of
 from akm.importing.plan import SessionAccount
 from akm.importing.skipping import why_never_imported
 from akm.importing.standing import of_memory
@@ -90,8 +89,6 @@ def _must_stay(entry: Entry, files: Files) -> bool:
 
 def _replace_with_stub(job: MemoryJob, entry: Entry, ledger: Ledger, start: SessionStart) -> None:
     """Replaces an entry with a stub, if the vault has all its text and its sessions lose nothing."""
-    if entry in job.disputed:
-        return
     holder = holder_of(job, entry)
     if holder is None or essence(entry.text) not in essence(job.edit.note(holder.path).body):
         return
@@ -103,9 +100,8 @@ def _replace_with_stub(job: MemoryJob, entry: Entry, ledger: Ledger, start: Sess
     if markdown.HEADING.match(entry.text) and "\n" in entry.text:
         first_line += 1  # its heading stays above the stub
     span = (first_line, entry.passage.last_line)
-    summary = entry.description or gist_of(entry.text)
     planned.replaced = leave_stub(
-        job.edit.changes, ledger, entry.runtime, entry.file, span, holder, summary
+        job.edit.changes, ledger, entry.runtime, entry.file, span, holder, entry.summary
     )
 
 

@@ -74,7 +74,7 @@ class Plan:
     """All that an import does, for the user to approve."""
 
     entries: list[PlannedEntry] = field(default_factory=list)
-    disagreements: list[list[str]] = field(default_factory=list)  # pairs of ids
+    disagreements: list[list[str]] = field(default_factory=list)  # empty: `reflect` finds them
     findings: list[Finding] = field(default_factory=list)
     sessions: list[SessionAccount] = field(default_factory=list)
     brief_before: str = ""

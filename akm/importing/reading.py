@@ -51,8 +51,16 @@ def _entries_of_file(runtime: Runtime, file: MemoryFile, text: str) -> Iterator[
     passages = entries_of(text, file)
     pieces = list(_split_at_pointers(passages))
     if file.form != "whole":
-        for piece in _with_subjects(pieces):
-            yield Entry(runtime, file, piece)
+        pieces = list(_with_subjects(pieces))
+        for piece, meaning in zip(pieces, runtime.memory.meanings(file, pieces), strict=True):
+            yield Entry(
+                runtime,
+                meaning.file,
+                piece,
+                meaning.summary,
+                subject=meaning.subject,
+                is_bookkeeping=meaning.is_bookkeeping,
+            )
         return
     is_addition = any(is_stub(piece.text) for piece in pieces)
     if is_addition:

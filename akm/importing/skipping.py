@@ -5,36 +5,27 @@ import re
 from akm.adapters.skill_text import procedure_of
 from akm.adapters.stubs import is_stub, leads_into_vault, names_the_vault
 from akm.importing.entries import Entry
-from akm.importing.naming import DAY
+from akm.importing.titles import DAY
 from akm.runtimes.skills import Skill
 from akm.secrets import find_secrets
 from akm.text import markdown
 from akm.text.decoding import fold
 from akm.text.safety import is_vital
 
-_ABOUT_ITSELF = r"^>|^\*[^*\n]+\*$|\bthis file\b|이 (?:파일|문서)[은는에]|此文件|本文件"
-_FOOTER = r"[\W_]*(?:last updated|updated|최종 (?:수정|갱신|업데이트)|마지막 업데이트|最[後后]更新)\b.{0,60}"
+IN_A_LOG = "it is in a daily log, and no model has judged it"
+BOOKKEEPING = "it is the runtime's own bookkeeping"
+
 INDEX_LINE = re.compile(r"[-*] \[[^\]\n]*\]\([^():\n]+\.md\)[^\n]*")
 _FORM_TEXT = re.compile(
     r"<!--.*?-->|\*\*[^*\n]{1,40}\*\*:?|[_*]\([^()]*\)[_*]|^_[^_]+_$|^\*[^*]+\*$|^#+ [^\n]*|\W",
     re.DOTALL | re.MULTILINE,
 )
-_SHORT_LIVED = re.compile(
-    r"\b(?:currently (?:working|on)|working on|in progress|wip|this (?:week|sprint)|right now|todo)\b"
-    r"|진행 중|작업 중|이번 ?주"
-)
-_IDENTITY = re.compile(r"^\W*(?:you are |your name|(?:my|agent) persona|너의? 이름|너는 |페르소나)")
-_LASTING = re.compile(
-    r"\b(?:lessons?|learn(?:ed|t)|decid\w+|decision|correct(?:ed|ion)|prefers?|remember|from now on"
-    r"|next time|root cause|turn(?:s|ed) out|never|always|mistake|agreed)\b"
-    r"|교훈|배운|배웠|결정|기로 (?:했|함)|정정|지적|선호|기억|앞으로|다음부터|원인|실수|항상|절대"
-)
+_ASIDE = re.compile(r">.*|\*[^*\n]+\*|_[^_\n]+_", re.DOTALL)  # a quote, or a line in italics
+_DATE_LINE = re.compile(rf"(?:[^:\n]{{1,20}}:)?[\W_]*{DAY}[\W_]*")  # such as `Updated: 2026-01-05`
 
 # These are in characters.
 _READ_FOR_FORM_TEXT = 5000
-_READ_FOR_A_LESSON = 400
 _LONGEST_FRAME = 400
-_LONGEST_SHORT_LIVED = 200
 
 
 def is_importable(entry: Entry) -> bool:
@@ -67,16 +58,10 @@ def why_left_native(entry: Entry) -> str | None:
         if _serves_only(entry.skill, entry.runtime.title):
             return "this skill serves only its runtime"
         return None
-    text = fold(entry.text)
-    if _IDENTITY.search(text):
-        return "identity and persona stay native"
+    if entry.is_bookkeeping:
+        return BOOKKEEPING
     if entry.file.form == "log":
-        opening = " ".join([*entry.passage.headings[-1:], entry.text[:_READ_FOR_A_LESSON]])
-        if _LASTING.search(fold(opening)):
-            return None
-        return "it is the day's chatter"
-    if len(text) < _LONGEST_SHORT_LIVED and _SHORT_LIVED.search(text):
-        return "it is short-lived"
+        return IN_A_LOG
     return None
 
 
@@ -99,11 +84,11 @@ def _is_frame(entry: Entry) -> bool:
     """Says whether an entry is only what its file says of itself, above or below the memories."""
     if entry.file.form == "whole":
         return False
-    text = fold(markdown.HEADING.sub("", entry.text)).strip()
-    if re.fullmatch(_FOOTER, text) or re.fullmatch(DAY, text):
-        return True
-    if len(entry.passage.headings) > 1 or markdown.BULLET.match(text):
+    text = markdown.HEADING.sub("", entry.text).strip()
+    if markdown.BULLET.match(text) or len(text) >= _LONGEST_FRAME or is_vital(text):
         return False
-    if len(text) >= _LONGEST_FRAME:
+    if _ASIDE.fullmatch(text) and re.search(DAY, text) and not text.startswith(">"):
+        return True  # a footer, which stands under the last heading
+    if len(entry.passage.headings) != 1:  # only the file's own title may stand above it
         return False
-    return re.search(_ABOUT_ITSELF, text) is not None and not is_vital(text)
+    return bool(_ASIDE.fullmatch(text) or _DATE_LINE.fullmatch(text))

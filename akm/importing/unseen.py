@@ -15,7 +15,7 @@ def check_new_entries(vault: Vault, runtimes: list[Runtime], files: Files) -> It
     """Reports each runtime whose memory has entries that were never imported, or still has imported ones."""
     record = ImportRecord.load(files, vault.root)
     imported = set(record.imported)
-    known = imported.union(record.kept)
+    known = imported.union(record.kept, record.left)
     for runtime in runtimes:
         entries = list(memory_entries(runtime, files))
         originals = [entry for entry in entries if entry.key in imported]

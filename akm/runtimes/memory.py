@@ -21,7 +21,7 @@ class MemoryFile:
     """A file of a runtime's own memory.
 
     `form` says what it is: a list of memories in `blocks`, a page of `sections`, a `whole` document, or a
-    daily `log`, of which only the lasting entries count.
+    daily `log`, in which only a model can tell what lasts.
     """
 
     path: Path
@@ -40,6 +40,16 @@ class MemoryFile:
 
 
 @dataclass(frozen=True)
+class Meaning:
+    """What a file's format says about one of its entries."""
+
+    file: MemoryFile  # as it is for this entry, which may have a project or a kind of its own
+    is_bookkeeping: bool = False  # the runtime wrote it to find its way, and it teaches nothing
+    subject: str = ""  # what it is about, in the place of the format's fixed headings
+    summary: str | None = None
+
+
+@dataclass(frozen=True)
 class Memory:
     """The files that a definition's `memory` names. A built-in module overrides what differs."""
 
@@ -55,6 +65,10 @@ class Memory:
     def loaded(self, cwd: Path, files: Files) -> list[Part]:
         """Returns the memory that a session in `cwd` starts with."""
         return [read_part(files, file.path, "memory", "global") for file in self.files(files)]
+
+    def meanings(self, file: MemoryFile, entries: list[Passage]) -> list[Meaning]:
+        """Returns what the format of a file says about each of its entries, in the same order."""
+        return [Meaning(file) for _ in entries]
 
     def objection(self, entry: str) -> str | None:
         """Says why the runtime would drop an entry with this text, if it would."""

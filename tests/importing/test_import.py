@@ -79,15 +79,10 @@ def test_every_entry_is_accounted_for(lived_in, vault):
     assert SHARED in call("brief")["text"]
     assert line(reply, "Orders go")["path"].startswith("30-context/projects/shop/")
     assert line(reply, "upload timed out")["layer"] == "evaluation"
-    assert "2026-01-05" in (vault / line(reply, "old API")["path"]).read_text()
-    assert reply["disagreements"] == [
-        [line(reply, "with tabs")["id"], line(reply, "with spaces")["id"]]
-    ]
-    assert line(reply, "with tabs")["outcome"] == "inbox"
     for words in (
         "good morning",
         "Name:",
-        "Currently working",
+        "old API",
         "Hermes gateway",
         "how to write",
         "The token",
@@ -118,7 +113,7 @@ def test_import_with_pointers_then_skills_then_a_clean_audit_and_undo(lived_in, 
     user, memory = (
         (lived_in / ".hermes/memories" / name).read_text() for name in ("USER.md", "MEMORY.md")
     )
-    assert ["(akm vault: " in entry for entry in user.split("\n§\n")] == [True, True, False]
+    assert ["(akm vault: " in entry for entry in user.split("\n§\n")] == [True, True, True]
     assert GUARD in memory
     assert (
         b"(akm vault: 30-context/users/" in (lived_in / ".openclaw/workspace/USER.md").read_bytes()
@@ -161,16 +156,16 @@ def test_keep_native_is_remembered_and_take_overrules_a_default(lived_in):
         "--keep-native",
         line(plan, "회의를")["id"],
         "--take",
-        line(plan, "Currently working")["id"],
+        line(plan, "Hermes gateway")["id"],
     ]
-    assert line(call("import", "hermes", "--yes", *choices), "Currently working")["path"]
+    assert line(call("import", "hermes", "--yes", *choices), "Hermes gateway")["path"]
     assert line(call("import", "hermes", "--yes"), "회의를")["reason"] == "you keep it native"
 
 
 def test_at_a_terminal_the_plan_comes_first(lived_in, vault):
     before = tree(vault)
     result = at_terminal("import", keys=[("[y/N]", "n\n")])
-    assert "seem to disagree" in result.out
+    assert "to file" in result.out
     assert tree(vault) == before
 
 

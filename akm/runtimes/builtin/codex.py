@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import os
 import re
 import shlex
 import sys
@@ -14,13 +15,14 @@ from akm.config import git_root, tilde
 from akm.process import Ran
 from akm.runtimes.configs import Setting, as_dict, as_list, as_number, dig, read_config
 from akm.runtimes.launcher import Launcher
-from akm.runtimes.memory import Memory, MemoryFile
+from akm.runtimes.memory import Meaning, Memory, MemoryFile, Subject
 from akm.runtimes.output import json_objects, no_answer
 from akm.runtimes.parts import Part, down_to, present, read_part
 from akm.runtimes.runtime import Runtime
 from akm.runtimes.scratch import write_scratch
 from akm.runtimes.sessions import Answer, Session
 from akm.runtimes.transcripts import Cursor, JsonLines, text_of
+from akm.text.markdown import Passage
 
 _OVERRIDE = "AGENTS.override.md"
 
@@ -35,6 +37,18 @@ _HASHED_KEYS = {"type", "command", "timeout"}  # how Codex hashes any other key 
 
 
 # Memory
+
+_TASK_GROUP = "Task Group: "
+_GROUP_FIELDS = ("scope:", "applies_to:")
+_APPLIES_TO = re.compile(r"^applies_to: *cwd=`?((?:/|[A-Za-z]:[\\/])[^;,`\n]*)", re.MULTILINE)
+_BOOKKEEPING_HEADINGS = {"rollout_summary_files", "keywords", "What's in Memory"}
+_FORMAT_VERSION = re.compile(r"v\d+")
+_SUBJECT_OF_HEADING: dict[str, Subject] = {
+    "User Profile": "reference",
+    "User preferences": "user",
+    "Reusable knowledge": "reference",
+    "Failures and how to do differently": "failure",
+}
 
 
 class CodexMemory(Memory):
@@ -51,6 +65,17 @@ class CodexMemory(Memory):
         ]
         return [replace(file, writable=False) for file in found if file.path.is_file()]
 
+    def meanings(self, file: MemoryFile, entries: list[Passage]) -> list[Meaning]:
+        """Reads the task groups, each of which has a folder, lists to search by, and fixed headings."""
+        if file.form == "whole":
+            return super().meanings(file, entries)
+        file_of_group = {}
+        for entry in entries:
+            applies_to = _APPLIES_TO.search(entry.text)
+            if applies_to:
+                file_of_group[entry.headings[:1]] = _in_folder(file, applies_to[1])
+        return [_meaning_of(each, file_of_group.get(each.headings[:1], file)) for each in entries]
+
     def loaded(self, cwd: Path, files: Files) -> list[Part]:
         """Returns `memory_summary.md`, cut to its cap, or withheld if memories are off."""
         path = self.runtime.home / "memories" / "memory_summary.md"
@@ -61,6 +86,32 @@ class CodexMemory(Memory):
         if len(summary.text) > cap:
             return [summary.cut_in_the_middle(cap // 2, cap // 2, f"about {cap:,} characters fit")]
         return present([summary])
+
+
+def _in_folder(file: MemoryFile, written: str) -> MemoryFile:
+    """Ties a task group to the folder that it names. Other folders or words may follow the first."""
+    folder = Path(written.strip())
+    if not os.path.isdir(folder):
+        folder = Path(written.split()[0])
+    if not folder.name or Path.home().is_relative_to(folder):
+        return file
+    file = replace(file, projects=(folder.name,), per_project=True)
+    if not folder.is_absolute():  # it was written on another system
+        return file
+    return replace(file, folder=folder)
+
+
+def _meaning_of(entry: Passage, file: MemoryFile) -> Meaning:
+    """Tells what Codex's fixed headings say about one entry."""
+    is_field = entry.text.startswith(_GROUP_FIELDS) or _FORMAT_VERSION.fullmatch(entry.text)
+    if is_field or not _BOOKKEEPING_HEADINGS.isdisjoint(entry.headings):
+        return Meaning(file, is_bookkeeping=True)
+    if not entry.headings:
+        return Meaning(file)
+    file = replace(file, about=_SUBJECT_OF_HEADING.get(entry.headings[-1], ""))
+    if entry.headings[0].startswith(_TASK_GROUP):
+        return Meaning(file, subject=entry.headings[0].removeprefix(_TASK_GROUP))
+    return Meaning(file)
 
 
 # Transcripts

@@ -17,7 +17,7 @@ from akm.runtimes.database import rows_of
 from akm.runtimes.definition import Definition
 from akm.runtimes.instance import Commands
 from akm.runtimes.launcher import Launcher
-from akm.runtimes.memory import Form, Memory, MemoryFile
+from akm.runtimes.memory import Form, Meaning, Memory, MemoryFile
 from akm.runtimes.output import json_object_with, no_answer
 from akm.runtimes.parts import MEBIBYTE, Part, Tier, markdown_below, read_part
 from akm.runtimes.runtime import Runtime
@@ -61,6 +61,8 @@ _NAMES_A_LIST = re.compile(
     r"(?:memory|memories|lessons|learned|learnings|rules|facts|insights|decisions|knowledge)$"
     r"|^notes$"
 )
+_SESSION_DUMP = re.compile(r"Session: \d{4}-\d\d-\d\d")  # the top heading of a saved session
+_SUMMARY_OF_A_LEARNING = re.compile(r"^### Summary\s+([^#\s].*)", re.MULTILINE)
 _LEARNINGS_INTRO = re.compile(
     r"\*\*(?:Categories|Areas|Statuses)\*\*|captured during development"
     r"|^Command failures|^Capabilities requested",
@@ -111,6 +113,19 @@ class OpenClawMemory(Memory):
     def loaded(self, cwd: Path, files: Files) -> list[Part]:
         """Returns the workspace's USER.md and MEMORY.md, as far as a session gets them."""
         return [part for part in self.runtime.workspace_parts(cwd, files) if part.tier == "memory"]
+
+    def meanings(self, file: MemoryFile, entries: list[Passage]) -> list[Meaning]:
+        """Tells a saved session from a daily log, and finds the summary of each learning."""
+        tops = [entry.headings[0] for entry in entries if entry.headings]
+        is_dump = file.form == "log" and any(_SESSION_DUMP.match(top) for top in tops[:1])
+        meanings = []
+        for entry in entries:
+            summary = _SUMMARY_OF_A_LEARNING.search(entry.text)
+            if summary and ".learnings" in file.path.parts:
+                meanings.append(Meaning(file, summary=summary[1]))
+            else:
+                meanings.append(Meaning(file, is_bookkeeping=is_dump))
+        return meanings
 
     def loads_in_groups(self, path: Path) -> bool:
         """Tells whether a group chat gets this memory file, which is so for all but MEMORY.md."""

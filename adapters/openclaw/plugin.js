@@ -38,7 +38,9 @@ export default {
         if (briefs.size > 200) briefs.clear();
         briefs.set(session.session_id, (await ask(start, { ...session, resumed: event.messages?.length > 0 }, context))?.context);
       }
-      const unattended = ["heartbeat", "cron", "memory"].includes(context.trigger);
+      // The trigger is `user` for another session's message too.
+      const isFromAPerson = (context.inputProvenance?.kind ?? "external_user") === "external_user";
+      const unattended = !isFromAPerson || ["heartbeat", "cron", "memory"].includes(context.trigger);
       const recalled = await ask(prompt, { ...session, unattended, prompt: event.currentUserMessage ?? event.prompt }, context);
       return { appendSystemContext: briefs.get(session.session_id), prependContext: recalled?.context };
     });

@@ -66,11 +66,10 @@ def _for_the_prompt(event: Event, caller: HookCaller) -> list[str]:
     if memos is None:
         return []
     memos = memos.heard_by(caller.listener(memos))
-    prompt = event.text("prompt")
+    prompt = event.prompts.without_additions(event.text("prompt"))
     line = ""
-    # In a group chat the words are not the user's, and a scheduled prompt is nobody's.
-    is_the_users = not memos.listener.in_group and not event.get("unattended")
-    correction = is_the_users and correction_in(prompt)
+    # In a group chat the words are not the user's.
+    correction = not memos.listener.in_group and correction_in(event.typed())
     if correction:
         from akm.hooks.catch import catch
 

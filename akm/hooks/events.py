@@ -1,9 +1,11 @@
 """Reading a runtime's event, and answering in its format, by the `[events]` of its definition."""
 
 import json
+import os
 from typing import Any, NamedTuple
 
 from akm.runtimes.definition_files import keys_of
+from akm.runtimes.prompts import Prompts
 from akm.text.decoding import printable
 
 # Where most runtimes put each value, and take the reply.
@@ -23,6 +25,7 @@ class Event(NamedTuple):
     places: dict[str, str]
     data: Any
     refusal_format: str | dict[str, Any]
+    prompts: Prompts
 
     @classmethod
     def of(cls, runtime: str, content: bytes) -> "Event":
@@ -30,7 +33,8 @@ class Event(NamedTuple):
         definition = keys_of(runtime.partition(":")[0])
         places = _USUAL_PLACES | definition.get("events", {})
         refusal_format = definition.get("hooks", {}).get("refusal", "permission")
-        return cls(places, json.loads(content or "{}"), refusal_format)
+        prompts = Prompts(definition.get("prompts", {}))
+        return cls(places, json.loads(content or "{}"), refusal_format, prompts)
 
     def get(self, name: str) -> Any:
         """Returns the value with this name, or None if the event lacks it."""
@@ -56,6 +60,14 @@ class Event(NamedTuple):
         if name == "cwd":  # a folder's name must keep its bytes
             return joined
         return printable(joined)
+
+    def typed(self) -> str:
+        """Returns what a person typed of the prompt. It is empty for a job's or a subagent's."""
+        variable = self.prompts.table.get("source_variable", "")
+        sources = (self.get("source"), os.environ.get(variable))
+        if self.get("unattended") or self.prompts.is_unattended(*sources):
+            return ""
+        return self.prompts.typed_in(self.text("prompt"))
 
     def reply(self, text: str) -> str:
         """Wraps a text for the session as the runtime takes it.

@@ -3,8 +3,10 @@
 from typing import Any
 
 from akm.reflection.inquiry import Inquiry
+from akm.reflection.recoveries import RecoveryInquiry
 from akm.reflection.turns import TurnInquiry
 
 INQUIRIES: list[type[Inquiry[Any]]] = [
     TurnInquiry,
+    RecoveryInquiry,
 ]

@@ -5,11 +5,11 @@ from datetime import date
 from pathlib import Path
 from typing import NamedTuple
 
-from akm.progress import track, warn
 from akm.reflection.places import Place, Places
 from akm.reflection.progress import Progress
+from akm.reflection.transcript_files import read_changed
 from akm.runtimes.runtime import Runtime
-from akm.runtimes.transcripts import Cursor, Transcripts, Turn, UnknownFormatError
+from akm.runtimes.transcripts import Cursor, Transcripts, Turn
 from akm.secrets import mask
 from akm.text.own_words import own_words, question_for
 from akm.text.similarity import body_key
@@ -50,13 +50,11 @@ def new_turns(vault: Vault, runtime: Runtime, progress: Progress) -> list[Typed]
 
     A resumed session copies its past, so a turn is known by its time and its text.
     """
-    if runtime.transcripts is None:
-        return []
     places = Places(vault, runtime)
     found = {}
-    for turn in _recent_turns(runtime, runtime.transcripts, progress):
+    for turn in read_changed(runtime, progress, _turns_in, warns=True):
         key = body_key(f"{runtime.label} {turn.time} {turn.text}")[:_KEY_LENGTH]
-        if key in progress.judged or key in found:
+        if turn.time < progress.since or key in progress.judged or key in found:
             continue
         words = own_words(mask(turn.text))
         if words:
@@ -66,29 +64,6 @@ def new_turns(vault: Vault, runtime: Runtime, progress: Progress) -> list[Typed]
     return sorted(found.values(), key=lambda each: each.time)
 
 
-def changed_files(runtime: Runtime, transcripts: Transcripts, progress: Progress) -> Iterator[Path]:
-    """Yields the transcripts that may hold something which is not judged yet."""
-    unchanged_since = progress.unchanged_since(runtime.label.lower())
-    for path in track(transcripts.files(), f"Reading {runtime.title}'s transcripts"):
-        # A database may look old while its changes wait in a file beside it.
-        if path.suffix != ".jsonl" or _modified(path) >= unchanged_since:
-            yield path
-
-
-def _recent_turns(runtime: Runtime, transcripts: Transcripts, progress: Progress) -> Iterator[Turn]:
-    """Yields the turns since the start of reflection. A file that cannot be read is named."""
-    for path in changed_files(runtime, transcripts, progress):
-        try:
-            for turn in transcripts.turns(path, Cursor()):
-                if turn.time >= progress.since:
-                    yield turn
-        except (UnknownFormatError, OSError):
-            warn(f"{path} cannot be read, or has a format that akm does not know.")
-
-
-def _modified(path: Path) -> float:
-    """Returns the time at which a file was last written, or 0 if it has gone."""
-    try:
-        return path.stat().st_mtime
-    except OSError:
-        return 0
+def _turns_in(transcripts: Transcripts, path: Path) -> Iterator[Turn]:
+    """Yields the turns of a transcript from its start."""
+    return transcripts.turns(path, Cursor())

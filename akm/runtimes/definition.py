@@ -54,6 +54,7 @@ class Definition:
     caps: dict[str, int] = field(default_factory=dict)
     pointer: dict[str, str] = field(default_factory=dict)
     chats: dict[str, str] = field(default_factory=dict)
+    prompts: dict[str, Any] = field(default_factory=dict)
     events: dict[str, str] = field(default_factory=dict)
     skill_search: dict[str, Any] = field(default_factory=dict)
     permissions: dict[str, Any] = field(default_factory=dict)

@@ -34,7 +34,7 @@ def own_words(prompt: str) -> str:
 
     It is empty if nothing else is left. Pasted prose has no form to tell it by, and so stays.
     """
-    text = _FROM_AKM.sub("", _ends_of(prompt, _LONGEST_READ))
+    text = without_akms_text(_ends_of(prompt, _LONGEST_READ))
     text = _ENCLOSED.sub(PASTED, text)
     lines: list[str] = []
     for paragraph in re.split(r"\n\s*\n", text):
@@ -45,6 +45,11 @@ def own_words(prompt: str) -> str:
     if not any(map(str.isalpha, text.replace(PASTED, ""))):
         return ""
     return _ends_of(text, _LONGEST_KEPT)
+
+
+def without_akms_text(prompt: str) -> str:
+    """Returns a prompt without the block, the brief and the notes that akm itself gave."""
+    return _FROM_AKM.sub("", prompt)
 
 
 def question_for(reply: str, said_before: str) -> str:

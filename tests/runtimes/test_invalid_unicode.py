@@ -17,7 +17,7 @@ READ = "From now on use \ufffd emoji."
 
 
 def json_lines(path, *rows):
-    return write(path, "".join(json.dumps(row) + "\n" for row in rows))
+    return write(path, "".join(json.dumps(row | {"timestamp": time.time()}) + "\n" for row in rows))
 
 
 def database(path, script, insert, *values):
@@ -62,8 +62,11 @@ def openclaw(home):
     event = {"timestamp": time.time(), "message": {"role": "user", "content": TYPED}}
     database(
         home / ".openclaw/agents/main/agent/openclaw-agent.sqlite",
-        "CREATE TABLE transcript_events (session_id, event_json)",
-        "INSERT INTO transcript_events VALUES ('a', ?)",
+        """
+        CREATE TABLE transcript_events (session_id, seq, event_json);
+        CREATE TABLE session_windows AS SELECT 'a' AS session_id;
+        """,
+        "INSERT INTO transcript_events VALUES ('a', 1, ?)",
         json.dumps(event),
     )
 

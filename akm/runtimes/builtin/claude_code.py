@@ -33,7 +33,8 @@ from akm.runtimes.parts import (
 from akm.runtimes.placeholders import filled
 from akm.runtimes.runtime import Runtime
 from akm.runtimes.sessions import Answer, Session, Trial
-from akm.runtimes.transcripts import Cursor, JsonLines, text_of
+from akm.runtimes.steps import Content, Prompt, Reply, ShellResult
+from akm.runtimes.transcripts import Cursor, JsonLines, shell_call, text_of
 from akm.text import markdown
 from akm.text.frontmatter import foreign_fields, without_header
 
@@ -52,8 +53,9 @@ _SUBJECT_OF_TOPIC: dict[str, Subject] = {
 _LONGEST_SLUG = 200
 _BASE_36 = string.digits + string.ascii_lowercase
 
-_NOT_TYPED = ("isMeta", "isCompactSummary", "isSidechain")
-_COMMAND_TAGS = ("<command-", "<local-command-", "<task-notification", "<bash-")
+_NOT_TYPED = ("isMeta", "isCompactSummary", "scheduledTaskId")
+_SHELL_TOOLS = ("Bash", "PowerShell")
+_EXIT_CODE = re.compile(r"Exit code (\d{1,10})\b")
 
 _PROVIDER_VARIABLE = re.compile(r"ANTHROPIC_|CLAUDE_CODE_USE_|AWS_|CLOUD_ML_|VERTEX_|\w+_PROXY$")
 _LOGIN_SETTINGS = ("model", "apiKeyHelper")  # they lead to the user's model, and hold no key
@@ -207,7 +209,7 @@ def _short_hash(units: list[int]) -> str:
 class ClaudeCodeTranscripts(JsonLines):
     """A file for each session."""
 
-    marks = (b'"user"', b'"assistant"')
+    marks = (b'"user"', b'"assistant"', b'"queued_command"')
 
     def files(self) -> list[Path]:
         """Lists the `.jsonl` transcript of each session, in every folder under `projects/`."""
@@ -218,25 +220,53 @@ class ClaudeCodeTranscripts(JsonLines):
         signs = ("sessionId", "message", "leafUuid", "snapshot")
         return "type" in row and any(sign in row for sign in signs)
 
-    def typed(self, row: dict[str, Any], cursor: Cursor) -> str:
-        """Returns the person's words in a `user` row, and notes its session and folder.
-
-        Summaries, subagents' messages and the records of commands give an empty text.
-        """
-        if row.get("type") != "user" or any(map(row.get, _NOT_TYPED)):
-            return ""
+    def contents(self, row: dict[str, Any], cursor: Cursor) -> Iterator[Content]:
+        """Yields what happens in a row of the main agent, and notes its session and folder."""
+        if row.get("isSidechain") or row.get("type") not in ("user", "assistant", "attachment"):
+            return
         cursor.session = str(row.get("sessionId") or "")
         cursor.cwd = str(row.get("cwd") or "")
-        text = text_of(dig(row, "message", "content"))
-        if text.lstrip().startswith(_COMMAND_TAGS):
-            return ""
-        return text
+        # An editor that is built on the SDK can mark a prompt as a person's.
+        is_marked = "human" in (
+            dig(row, "origin", "kind"),
+            dig(row, "attachment", "origin", "kind"),
+        )
+        is_a_programs = self.prompts.is_unattended(row.get("entrypoint")) and not is_marked
+        message = dig(row, "message", "content")
+        attachment = as_dict(row.get("attachment"))
+        if row["type"] == "assistant":
+            yield Reply(text_of(message))
+        elif is_a_programs:
+            return
+        elif row["type"] == "user" and _is_a_persons(row):
+            yield Prompt(text_of(message))
+        elif attachment.get("type") == "queued_command" and _is_a_persons(attachment):
+            yield Prompt(text_of(attachment.get("prompt")))  # typed while the agent worked
+        for block in as_list(message):
+            yield from _shell_use_in(as_dict(block))
 
-    def said(self, row: dict[str, Any]) -> str:
-        """Returns what the agent says to the person in a row."""
-        if row.get("type") != "assistant" or row.get("isSidechain"):
-            return ""
-        return text_of(dig(row, "message", "content"))
+
+def _is_a_persons(message: dict[str, Any]) -> bool:
+    """Tells whether nothing marks a message as a summary, a notification or a scheduled prompt."""
+    if any(map(message.get, _NOT_TYPED)) or message.get("turnOrigin") == "scheduled":
+        return False
+    is_a_prompt = message.get("commandMode") in (None, "prompt")
+    return is_a_prompt and dig(message, "origin", "kind") in (None, "human")
+
+
+def _shell_use_in(block: dict[str, Any]) -> Iterator[Content]:
+    """Yields the call or result that a block is. An error with no exit code is a call that never ran."""
+    if block.get("type") == "tool_use" and block.get("name") in _SHELL_TOOLS:
+        yield from shell_call(block.get("id"), block.get("input"), "run_in_background")
+    if block.get("type") != "tool_result":
+        return
+    call_id = str(block.get("tool_use_id"))
+    output = text_of(block.get("content"))
+    exit_code = _EXIT_CODE.match(output)
+    if not block.get("is_error"):
+        yield ShellResult(call_id, 0, output)
+    elif exit_code:
+        yield ShellResult(call_id, int(exit_code[1]), output[exit_code.end() :])
 
 
 # Sessions that akm starts

@@ -6,6 +6,7 @@ import os
 import re
 import shlex
 import sys
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -21,6 +22,7 @@ from akm.runtimes.parts import Part, down_to, present, read_part
 from akm.runtimes.runtime import Runtime
 from akm.runtimes.scratch import write_scratch
 from akm.runtimes.sessions import Answer, Session
+from akm.runtimes.steps import Content, Prompt, Reply, ShellCall, ShellResult
 from akm.runtimes.transcripts import Cursor, JsonLines, text_of
 from akm.text.markdown import Passage
 
@@ -123,41 +125,63 @@ class CodexTranscripts(JsonLines):
     marks = (b'"event_msg"', b'"turn_context"', b'"session_meta"')
 
     def files(self) -> list[Path]:
-        """Lists the `rollout-*.jsonl` transcripts of current and archived sessions."""
+        """Lists the transcripts of current and archived sessions, compressed or not."""
         found: list[Path] = []
         for name in ("sessions", "archived_sessions"):
             found += (self.runtime.home / name).rglob("rollout-*.jsonl")
+            found += (self.runtime.home / name).rglob("rollout-*.jsonl.zst")
         return sorted(found)
 
     def is_known(self, row: dict[str, Any]) -> bool:
         """Tells whether a row is a session's header or an event, as Codex writes them."""
         return row.get("type") in ("session_meta", "event_msg")
 
-    def typed(self, row: dict[str, Any], cursor: Cursor) -> str:
-        """Returns the person's words in an event, and notes other rows' session and folder."""
+    def contents(self, row: dict[str, Any], cursor: Cursor) -> Iterator[Content]:
+        """Yields what happens in an event, and notes other rows' session and folder."""
         row_type = row.get("type")
         payload = as_dict(row.get("payload"))
-        if row_type == "session_meta":
+        # A fork repeats the header of its parent after its own.
+        if row_type == "session_meta" and not cursor.session:
             cursor.session = str(payload.get("id") or "")
-            cursor.is_unattended = "subagent" in as_dict(payload.get("source"))
+            sources = [payload.get(key) for key in ("source", "thread_source", "originator")]
+            sources += as_dict(payload.get("source"))
+            cursor.is_unattended = self.prompts.is_unattended(*sources)
         if row_type in ("session_meta", "turn_context"):
             cursor.cwd = str(payload.get("cwd") or cursor.cwd)
         if row_type != "event_msg":
-            return ""
+            return
         event = payload.get("type")
-        if event == "item_completed" and dig(payload, "item", "type") == "UserMessage":
-            return text_of(dig(payload, "item", "content"))
-        if event == "user_message":
-            return text_of(payload.get("message"))
-        return ""
+        if event == "item_completed":
+            yield from _contents_of_item(as_dict(payload.get("item")))
+        elif event == "user_message":  # these three are what earlier releases wrote
+            yield Prompt(text_of(payload.get("message")))
+        elif event == "agent_message":
+            yield Reply(text_of(payload.get("message")))
+        elif event == "exec_command_end":
+            yield from _command_in(payload)
 
-    def said(self, row: dict[str, Any]) -> str:
-        """Returns what the agent says to the person in a row."""
-        if dig(row, "payload", "item", "type") == "AgentMessage":
-            return text_of(dig(row, "payload", "item", "content"))
-        if dig(row, "payload", "type") == "agent_message":
-            return text_of(dig(row, "payload", "message"))
-        return ""
+
+def _contents_of_item(item: dict[str, Any]) -> Iterator[Content]:
+    """Yields the message or the command that a completed item is."""
+    if item.get("type") == "UserMessage":
+        yield Prompt(text_of(item.get("content")))
+    elif item.get("type") == "AgentMessage":
+        yield Reply(text_of(item.get("content")))
+    elif item.get("type") == "CommandExecution":
+        yield from _command_in(item)
+
+
+def _command_in(item: dict[str, Any]) -> Iterator[Content]:
+    """Yields a command that has ended, without the shell that Codex wraps it in."""
+    words = [str(word) for word in as_list(item.get("command"))]
+    status = item.get("exit_code")
+    if not isinstance(status, int) or item.get("status") == "declined":
+        return
+    command = shlex.join(words)
+    if len(words) > 1 and words[-2] in ("-c", "-lc", "-Command"):
+        command = words[-1]
+    yield ShellCall("", command)
+    yield ShellResult("", status, text_of(item.get("aggregated_output")))
 
 
 # Sessions that akm starts

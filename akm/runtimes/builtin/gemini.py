@@ -21,11 +21,14 @@ from akm.runtimes.runtime import Runtime
 from akm.runtimes.scratch import write_scratch
 from akm.runtimes.sessions import Answer, Call, Purpose, Session
 from akm.runtimes.settings import RuntimeSettings
-from akm.runtimes.transcripts import Cursor, JsonLines, Turn, text_of
+from akm.runtimes.steps import Content, Prompt, Reply, ShellResult, Step
+from akm.runtimes.transcripts import Cursor, JsonLines, shell_call, text_of
 from akm.text import markdown
 
 _SAVED_SECTION = "Gemini Added Memories"  # the section of GEMINI.md that `save_memory` wrote to
 _REACHES_THE_MODEL = ("security", "model", "privacy")
+# What the shell tool says of a failed command, below the command's own output.
+_EXIT_CODE = re.compile(r"\nExit Code: (-?\d{1,10})$", re.MULTILINE)
 _IMPORT = re.compile(r"(?<!\S)@([./A-Za-z]\S{0,250})")
 
 
@@ -78,30 +81,50 @@ class GeminiTranscripts(JsonLines):
         """Lists its earlier files of plain JSON too, so that they are reported as not read."""
         return sorted(self.runtime.home.glob("tmp/*/chats/session-*.json*"))
 
-    def stored_turns(self, path: Path, cursor: Cursor) -> Iterator[Turn]:
-        """Yields the turns after the cursor, with the working folder read from `.project_root`."""
+    def steps(self, path: Path, cursor: Cursor) -> Iterator[Step]:
+        """Yields the steps after the cursor, with the working folder read from `.project_root`."""
         project_root = DISK.read(path.parent.parent / ".project_root") or b""
         cursor.cwd = os.fsdecode(project_root).strip()
-        return super().stored_turns(path, cursor)
+        ended = set()
+        for step in super().steps(path, cursor):
+            if isinstance(step.content, ShellResult):
+                # A message is written again, with all its calls, whenever one of them changes.
+                if (step.time, step.content.call_id) in ended:
+                    continue
+                ended.add((step.time, step.content.call_id))
+            yield step
 
     def is_known(self, row: dict[str, Any]) -> bool:
         """Tells whether a row is a session's header, and not a whole session in the older form."""
         return "sessionId" in row and "messages" not in row
 
-    def typed(self, row: dict[str, Any], cursor: Cursor) -> str:
-        """Returns the person's words in a `user` row, and notes the session that a header names."""
+    def contents(self, row: dict[str, Any], cursor: Cursor) -> Iterator[Content]:
+        """Yields what happens in a message, and notes the session that a header names."""
         if "sessionId" in row:
             cursor.session = str(row["sessionId"])
             cursor.is_unattended = row.get("kind") == "subagent"
-        if row.get("type") != "user":
-            return ""
-        return text_of(row.get("displayContent") or row.get("content"))
+        if row.get("type") == "user":
+            yield Prompt(text_of(row.get("displayContent") or row.get("content")))
+        elif row.get("type") == "gemini":
+            yield Reply(text_of(row.get("content")))
+            for call in as_list(row.get("toolCalls")):
+                yield from _command_in(as_dict(call))
 
-    def said(self, row: dict[str, Any]) -> str:
-        """Returns what the agent says to the person in a row."""
-        if row.get("type") != "gemini":
-            return ""
-        return text_of(row.get("content"))
+
+def _command_in(call: dict[str, Any]) -> Iterator[Content]:
+    """Yields a shell command that has ended. Its status is `success` whatever its exit code."""
+    results = as_list(call.get("result"))
+    if call.get("name") != "run_shell_command" or call.get("status") != "success" or not results:
+        return
+    output = text_of(dig(results[0], "functionResponse", "response", "output"))
+    output = output.removeprefix("<untrusted_context>\n").removeprefix("Output: ")
+    exit_codes = list(_EXIT_CODE.finditer(output))
+    status = 0
+    if exit_codes:
+        status = int(exit_codes[-1][1])
+        output = output[: exit_codes[-1].start()].removeprefix("(empty)")
+    yield from shell_call(call.get("id"), call.get("args"), "is_background")
+    yield ShellResult(str(call.get("id")), status, output)
 
 
 # Sessions that akm starts

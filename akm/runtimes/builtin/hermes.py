@@ -7,6 +7,7 @@ import re
 import sys
 import tomllib
 import unicodedata
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
@@ -28,7 +29,17 @@ from akm.runtimes.parts import Part, down_to, markdown_below, present, read_part
 from akm.runtimes.runtime import Runtime
 from akm.runtimes.scratch import borrow, write_scratch
 from akm.runtimes.sessions import Answer, Session
-from akm.runtimes.transcripts import Cursor, Transcripts, Turn, UnknownFormatError, seconds_of
+from akm.runtimes.steps import Content, Prompt, Reply, ShellResult, Step
+from akm.runtimes.transcripts import (
+    Cursor,
+    Transcripts,
+    UnknownFormatError,
+    parse_list,
+    parse_row,
+    seconds_of,
+    shell_call,
+    text_of,
+)
 from akm.text.frontmatter import without_header
 
 _OWN_NAMES = (".hermes.md", "HERMES.md")
@@ -40,19 +51,20 @@ _KEPT_TAIL = 0.2
 
 _SEPARATOR = "§"
 
-_TYPED_MESSAGES = (
-    "SELECT m.rowid, content, m.timestamp, s.id, cwd"
-    " FROM messages m JOIN sessions s ON s.id = session_id"
-    " WHERE m.rowid > ? AND role = 'user'"
-    " AND ifnull(source, '') NOT IN ('cron', 'subagent', 'tool') ORDER BY 1"
+_MESSAGES = "SELECT rowid AS position, * FROM messages ORDER BY 1"
+_SUMMARIES = (
+    "SELECT session_id, timestamp FROM messages WHERE role != 'tool'"
+    " AND (instr(content, '[CONTEXT COMPACTION') OR instr(content, '[CONTEXT SUMMARY]'))"
 )
+_SECONDS_OF_A_COMPACTION = 2  # within which it writes its summary and its copies
+_LIST_OF_PARTS = "\0json:"  # opens a message that has an image
 _LAST_PROMPT = (
     "SELECT system_prompt, started_at FROM sessions"
     " WHERE system_prompt != '' AND source != 'subagent'"
     " AND (cwd = ?1 OR cwd IS NULL AND instr(system_prompt, ?1 || char(10)))"
     " ORDER BY started_at DESC LIMIT 1"
 )
-_NOT_TYPED = ("[CONTEXT", "[SYSTEM", "[System", "[IMPORTANT")
+
 
 _SHAPE_THE_PROMPT = ("agent", "context_file_max_chars", "hooks", "hooks_auto_accept", "skills")
 _NAMES_A_SECRET = re.compile("(?:key|token|secret|password)$")
@@ -127,12 +139,77 @@ class HermesTranscripts(Transcripts):
         """Lists the profile's `state.db`, which holds all its sessions, if that exists."""
         return list(self.runtime.home.glob("state.db"))
 
-    def stored_turns(self, path: Path, cursor: Cursor) -> Iterator[Turn]:
-        """Yields the person's messages after the cursor from the database, and moves the cursor."""
-        for position, text, time, session, cwd in rows_of(path, _TYPED_MESSAGES, cursor.position):
-            cursor.position = position
-            if isinstance(text, str) and not text.startswith(_NOT_TYPED):
-                yield Turn(text, seconds_of(time), str(session), str(cwd or ""))
+    def steps(self, path: Path, cursor: Cursor) -> Iterator[Step]:
+        """Yields the steps after the cursor in the user's own sessions, and moves the cursor."""
+        folders = self._own_sessions(path)
+        for message in _first_writings(path):
+            if message["position"] <= cursor.position:
+                continue
+            cursor.position = message["position"]
+            session = message.get("session_id")
+            if session in folders and not message.get("observed"):  # overheard in a group
+                time = seconds_of(message.get("timestamp"))
+                for content in _contents_of(message):
+                    yield Step(content, time, str(session), folders[session])
+
+    def _own_sessions(self, path: Path) -> dict[object, str]:
+        """Finds the sessions that are the user's alone, each with its folder. A chat has no folder."""
+        sessions: dict[object, dict[str, Any]] = {}
+        folders = {}
+        for row in rows_of(path, "SELECT * FROM sessions ORDER BY rowid"):
+            session = dict(row)
+            # A session that goes on from a compacted one may lack that one's key and folder.
+            parent = sessions.get(session.get("parent_session_id"), {})
+            for column in ("session_key", "user_id", "cwd"):
+                session[column] = session.get(column) or parent.get(column)
+            sessions[session.get("id")] = session
+            key = session["session_key"]
+            may_be_a_group = session["user_id"] and not key and not self.is_private
+            is_unattended = self.prompts.is_unattended(session.get("source"))
+            if not (is_unattended or may_be_a_group or self.is_shared_chat(key)):
+                folders[session.get("id")] = str(session["cwd"] or "")
+        return folders
+
+
+def _first_writings(path: Path) -> Iterator[dict[str, Any]]:
+    """Yields the messages in order, without the copies that a compaction writes with a new time."""
+    compactions = defaultdict(list)
+    for session, time in rows_of(path, _SUMMARIES):
+        compactions[session].append(seconds_of(time))
+    times_written: dict[int, set[float]] = defaultdict(set)
+    for row in rows_of(path, _MESSAGES):
+        message = dict(row)
+        time = seconds_of(message.get("timestamp"))
+        said = tuple(map(message.get, ("role", "content", "tool_calls", "tool_call_id")))
+        earlier = times_written[hash(said)]
+        gaps = (abs(time - each) for each in compactions[message.get("session_id")])
+        is_in_a_compaction = any(gap < _SECONDS_OF_A_COMPACTION for gap in gaps)
+        if not earlier or not (is_in_a_compaction or time in earlier):
+            yield message
+        earlier.add(time)
+
+
+def _contents_of(message: dict[str, Any]) -> Iterator[Content]:
+    """Yields what happens in one message."""
+    text = text_of(message.get("content"))
+    if text.startswith(_LIST_OF_PARTS):
+        text = text_of(parse_list(text.removeprefix(_LIST_OF_PARTS)))
+    if message.get("role") == "user":
+        yield Prompt(text)
+    elif message.get("role") == "assistant":
+        if not text.startswith("[CONTEXT"):  # a summary may have either role
+            yield Reply(text)
+        for call in parse_list(text_of(message.get("tool_calls"))):
+            if dig(call, "function", "name") == "terminal":
+                arguments = parse_row(text_of(dig(call, "function", "arguments")))
+                yield from shell_call(dig(call, "id"), arguments, "background")
+    elif message.get("tool_name") == "terminal":
+        result = parse_row(text)
+        status = result.get("exit_code")
+        if isinstance(status, int):
+            yield ShellResult(
+                str(message.get("tool_call_id")), status, text_of(result.get("output"))
+            )
 
 
 # Sessions that akm starts

@@ -12,6 +12,7 @@ from akm import resources
 from akm.changes.files import DISK, Files, real
 from akm.config import env_path
 from akm.process import Ran
+from akm.runtimes.compressed import decompressed
 from akm.runtimes.configs import Setting, as_dict, as_list, as_number, dig, one_or_more, read_config
 from akm.runtimes.database import rows_of
 from akm.runtimes.definition import Definition
@@ -23,7 +24,8 @@ from akm.runtimes.parts import MEBIBYTE, Part, Tier, markdown_below, read_part
 from akm.runtimes.runtime import Runtime
 from akm.runtimes.scratch import write_scratch
 from akm.runtimes.sessions import Answer, Session
-from akm.runtimes.transcripts import Cursor, Transcripts, Turn, parse_row, seconds_of, text_of
+from akm.runtimes.steps import Content, Prompt, Reply, ShellResult, Step
+from akm.runtimes.transcripts import Cursor, Transcripts, parse_row, seconds_of, shell_call, text_of
 from akm.text import markdown
 from akm.text.frontmatter import without_header
 from akm.text.markdown import Passage
@@ -69,12 +71,8 @@ _LEARNINGS_INTRO = re.compile(
     re.MULTILINE,
 )
 
-_USER_MESSAGES = (
-    "SELECT rowid, session_id, event_json FROM transcript_events"
-    " WHERE rowid > ? AND json_valid(event_json)"
-    " AND json_extract(event_json, '$.message.role') = 'user' ORDER BY 1"
-)
-_SCHEDULED = ("[cron:", "HEARTBEAT_OK", "[OpenClaw heartbeat", "NO_REPLY")
+_EVENTS = "SELECT rowid AS position, * FROM transcript_events WHERE rowid > ? ORDER BY 1"
+_HEADERS = "SELECT * FROM transcript_events WHERE seq = 0"
 
 _SHAPE_THE_PROMPT = ("bootstrapMaxChars", "bootstrapTotalMaxChars", "contextInjection")
 
@@ -163,15 +161,57 @@ class OpenClawTranscripts(Transcripts):
         folder = self.runtime.home / "agents" / self.runtime.instance_name
         return list(folder.glob("agent/openclaw-agent.sqlite"))
 
-    def stored_turns(self, path: Path, cursor: Cursor) -> Iterator[Turn]:
-        """Yields the person's messages after the cursor, without scheduled or internal ones."""
-        for position, session, stored in rows_of(path, _USER_MESSAGES, cursor.position):
-            cursor.position = position
-            event = parse_row(stored)
-            text = text_of(dig(event, "message", "content"))
-            origin = dig(event, "message", "provenance", "kind")
-            if origin in (None, "external_user") and not any(sign in text for sign in _SCHEDULED):
-                yield Turn(text, seconds_of(event.get("timestamp")), str(session), "")
+    def steps(self, path: Path, cursor: Cursor) -> Iterator[Step]:
+        """Yields the steps after the cursor in the user's own sessions, and moves the cursor."""
+        windows = map(dict, rows_of(path, "SELECT * FROM session_windows"))
+        own = {window.get("session_id") for window in windows if self._is_the_users(window)}
+        headers = map(dict, rows_of(path, _HEADERS))
+        folders = {row.get("session_id"): _event_in(row).get("cwd") for row in headers}
+        for row in map(dict, rows_of(path, _EVENTS, cursor.position)):
+            cursor.position = row["position"]
+            session = row.get("session_id")
+            if session not in own:
+                continue
+            event = _event_in(row)
+            time = seconds_of(event.get("timestamp"))
+            for content in _contents_of(as_dict(event.get("message"))):
+                yield Step(content, time, str(session), str(folders.get(session) or ""))
+
+    def _is_the_users(self, window: dict[str, Any]) -> bool:
+        """Tells whether a session is the user's alone, and no job's, subagent's, mail's or group's."""
+        key = window.get("session_key")
+        if window.get("spawned_by") or window.get("hook_external_content_source"):
+            return False
+        if window.get("chat_type") in ("group", "channel") and not self.is_private:
+            return False
+        return not self.prompts.is_unattended(key) and not self.is_shared_chat(key)
+
+
+def _event_in(row: dict[str, Any]) -> dict[str, Any]:
+    """Parses a row's event. One of 1,024 bytes or more is usually stored compressed."""
+    compressed = row.get("event_zstd")
+    if isinstance(compressed, bytes):
+        return parse_row(decompressed(compressed).decode(errors="replace"))
+    return parse_row(text_of(row.get("event_json")))
+
+
+def _contents_of(message: dict[str, Any]) -> Iterator[Content]:
+    """Yields what happens in one message. A prompt from another session or sender is left out."""
+    text = text_of(message.get("content"))
+    if message.get("role") == "user":
+        is_from_a_person = dig(message, "provenance", "kind") in (None, "external_user")
+        if is_from_a_person and dig(message, "__openclaw", "senderIsOwner") is not False:
+            yield Prompt(text)
+    elif message.get("role") == "assistant":
+        yield Reply(text)
+        for part in as_list(message.get("content")):
+            if dig(part, "type") == "toolCall" and dig(part, "name") == "exec":
+                yield from shell_call(dig(part, "id"), dig(part, "arguments"), "background")
+    elif message.get("role") == "toolResult":
+        status = dig(message, "details", "exitCode")
+        if isinstance(status, int):
+            output = text.removesuffix(f"(Command exited with code {status})")
+            yield ShellResult(str(message.get("toolCallId")), status, output)
 
 
 # Sessions that akm starts

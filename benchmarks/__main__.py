@@ -8,7 +8,6 @@ PARTS = (
     "peers",
     "search",
     "recall",
-    "corrections",
     "copies",
     "doctor",
     "routing",
@@ -36,11 +35,6 @@ PARTS = (
     help="A folder of real set-ups, to count the notes that are held back for a secret.",
 )
 @click.option(
-    "--turns",
-    type=click.Path(exists=True, path_type=Path),
-    help="Labelled real turns, as JSON Lines.",
-)
-@click.option(
     "--obsidian",
     type=click.Path(exists=True, path_type=Path),
     nargs=2,
@@ -52,7 +46,6 @@ def main(
     peer_sizes: tuple[int, ...],
     real: Path | None,
     markdown: Path | None,
-    turns: Path | None,
     obsidian: tuple[Path, Path] | None,
 ) -> None:
     """Run these parts of the benchmark, or all of them."""
@@ -64,7 +57,6 @@ def main(
         "routing": [real],
         "secrets": [markdown],
         "recall": [obsidian],
-        "corrections": [turns],
     }
     for part in parts or PARTS:
         print(f"\n== {part}", flush=True)

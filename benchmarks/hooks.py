@@ -69,7 +69,8 @@ def _tool_hook(vault: Path, size: int) -> None:
 def _scan(home: Path) -> None:
     """Sessions of 10 MB: mostly tools' output, with a typed turn in every 100 kB."""
     once([AKM, "init"])
-    turns = [turn["text"] for turn in (*rows("corrections"), *rows("prompts"))]
+    turns = [turn["text"] for turn in rows("prompts")]
+    turns.append("From now on, run the formatter first.")
     output = [{"type": "tool_result", "content": "a line of a log\n" * 600}]
     for session in range(100):
         contents = (

@@ -17,6 +17,8 @@ from akm.review.lessons import how_often, said_already
 from akm.review.views import CorrectionRow, correction_rows
 from akm.routing.request import Request, Routed
 
+_THE_REST = 'A scan finds only phrases such as "from now on". `akm reflect` finds the rest.'
+
 CorrectionId = Annotated[str, Parameter(USER, "The id that `list` shows.", "ID", form="argument")]
 
 
@@ -44,7 +46,7 @@ class ListCorrections(Operation):
 
 @dataclass(frozen=True)
 class ScanTranscripts(Operation):
-    """Read the runtimes' transcripts for what you have said more than once."""
+    """Read the runtimes' transcripts for phrases such as "remember" and "from now on". It asks no model."""
 
     names: RuntimeNames = ()
     since: Annotated[int, Parameter(USER, "How far back.", "DAYS", bounds=(0, 36500))] = DAYS
@@ -54,8 +56,8 @@ class ScanTranscripts(Operation):
     def run(self, caller: Caller) -> Reply:
         vault = caller.whole_vault
         findings = scan(vault, runtimes_of(vault, self.names), self.since)
-        found = [each for each in correction_rows(caller.vault) if each.count > 1 or each.link]
-        lines = [*_lines(found), *finding_lines(findings)]
+        found = correction_rows(caller.vault)
+        lines = [*_lines(found), *finding_lines(findings), _THE_REST]
         return Reply(lines, (Corrections(found), Findings(findings)))
 
 

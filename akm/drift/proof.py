@@ -10,6 +10,7 @@ from akm.blindtest.results import rules_hash, text_hash
 from akm.drift.machine import Machine
 from akm.findings import Finding, report
 from akm.runtimes.runtime import Runtime
+from akm.vault.memos import REFLECT
 from akm.vault.waiting import waiting_failures
 
 _VERSION_GRACE_DAYS = 30  # for so long, a test also vouches for newer versions of its runtime
@@ -48,8 +49,10 @@ def _why_a_test_is_due(machine: Machine, runtime: Runtime, block: Block) -> str 
 
 
 def check_open_failures(machine: Machine) -> Iterator[Finding]:
-    """Reports each failure that has not been closed, nor set aside."""
+    """Reports each failure that has not been closed, nor set aside. akm closes some by itself."""
     for path in waiting_failures(machine.vault, machine.catalog.open_failures()):
+        if machine.vault.read(path).get("akmCheck") == REFLECT:
+            continue
         closing = shlex.join(["akm", "learn", "close", path, "--evidence", "TEXT"])
         yield report(
             "learn-back-open",

@@ -23,13 +23,14 @@ from akm.learnback.fingerprints import (
     scope_of,
     what_changed,
 )
+from akm.learnback.quieting import close_record, has_changed
+from akm.learnback.repeat_record import MENDED_ON, RepeatRecord, is_repeat_record
 from akm.learnback.saved_rules import mark_of, rules_saved_for
 from akm.routing.authority import refuse_a_group
 from akm.secrets import refuse_secrets
 from akm.validation.accepted import since_init
 from akm.vault.catalog import Address
 from akm.vault.edit import VaultEdit, edit_vault
-from akm.vault.lessons import prevention_of
 from akm.vault.note import Note
 from akm.vault.template import phrase
 from akm.vault.vault import Vault
@@ -69,7 +70,9 @@ def plan_closing(edit: VaultEdit, reference: str, evidence: str, prevention: str
     address = edit.catalog.find(reference)
     refuse_a_group(edit, address)
     note = edit.note(address.path)
-    if note.get("akmStatus") == "open":
+    if is_repeat_record(note):
+        closed = _close_repeat(edit, RepeatRecord(note))
+    elif note.get("akmStatus") == "open":
         closed = _close(edit, note, evidence.strip(), prevention.strip())
     elif note.get("akmStatus") == "closed":
         closed = _replace_prevention(edit, note, prevention.strip())
@@ -128,6 +131,18 @@ def _close(edit: VaultEdit, failure: Note, evidence: str, prevention: str) -> Cl
     return Closed(failure.path, changes, prevention or None)
 
 
+def _close_repeat(edit: VaultEdit, record: RepeatRecord) -> Closed:
+    """Closes the record of a repeated rule whose cause has changed, without the wait for quiet."""
+    path = record.note.path
+    if not record.is_open:
+        return Closed(path, [])
+    if not has_changed(record, edit.catalog):
+        message = f"{path} stays open: its rule has not changed. See `akm corrections list`."
+        raise RefusedError("cause-unchanged", message)
+    close_record(edit, record, record.note.get(MENDED_ON) or edit.today)
+    return Closed(path, ["the rule, or how it reaches a session, changed"])
+
+
 def _replace_prevention(edit: VaultEdit, failure: Note, prevention: str) -> Closed:
     """Gives a closed failure another prevention, if there is one."""
     if prevention:
@@ -166,7 +181,7 @@ def _settle_prevention(edit: VaultEdit, failure: Note, given: str) -> str:
         give_prevention(edit, failure.path, given)
         return given
     stated = stated_prevention(failure).partition("\n")[0]
-    found = stated or _prevention_from_the_change(edit, failure) or prevention_of(failure)
+    found = stated or _prevention_from_the_change(edit, failure)
     if found:
         set_prevention(edit, failure.path, found)
     return found

@@ -19,7 +19,6 @@ from akm.routing.standing import as_asked
 from akm.secrets import mask, refuse_secrets
 from akm.text import gist, markdown
 from akm.text.frontmatter import render
-from akm.text.matter import swaps_a_word
 from akm.text.remark import as_cue
 from akm.text.similarity import overlap
 from akm.text.terms import terms
@@ -257,12 +256,15 @@ def _same_failure(edit: VaultEdit, occurrence: Occurrence) -> Note | None:
 
 
 def _has_the_symptom(failure: Note, text: str) -> bool:
-    """Tells whether a failure's note holds this text, or describes it in nearly the same words."""
+    """Tells whether a failure's note holds this text, or has its words with some more or fewer.
+
+    Where each has a word that the other lacks, they are only alike.
+    """
     if text in failure.body:
         return True
-    symptom = section_text(failure, "symptom")
-    is_near = overlap(set(terms(text)), set(terms(symptom))) >= _OVERLAP_OF_THE_SAME_FAILURE
-    return is_near and not swaps_a_word(text, symptom)
+    own = set(terms(text))
+    known = set(terms(section_text(failure, "symptom")))
+    return (own <= known or known <= own) and overlap(own, known) >= _OVERLAP_OF_THE_SAME_FAILURE
 
 
 def _check_found_it_today(edit: VaultEdit, failure: Note, occurrence: Occurrence) -> bool:

@@ -21,6 +21,7 @@ from akm.drift.notify import notify
 from akm.errors import AkmError
 from akm.findings import Finding, failed
 from akm.importing.importing import stage_new_entries
+from akm.learnback.quieting import close_quiet_records
 from akm.learnback.recording import record_audit, record_blind_test
 from akm.learnback.scanning import scan
 from akm.migrations.format_2 import upgraded
@@ -49,6 +50,7 @@ def scheduled_run(config: Config, given: Path | None) -> tuple[Audit, Receipt]:
     try:
         vault = replace(upgraded(open_vault(config, given)), follow_skills=follow_moves)
         troubles = _run_extras(job.get("extras", []), vault)
+        close_quiet_records(vault, Consent())
         result = audit(vault)
         new_errors, receipt = record_audit(vault, result.findings, Consent())
     except (AkmError, OSError) as error:

@@ -1,14 +1,14 @@
 """How often each saved rule had to be repeated, before and after its last fix, and what would help."""
 
+import os
 import shlex
 from dataclasses import dataclass
 
-from akm.recall.repeats import IGNORED, NOT_DELIVERED, rival_of, version_of
-from akm.recall.sayings import Saying, Sayings
-from akm.text.decoding import fold
-from akm.vault.cache.memo_store import fresh_memos
-from akm.vault.cache.memos import Memo, Memos
-from akm.vault.note import stem_of
+from akm.guards.waiting import waiting_guards
+from akm.learnback.broken_link import NOT_DELIVERED, rivals_of, version_of
+from akm.learnback.repeat_record import Repeated, RepeatRecord, repeat_records
+from akm.vault.cache.memos import Memo
+from akm.vault.catalog import Catalog
 from akm.vault.vault import Vault
 
 _QUOTE_LENGTH = 200
@@ -27,26 +27,79 @@ class RepeatedRule:
     remedy: str | None  # None where the fix has held
 
 
-def repeated_rules(vault: Vault) -> list[RepeatedRule]:
-    """Lists the rules that had to be repeated, once for each runtime."""
-    by_rule: dict[str, list[Saying]] = {}
-    for saying in Sayings(vault.root).all():
-        if saying.rule:
-            by_rule.setdefault(saying.rule, []).append(saying)
-    if not by_rule:
+@dataclass(frozen=True)
+class OpenRepeat:
+    """An open record with its rule. `remedy` is None once the cause has changed."""
+
+    record: RepeatRecord
+    rule: Memo
+    version: str
+    remedy: str | None
+    waits_as_a_guard: bool
+
+
+def open_repeats(vault: Vault) -> list[OpenRepeat]:
+    """Lists the open records whose rule still stands. Only the user is told of them."""
+    records = [record for record in repeat_records(vault) if record.is_open]
+    if not records or not vault.listener.is_user:
         return []
-    memos = fresh_memos(vault)
+    catalog = Catalog(vault)
+    guarded = {each.note for each in waiting_guards(catalog)}
     found = []
-    for address in sorted(by_rule):
-        rule = _memo_at(address, memos)
-        if rule:
-            found += _for_each_runtime(rule, version_of(rule, vault.root), by_rule[address], memos)
+    for record in records:
+        rule = record.rule(catalog)
+        if rule is None:
+            continue
+        version = version_of(vault, rule)
+        latest = record.repeats[-1]
+        has_a_guard = rule.address in guarded
+        remedy = None
+        if latest.version == version:
+            remedy = _remedy_for(vault, latest.link, rule, has_a_guard=has_a_guard)
+        found.append(OpenRepeat(record, rule, version, remedy, has_a_guard))
     return found
 
 
-def remedy_for(link: str, rule: Memo, memos: Memos, project: str) -> str:
+def repeated_rules(vault: Vault) -> list[RepeatedRule]:
+    """Lists the rules whose record is open, once for each runtime to which they were repeated."""
+    found = []
+    for each in open_repeats(vault):
+        for runtime in sorted({repeat.instance for repeat in each.record.repeats}):
+            own = [repeat for repeat in each.record.repeats if repeat.instance == runtime]
+            found.append(_counted(each, runtime, own))
+    return found
+
+
+def _counted(repeated: OpenRepeat, runtime: str, own: list[Repeated]) -> RepeatedRule:
+    """Counts one runtime's repeats, before and since the rule got its present version."""
+    rule = repeated.rule
+    before = len(own)
+    after = None
+    if any(repeat.version != repeated.version for repeat in repeated.record.repeats):
+        after = len([repeat for repeat in own if repeat.version == repeated.version])
+        before -= after
+    remedy = repeated.remedy
+    if after == 0:
+        remedy = None
+    return RepeatedRule(rule.address, rule.text, runtime, before, after, own[-1].link, remedy)
+
+
+def _remedy_for(vault: Vault, link: str, rule: Memo, *, has_a_guard: bool) -> str:
     """Says why a rule had to be repeated, and which command would help."""
     note = shlex.quote(rule.address)
+    for rival in rivals_of(vault, rule):
+        return (
+            f'another note says "{rival.summary}"; retire one of them: '
+            f"akm archive {shlex.quote(rival.address)}"
+        )
+    if has_a_guard:
+        return f"a guard for it waits for you: akm guard approve {note}"
+    why = f"akm why {shlex.quote(rule.text[:_QUOTE_LENGTH])}"
+    if os.path.isabs(rule.path) or (rule.line and not rule.item):
+        return (
+            "akm cannot give that line a cue or a guard; reword it, or save it with `akm route`. "
+            f"An entry file may overrule it: {why}"
+        )
     if link == NOT_DELIVERED and rule.kind in ("preference", "rule"):  # each brief has these
         return (
             "that session began before it was saved, or got no brief (see `akm audit`); "
@@ -57,44 +110,7 @@ def remedy_for(link: str, rule: Memo, memos: Memos, project: str) -> str:
             "it never reached that session; give it a cue or a pin: "
             f"akm cues set {note} 'CUE', or akm mv {note} --pin"
         )
-    if link != IGNORED:
-        rival = rival_of(rule, memos, project)
-        if rival:
-            return (
-                f'another rule says "{rival.text}"; retire one of them: '
-                f"akm archive {shlex.quote(rival.address)}"
-            )
     return (
-        f"the session had it; give it a guard: akm guard add {note} --command 'PATTERN'. "
-        f"An entry file may overrule it: akm why {shlex.quote(rule.text[:_QUOTE_LENGTH])}"
+        "the session had it; word it more plainly, or give it a guard: "
+        f"akm guard add {note} --command 'PATTERN'. An entry file may overrule it: {why}"
     )
-
-
-def _for_each_runtime(
-    rule: Memo, version: str, sayings: list[Saying], memos: Memos
-) -> list[RepeatedRule]:
-    """Counts a rule's repeats for each runtime, before and since the rule got its present `version`."""
-    was_fixed = any(set(saying.versions) != {version} for saying in sayings)
-    found = []
-    for runtime in sorted({saying.runtime for saying in sayings}):
-        own = [saying for saying in sayings if saying.runtime == runtime]
-        latest = own[-1]
-        versions = [each for saying in own for each in saying.versions]
-        before = len(versions)
-        after = None
-        if was_fixed:
-            after = versions.count(version)
-            before -= after
-        remedy = None
-        if after != 0:
-            remedy = remedy_for(latest.link, rule, memos, latest.project)
-        found.append(
-            RepeatedRule(rule.address, rule.text, runtime, before, after, latest.link, remedy)
-        )
-    return found
-
-
-def _memo_at(address: str, memos: Memos) -> Memo | None:
-    """Finds the memo with this address. Returns None if it has gone."""
-    stem = fold(stem_of(address.partition("#")[0]))
-    return next((memo for memo in memos.called(stem) if memo.address == address), None)

@@ -1,10 +1,8 @@
-"""`akm corrections scan`: finding corrections in the runtimes' transcripts, from where it last stopped."""
+"""`akm corrections scan`: finding explicit phrases in the runtimes' transcripts, from where it last stopped."""
 
-import re
 import time
 from collections.abc import Iterator
 from dataclasses import asdict
-from datetime import date
 from functools import cache
 from pathlib import Path
 from typing import cast
@@ -14,19 +12,13 @@ from akm.adapters.status import Target
 from akm.changes.files import DISK
 from akm.findings import Finding, report
 from akm.progress import track
-from akm.recall.brief import brief
 from akm.recall.lasting_phrases import correction_in
-from akm.recall.recall import OPENING
-from akm.recall.repeats import mark_repeat, rule_for
 from akm.recall.sayings import Sayings
 from akm.runtimes.runtime import Runtime
 from akm.runtimes.transcripts import Cursor, Transcripts, Turn, UnknownFormatError
 from akm.store import records
 from akm.store.records import TranscriptCursor
-from akm.vault.audience import ANY_AGENT
 from akm.vault.cache.memo_store import fresh_memos
-from akm.vault.cache.memos import Memo
-from akm.vault.cache.usage import Usage
 from akm.vault.naming import project_key
 from akm.vault.projects import projects_at
 from akm.vault.vault import Vault
@@ -34,12 +26,6 @@ from akm.vault.vault import Vault
 DAYS = 90
 
 _SECONDS_IN_A_DAY = 24 * 60 * 60
-_LONGEST_TURN = 100_000  # characters
-# What akm itself gave a session: a block, a brief, what was recalled, or a hook's one line.
-_INJECTED = re.compile(
-    rf"(?sm)<!-- akm:begin.*?(?:<!-- akm:end|\Z)|^akm vault: .*?(?:`akm agent show NOTE`\.|\Z)"
-    rf"|{re.escape(OPENING)}(?:\n- [^\n]*)*|^akm: [^\n]*|<([\w-]{{1,40}})>.*?</\1>"
-)
 
 
 def scan(vault: Vault, runtimes: list[Runtime], days: int = DAYS) -> list[Finding]:
@@ -114,18 +100,17 @@ class _Scanner:
 
 
 class _Collector:
-    """Stores the corrections that turns hold, and marks those that repeat a saved rule."""
+    """Stores the corrections that turns hold."""
 
     def __init__(self, vault: Vault) -> None:
         self._vault = vault
         self._memos = fresh_memos(vault)
         self._sayings = Sayings(vault.root)
         self._project_at = cache(self._find_project)
-        self._in_brief = cache(self._list_brief)
 
     def take(self, turn: Turn, runtime: str) -> None:
         """Stores the correction in a turn, if it has one that was not counted before."""
-        correction = correction_in(_INJECTED.sub("", turn.text[:_LONGEST_TURN]))
+        correction = correction_in(turn.text)
         if not correction:
             return
         project = self._project_at(turn.cwd)
@@ -133,18 +118,7 @@ class _Collector:
         if turn.time in saying.read:
             return
         saying.read.append(turn.time)
-        if not saying.heard:  # else the hook has looked for its rule already
-            rule = rule_for(self._memos, correction, project)
-            # A rule of the same day, or a later one, may have come from this very turn.
-            if rule and rule.date < date.fromtimestamp(turn.time).isoformat():
-                was_given = self._was_given(rule, turn.session, project)
-                mark_repeat(saying, rule, self._memos, self._vault.root, was_given=was_given)
         self._sayings.save(saying)
-
-    def _was_given(self, rule: Memo, session: str, project: str) -> bool:
-        """Tells whether a session had a rule. With no record of that session, today's brief decides."""
-        given = Usage(self._vault.root).had(session) or self._in_brief(project)
-        return rule.identity in given
 
     def _find_project(self, cwd: str) -> str:
         """Returns the key of the project in a folder. It is empty if there is none, or no folder."""
@@ -155,8 +129,3 @@ class _Collector:
         except (OSError, ValueError):
             return ""
         return project_key(next(iter(projects), ""))
-
-    def _list_brief(self, project: str) -> set[str]:
-        """Lists the identities of the memos that a session in this project starts with."""
-        listener = ANY_AGENT.working_on((project,) if project else ())
-        return {memo.identity for memo in brief(self._vault, listener, memos=self._memos).given}

@@ -39,7 +39,7 @@ def recall(memos: Memos, root: Path, prompt: str, *, session: str | None) -> lis
     had = usage.had(session)
     new = [each for each in best if each.memo.identity not in had]
     if new:
-        usage.note_given(session, (each.memo.identity for each in new))
+        usage.note_recalled(session, [each.memo.identity for each in new])
     return new
 
 

@@ -11,6 +11,7 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, cast
 
+from akm.recall.lasting_phrases import correction_in
 from akm.secrets import mask
 from akm.store import records
 from akm.store.lookups import dismissed_digests
@@ -26,6 +27,7 @@ SAVED = "saved"
 _SECONDS_KEPT = 60 * 24 * 60 * 60
 _SECONDS_TO_SAVE_IN = 15 * 60  # a later save by an agent is about something else
 _OVERLAP_WHEN_REWORDED = 0.3
+_SECONDS_BETWEEN_TURN_AND_HOOK = 10
 _ID_LENGTH = 8
 
 
@@ -40,10 +42,6 @@ class Saying:
     heard: list[float] = field(default_factory=list)  # the times at which a hook got it
     read: list[float] = field(default_factory=list)  # the times that a transcript gives
     settled: str = ""  # SAVED, once it is in the vault
-    # For a repeat: the memo that said it already, its version each time, and the link that broke last.
-    rule: str = ""
-    versions: list[str] = field(default_factory=list)
-    link: str = ""
 
     @property
     def key(self) -> str:
@@ -83,6 +81,31 @@ class Sayings:
         files = [file for file, age in self._ages() if age <= _SECONDS_KEPT]
         found = [saying for saying in _read_each(files) if saying.times]
         return sorted(found, key=lambda saying: (saying.times[0], saying.key))
+
+    def mark_reflected(self, turns: Iterable[tuple[str, float]]) -> None:
+        """Records that reflection has dealt with these turns, so that their sayings wait no more.
+
+        The record is in the vault's `.akm` folder, where an agent in a sandbox can write too.
+        """
+        record = records.reflected_sayings(self._root)
+        before = record.read()
+        times = dict(before)
+        for words, moment in turns:
+            correction = correction_in(words)
+            if correction:
+                digest = digest_of_words(correction)
+                times[digest] = max(moment, times.get(digest, 0))
+        if times != before:
+            record.write(times)
+
+    def unreflected(self) -> list[Saying]:
+        """Lists the sayings whose last turn no reflection has dealt with, oldest first."""
+        reflected = records.reflected_sayings(self._root).read()
+        return [
+            saying
+            for saying in self.all()
+            if saying.times[-1] > reflected.get(saying.digest, 0) + _SECONDS_BETWEEN_TURN_AND_HOOK
+        ]
 
     def answer(self, text: str, runtime: str, *, is_rule: bool) -> None:
         """Marks as saved the recent sayings that an agent has just saved as `text`.
@@ -147,7 +170,7 @@ class Sayings:
     def _recent_and_unsaved(self) -> list[Saying]:
         """Lists what a hook has heard in the last minutes, and the vault does not hold."""
         recent = _read_each(file for file, age in self._ages() if age < _SECONDS_TO_SAVE_IN)
-        return [each for each in recent if each.heard and not each.settled and not each.rule]
+        return [each for each in recent if each.heard and not each.settled]
 
     def _ages(self) -> list[tuple[Path, float]]:
         """Lists each saying's file, with the seconds since it was written."""
@@ -177,4 +200,12 @@ def _saying_in(stored: StoredSaying) -> Saying | None:
     """Builds a saying from its stored fields, or gives None if a required one is missing."""
     if not stored.keys() >= {"text", "runtime", "session"}:
         return None
-    return Saying(**stored)
+    return Saying(
+        stored["text"],
+        stored["runtime"],
+        stored["session"],
+        project=stored.get("project", ""),
+        heard=stored.get("heard", []),
+        read=stored.get("read", []),
+        settled=stored.get("settled", ""),
+    )

@@ -111,6 +111,7 @@ class Learning:
         same = self._find(row.again, judge, turn) or self._find(
             known.name_of(row.text), judge, turn
         )
+        rejected = len(self._outcome.rejected)
         if same:
             self._names[row.name] = same.name
             self._take_again(same, judge, turn, row)
@@ -119,6 +120,8 @@ class Learning:
             self._take_new(judge, turn, row)
         else:
             self._outcome.reject("it names no note that is known in its project")
+        if len(self._outcome.rejected) == rejected:
+            self._outcome.turns_taken.append((turn.words, turn.time))
 
     def _take_new(self, judge: Judge, turn: Typed, row: Said) -> None:
         """Files a new thing if the model is sure and nothing speaks against it. Any other waits."""
@@ -187,7 +190,9 @@ class Learning:
     def _count_repeat(self, memo: Memo, judge: Judge, turn: Typed, row: Said) -> None:
         """Records that the user had to say a filed thing again."""
         quote = as_typed(row.quote, turn.words)
-        repeat = Repeat(quote, judge.instance, turn.session, turn.time, row.guard)
+        repeat = Repeat(
+            quote, judge.instance, turn.session, turn.time, row.guard, turn.place.projects
+        )
         said_again(self._edit, memo, repeat)
         self._outcome.report("again", _address_of(memo), memo.summary, quote)
 

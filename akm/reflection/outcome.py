@@ -40,6 +40,7 @@ class Outcome:
     withdrawn: list[Proposal] = field(default_factory=list)
     rejected: list[Rejected] = field(default_factory=list)
     retired: int = 0
+    turns_taken: list[tuple[str, float]] = field(default_factory=list)  # their words and times
 
     def report(self, action: str, address: Address, text: str, quote: str = "") -> None:
         """Reports what was done to a note. A repeat of one that is reported already is counted."""

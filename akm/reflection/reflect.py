@@ -11,7 +11,9 @@ from akm.changes.transaction import Consent, Receipt
 from akm.config import config_file, tilde
 from akm.display import counted
 from akm.errors import AkmError
+from akm.learnback.quieting import plan_quiet_closings
 from akm.proposals import Proposal
+from akm.recall.sayings import Sayings
 from akm.reflection.inquiries import INQUIRIES
 from akm.reflection.inquiry import Answered, Inquiry
 from akm.reflection.judges import Judge, judges_to_call
@@ -122,6 +124,7 @@ class Reflection:
             outcome = Outcome(edit)
             for inquiry in self.inquiries.values():
                 inquiry.plan(outcome)
+            plan_quiet_closings(edit)
             edit.changes.summary = f"Reflect: {counted(len(outcome.filed), 'thing')} learned"
             if not consent.dry_run:
                 for proposal in outcome.proposed.values():
@@ -143,6 +146,7 @@ class Reflection:
             for proposal in outcome.withdrawn:
                 stored.withdraw(self._vault.root, proposal)
             stored.expire(self._vault.root)
+            Sayings(self._vault.root).mark_reflected(outcome.turns_taken)
         return self.result, receipt
 
     def _ask_about(self, inquiry: Inquiry[Any], judge: Judge) -> None:

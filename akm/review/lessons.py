@@ -1,5 +1,6 @@
 """Finds what akm has learned and is not in effect yet: corrections, guards and open failures."""
 
+import os
 from collections.abc import Iterator
 from dataclasses import asdict
 from datetime import date
@@ -8,10 +9,11 @@ from akm.changes.changeset import ChangeSet
 from akm.display import counted
 from akm.guards.waiting import waiting_guards
 from akm.learnback.closing import what_mended
-from akm.learnback.corrections import times_said, unsettled_corrections
+from akm.learnback.corrections import last_words, times_said, unsettled_corrections
 from akm.learnback.failures import Failure, open_failures
 from akm.learnback.fingerprints import in_words
-from akm.learnback.remedies import remedy_for
+from akm.learnback.remedies import OpenRepeat, open_repeats
+from akm.learnback.repeat_record import is_repeat_record
 from akm.proposals import (
     ApproveGuards,
     Choice,
@@ -22,32 +24,33 @@ from akm.proposals import (
     Proposal,
     Read,
 )
-from akm.recall.repeats import rule_for
 from akm.recall.sayings import Saying
 from akm.review.choices import LATER, LEAVE, archiving
 from akm.review.contents import Contents
-from akm.vault.cache.memo_store import fresh_memos
-from akm.vault.cache.memos import Memo, Memos
-from akm.vault.catalog import Address
+from akm.vault.catalog import Catalog
 from akm.vault.edit import VaultEdit
+from akm.vault.naming import project_key
 
 _MENDED = "The user confirmed that it is mended."
 
 
 def corrections(contents: Contents) -> list[Proposal]:
-    """Finds the corrections that nobody saved or that had to be repeated, the most repeated first."""
+    """Finds the corrections that nobody saved, the most repeated first."""
     unsettled = unsettled_corrections(contents.vault)
-    if not unsettled:
-        return []
-    memos = fresh_memos(contents.vault)
-    found = []
-    for sayings in unsettled:
-        latest = sayings[-1]
-        rule = rule_for(memos, latest.text, latest.project)
-        was_saved_since = rule and times_said(sayings) == 1 and not latest.link
-        if not was_saved_since:
-            found.append(_correction(sayings, rule, memos))
+    found = [_correction(each) for each in unsettled if not _is_saved(each[-1], contents.catalog)]
     return sorted(found, key=lambda each: (-each.details["count"], each.subject))
+
+
+def repeats(contents: Contents) -> Iterator[Proposal]:
+    """Finds the repeated rules that only the user can mend. A proposed guard is an item of its own."""
+    for each in open_repeats(contents.vault):
+        if each.remedy and not each.waits_as_a_guard:
+            yield _repeat(each, contents.catalog)
+
+
+def all_repeats(contents: Contents) -> list[Proposal]:
+    """Finds each repeated rule whose record is open, also where the user has nothing to do."""
+    return [_repeat(each, contents.catalog) for each in open_repeats(contents.vault)]
 
 
 def guards(contents: Contents) -> Iterator[Proposal]:
@@ -72,7 +75,7 @@ def failures(contents: Contents) -> Iterator[Proposal]:
 
     None is urgent, because `status` and the brief name the open failures themselves.
     """
-    notes = open_failures(contents.vault)
+    notes = [note for note in open_failures(contents.vault) if not is_repeat_record(note)]
     if not notes:
         return
     unchanged = VaultEdit(contents.vault, ChangeSet(contents.vault.decode))
@@ -113,8 +116,14 @@ def said_already(address: str, remedy: str | None) -> str:
     return f"{address} says it already"
 
 
-def _correction(sayings: list[Saying], rule: Memo | None, memos: Memos) -> Proposal:
-    """Asks about the sayings of one matter. `rule` is the saved memo that says the same, if any."""
+def _is_saved(saying: Saying, catalog: Catalog) -> bool:
+    """Tells whether the vault holds a saying's very words, for its project or for all."""
+    projects = ("", saying.project)
+    return any(project_key(body.project) in projects for body in catalog.holders(saying.text))
+
+
+def _correction(sayings: list[Saying]) -> Proposal:
+    """Asks whether to keep the sayings of one wording."""
     name = sayings[0].id
     latest = sayings[-1]
     count = times_said(sayings)
@@ -122,36 +131,57 @@ def _correction(sayings: list[Saying], rule: Memo | None, memos: Memos) -> Propo
     to_whom = " and ".join(runtimes)
     last_day = date.fromtimestamp(latest.times[-1]).isoformat()
     project = _only_project(sayings)
-    why = f"you said this {how_often(count)} ({', '.join(runtimes)})"
-    place = Address("")
-    remedy = None
-    if rule:
-        place = Address.of_item(rule.path, rule.item)
-        if latest.link:
-            remedy = remedy_for(latest.link, rule, memos, latest.project)
-        why += f". {said_already(rule.address, remedy)}"
-        choices = [Choice("o", "read the rule", Read(rule.address))]
-    else:
-        choices = _ways_to_keep(name, latest, project)
+    forgetting = Choice(LEAVE.key, "forget it", DismissCorrection(name))
     return Proposal(
         kind="correction",
         subject=name,
-        path=place.path or None,
-        item=place.item,
         text=latest.text,
-        why=why,
-        choices=[*choices, LATER, Choice(LEAVE.key, "forget it", DismissCorrection(name))],
+        why=f"you said this {how_often(count)} ({', '.join(runtimes)})",
+        choices=[*_ways_to_keep(name, latest, project), LATER, forgetting],
         evidence=[Evidence(f"said last on {last_day}, to {to_whom}")],
         groups=[f"said to {to_whom}"],
         details={
             "count": count,
             "runtimes": runtimes,
             "project": project,
-            "known": str(place) or None,
+            "known": None,
             "last": last_day,
-            "link": latest.link or None,
-            "remedy": remedy,
+            "link": None,
+            "remedy": None,
             "sessions": sorted({saying.session for saying in sayings if saying.session}),
+        },
+        is_urgent=True,
+    )
+
+
+def _repeat(repeated: OpenRepeat, catalog: Catalog) -> Proposal:
+    """Tells of a saved rule that had to be repeated, and what would help."""
+    rule = repeated.rule
+    times = repeated.record.repeats
+    runtimes = sorted({each.instance for each in times})
+    last_day = times[-1].moment.partition("T")[0]
+    said = f"you said this again {how_often(len(times))} ({', '.join(runtimes)})"
+    path: str | None = rule.path
+    if os.path.isabs(rule.path):
+        path = None
+    return Proposal(
+        kind="correction",
+        subject=repeated.record.id,
+        path=path,
+        item=rule.item,
+        text=last_words(repeated.record, catalog) or rule.text,
+        why=f"{said}. {said_already(rule.address, repeated.remedy)}",
+        choices=[Choice("o", "read the rule", Read(rule.address))],
+        evidence=[Evidence(f"said last on {last_day}, to {times[-1].instance}")],
+        details={
+            "count": len(times),
+            "runtimes": runtimes,
+            "project": rule.project or None,
+            "known": rule.address,
+            "last": last_day,
+            "link": times[-1].link,
+            "remedy": repeated.remedy,
+            "sessions": sorted({each.session for each in times if each.session}),
         },
         is_urgent=True,
     )

@@ -30,7 +30,7 @@ _FINDERS: dict[QueuedKind, list[Finder]] = {
         partial(in_the_inbox, "conflict"),
         misleading.sync_copies,
     ],
-    "correction": [lessons.guards, lessons.corrections],
+    "correction": [lessons.guards, lessons.repeats, lessons.corrections],
     "memory": [partial(stored_as, "memory")],
     "failure": [lessons.failures],
     "stale": [misleading.old_handoffs, misleading.passed_deadlines, misleading.outdated_knowledge],

@@ -7,6 +7,7 @@ import msgspec
 from akm.guards.states import GuardState, guard_states
 from akm.guards.waiting import waiting_guards
 from akm.learnback.failures import Failure
+from akm.learnback.remedies import open_repeats
 from akm.proposals import Proposal
 from akm.review import lessons
 from akm.review.contents import Contents
@@ -15,6 +16,7 @@ from akm.review.queue import found_by, waiting
 from akm.routing.inbox import Triaged
 from akm.routing.request import Candidate
 from akm.vault.catalog import Catalog
+from akm.vault.set_aside import key_of, keys_set_aside
 from akm.vault.vault import Vault
 
 
@@ -62,16 +64,21 @@ def triaged_rows(vault: Vault, results: list[Triaged]) -> list[InboxRow]:
 
 
 def correction_rows(vault: Vault) -> list[CorrectionRow]:
-    """Lists the corrections that wait, the most repeated first."""
+    """Lists the rules that had to be repeated, and then the corrections that wait."""
     return [
         CorrectionRow(id=proposal.subject, text=proposal.text, **proposal.details)
-        for proposal in found_by(vault, [lessons.corrections])
+        for proposal in found_by(vault, [lessons.all_repeats, lessons.corrections])
     ]
 
 
 def failure_rows(vault: Vault) -> list[Failure]:
-    """Lists the open failures."""
-    return [Failure(**proposal.details) for proposal in waiting(vault, ["failure"])]
+    """Lists the open failures. The user also gets those that akm keeps for repeated rules."""
+    failures = [Failure(**proposal.details) for proposal in waiting(vault, ["failure"])]
+    hidden = keys_set_aside(vault)
+    for each in open_repeats(vault):
+        if key_of("correction", each.record.id) not in hidden:
+            failures.append(Failure.of(each.record.note))
+    return failures
 
 
 def source_paths(vault: Vault) -> list[str]:

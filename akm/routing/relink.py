@@ -9,7 +9,7 @@ from akm.text.links import Link, retarget
 from akm.vault.catalog import Address
 from akm.vault.edit import VaultEdit
 from akm.vault.layers import SOURCES, SYSTEM
-from akm.vault.lists import LISTS
+from akm.vault.lists import LISTS, SAID_AGAIN
 from akm.vault.note import stem_of
 
 
@@ -28,7 +28,8 @@ def linking_to(edit: VaultEdit, old: Address) -> Inbound:
     rules = (
         p for p in catalog.listing.others if posixpath.dirname(p) == SYSTEM and p.endswith(".md")
     )
-    others = (path for path in (*catalog.outsiders, *rules) if path not in LISTS)
+    unlinked = set(LISTS) - {SAID_AGAIN}
+    others = (path for path in (*catalog.outsiders, *rules) if path not in unlinked)
     readable = {path for path in others if not edit.vault.read(path).unreadable}
     for path in sorted({source for source, _ in catalog.backlinks(old.path)} | readable):
         note = edit.note(path)

@@ -14,7 +14,7 @@ from akm.vault.cache.usage import Usage
 from akm.vault.catalog import Address, Catalog
 from akm.vault.layers import RULE_FILES
 from akm.vault.listing import scan_all
-from akm.vault.lists import EXAMPLES, JUDGED, SET_ASIDE_FILES
+from akm.vault.lists import EXAMPLES, JUDGED, SAID_AGAIN, SET_ASIDE_FILES
 from akm.vault.note import Note
 from akm.vault.resolver import Resolver
 from akm.vault.standing import handle_of, standing_of
@@ -85,7 +85,7 @@ def _refuse_unheard(listener: Listener, path: str, standing: Standing) -> None:
     """Raises a refusal if the listener may not read this file."""
     if listener.is_user:
         return
-    if path in (EXAMPLES, JUDGED, *SET_ASIDE_FILES):
+    if path in (EXAMPLES, JUDGED, SAID_AGAIN, *SET_ASIDE_FILES):
         raise RefusedError("personal", f"{path} quotes notes of every audience. Ask the user.")
     if not listener.hears(standing):
         raise RefusedError(

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from akm.vault.catalog import Address, Catalog
 from akm.vault.lists import LOG
 from akm.vault.note import Note
+from akm.vault.said_again import retold_of
 from akm.vault.standing import QUOTE
 
 _LOGGED = re.compile(r"(?m)^- (\d{4}-\d\d-\d\d) \| ([^|\n]+) \| \[\[([^\]#|\n]+)#?([^\]|\n]*)")
@@ -22,7 +23,10 @@ class Event:
 
 
 def story_of(note: Note, address: Address, catalog: Catalog) -> list[Event]:
-    """Lists the log's lines on a note or an item, oldest first. The first names its writer."""
+    """Lists the log's lines on a note or an item, and each time that it was said again, oldest first.
+
+    The log's first line names its writer. A group chat is not told what the user said elsewhere.
+    """
     item = note.item(address.item or "")
     if item:
         writer = item.remark.by
@@ -42,4 +46,7 @@ def story_of(note: Note, address: Address, catalog: Catalog) -> list[Event]:
         story.append(Event(written, "Written", None))
     if story:
         story[0] = replace(story[0], runtime=writer or None, quote=quote or None)
-    return story
+    if not catalog.vault.listener.in_group:
+        for each in retold_of(catalog.vault, Address.of_item(note.path, address.item), catalog):
+            story.append(Event(each.day, each.event, each.instance, each.quote or None))
+    return sorted(story, key=lambda event: event.date)

@@ -271,9 +271,15 @@ class StoredSaying(TypedDict, total=False):
     heard: list[float]
     read: list[float]
     settled: str
-    rule: str
-    versions: list[str]
-    link: str
+
+
+def reflected_sayings(root: Path) -> Record[dict[str, float]]:
+    """Returns the record of the last turn in which reflection dealt with each wording, by digest."""
+    return Record(
+        root / ".akm" / "reflected-sayings.json",
+        dict[str, float],
+        loss="Corrections that reflection has dealt with are listed again.",
+    )
 
 
 def sayings_folder(root: Path) -> Path:

@@ -2,43 +2,69 @@
 
 from akm.text import gist
 from akm.text.one_line import one_line
-from akm.text.prevention import prevention_in, stands_alone
 from akm.vault.note import Note
 from akm.vault.settings import LANGUAGES
 from akm.vault.template import phrase
 
+# These are in characters.
+_LONGEST_ACCOUNT = 980  # so that a memo holds it whole
+_OPENING = 160
+
 
 def prevention_of(note: Note) -> str:
-    """Finds what a failure's note says to do: in its section on that, or else in its last words."""
+    """Gives what a failure's Prevention section says to do. It is empty while none is known."""
     unknown = [phrase(language, "unknown") for language in LANGUAGES]
     for language in LANGUAGES:
         stated = _section(note, phrase(language, "prevention"))
         if stated and stated not in unknown:
             return stated
-    return prevention_in(_symptom(note))
+    return ""
 
 
 def failure_line(note: Note) -> str:
-    """Words the pin of a failure. It says what to do, where the note does."""
+    """Words the pin of a failure: what to do, or else what went wrong."""
     if not prevention_of(note):
-        return note.description
+        return _account(note)
     _, summary = told_of_failure(note)
     return summary
 
 
 def told_of_failure(note: Note) -> tuple[str, str]:
-    """Words a failure twice: in full for recall, and in short for the brief."""
+    """Words a failure twice: in full for recall, and in short for the brief.
+
+    With no prevention, the brief has the whole account, because any part of it may be the lesson.
+    """
     symptom = _symptom(note)
     prevention = prevention_of(note)
     if not prevention:
-        return one_line(symptom), f"Went wrong before: {gist.description(symptom)}"
+        told = _ends_of(one_line(symptom))
+        return told, f"Went wrong before: {_ends_of(_account(note))}"
     if prevention in gist.plain(symptom):
         told = one_line(symptom)
     else:
         told = f"{gist.description(symptom)} → {prevention}"
-    if stands_alone(prevention) or gist.title(symptom).rstrip(".") in prevention:
+    if gist.title(symptom).rstrip(".") in prevention:
         return told, prevention
     return told, f"{prevention} ({gist.title(symptom)})"
+
+
+def _account(note: Note) -> str:
+    """Puts the account of a failure on one line, without a title that only repeats its opening."""
+    symptom = _symptom(note)
+    prose = " ".join(gist.sentences(symptom))
+    title = gist.title(symptom).rstrip(".…")
+    if prose.startswith(title):
+        return prose
+    return f"{title}: {prose}"
+
+
+def _ends_of(account: str) -> str:
+    """Cuts the middle out of a long account. People mostly end on what to do."""
+    if len(account) <= _LONGEST_ACCOUNT:
+        return account
+    opening = gist.shorten(account, _OPENING)
+    ending = account[len(opening) + 1 - _LONGEST_ACCOUNT :].partition(" ")[2]
+    return f"{opening} {ending}"
 
 
 def _symptom(note: Note) -> str:

@@ -29,6 +29,8 @@ from akm.vault.note import Note, is_conflict_copy, stem_of
 from akm.vault.standing import TOPIC, neutral_name, origin_of_item, place_of, standing_of
 from akm.vault.trust import FAILED_ON
 
+REFLECT = "reflect"  # the `akmCheck` of the failures that akm keeps for repeated rules
+
 _TEXT = 1000  # characters of a memo's text
 _SUMMARY = 320  # characters up to which a note's own words serve as its summary
 _INDEXED = 20_000  # characters of a body that recall looks at
@@ -86,6 +88,8 @@ def governing_words(note: Note, block: markdown.Passage) -> str:
 def _is_left_out(note: Note) -> bool:
     """Tells whether no session is given a note: a record, a retired or empty one, or a sync's copy."""
     if note.get("akmType") in ("audit", "verification") or note.get("trustLevel") == "deprecated":
+        return True
+    if note.get("akmCheck") == REFLECT:
         return True
     return top_folder(note.path) == ARCHIVE or is_conflict_copy(note.path) or not note.body.strip()
 

@@ -62,7 +62,7 @@ def test_a_healthy_set_up_has_no_error_and_audit_changes_nothing(home):
         (
             "adapter-incomplete",
             lambda entry, vault: rewrite_block(
-                entry, lambda b: re.sub("- After a failure.*\n", "", b)
+                entry, lambda b: re.sub("- A correction is.*\n", "", b)
             ),
         ),
         (

@@ -5,6 +5,7 @@ import pytest
 
 from akm.recall.lasting_phrases import correction_in
 from tests.support.files import TOKEN, add_note, tree, write
+from tests.support.judge import answer, task_on, typed
 from tests.support.terminal import akm, call, error_of
 
 SAID = "From now on use pnpm instead of npm."
@@ -45,33 +46,47 @@ def _started(vault):
 @pytest.mark.parametrize(
     ("prompt", "kept"),
     [
-        ("Fix the build. And never commit the lock file.", "And never commit the lock file."),
-        ("커밋 메시지는 영어로 쓰라고 했잖아", "커밋 메시지는 영어로 쓰라고 했잖아"),
+        ("Fix the build. And remember: no lock files.", "And remember: no lock files."),
+        ("앞으로 커밋 메시지는 영어로 써", "앞으로 커밋 메시지는 영어로 써"),
         (
             "From now on, follow these:\n- no any\n- no enums\nThen fix it.",
             "From now on, follow these: - no any - no enums",
         ),
         (
-            "Never delete an upload of a customer. Unless I say so. Go on.",
-            "Never delete an upload of a customer. Unless I say so.",
+            "From now on keep each upload. Unless I say so.",
+            "From now on keep each upload. Unless I say so.",
         ),
-        ("Don't run the tests for now.", ""),
-        ("Why does it always fail?", ""),
-        ("Translate this:\n```\nNever use tabs.\n```", ""),
-        ("일단 배포는 하지 마", ""),
+        ("Fix it. We use tabs. Remember that.", "We use tabs. Remember that."),
+        ("Never seen it on my machine.", ""),
+        ("I can't remember the name. Do you remember?", ""),
+        ('The banner says "From now on, sign in." and is cut off.', ""),
+        ("Translate this:\n```\nFrom now on use tabs.\n```", ""),
     ],
 )
 def test_only_what_should_last_is_taken_from_a_prompt(prompt, kept):
     assert correction_in(prompt) == kept
 
 
+@pytest.mark.parametrize(
+    "prompt",
+    [
+        "The app crashes at login. Never seen it on my machine.",
+        "fix the lint errors\nsrc/a.ts\n  12:5 error  Never use any. From now on, name a type  no-any",
+        "Why does this fail?\nWARNING: Remember, never run it as root.\nmake: *** [build] Error 1",
+    ],
+)
+def test_a_bug_report_and_its_pasted_log_are_no_correction(vault, prompt):
+    assert "lasting correction" not in hook(vault, "prompt", prompt)
+    assert waiting() == []
+
+
 def test_a_correction_waits_masked_outside_the_vault_until_it_is_kept(home, vault):
     before = tree(vault)
-    line = hook(vault, "prompt", f"Here is the log. Never print {TOKEN} in a log.")
+    line = hook(vault, "prompt", f"Here is the log. From now on, print no {TOKEN} in a log.")
     [correction] = waiting()
 
     assert "--when" in line
-    assert correction["text"] == "Never print [secret] in a log."
+    assert correction["text"] == "From now on, print no [secret] in a log."
     assert tree(vault) == before
     assert not any(
         TOKEN.encode() in (each or b"") for each in tree(home / ".local", skip=()).values()
@@ -83,10 +98,10 @@ def test_a_correction_waits_masked_outside_the_vault_until_it_is_kept(home, vaul
 def test_one_that_the_agent_saved_or_the_user_dismissed_does_not_wait(vault):
     hook(vault, "prompt", SAID)
     call("agent", "route", "--as", "preference", "Use pnpm, not npm.")
-    hook(vault, "prompt", "Never write emoji in commits.")
+    hook(vault, "prompt", "Remember: no emoji in commits.")
     [other] = waiting()
     call("corrections", "dismiss", other["id"])
-    hook(vault, "prompt", "Never write emoji in commits!", session="s2")
+    hook(vault, "prompt", "Remember, no emoji in commits!", session="s2")
     assert waiting() == []
     assert error_of("corrections", "keep", "nothing")["code"] == "correction-not-found"
 
@@ -95,46 +110,32 @@ def test_a_group_chats_words_are_not_the_users(vault):
     assert (hook(vault, "prompt", SAID, "--shared"), waiting()) == ("", [])
 
 
-@pytest.mark.parametrize(
-    ("link", "remedy"),
-    [("not-delivered", "cues set"), ("ignored", "guard add"), ("overruled", "archive")],
-)
-def test_a_repeat_names_the_link_that_broke(vault, link, remedy):
-    call("route", "--as", "preference", "Use pnpm instead of npm.")
-    if link == "overruled":
-        call("route", "--as", "preference", "Use npm instead of pnpm.")
-    if link != "not-delivered":
-        hook(vault, "start")
-
-    line = hook(vault, "prompt", SAID)
-
-    [repeat] = waiting()
-    assert "do not save it again" in line
-    assert (repeat["link"], repeat["known"].partition("#")[0]) == (link, "30-context/users/me.md")
-    assert remedy in repeat["remedy"]
+def test_only_equal_wording_is_one_correction(vault):
+    for session, said in enumerate([SAID, SAID.upper(), "From now on use pnpm, not npm."]):
+        hook(vault, "prompt", said, session=str(session))
+    assert [each["count"] for each in waiting()] == [2, 1]
 
 
-def test_status_counts_repeats_before_and_after_a_fix(vault):
-    def counts():
-        return {r["runtime"]: (r["before"], r["after"]) for r in call("status")["repeats"]}
+@pytest.mark.parametrize("sure", [True, False])
+def test_a_saying_stops_waiting_once_reflection_has_taken_its_turn(vault, sure):
+    other = "From now on keep the logs short."
+    for said in (SAID, other):
+        hook(vault, "prompt", said)
+        typed(said)
+    row = {"id": 0, "quote": SAID, "text": "Use pnpm.", "kind": "preference", "everywhere": True}
+    task = task_on(SAID)
+    call("reflect", "--answer", task["id"], "--dry-run", stdin=json.dumps([row]))
+    assert len(waiting()) == 2
 
-    call("route", "--as", "preference", "Use pnpm instead of npm.")
-    for session, runtime in (("a", "codex"), ("b", "codex"), ("c", "claude-code")):
-        hook(vault, "prompt", SAID, session=session, runtime=runtime)
-    assert counts() == {"codex": (2, None), "claude-code": (1, None)}
+    answer(task, [row | {"sure": sure}])
 
-    call("guard", "add", waiting()[0]["known"], "--command", "npm *", "--block")
-    hook(vault, "prompt", SAID, session="d", runtime="codex")
-
-    assert counts() == {"codex": (2, 1), "claude-code": (1, 0)}
+    assert [each["text"] for each in waiting()] == [other]
 
 
-def test_scan_lists_what_was_typed_more_than_once_and_goes_on_where_it_stopped(home, vault):
+def test_scan_lists_explicit_phrases_and_goes_on_where_it_stopped(home, vault):
     injected = f"<system-reminder>{SAID}</system-reminder>"
     transcript(home, "a", SAID, "Never touch the staging database.", injected)
-    transcript(
-        home, "b", "Always use pnpm instead of npm!", [{"type": "tool_result", "content": SAID}]
-    )
+    transcript(home, "b", SAID.upper(), [{"type": "tool_result", "content": SAID}])
     transcript(home, "meta", SAID, isMeta=True)
     transcript(home, "old", SAID, days_ago=40)
     before = tree(home / ".claude"), tree(vault)
@@ -147,8 +148,9 @@ def test_scan_lists_what_was_typed_more_than_once_and_goes_on_where_it_stopped(h
 
     assert counts("--since", "30") == counts("--since", "30") == [2]
     assert (tree(home / ".claude"), tree(vault)) == before
-    transcript(home, "b", SAID, "Never touch the staging database", days_ago=0)
-    assert counts() == [4, 2]
+    transcript(home, "b", SAID, "Remember that staging is shared.", days_ago=0)
+    assert counts() == [4, 1]
+    assert "`akm reflect` finds the rest" in akm("corrections", "scan").out
 
 
 def test_an_unknown_format_is_not_checked(home, vault):
@@ -201,34 +203,18 @@ def test_a_close_takes_its_prevention_from_the_change(vault):
     assert "## Prevention\n\nNot known yet" not in (vault / failure["path"]).read_text()
 
 
-@pytest.mark.parametrize(
-    ("saved", "said", "is_repeat"),
-    [
-        (
-            "Always run the tests before you commit.",
-            "Always run the linter before you commit.",
-            False,
-        ),
-        (
-            "커밋 메시지는 항상 한국어로 작성해줘.",
-            "앞으로 PR 설명은 항상 한국어로 작성해줘.",
-            False,
-        ),
-        (
-            "Always run the tests before you commit.",
-            "I keep telling you, run the tests before you commit!",
-            True,
-        ),
-        ("Use pnpm instead of npm.", "npm 말고 pnpm 쓰라고 몇 번을 말해", True),
-    ],
-)
-def test_a_rule_with_one_word_swapped_is_a_new_rule(vault, saved, said, is_repeat):
-    call("route", "--as", "preference", saved)
-    assert ("has had to repeat" in hook(vault, "prompt", said)) == is_repeat
+@pytest.mark.parametrize("details", [1, 60])
+def test_a_failure_with_no_prevention_keeps_the_lesson_at_its_end(vault, details):
+    middle = " ".join(f"Then the job {number} was retried." for number in range(details))
+    lesson = "Warm the cache before the switch."
+    call("route", "--as", "failure", f"The launch timed out at noon. {middle} {lesson}")
+    text = call("brief")["text"]
+    assert "The launch timed out at noon." in text
+    assert lesson in text
 
 
 def test_a_correction_about_this_project_is_kept_for_it_in_the_words_that_are_given(home, vault):
-    hook(vault, "prompt", "In this project, never edit the generated folder.", "--project", "shop")
+    hook(vault, "prompt", "From now on, leave this project's gen/ alone.", "--project", "shop")
     kept = call(
         "corrections", "keep", waiting()[0]["id"], "--text", "In this repo, leave gen/ alone."
     )

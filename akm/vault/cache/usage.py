@@ -9,6 +9,8 @@ from pathlib import Path
 _CREATE = (
     "CREATE TABLE IF NOT EXISTS uses (address PRIMARY KEY, count, last) WITHOUT ROWID",
     "CREATE TABLE IF NOT EXISTS had (session, memo, time, PRIMARY KEY (session, memo)) WITHOUT ROWID",
+    "CREATE TABLE IF NOT EXISTS recalled (session, memo, time, PRIMARY KEY (session, memo))"
+    " WITHOUT ROWID",
 )
 _SECONDS_TO_REMEMBER_A_SESSION = 30 * 24 * 60 * 60
 _SECONDS_TO_WAIT_FOR_A_LOCK = 0.1
@@ -36,6 +38,16 @@ class Usage:
             return {memo for (memo,) in rows}
         return set()
 
+    def had_before(self, session: str, moment: float) -> set[str]:
+        """Returns the memos that a session was given at its start, or by a prompt before a time."""
+        with self._open() as db:
+            sql = (
+                "SELECT memo FROM had WHERE session = ?1"
+                " EXCEPT SELECT memo FROM recalled WHERE session = ?1 AND time >= ?2"
+            )
+            return {memo for (memo,) in db.execute(sql, [session, int(moment)])}
+        return set()
+
     def count(self, addresses: Iterable[str]) -> None:
         """Adds one use to each of these notes or items."""
         sql = "INSERT INTO uses VALUES (?1, 1, ?2) ON CONFLICT DO UPDATE SET count = count + 1, last = ?2"
@@ -50,13 +62,19 @@ class Usage:
         now = int(time.time())
         with self._open() as db:
             if anew:
-                db.execute(
-                    "DELETE FROM had WHERE session = ? OR time < ?",
-                    [session, now - _SECONDS_TO_REMEMBER_A_SESSION],
-                )
+                oldest = now - _SECONDS_TO_REMEMBER_A_SESSION
+                db.execute("DELETE FROM had WHERE session = ? OR time < ?", [session, oldest])
+                db.execute("DELETE FROM recalled WHERE time < ?", [oldest])
             db.executemany(
                 "REPLACE INTO had VALUES (?, ?, ?)", [(session, memo, now) for memo in memos]
             )
+
+    def note_recalled(self, session: str, memos: list[str]) -> None:
+        """Records that a prompt has brought these memos into a session, and when one first did."""
+        rows = [(session, memo, int(time.time())) for memo in memos]
+        with self._open() as db:
+            db.executemany("REPLACE INTO had VALUES (?, ?, ?)", rows)
+            db.executemany("INSERT OR IGNORE INTO recalled VALUES (?, ?, ?)", rows)
 
     def forget(self) -> None:
         """Deletes the whole record."""

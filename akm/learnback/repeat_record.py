@@ -134,7 +134,8 @@ def _first_text(edit: VaultEdit, rule: Memo) -> str:
     language = edit.vault.settings.language
     title = phrase(language, "repeated_title")
     name = name_of_rule(edit, rule)
-    fields = edit.fields(f"{title}.", "failure-pattern", "unverified") | {
+    fields = edit.fields(f"{title}.", "failure-pattern", "unverified")
+    fields |= {
         "akmCause": "memory",
         "akmCheck": REFLECT,
         "akmTargets": [name],

@@ -26,7 +26,7 @@ def correction_in(prompt: str) -> str:
 
     What follows the phrase is kept, because a list or an exception may belong to it.
     """
-    kept = []
+    kept: list[str] = []
     is_list_open = False
     for line in own_words(prompt).split("\n"):
         said = _from_the_phrase_on(line)

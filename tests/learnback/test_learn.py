@@ -31,7 +31,7 @@ def test_a_failure_has_its_sections_and_the_same_one_adds_an_occurrence(vault, p
     again = call(
         "learn",
         "open",
-        "Again the release skipped the migration!",
+        "The release skipped the migration!",
         "--cause",
         "procedure",
         "--target",
@@ -49,7 +49,7 @@ def test_a_failure_has_its_sections_and_the_same_one_adds_an_occurrence(vault, p
         "Occurrences",
     ]
     assert (again["path"], again["occurrences"]) == (path, 2)
-    assert "Again the release skipped the migration!" in text
+    assert "The release skipped the migration!" in text
     assert codes("validate") == []
 
 

@@ -10,7 +10,7 @@ from akm.learnback.quieting import QUIET_DAYS
 from akm.vault.judgements import digest_of_memo
 from akm.vault.memos import memos_in
 from akm.vault.note import Note
-from tests.support.files import TOKEN, add_note, write
+from tests.support.files import TOKEN, add_note, tree, write
 from tests.support.judge import answer, name_in, task_on, typed
 from tests.support.sessions import session
 from tests.support.terminal import akm, call
@@ -91,6 +91,22 @@ def test_the_turn_on_which_an_agent_saved_a_rule_is_no_repeat(vault):
     assert call("show", f"{ME}#^{routed['item']}")["story"][-1]["event"] == "Said"
 
 
+def test_git_tells_that_a_rule_of_the_same_day_was_there_first(vault, monkeypatch):
+    with monkeypatch.context() as earlier:
+        earlier.setenv("GIT_COMMITTER_DATE", f"{int(time.time()) - 600} +0000")
+        saved()
+    saved("Answer briefly.")
+    repeat(days_ago=0.001)
+    assert len(records(vault)) == 1
+
+
+def test_undo_takes_back_the_count_the_record_and_the_cue(vault):
+    saved()
+    before = tree(vault)
+    call("undo", repeat()["change"])
+    assert tree(vault) == before
+
+
 def test_a_rule_that_was_not_given_gets_the_words_as_its_cue_and_bothers_nobody(vault):
     hook(vault, "start", "one")
     rule = saved()
@@ -133,7 +149,7 @@ def test_an_ignored_rule_gets_a_guard_that_waits_for_the_user(vault):
     repeat(guard="npm *")
 
     [item] = in_review()
-    assert "a guard waits" in item["why"]
+    assert "`npm *`" in item["why"]
     assert call("guard", "test", "--command", "npm i")["decision"] == "allow"
     [counted] = status()["repeats"]
     assert (counted["link"], counted["before"], counted["after"]) == ("ignored", 1, None)

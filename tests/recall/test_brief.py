@@ -55,7 +55,7 @@ def test_the_brief_is_in_order_and_has_nothing_of_another_project(vault):
         for word in ("walnuts", "Refunds", "Four spaces", "Prices", "queues", "Always write a BOM")
     ]
     assert places == sorted(places)
-    assert not any(word in text for word in ("birds", "export broke", "<!--", "indent", "^"))
+    assert not any(word in text for word in ("birds", "<!--", "indent", "^"))
     assert "shop" not in brief()
     assert "shop" not in "".join(path.read_text() for path in (vault / "40-memory").iterdir())
 

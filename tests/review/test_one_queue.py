@@ -27,7 +27,7 @@ def brief():
 
 def say_a_correction():
     hook("start", "claude-code")
-    hook("prompt", "claude-code", prompt="Never write emoji in commits.")
+    hook("prompt", "claude-code", prompt="From now on, write no emoji in commits.")
 
 
 def propose_a_guard():

@@ -96,8 +96,8 @@ def check_session(reading: Reading) -> Iterator[Finding]:
 
 def judge_statements(reading: Reading) -> Iterator[Proposal]:
     """Yields proposals for a session's statements that conflict, repeat, are stale or misplaced."""
-    from akm.diagnosis import misplaced, pairs, staleness
+    from akm.diagnosis import absences, duplicates, verdicts
 
-    yield from pairs.judge_pairs(reading)  # conflicts and duplicates
-    yield from staleness.judge_staleness(reading)
-    yield from misplaced.judge_places(reading)
+    yield from duplicates.find_duplicates(reading)
+    yield from verdicts.judged_problems(reading)  # what a model has found before
+    yield from absences.find_absences(reading)

@@ -22,6 +22,8 @@ QueuedKind = Literal[
     "failure",
     "stale",
     "inbox",
+    "misplaced",  # a rule in the wrong one of a runtime's files
+    "duplicate",
     "outside",
     "kept",
     "pin",
@@ -30,7 +32,7 @@ QueuedKind = Literal[
     "unused",
     "cue",
 ]
-ProposalKind = Literal[QueuedKind, "duplicate", "misplaced"]  # the last two are Doctor's
+ProposalKind = QueuedKind
 
 CONFIRMED = "The user confirmed that it works as written."
 _ID_LENGTH = 8

@@ -9,7 +9,6 @@ PARTS = (
     "search",
     "recall",
     "copies",
-    "doctor",
     "routing",
     "secrets",
     "growth",

@@ -8,10 +8,11 @@ from akm.calling.operation import Operation, Reply
 from akm.calling.options import ReportFolder, RuntimeName, SessionFolder
 from akm.changes.transaction import Receipt
 from akm.config import tilde
+from akm.diagnosis.asking import Opinion, ask_now
 from akm.diagnosis.doctor import apply, examine
 from akm.diagnosis.pages import write_doctor
 from akm.diagnosis.report import ReportRow
-from akm.diagnosis.second_opinion import second_opinion
+from akm.diagnosis.verdicts import has_been_asked
 from akm.display import style
 from akm.parameters import USER, Parameter
 from akm.runtimes.registry import select_some
@@ -19,6 +20,10 @@ from akm.tasks.model import model_of_runtime
 from akm.text import gist
 
 _QUOTE_CHARACTERS = 100
+_NOT_JUDGED = (
+    "Conflicts, passed dates and misplaced rules take a model to find. "
+    "Run `akm reflect`, or add --ask RUNTIME."
+)
 
 
 @dataclass(frozen=True)
@@ -46,9 +51,7 @@ class Doctor(Operation):
     candidate: Annotated[
         str | None, Parameter(USER, "Make one candidate's edit, once approved.", "ID", name="apply")
     ] = None
-    ask: Annotated[
-        str | None, Parameter(USER, "Add that model's reading, for conflicts.", "RUNTIME")
-    ] = None
+    ask: Annotated[str | None, Parameter(USER, "Have that model read them now.", "RUNTIME")] = None
     weak_too: Annotated[bool, Parameter(USER, "Also show what is often harmless.", name="all")] = (
         False
     )
@@ -64,24 +67,19 @@ class Doctor(Operation):
             receipt = apply(self.candidate, runtimes, self.cwd, vault, caller.consent)
             lines = [f"Changed {tilde(path)}" for path in receipt.changed if not receipt.dry_run]
             return Reply(lines, Applied(self.candidate), receipt)
-        rows = examine(runtimes, self.cwd, vault, weak_too=self.weak_too)
+        opinion = Opinion()
         if self.ask:
-            opinion = second_opinion(runtimes, self.cwd, vault, model_of_runtime(self.ask))
-            rows = _without_repeats(rows + opinion.rows)
-            for notice in opinion.notices:
-                caller.terminal.say(notice)
+            model = model_of_runtime(self.ask)
+            opinion = ask_now(runtimes, self.cwd, vault, model, dry_run=caller.dry_run)
+        for notice in opinion.notices:
+            caller.terminal.say(notice)
+        rows = examine(runtimes, self.cwd, vault, weak_too=self.weak_too, fresh=opinion.verdicts)
         files = write_doctor(self.out, self.cwd, rows)
         lines = [*_lines(rows), f"Wrote {tilde(files[0])}"]
+        if not self.ask and not has_been_asked(vault):
+            lines.insert(-1, _NOT_JUDGED)
         has_error = any(row.severity == "error" for row in rows)
         return Reply(lines, Examined(rows, files), failed=has_error)
-
-
-def _without_repeats(rows: list[ReportRow]) -> list[ReportRow]:
-    """Keeps the first row of each id."""
-    first: dict[str, ReportRow] = {}
-    for row in rows:
-        first.setdefault(row.id, row)
-    return list(first.values())
 
 
 def _lines(rows: list[ReportRow]) -> Iterator[str]:

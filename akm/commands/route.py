@@ -167,8 +167,6 @@ def routed_lines(routed: Routed) -> Iterator[str]:
         yield f'  similar: "{similar.text}"'
         yield f"           To join them, undo this, then {similar.into}"
         yield f"           or, to retire that text: {similar.supersedes}"
-    for older in routed.conflicts[:-1]:  # the last is the new text itself
-        yield f'  conflicts with: "{older.text}"'
     for advice in routed.advice:
         yield f"  {advice}"
 

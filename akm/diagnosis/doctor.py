@@ -1,6 +1,6 @@
 """`akm doctor`: what is wrong with the documents that a runtime loads. It edits only on `--apply`."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import get_args
 
@@ -13,16 +13,28 @@ from akm.diagnosis.reading import Reading
 from akm.diagnosis.report import Disposition, ReportRow, id_of, row_for_finding, row_for_proposal
 from akm.errors import AkmError
 from akm.runtimes.runtime import Runtime
+from akm.store.records import InstructionVerdict
+from akm.vault.set_aside import keys_set_aside
 from akm.vault.vault import Vault
 
 
 def examine(
-    runtimes: list[Runtime], cwd: Path, vault: Vault | None, *, weak_too: bool = False
+    runtimes: list[Runtime],
+    cwd: Path,
+    vault: Vault | None,
+    *,
+    weak_too: bool = False,
+    fresh: Sequence[InstructionVerdict] = (),
 ) -> list[ReportRow]:
-    """Runs Doctor's checks on what each runtime reads in `cwd`. A shared problem is listed once."""
+    """Runs Doctor's checks on what each runtime reads in `cwd`. A shared problem is listed once.
+
+    `fresh` has the verdicts that a model has just given, which may not be stored.
+    """
     rows: dict[str, ReportRow] = {}
     for runtime in runtimes:
-        for row in _rows_for(Reading(runtime, cwd, vault, DISK), weak_too=weak_too):
+        reading = Reading(runtime, cwd, vault, DISK)
+        reading = reading.with_verdicts([*fresh, *reading.verdicts])
+        for row in _rows_for(reading, weak_too=weak_too):
             rows.setdefault(row.id, row)
     return sorted(rows.values(), key=_rank)
 
@@ -33,8 +45,11 @@ def _rows_for(reading: Reading, *, weak_too: bool) -> Iterator[ReportRow]:
     for finding in findings:
         if weak_too or finding.severity != "info":
             yield row_for_finding(reading, finding)
+    set_aside = set()
+    if reading.vault:
+        set_aside = keys_set_aside(reading.vault)
     for proposal in checks.judge_statements(reading):
-        if weak_too or proposal.is_urgent:
+        if weak_too or (proposal.is_urgent and proposal.key not in set_aside):
             yield row_for_proposal(reading, proposal)
 
 

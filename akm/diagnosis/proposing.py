@@ -55,7 +55,9 @@ def propose(
         choices = [suggested, *(choice for choice in choices if choice != suggested)]
     return Proposal(
         kind=kind,
-        subject=" | ".join(f"{each.path}: {each.text}" for each in evidence),
+        subject=" ".join(
+            each.digest for each in statements
+        ),  # no words, since the vault may record it
         text=evidence[-1].text,
         why=mask(why),
         choices=choices,

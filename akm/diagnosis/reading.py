@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from copy import copy
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -18,10 +19,13 @@ from akm.runtimes.entries import without_separators
 from akm.runtimes.parts import Part, read_part
 from akm.runtimes.runtime import Runtime
 from akm.secrets import mask
+from akm.store import records
+from akm.store.records import InstructionVerdict
 from akm.text import gist, markdown
 from akm.text.frontmatter import without_header
 from akm.text.markdown import Passage
 from akm.text.remark import without_remarks
+from akm.text.similarity import body_key
 from akm.vault.catalog import Catalog
 from akm.vault.vault import Vault
 
@@ -65,6 +69,11 @@ class Statement:
         """Returns the text with the lead-in that governs it, and without a date that stamps it."""
         lead_in = gist.plain(self.lead_in).rstrip(":：")
         return " ".join(filter(None, [lead_in, _STAMP.sub("", self.text)]))
+
+    @property
+    def digest(self) -> str:
+        """A hash of its file and its words, under which a model's verdict on it is stored."""
+        return body_key(f"{self.path} {self.lead_in} {self.text}")
 
     @property
     def is_index_line(self) -> bool:
@@ -134,9 +143,38 @@ class Reading:
         """Tells whether the runtime has a block that loads, and so is led to a vault."""
         return status_of(Target(self.runtime), self.files, Ledger.load(self.files)).loads != "no"
 
+    @cached_property
+    def verdicts(self) -> list[InstructionVerdict]:
+        """What models have found in any instructions on this machine."""
+        return stored_verdicts(self.vault)
+
+    def with_verdicts(self, verdicts: list[InstructionVerdict]) -> "Reading":
+        """Gives the same reading with these verdicts in place of the stored ones."""
+        reading = copy(self)
+        reading.verdicts = verdicts
+        return reading
+
+    def loads_in_groups(self, statement: Statement) -> bool:
+        """Tells whether the runtime serves group chats, and gives them a statement's file."""
+        if not self._serves_chats or self.is_in_vault(statement.path):
+            return False
+        return self.runtime.memory.loads_in_groups(statement.path)
+
+    @cached_property
+    def _serves_chats(self) -> bool:
+        """Whether the runtime's settings connect it to a chat service."""
+        return self.runtime.settings.serves_chats(self.files)
+
     def is_in_vault(self, path: Path) -> bool:
         """Tells whether there is a vault, and this path lies inside it."""
         return self.vault is not None and path.is_relative_to(self.vault.root)
+
+
+def stored_verdicts(vault: Vault | None) -> list[InstructionVerdict]:
+    """Reads the verdicts on instructions that are kept beside a vault, oldest first."""
+    if vault is None:
+        return []
+    return records.judged_instructions(vault.root).read().get("verdicts", [])
 
 
 def statements_in(part: Part) -> Iterator[Statement]:

@@ -50,6 +50,8 @@ def row_for_finding(reading: Reading, finding: Finding) -> ReportRow:
 def row_for_proposal(reading: Reading, proposal: Proposal) -> ReportRow:
     """Lays out a proposal, with the diff and the command of its edit if that is safe to make."""
     row = _row(reading, proposal.kind, proposal.why, _quotes_of(proposal))
+    if "judge" in proposal.details:
+        row = replace(row, by="model")
     if proposal.choices[0] == LEAVE:
         return replace(row, disposition="keep", severity="info")
     rehearsal = ChangeSet()

@@ -1,6 +1,5 @@
 """`akm why`: a rule is ignored. Was it saved, is it loaded, and does something else win?"""
 
-import re
 import shlex
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,13 +8,11 @@ from typing import NamedTuple
 from akm.changes.files import DISK
 from akm.config import tilde
 from akm.diagnosis.reading import Quote, Reading, Statement, statements_in
-from akm.diagnosis.wording import is_short
 from akm.diagnosis.xray import reconstruct
 from akm.runtimes.parts import Part, read_part
 from akm.runtimes.runtime import Runtime
 from akm.search.search import search
 from akm.secrets import mask
-from akm.text.conflicts import disagreement, repetition
 from akm.text.safety import is_safety_rule
 from akm.text.similarity import letters
 from akm.text.terms import terms
@@ -24,7 +21,7 @@ from akm.vault.catalog import Address
 from akm.vault.vault import Vault
 
 _SHARED_WORDS = 0.75  # of the rule's words, for a statement to count as that rule
-_NEVER_OR_ALWAYS = re.compile(r"(?i)\b(?:never|always|do not|don.t)\b")
+_ONLY_ALIKE = "Its words differ from yours, so check that it says the same."
 
 
 @dataclass(frozen=True)
@@ -59,8 +56,13 @@ def why(rule: str, runtime: Runtime, cwd: Path, vault: Vault | None) -> Explanat
     read = reading.statements
     if not reading.is_connected:
         read = [statement for statement in read if not reading.is_in_vault(statement.path)]
-    loaded = [statement for statement in read if _says(statement.text, rule)]
-    saved = loaded or _saved_anywhere(reading, rule)
+    loaded = _stating(rule, read)
+    saved = loaded
+    if not _are_exact(rule, loaded):
+        elsewhere = _saved_anywhere(reading, rule)
+        if _are_exact(rule, elsewhere) or not loaded:
+            loaded = []
+            saved = elsewhere
 
     if loaded:
         outcome = _when_loaded(reading, rule, loaded, read)
@@ -70,6 +72,8 @@ def why(rule: str, runtime: Runtime, cwd: Path, vault: Vault | None) -> Explanat
         save = shlex.join(["akm", "route", "--as", "memory", rule])
         outcome = _Outcome("It was never saved.", save)
 
+    if saved and not _are_exact(rule, saved):
+        outcome = outcome._replace(reason=f"{outcome.reason} {_ONLY_ALIKE}")
     quotes = [statement.quote for statement in saved]
     if outcome.rival:
         quotes.append(outcome.rival.quote)
@@ -85,26 +89,32 @@ def why(rule: str, runtime: Runtime, cwd: Path, vault: Vault | None) -> Explanat
     )
 
 
-def _says(text: str, rule: str) -> bool:
-    """Tells whether a text states the rule: it opens with it, repeats it, or has most of its words."""
-    if letters(rule) and letters(text).startswith(letters(rule)):
-        return True
-    repeated = repetition(text, rule)
-    if repeated and repeated.sure:
-        return True
-    wanted = set(terms(_NEVER_OR_ALWAYS.sub("", rule)))
-    shared = wanted & set(terms(text))
-    if not wanted or len(shared) < _SHARED_WORDS * len(wanted):
-        return False
-    return disagreement(text, rule) is None
+def _stating(rule: str, statements: list[Statement]) -> list[Statement]:
+    """Picks the statements that open with the rule, or failing that those with most of its words."""
+    exact = [statement for statement in statements if _opens_with(statement, rule)]
+    wanted = set(terms(rule))
+    if exact or not wanted:
+        return exact
+    needed = _SHARED_WORDS * len(wanted)
+    return [each for each in statements if len(wanted.intersection(terms(each.text))) >= needed]
+
+
+def _are_exact(rule: str, statements: list[Statement]) -> bool:
+    """Tells whether any of these statements has the rule's very words."""
+    return any(_opens_with(statement, rule) for statement in statements)
+
+
+def _opens_with(statement: Statement, rule: str) -> bool:
+    """Tells whether a statement opens with the rule, whatever its case and markup."""
+    return bool(letters(rule)) and letters(statement.meaning).startswith(letters(rule))
 
 
 def _saved_anywhere(reading: Reading, rule: str) -> list[Statement]:
     """Finds the rule in the runtime's own files, loaded or not, and in the vault."""
-    found = []
+    found: list[Statement] = []
     for part in _parts_that_may_hold(reading, rule):
-        found += [statement for statement in statements_in(part) if _says(statement.text, rule)]
-    return found
+        found += statements_in(part)
+    return _stating(rule, found)
 
 
 def _parts_that_may_hold(reading: Reading, rule: str) -> list[Part]:
@@ -129,7 +139,8 @@ def _when_loaded(
 ) -> _Outcome:
     """Explains a rule that the session gets. `read` is all that it gets, in order."""
     own = loaded[0]
-    rival = next((each for each in read if each not in loaded and _disagree(own, each)), None)
+    opposed = _opposed_to(reading, own)
+    rival = next((each for each in read if each != own and each.digest in opposed), None)
     if rival:
         place = f"{tilde(rival.path)}:{rival.line}"
         won = read.index(own) < read.index(rival)
@@ -139,16 +150,19 @@ def _when_loaded(
         reason = f"It is loaded, and {place} disagrees. That {order}."
         return _Outcome(reason, f"Remove or narrow {place}.", won, rival)
     if own.part.tier == "memory" and is_safety_rule(rule):
-        step = f"Move it to the entry file: akm doctor {reading.runtime.label}"
+        step = f"Move it to the entry file, {tilde(reading.runtime.entry_file(reading.files))}."
         return _Outcome("It is loaded, but only as memory.", step, won=True)
-    step = "Start a new session. If it is still ignored, word it as a plain order."
-    return _Outcome("It is loaded, and nothing that akm can see disagrees.", step, won=True)
+    step = (
+        "Start a new session. If it is still ignored, have a model look for a conflict: "
+        f"akm doctor {reading.runtime.label} --ask RUNTIME"
+    )
+    return _Outcome("It is loaded, and no conflict with it is known.", step, won=True)
 
 
-def _disagree(own: Statement, other: Statement) -> bool:
-    """Tells whether another statement goes against the rule. A mere guess needs a short one."""
-    verdict = disagreement(own.text, other.text)
-    return verdict is not None and (verdict.sure or is_short(other))
+def _opposed_to(reading: Reading, own: Statement) -> set[str]:
+    """Collects the digests of all the conflicts in which a model has found a statement."""
+    conflicts = [each["statements"] for each in reading.verdicts if each["problem"] == "conflict"]
+    return {digest for pair in conflicts if own.digest in pair for digest in pair}
 
 
 def _when_not_loaded(reading: Reading, saved: Statement) -> _Outcome:

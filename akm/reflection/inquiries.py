@@ -2,11 +2,15 @@
 
 from typing import Any
 
+from akm.reflection.doctor import DoctorInquiry
 from akm.reflection.inquiry import Inquiry
+from akm.reflection.notes import NoteInquiry
 from akm.reflection.recoveries import RecoveryInquiry
 from akm.reflection.turns import TurnInquiry
 
 INQUIRIES: list[type[Inquiry[Any]]] = [
     TurnInquiry,
     RecoveryInquiry,
+    NoteInquiry,
+    DoctorInquiry,
 ]

@@ -29,6 +29,11 @@ class Judge:
         """The label of the instance whose sessions it reads."""
         return self.listener.instance
 
+    @property
+    def title(self) -> str:
+        """The name under which its judgements are stored."""
+        return self.model.listener.instance or self.model.title
+
     def hears(self, standing: Standing) -> bool:
         """Tells whether a text may be sent: both the model and the instance must hear its words."""
         listeners = (self.model.listener, self.listener)

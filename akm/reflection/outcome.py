@@ -1,5 +1,6 @@
 """What one reflection files, proposes and rejects."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from akm.proposals import Proposal
@@ -37,8 +38,10 @@ class Outcome:
     edit: VaultEdit
     filed: list[Filed] = field(default_factory=list)
     proposed: dict[str, Proposal] = field(default_factory=dict)  # by id
+    derived: list[Proposal] = field(default_factory=list)  # review reads these from judgements
     withdrawn: list[Proposal] = field(default_factory=list)
     rejected: list[Rejected] = field(default_factory=list)
+    to_store: list[Callable[[], None]] = field(default_factory=list)  # not called in a dry run
     retired: int = 0
     turns_taken: list[tuple[str, float]] = field(default_factory=list)  # their words and times
 

@@ -129,6 +129,8 @@ class Reflection:
             if not consent.dry_run:
                 for proposal in outcome.proposed.values():
                     stored.store(self._vault.root, proposal)
+                for store in outcome.to_store:
+                    store()
                 self._progress.expect(edit.changes.id, keys)
             return outcome
 
@@ -136,7 +138,7 @@ class Reflection:
         everywhere = self._vault.heard_by(self._vault.listener.working_on(None))
         outcome, receipt = edit_vault(everywhere, consent, plan)
         self.result.filed = outcome.filed
-        self.result.proposed = list(outcome.proposed.values())
+        self.result.proposed = [*outcome.proposed.values(), *outcome.derived]
         self.result.rejected += outcome.rejected
         self.result.judged = len(keys)
         self._count_what_is_left(judges)

@@ -3,11 +3,14 @@
 from collections import Counter
 from functools import cached_property
 
+from akm.proposals import Proposal
+from akm.review.instructions import in_instructions
 from akm.routing.inbox import Unfiled, unfiled_notes
 from akm.vault.cache.memo_store import fresh_memos
 from akm.vault.cache.memos import Memo
 from akm.vault.cache.usage import Usage
 from akm.vault.catalog import Catalog
+from akm.vault.judgements import Judgement, digest_of_memo, read_judgements
 from akm.vault.layers import is_live
 from akm.vault.vault import Vault
 
@@ -27,6 +30,21 @@ class Contents:
     def memos(self) -> list[Memo]:
         """The memos of the notes that are filed, and not archived."""
         return [memo for memo in fresh_memos(self.vault).all() if is_live(memo.path)]
+
+    @cached_property
+    def memos_by_digest(self) -> dict[str, Memo]:
+        """The same memos, by the digests under which they are judged."""
+        return {digest_of_memo(memo): memo for memo in self.memos}
+
+    @cached_property
+    def judgements(self) -> list[Judgement]:
+        """What models have found of the vault's notes."""
+        return read_judgements(self.vault)
+
+    @cached_property
+    def in_instructions(self) -> list[Proposal]:
+        """What models have found in the runtimes' own files, and that still holds."""
+        return in_instructions(self.vault)
 
     @cached_property
     def unfiled(self) -> list[Unfiled]:

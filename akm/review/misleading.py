@@ -1,51 +1,71 @@
-"""Finds what may mislead a session: statements that disagree, and those whose time has passed."""
+"""Finds what may mislead a session, on exact evidence. `verdicts.py` has what a model found."""
 
-import re
 from collections.abc import Iterator
 from datetime import date
-from functools import partial
+from itertools import pairwise
 
-from akm.proposals import Choice, Evidence, FinishHandoff, Proposal, Read
-from akm.review.choices import LEAVE, archiving, retiring
+from msgspec.structs import replace
+
+from akm.proposals import Choice, Proposal, Read
+from akm.review.choices import LATER, archiving
 from akm.review.contents import Contents
+from akm.review.verdicts import out_of_date, which_holds
+from akm.routing.neighbours import occasion_of
 from akm.text import gist
-from akm.text.conflicts import disagreement, handles
-from akm.text.deadlines import passed_deadline
-from akm.text.neighbours import Neighbours
-from akm.text.similarity import overlap
-from akm.text.terms import terms
-from akm.vault.audience import NOBODY, in_both
 from akm.vault.cache.memos import Memo
+from akm.vault.chronology import oldest_first
+from akm.vault.judgements import digest_of_memo
 from akm.vault.layers import ARCHIVE, INBOX, top_folder
-from akm.vault.lists import LOG
-from akm.vault.note import Note, is_conflict_copy, source_hash, stem_of
+from akm.vault.note import Note, is_conflict_copy, source_hash
 from akm.vault.sources import outdated
-from akm.vault.vault import Vault
 from akm.vault.waiting import HANDOFF_DAYS
 
-_MOST_COMPARED = 500  # the newest statements of a project
-_LONGEST_STATEMENT = 400  # characters; a longer text is a document
-_LASTING = r"(?i)\b(?:never|always)\b|절대|항상|평생"
-_OVERLAP_OF_THE_SAME_WORK = 0.3
-_HANDOFFS_THAT_MAY_TAKE_IT_UP = 3  # the next ones in its project
 _QUOTE_LENGTH = 80
 _MARK_LENGTH = 8
-_KINDS_THAT_RULE = ("preference", "rule", "decision")
-_KINDS_WITH_DEADLINES = ("preference", "rule", "fact", "decision", "handoff")
 
 
-def disagreements(contents: Contents) -> Iterator[Proposal]:
-    """Finds pairs of statements that disagree.
+def same_cues(contents: Contents) -> Iterator[Proposal]:
+    """Finds the statements of one project and kind that were saved for the very same occasion.
 
-    A project's preference may differ from the general one, so each project is compared alone.
+    Once a model has judged the later one, its verdict counts instead.
     """
-    statements = [memo for memo in contents.memos if _is_a_statement(memo)]
-    by_project: dict[str, list[Memo]] = {}
-    for memo in _oldest_first(contents.vault, statements):
-        by_project.setdefault(memo.project, []).append(memo)
-    for project in sorted(by_project):
-        for older, newer in _overruled(by_project[project][-_MOST_COMPARED:]).items():
-            yield _conflict(older, newer)
+    by_occasion: dict[tuple[str, ...], list[Memo]] = {}
+    for memo in contents.memos:
+        occasion = occasion_of(memo)
+        if occasion:
+            by_occasion.setdefault(occasion, []).append(memo)
+    alike = [memo for group in by_occasion.values() if len(group) > 1 for memo in group]
+    if not alike:
+        return
+    places = {memo: place for place, memo in enumerate(oldest_first(contents.vault, alike))}
+    judged = {judgement.digest for judgement in contents.judgements}
+    for group in by_occasion.values():
+        for older, newer in pairwise(sorted(group, key=lambda memo: places.get(memo, 0))):
+            if digest_of_memo(newer) not in judged:
+                yield _maybe_replaced(older, newer)
+
+
+def _maybe_replaced(older: Memo, newer: Memo) -> Proposal:
+    """Asks whether a statement replaces one with the same cue. Both may hold, so Enter archives none."""
+    proposal = which_holds(older, newer, "has the same cue, and may replace it")
+    return replace(proposal, choices=list(dict.fromkeys([LATER, *proposal.choices])))
+
+
+def old_handoffs(contents: Contents) -> Iterator[Proposal]:
+    """Finds the open handoffs that are old. One that a later handoff follows is old sooner."""
+    unsorted = [memo for memo in contents.memos if memo.kind == "handoff"]
+    if not unsorted:
+        return
+    handoffs = oldest_first(contents.vault, unsorted)
+    latest = {memo.project: memo for memo in handoffs}
+    for memo in handoffs:
+        why = f"this handoff is from {memo.date}"
+        days = HANDOFF_DAYS
+        if latest[memo.project] != memo:
+            why += f', and "{gist.shorten(latest[memo.project].text, _QUOTE_LENGTH)}" follows it'
+            days = HANDOFF_DAYS // 2
+        if memo.status != "done" and age_of(memo) > days:
+            yield out_of_date(memo, why, "old handoffs")
 
 
 def sync_copies(contents: Contents) -> Iterator[Proposal]:
@@ -67,45 +87,6 @@ def sync_copy(note: Note) -> Proposal:
         choices=[Choice("o", "read it", Read(note.path)), archiving(note.path)],
         is_urgent=True,
     )
-
-
-def old_handoffs(contents: Contents) -> Iterator[Proposal]:
-    """Finds the open handoffs that are old, or whose work a later one has taken up."""
-    unsorted = [memo for memo in contents.memos if memo.kind == "handoff"]
-    handoffs = _oldest_first(contents.vault, unsorted)
-    for position, memo in enumerate(handoffs, 1):
-        if memo.status == "done":
-            continue
-        following = handoffs[position : position + _MOST_COMPARED]
-        later = [each for each in following if each.project == memo.project]
-        if not _is_likely_over(memo, later):
-            continue
-        why = f"this handoff is from {memo.date}"
-        if later:
-            why += f', and "{gist.shorten(later[-1].text, _QUOTE_LENGTH)}" follows it'
-        yield _stale(memo, why, _ending_a_handoff(memo), "old handoffs")
-
-
-def passed_deadlines(contents: Contents) -> Iterator[Proposal]:
-    """Finds the statements that name a deadline which has passed."""
-    for memo in contents.memos:
-        if memo.kind not in _KINDS_WITH_DEADLINES or memo.status == "done":
-            continue
-        if not memo.line and memo.summary != memo.text:
-            continue  # a long note, of which a brief gives only the description
-        deadline_in = partial(passed_deadline, written=_day_of(memo))
-        deadline = deadline_in(memo.text)
-        if deadline is None:
-            continue
-        why = f"its deadline, {deadline}, has passed"
-        if memo.kind == "handoff":
-            choices = _ending_a_handoff(memo)
-        else:
-            choices = [retiring(memo, deadline_in)]
-        if _may_be_meant_to_last(memo, deadline):
-            why += ", but it may be meant to last"
-            choices = [LEAVE, *choices]
-        yield _stale(memo, why, choices, "with a passed deadline")
 
 
 def outdated_knowledge(contents: Contents) -> Iterator[Proposal]:
@@ -131,105 +112,6 @@ def age_of(memo: Memo) -> int:
     """Counts the days since a memo was written. One with no date is new."""
     today = date.today()
     return (today - (_day_of(memo) or today)).days
-
-
-def _is_a_statement(memo: Memo) -> bool:
-    """Tells whether a memo is a short preference, rule or decision that sessions are given."""
-    is_short = len(memo.text) < _LONGEST_STATEMENT
-    return memo.kind in _KINDS_THAT_RULE and is_short and memo.origin != "outside"
-
-
-def _overruled(statements: list[Memo]) -> dict[Memo, Memo]:
-    """Maps each statement that a later one disagrees with to the latest such one."""
-    earlier = Neighbours[Memo]()
-    overruled = {}
-    for newer in statements:
-        keys = handles(newer.text)
-        for older in earlier.near(keys):
-            verdict = disagreement(older.text, newer.text)
-            reach_one_session = in_both(older.audience, newer.audience) != NOBODY
-            if verdict and verdict.sure and reach_one_session:
-                overruled[older] = newer
-        earlier.add(newer, keys)
-    return overruled
-
-
-def _conflict(older: Memo, newer: Memo) -> Proposal:
-    """Asks which of two statements goes. It suggests the older, unless only that is the user's."""
-    choices = [
-        retiring(older, partial(disagreement, newer.text), "archive this"),
-        retiring(newer, partial(disagreement, older.text), "archive the other", "o"),
-    ]
-    if older.origin == "user" and newer.origin != "user":
-        choices.reverse()
-    return Proposal(
-        kind="conflict",
-        subject=older.identity,
-        path=older.path,
-        item=older.item,
-        text=f"{older.text} ({older.date})",
-        why=f'"{newer.text}" ({newer.date}, {newer.address}) seems to disagree',
-        choices=choices,
-        evidence=[Evidence(newer.text, newer.address)],
-        is_urgent=True,
-    )
-
-
-def _oldest_first(vault: Vault, memos: list[Memo]) -> list[Memo]:
-    """Sorts memos by their dates. The log gives the order of the notes of one day."""
-    if len(memos) <= 1:
-        return memos
-    first_logged: dict[str, int] = {}
-    for position, stem in enumerate(re.findall(r"\[\[([^\]#|]+)", vault.read(LOG).text)):
-        first_logged.setdefault(stem, position)
-
-    def order(memo: Memo) -> tuple[str, int, str, int]:
-        return memo.date, first_logged.get(stem_of(memo.path), 0), memo.path, memo.line
-
-    return sorted(memos, key=order)
-
-
-def _is_likely_over(handoff: Memo, later: list[Memo]) -> bool:
-    """Tells whether a handoff's work has likely ended, given the later handoffs of its project."""
-    if not later:
-        return age_of(handoff) > HANDOFF_DAYS
-    own_terms = set(terms(handoff.text))
-    for each in later[:_HANDOFFS_THAT_MAY_TAKE_IT_UP]:
-        if overlap(own_terms, set(terms(each.text))) >= _OVERLAP_OF_THE_SAME_WORK:
-            return True
-    return age_of(handoff) > HANDOFF_DAYS // 2
-
-
-def _may_be_meant_to_last(memo: Memo, deadline: date) -> bool:
-    """Tells whether a date may be part of a rule, and not its end.
-
-    "Never bill those who joined until May", written in June, holds for good.
-    """
-    was_written_afterwards = str(deadline) < memo.date
-    return memo.vital or (was_written_afterwards and bool(re.search(_LASTING, memo.text)))
-
-
-def _ending_a_handoff(memo: Memo) -> list[Choice]:
-    """Offers to archive a handoff, which claims nothing of its work, or to mark it as done."""
-    return [archiving(memo.path), Choice("y", "it is done", FinishHandoff(memo.path))]
-
-
-def _stale(memo: Memo, why: str, choices: list[Choice], group: str) -> Proposal:
-    """Asks about a memo whose time has passed."""
-    groups = [group]
-    if memo.project:
-        groups.append(f"{group} in {memo.project}")
-    return Proposal(
-        kind="stale",
-        subject=memo.identity,
-        path=memo.path,
-        item=memo.item,
-        text=memo.text,
-        why=why,
-        choices=choices,
-        groups=groups,
-        is_urgent=True,
-    )
 
 
 def _day_of(memo: Memo) -> date | None:

@@ -13,6 +13,7 @@ from akm.review.contents import Contents
 from akm.review.inbox_notes import in_the_inbox
 from akm.review.steps import address_of, digest_of
 from akm.review.stored import stored_as
+from akm.review.verdicts import judged_as
 from akm.secrets import mask
 from akm.text.remark import without_remarks
 from akm.vault.catalog import Address
@@ -26,15 +27,18 @@ KINDS: tuple[QueuedKind, ...] = get_args(QueuedKind)
 _FINDERS: dict[QueuedKind, list[Finder]] = {
     "proposal": [partial(in_the_inbox, "proposal")],
     "conflict": [
-        misleading.disagreements,
+        partial(judged_as, "conflict"),
+        misleading.same_cues,
         partial(in_the_inbox, "conflict"),
         misleading.sync_copies,
     ],
     "correction": [lessons.guards, lessons.repeats, lessons.corrections],
     "memory": [partial(stored_as, "memory")],
     "failure": [lessons.failures],
-    "stale": [misleading.old_handoffs, misleading.passed_deadlines, misleading.outdated_knowledge],
+    "stale": [misleading.old_handoffs, partial(judged_as, "stale"), misleading.outdated_knowledge],
     "inbox": [partial(in_the_inbox, "inbox")],
+    "misplaced": [partial(judged_as, "misplaced")],
+    "duplicate": [partial(judged_as, "duplicate")],
     "outside": [audiences.from_outside],
     "kept": [audiences.kept_back],
     "pin": [upkeep.pins],

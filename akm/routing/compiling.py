@@ -17,7 +17,6 @@ from akm.search.similar import sharing_rare_terms
 from akm.secrets import MASK
 from akm.tasks.model import model_of_runtime
 from akm.text import gist, markdown
-from akm.text.conflicts import disagreement
 from akm.text.decoding import fold
 from akm.text.links import links_in
 from akm.text.terms import terms
@@ -132,10 +131,6 @@ def _file(edit: VaultEdit, source: Note, draft: Draft, runtime: str) -> FiledDra
         twin = None
     if twin and _comparable(draft.quote) in _comparable(edit.text(twin.path)):
         return FiledDraft(title, "duplicate", twin.path)
-    reason = None
-    if twin and (rival := _disagreeing_sentence(twin, draft)):
-        reason = f'it seems to disagree with {twin.path}: "{rival}"'
-        twin = None
 
     cited = _with_citation(edit, draft, source)
     request = Request(
@@ -160,7 +155,7 @@ def _file(edit: VaultEdit, source: Note, draft: Draft, runtime: str) -> FiledDra
         return FiledDraft(title, "refused", reason=refusal.message)
     decision = settled(_kind_of(draft), cited, "compiled")
     routed = Filing(edit, request, incoming_note(request.text), decision).file()
-    return FiledDraft(title, routed.outcome, routed.path, reason)
+    return FiledDraft(title, routed.outcome, routed.path)
 
 
 def _title_of(draft: Draft) -> str:
@@ -181,15 +176,6 @@ def _with_citation(edit: VaultEdit, draft: Draft, source: Note) -> str:
     quote = " ".join(draft.quote.split())
     link = edit.link(Address(source.path))
     return f"{markdown.with_fence_closed(draft.text)}\n\n> {quote}\n> — {link}"
-
-
-def _disagreeing_sentence(note: Note, draft: Draft) -> str | None:
-    """Finds a sentence of a note that seems to say the opposite of the draft."""
-    drafted = gist.sentences(draft.text)
-    for sentence in gist.sentences(note.body):
-        if any(disagreement(sentence, new) for new in drafted):
-            return sentence
-    return None
 
 
 def _fault_in(draft: Draft, source: Note) -> str | None:

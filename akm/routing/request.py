@@ -126,7 +126,7 @@ class Routed:
     reasons: list[str] = field(default_factory=list)
     similar: list[Similar] = field(default_factory=list)
     advice: list[str] = field(default_factory=list)
-    conflicts: list[Conflict] = field(default_factory=list)  # older ones that disagree, then this
+    conflicts: list[Conflict] = field(default_factory=list)  # older ones with its cue, then this
     project: str | None = None
     origin: Origin | None = None
     audience: str | None = None

@@ -2,10 +2,13 @@
 
 from akm.routing.arrival import Arrival
 from akm.routing.cues import set_cue
+from akm.routing.neighbours import nearness
 from akm.routing.rescope import set_topic
 from akm.vault import items
 from akm.vault.catalog import Address
+from akm.vault.chronology import SAID_AGAIN
 from akm.vault.edit import VaultEdit
+from akm.vault.items import Item
 
 _COMPARED = 200  # the newest items of a list
 
@@ -33,19 +36,25 @@ def _reopen(edit: VaultEdit, address: Address) -> None:
 
 
 def _make_latest(edit: VaultEdit, address: Address) -> None:
-    """Moves a preference to the end of its list, if a later one may have replaced it."""
+    """Moves an item to the end of its list and dates it anew, since a later one may have replaced it."""
     note = edit.note(address.path)
     item = note.item(address.item)
     if item is None or not edit.vault.listener.may_retire(edit.standing(address)):
         return
-    from akm.text.conflicts import disagreement  # its patterns are slow to compile
-
     later = [each for each in note.items if each.line > item.line][-_COMPARED:]
     is_under_a_heading = item.line > (items.neutral_end(note.text) or item.line)
-    if is_under_a_heading or not any(disagreement(item.text, each.text) for each in later):
+    if is_under_a_heading or not later:
         return
+    is_from_today = item.remark.date == edit.today
+    if is_from_today and not any(_are_near(item, each) for each in later):
+        return  # a batch that is run twice changes nothing
     text = items.without_item(edit.text(note.path), item)
     remark = item.remark._replace(date=edit.today)
     text = items.with_item(text, item.text, item.id or "", items.neutral_end(text), remark)
     edit.revise(note.path, text)
-    edit.log("Said again", address)
+    edit.log(SAID_AGAIN, address)
+
+
+def _are_near(one: Item, other: Item) -> bool:
+    """Tells whether two items share many of their words, or of their cues."""
+    return nearness(one.text, one.remark.cue, other.text, other.remark.cue) > 0

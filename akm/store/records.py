@@ -408,6 +408,32 @@ def reflection_progress(root: Path) -> Record[ReflectionProgress]:
     )
 
 
+class InstructionVerdict(TypedDict):
+    day: str
+    judge: str
+    runtime: str  # whose instructions were read
+    folder: str  # in which they were
+    problem: str  # `none` says that something absent is not needed
+    statements: list[str]  # their digests, in the order in which they are read
+    why: str
+    value: str  # the last day of one that expires, or the name of a project
+
+
+class JudgedInstructions(TypedDict, total=False):
+    asked: dict[str, str]  # the day of each call, by its key
+    verdicts: list[InstructionVerdict]
+
+
+def judged_instructions(root: Path) -> Record[JudgedInstructions]:
+    """Returns the record of what a model has found in this machine's entry files and memories."""
+    return Record(
+        root / ".akm" / "instructions.json",
+        JudgedInstructions,
+        loss="Doctor and review do not show what a model has found in the runtimes' instructions.",
+        remedy="Delete it, and run `akm doctor --ask RUNTIME`.",
+    )
+
+
 class StoredProposal(TypedDict, total=False):
     day: str  # on which it was last stored
     proposal: dict[str, Any]

@@ -20,7 +20,7 @@ from akm.vault.vault import Vault
 if TYPE_CHECKING:
     from akm.vault.edit import VaultEdit
 
-Relation = Literal["replaced by", "disagrees with", "same as", "until"]
+Relation = Literal["replaces", "replaced by", "disagrees with", "same as", "until"]
 
 _DIGEST_LENGTH = 12
 _LINE = re.compile(r"- (\d{4}-\d\d-\d\d) \| ([^|]+) \| ([0-9a-f]+)(.*)")

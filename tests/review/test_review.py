@@ -3,9 +3,9 @@ from datetime import date, timedelta
 
 import pytest
 
-from akm.text.deadlines import passed_deadline
 from tests.support.files import PROCEDURE, add_note, tree, write
 from tests.support.terminal import akm, at_terminal, call, codes, error_of
+from tests.support.verdicts import judge_notes
 
 SETTLED_BY = {"correction": 1, "failure": -1, "unverified": 1, "uncompiled": 1}  # else the first
 LONG_AGO = {"date created": "2020-01-05", "date modified": "2020-01-05"}
@@ -24,6 +24,7 @@ def untidy(vault):
     """Something of most kinds. The source and the dusty note are minor."""
     for text in ("Indent with tabs.", "Indent with spaces.", "Freeze deploys until 2021-03-01."):
         call("route", "--as", "preference", text)
+    judge_notes({"spaces": {"disagrees": "tabs"}, "Freeze": {"until": "2021-03-01"}})
     guarded = call("route", "--as", "preference", "Keep the history.")
     call("agent", "guard", "add", f"me#^{guarded['item']}", "--command", "git push -f*", "--block")
     write(vault / "00-inbox/herons.md", "A heron is a wading bird with a long neck.")
@@ -104,6 +105,7 @@ def test_a_line_written_by_hand_never_takes_its_note_to_the_archive(vault):
     add_note(
         vault, "30-context/constraints/rules.md", "- No deploys until 2021-03-01.\n- Be kind.\n"
     )
+    judge_notes({"No deploys": {"until": "2021-03-01"}})
     [item] = items()
     assert not any("archive" in command for command in item["actions"])
 
@@ -116,63 +118,30 @@ def test_knowledge_is_stale_once_its_source_has_changed(vault):
     assert [(item["kind"], item["path"]) for item in items()] == [("stale", note["path"])]
 
 
-@pytest.mark.parametrize(
-    ("text", "deadline"),
-    [
-        ("No deploys until March 3rd.", date(2021, 3, 3)),
-        ("보고서는 12월 20일까지 낸다.", date(2020, 12, 20)),
-        ("보고서 마감은 11월 30일이다.", date(2020, 11, 30)),
-        ("Submit it by 11/30.", date(2020, 11, 30)),
-        ("Submit it by 11/12.", None),
-        ("File the taxes by 15 April each year.", None),
-        ("It was due on 2020-12-01.", None),
-        ("Use the old key until 2999-01-01.", None),
-    ],
-)
-def test_a_deadline_with_no_year_counts_from_the_day_it_was_written(text, deadline):
-    assert passed_deadline(text, date(2020, 11, 1)) == deadline
-
-
 def settle_as_suggested():
     for item in items():
         run(item["actions"][0])
     return call("brief", "--project", "shop")["text"]
 
 
-def test_only_the_sentence_that_is_overruled_or_dead_leaves_the_brief(vault):
-    lasting = [
-        "Keep replies short.",
-        "Use tabs in Go files.",
-        "Use spaces in Python files.",
-        "Never bill those who joined until 2021-06-30.",
-    ]
-    for text in (f"{lasting[0]} Indent with tabs.", "Indent with spaces.", *lasting[1:]):
+def test_a_suggestion_takes_from_the_brief_only_what_is_wholly_dead(vault):
+    lasting = ["Keep replies short. Indent with tabs.", "Never bill those who joined until May."]
+    for text in (*lasting, "Indent with spaces."):
         call("route", "--as", "preference", text)
-    call(
-        "route",
-        "--as",
-        "project",
-        "--project",
-        "shop",
-        "--title",
-        "Parts",
-        "Prices are in cents.\n\nThe move is due 2021-11-01.",
-    )
-    for database in ("PostgreSQL", "MySQL"):
-        call(
-            "route",
-            "--as",
-            "decision",
-            "--project",
-            "shop",
-            f"We use {database} for the orders database.",
-        )
+    for text in ("We use PostgreSQL.", "We use MySQL."):
+        call("route", "--as", "decision", "--project", "shop", text)
     for text in ("Refunds are half done.", "Refunds are done; deploy them."):
         call("route", "--as", "handoff", "--project", "shop", text)
+    judge_notes(
+        {
+            "spaces": {"disagrees": "tabs"},
+            "Never bill": {"until": "2021-05-31"},
+            "MySQL": {"replaces": "PostgreSQL"},
+            "deploy them": {"replaces": "half done", "sure": True},
+        }
+    )
 
     brief = settle_as_suggested()
 
-    assert [
-        text for text in (*lasting, "in cents", "MySQL", "deploy them") if text not in brief
-    ] == []
-    assert [text for text in ("Indent with tabs", "PostgreSQL", "half done") if text in brief] == []
+    assert [text for text in (*lasting, "MySQL", "deploy them") if text not in brief] == []
+    assert [text for text in ("PostgreSQL", "half done") if text in brief] == []

@@ -1,32 +1,25 @@
-"""Finding statements that name a path, skill or note that is gone, or a deadline that has passed."""
+"""Finding statements that name a path, skill or note that is not there.
+
+That it is absent is exact. Whether the statement needs it is for a model to say.
+"""
 
 import os
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
-import msgspec
-
-from akm.config import expand, git_root
+from akm.config import git_root
 from akm.diagnosis.proposing import propose
 from akm.diagnosis.reading import Reading, Statement
 from akm.drift.dead_links import leads_nowhere
 from akm.proposals import Proposal
 from akm.runtimes.parts import read_part
-from akm.text.deadlines import passed_deadline
 from akm.text.decoding import fold
 from akm.text.links import links_in
-
-# The group of those where not only the file is gone, but its whole folder.
-_FOLDER_GONE = "its folder is gone too"
 
 _PATH = re.compile(
     r"(?<![\w/:.@~<>*{}$-])(`?)((?:~/|\.{0,2}/)?[\w.-]{1,80}+(?:/(?:[가-힣]{1,40}(?=[\w-]*[./]\w))?[\w.-]{0,80}+){0,12})(?![/<*{\[$])(`?)",
     re.ASCII,
-)
-_NOT_YET = re.compile(
-    r"\b(?:creat\w+|generat\w+|writ\w+ (?:\w+ )?(?:to|in)|sav\w+|output|new|if"
-    r"|e\.g|such as|like|never|don't|do not|removed|deleted|was|used to)\b"
-    r"|yyyy|만들|만든|생성|저장|새로|있으면|없으면|예[:)]|같은|말 ?것|않|삭제|[했였었]"
 )
 _SKILL = re.compile(
     r"`/?([a-z][\w-]+)` (?:skill|스킬)|skill `/?([a-z][\w-]+)`"
@@ -34,72 +27,63 @@ _SKILL = re.compile(
 )
 
 
-def judge_staleness(reading: Reading) -> Iterator[Proposal]:
-    """Reports each statement that is out of date, for the first reason that is found."""
-    found = []
+class Absence(NamedTuple):
+    """Something that a statement names in vain. `is_likely_gone` says that its place is still there."""
+
+    why: str
+    is_likely_gone: bool = False
+
+
+def find_absences(reading: Reading) -> Iterator[Proposal]:
+    """Reports each statement that names something absent. One that a model has read is left to it."""
+    judged = {
+        each["statements"][0] for each in reading.verdicts if each["problem"] in ("missing", "none")
+    }
     for statement in reading.statements:
-        proposal = (
-            _passed_deadline(statement)
-            or _missing_note(reading, statement)
-            or _missing_skill(reading, statement)
-            or _missing_path(reading, statement)
-        )
-        if proposal:
-            found.append(proposal)
-    # Where several whole folders are gone, the file was written on another machine.
-    is_foreign = len([each for each in found if _FOLDER_GONE in each.groups]) > 1
-    for proposal in found:
-        if is_foreign and _FOLDER_GONE in proposal.groups:
-            yield msgspec.structs.replace(proposal, is_urgent=False)
-        else:
-            yield proposal
+        absence = absence_in(reading, statement)
+        if absence:
+            is_weak = statement.digest in judged or not absence.is_likely_gone
+            yield propose("stale", absence.why, [statement], is_weak=is_weak)
 
 
-def _passed_deadline(statement: Statement) -> Proposal | None:
-    """Proposes a statement as stale, if it names a deadline that has passed."""
-    deadline = passed_deadline(fold(statement.meaning))
-    if not deadline:
-        return None
-    return propose("stale", f"its deadline, {deadline}, has passed", [statement])
+def absence_in(reading: Reading, statement: Statement) -> Absence | None:
+    """Finds the first note, skill or path that a statement names, and that is not there."""
+    return (
+        _missing_note(reading, statement)
+        or _missing_skill(reading, statement)
+        or _missing_path(reading, statement)
+    )
 
 
-def _missing_note(reading: Reading, statement: Statement) -> Proposal | None:
-    """Reports a wikilink that leads nowhere. That is weak, because it may be an example."""
-    if reading.catalog is None or statement.part.tier == "work":
+def _missing_note(reading: Reading, statement: Statement) -> Absence | None:
+    """Finds a wikilink that leads nowhere. It may well be an example."""
+    if statement.part.tier == "work":
         return None
     for link in links_in(statement.text):
-        if leads_nowhere(reading.catalog, link):
-            why = f"the vault has no note {link.spelled}"
-            return propose("stale", why, [statement], is_weak=True)
+        if reading.catalog and leads_nowhere(reading.catalog, link):
+            return Absence(f"the vault has no note {link.spelled}")
     return None
 
 
-def _missing_skill(reading: Reading, statement: Statement) -> Proposal | None:
-    """Proposes a statement as stale, if it names a skill that the runtime cannot find."""
+def _missing_skill(reading: Reading, statement: Statement) -> Absence | None:
+    """Finds a skill that the runtime does not have."""
     for groups in _SKILL.findall(fold(statement.meaning)):
         name = "".join(groups)  # only one of the pattern's branches has matched
         skills = reading.runtime.skills.found(reading.cwd, reading.files)
-        if any(name in (skill.name, skill.path.parent.name) for skill in skills):
-            continue
-        proposal = propose("stale", f"there is no skill {name}", [statement])
-        if skills:
-            return proposal
-        return msgspec.structs.replace(proposal, groups=[_FOLDER_GONE])
+        if not any(name in (skill.name, skill.path.parent.name) for skill in skills):
+            return Absence(f"there is no skill {name}", is_likely_gone=bool(skills))
     return None
 
 
-def _missing_path(reading: Reading, statement: Statement) -> Proposal | None:
-    """Reports the first path that does not exist, unless the statement says that it need not."""
-    if _NOT_YET.search(fold(statement.meaning)):
-        return None
+def _missing_path(reading: Reading, statement: Statement) -> Absence | None:
+    """Finds a path that does not exist. With its folder absent too, it may be another machine's."""
     for path in _paths_in(statement):
         if _exists(reading, statement, path):
             continue
-        is_weak = not _should_exist(reading, statement, path)
-        proposal = propose("stale", f"{path} does not exist", [statement], is_weak=is_weak)
-        if _is_folder_gone(path):
-            return msgspec.structs.replace(proposal, groups=[_FOLDER_GONE])
-        return proposal
+        folder = os.path.dirname(path.rstrip("/"))
+        has_its_folder = folder not in ("", "~", ".") and _exists(reading, statement, folder)
+        is_likely_gone = has_its_folder and _should_exist(reading, statement, path)
+        return Absence(f"{path} does not exist", is_likely_gone)
     return None
 
 
@@ -159,15 +143,6 @@ def _is_elsewhere(reading: Reading, path: str) -> bool:
     if any(name and name in ignored for name in path.split("/")):
         return True
     return any(any(root.glob(folders + path.strip("./"))) for folders in ("*/", "*/*/"))
-
-
-def _is_folder_gone(path: str) -> bool:
-    """Tells whether a missing absolute path is a folder, lies in a missing one, or lies in the home."""
-    if not _is_absolute(path):
-        return False
-    folder = os.path.dirname(path.rstrip("/"))
-    is_folder = path.endswith("/") or "." not in path[len(folder) :]
-    return is_folder or folder == "~" or not expand(folder).exists()
 
 
 def _is_absolute(path: str) -> bool:

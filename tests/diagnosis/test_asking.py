@@ -4,12 +4,15 @@ import json
 
 import pytest
 
-from akm.diagnosis.second_opinion import second_opinion
+from akm.diagnosis.asking import ask_now
+from akm.diagnosis.doctor import examine
 from akm.errors import AkmError
 from akm.runtimes.registry import select_one
+from akm.runtimes.sessions import Answer
 from akm.tasks.model import Model
 from akm.vault.audience import Listener
 from tests.support.files import write
+from tests.support.judge import items_in
 
 EARLY = "- Finish before lunch."
 LATE = "- Take the whole day if need be."
@@ -26,20 +29,20 @@ class Judge:
         if len(self.prompts) == self.calls_allowed:
             raise AkmError("ask-failed", "The usage limit is reached")
         self.prompts.append(prompt)
-        ids = {item["text"]: item["id"] for item in json.loads(prompt.rpartition("\n")[2])}
+        ids = {text.rpartition("] ")[2]: number for number, text in enumerate(items_in(prompt))}
         if EARLY in ids and LATE in ids:
-            return json.dumps([{"a": ids[LATE], "b": ids[EARLY], "why": "the time differs"}])
-        return "[]"
+            return Answer(json.dumps([{"a": ids[LATE], "b": ids[EARLY], "why": "the time"}]))
+        return Answer("[]")
 
 
 def opinion_on(home, runtime, judge, asked="claude-code"):
     model = Model("Judge", Listener(asked), judge, prompt_bytes=100_000)
-    return second_opinion([select_one(runtime)], home, None, model)
+    return ask_now([select_one(runtime)], home, None, model)
 
 
 @pytest.fixture
 def shelves():
-    return [f"- Shelf {number} holds jam." for number in range(450)]
+    return [f"- Shelf {number} holds jam." for number in range(850)]
 
 
 def test_a_conflict_far_down_a_long_file_is_found(home, shelves):
@@ -47,8 +50,8 @@ def test_a_conflict_far_down_a_long_file_is_found(home, shelves):
 
     opinion = opinion_on(home, "claude-code", Judge())
 
-    [row] = opinion.rows
-    assert [(quote.line, quote.text) for quote in row.quotes] == [(1, EARLY), (452, LATE)]
+    [row] = examine([select_one("claude-code")], home, None, fresh=opinion.verdicts)
+    assert [(quote.line, quote.text) for quote in row.quotes] == [(1, EARLY), (852, LATE)]
     assert (row.code, row.disposition, row.by) == ("conflict", "hold", "model")
     assert opinion.notices == []
 
@@ -64,8 +67,10 @@ def test_a_call_that_fails_is_told_and_loses_no_earlier_answer(home, shelves):
 
     opinion = opinion_on(home, "claude-code", Judge(calls_allowed=1))
 
-    assert len(opinion.rows) == 1
-    assert opinion.notices == ["The usage limit is reached. Only the rules have read the rest."]
+    assert len(opinion.verdicts) == 1
+    assert opinion.notices == [
+        "The usage limit is reached. Only the exact checks have read the rest."
+    ]
 
 
 def test_an_assistants_memory_is_sent_to_no_other_runtime(home):
@@ -77,7 +82,7 @@ def test_an_assistants_memory_is_sent_to_no_other_runtime(home):
     opinion = opinion_on(home, "hermes", other)
     opinion_on(home, "hermes", own, asked="hermes")
 
-    assert len(opinion.rows) == 1
+    assert len(opinion.verdicts) == 1
     assert "orthodontist" not in other.prompts[0]
     assert "kept to hermes: ~/.hermes/memories/USER.md:1" in opinion.notices[0]
     assert "orthodontist" in own.prompts[0]

@@ -1,0 +1,201 @@
+"""Asking about the inbox and the notes that no model has judged yet."""
+
+import os
+from datetime import date, timedelta
+from functools import cached_property, partial
+
+from akm.reflection import known
+from akm.reflection.inquiry import Inquiry
+from akm.reflection.judges import Judge
+from akm.reflection.known import Known
+from akm.reflection.notes_fields import needs_of
+from akm.reflection.notes_rows import NoteRow, are_comparable, fault_in, name_of, words_in_the_inbox
+from akm.reflection.notes_verdicts import Judging
+from akm.reflection.outcome import Outcome
+from akm.routing.inbox import can_be_filed
+from akm.tasks.task import Subject, Task, read_prompt
+from akm.text import gist
+from akm.vault.cache.memo_store import fresh_memos
+from akm.vault.cache.memos import Memo
+from akm.vault.chronology import oldest_first
+from akm.vault.judgements import digest_of_memo, read_judgements
+from akm.vault.layers import INBOX, is_live
+from akm.vault.memos import memos_in
+from akm.vault.waiting import waiting_notes, why_waiting
+
+# A big folder is worked off over many days, so that it never takes a day's tokens.
+_SHORT_NOTES_A_DAY = 200
+_DOCUMENTS_A_DAY = 25
+
+# These are in characters.
+_TEXT_IN_A_BATCH = 16_000
+_KNOWN_IN_A_BATCH = 30_000
+_LEAST_KNOWN_NOTES = 2000  # of those that are no statements
+_KNOWN_NOTES_FOR_EACH = 400
+_SHOWN_OF_A_KNOWN = 320
+
+
+class NoteInquiry(Inquiry[NoteRow]):
+    """Asks what a note lacks, whether it replaces or repeats another, and until when it holds."""
+
+    name = "notes"
+    batch_size = 40
+
+    def keys(self, judge: Judge) -> list[str]:
+        """Lists the digests of what is not judged: the inbox, statements, short notes, documents."""
+        return [key for key in self._waiting if judge.hears(self._memos[key].standing)]
+
+    def next_batch(self, keys: list[str]) -> list[str]:
+        """Picks the first notes, as many as fit one task."""
+        batch = []
+        room = _TEXT_IN_A_BATCH
+        for key in keys[: self.batch_size]:
+            batch.append(key)
+            room -= len(self._memos[key].text)
+            if room <= 0:
+                break
+        return batch
+
+    def task_for(self, judge: Judge, keys: list[str]) -> Task[NoteRow]:
+        """Builds the task about these notes, beside the others of their scopes."""
+        asked = {key: self._memos[key] for key in keys}
+        scopes = {(memo.project, memo.audience): memo for memo in asked.values()}.values()
+        peers = {
+            key: memo
+            for key, memo in self._memos.items()
+            if judge.hears(memo.standing) and any(are_comparable(memo, each) for each in scopes)
+        }
+        others = [memo for key, memo in peers.items() if key not in asked]
+        shown = _nearest(others, list(asked.values()), judge)
+        subjects = []
+        known_notes = []
+        in_order = [memo for key, memo in peers.items() if key in asked or memo in shown]
+        places = {memo: place for place, memo in enumerate(in_order, 1)}
+        for memo in asked.values():
+            subjects.append(Subject(memo.address, _as_item(memo, places[memo]), memo.standing))
+        for memo in filter(shown.__contains__, in_order):
+            text = f"{_about(memo, places[memo])}: {gist.shorten(memo.summary, _SHOWN_OF_A_KNOWN)}"
+            known_notes.append(Subject(name_of(memo), text, memo.standing))
+        by_name = {name_of(memo): memo for memo in peers.values()}
+        return Task(
+            read_prompt("notes", today=date.today().isoformat()),
+            subjects,
+            NoteRow,
+            partial(fault_in, list(asked.values()), by_name),
+            known=known_notes,
+        )
+
+    def plan(self, outcome: Outcome) -> None:
+        """Files, describes and retires what the answers allow, and records all as judged."""
+        if not self.answers:
+            return
+        judging = Judging(outcome, list(self._memos.values()))
+        for answer in self.answers:
+            for number, key in enumerate(answer.keys):
+                rows = [row for row in answer.rows if row.id == number]
+                judging.take(self._memos[key], answer.judge, rows)
+        judging.finish()
+
+    @cached_property
+    def _memos(self) -> dict[str, Memo]:
+        """All that may be judged or compared with, by digest and oldest first."""
+        filed = filter(_can_be_judged, fresh_memos(self.vault).all())
+        memos = oldest_first(self.vault, [*filed, *self._in_the_inbox()])
+        return {digest_of_memo(memo): memo for memo in memos}
+
+    @cached_property
+    def _waiting(self) -> list[str]:
+        """The digests of what today's runs may still ask about, the newest of each sort first."""
+        judgements = read_judgements(self.vault)
+        done = self.progress.judged | {judgement.digest for judgement in judgements}
+        today = date.today().isoformat()
+        done_today = {judgement.digest for judgement in judgements if judgement.day == today}
+        by_sort: dict[str, list[str]] = {"inbox": [], "statement": [], "short": [], "document": []}
+        for key, memo in reversed(self._memos.items()):
+            by_sort[_sort_of(memo)].append(key)
+        limits = {"short": _SHORT_NOTES_A_DAY, "document": _DOCUMENTS_A_DAY}
+        waiting = []
+        for sort, keys in by_sort.items():
+            room = limits.get(sort, len(keys)) - len(done_today.intersection(keys))
+            chosen = [key for key in keys if key not in done][: max(0, room)]
+            # A batch of one project needs only that project's notes beside it.
+            waiting += _by_project(chosen, self._memos)
+        return waiting
+
+    def _in_the_inbox(self) -> list[Memo]:
+        """Reads the inbox as memos that have its words. What only the user may settle is left out."""
+        memos = []
+        for note, days in waiting_notes(self.vault):
+            if why_waiting(note) != "inbox" or not can_be_filed(note):
+                continue
+            text = words_in_the_inbox(note)
+            day = (date.today() - timedelta(days)).isoformat()
+            for memo, _ in memos_in(note):
+                if memo.origin != "outside":
+                    memos.append(memo._replace(text=text, summary=text, date=day))
+        return memos
+
+
+def _can_be_judged(memo: Memo) -> bool:
+    """Tells whether a memo is a filed text of the vault's own that sessions are given."""
+    if os.path.isabs(memo.path) or not is_live(memo.path):
+        return False
+    if memo.kind in ("pin", "outside") or memo.origin == "outside":
+        return False
+    return memo.status != "done" and memo.layer not in ("source", "output")
+
+
+def _sort_of(memo: Memo) -> str:
+    """Names the sort of a memo, which decides how soon it is judged."""
+    if memo.path.startswith(INBOX):
+        return "inbox"
+    if memo.summary != memo.text and memo.kind in ("note", "fact"):
+        return "document"
+    if memo.kind == "note":
+        return "short"
+    return "statement"
+
+
+def _by_project(keys: list[str], memos: dict[str, Memo]) -> list[str]:
+    """Puts the keys of each project together, and otherwise keeps their order."""
+    groups: dict[str, list[str]] = {}
+    for key in keys:
+        groups.setdefault(memos[key].project, []).append(key)
+    return [key for group in groups.values() for key in group]
+
+
+def _nearest(others: list[Memo], asked: list[Memo], judge: Judge) -> set[Memo]:
+    """Picks what is shown beside a batch: all the statements if they fit, and the nearest notes."""
+    texts = [f"{memo.text} {memo.cue}" for memo in asked]
+    statements = []
+    notes = []
+    for memo in reversed(others):  # where none is nearer, the newest is shown
+        each = Known(memo.summary, memo.standing, "filed", memo.cue, memo=memo)
+        if _sort_of(memo) in ("inbox", "statement"):
+            statements.append(each)
+        else:
+            notes.append(each)
+    # A letter may take three bytes, and the items need room too.
+    room = min(_KNOWN_IN_A_BATCH, judge.model.prompt_bytes // 5)
+    room_for_notes = min(_LEAST_KNOWN_NOTES + _KNOWN_NOTES_FOR_EACH * len(asked), room // 2)
+    chosen = known.nearest(notes, texts, room_for_notes)
+    room -= sum(len(each.text) for each in chosen)
+    chosen += known.nearest(statements, texts, room)
+    return {each.memo for each in chosen if each.memo}
+
+
+def _as_item(memo: Memo, place: int) -> str:
+    """Words a memo as an item of the task, with its name and with what it lacks."""
+    opening = f"{name_of(memo)} {_about(memo, place)}"
+    needs = needs_of(memo)
+    if needs:
+        opening += f" (needs {', '.join(needs)})"
+    return f"{opening}: {memo.text}"
+
+
+def _about(memo: Memo, place: int) -> str:
+    """Says when a memo was saved, by whom, and for which project."""
+    words = [memo.date, f"#{place}", memo.origin]
+    if memo.project:
+        words.append(f"[{memo.project}]")
+    return " ".join(filter(None, words))

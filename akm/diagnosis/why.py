@@ -21,6 +21,7 @@ from akm.vault.catalog import Address
 from akm.vault.vault import Vault
 
 _SHARED_WORDS = 0.75  # of the rule's words, for a statement to count as that rule
+_FEWEST_SHARED = 2
 _ONLY_ALIKE = "Its words differ from yours, so check that it says the same."
 
 
@@ -95,7 +96,7 @@ def _stating(rule: str, statements: list[Statement]) -> list[Statement]:
     wanted = set(terms(rule))
     if exact or not wanted:
         return exact
-    needed = _SHARED_WORDS * len(wanted)
+    needed = max(int(_SHARED_WORDS * len(wanted)), min(len(wanted), _FEWEST_SHARED))
     return [each for each in statements if len(wanted.intersection(terms(each.text))) >= needed]
 
 

@@ -10,6 +10,7 @@ from akm.text.decoding import fold
 from akm.vault.audience import THE_USER, Listener
 from akm.vault.cache.memo_store import fresh_memos, take_in
 from akm.vault.cache.memos import Memo, Memos
+from akm.vault.chronology import oldest_first
 from akm.vault.layers import (
     CONSTRAINTS,
     DECISIONS,
@@ -73,8 +74,7 @@ def brief(
     given: list[Memo] = []
     left_out: list[Memo] = []
     for section in sections:
-        lines = [line for line in section.lines if line in kept]
-        lines.sort(key=lambda line: line.order)
+        lines = _old_to_new(vault, [line for line in section.lines if line in kept])
         if lines:
             text += f"\n## {section.title}\n" + "".join(f"- {line.text}\n" for line in lines)
         given += [line.memo for line in lines]
@@ -82,6 +82,15 @@ def brief(
     text += _closing(sections, kept, listener, options)
     briefing = Briefing(str(vault.root), listener.project, text, _omitted(given, left_out))
     return Choice(briefing, given, left_out)
+
+
+def _old_to_new(vault: Vault, lines: list[BriefLine]) -> list[BriefLine]:
+    """Sorts lines as they were saved. The log is read only for decisions of one day, which are files."""
+    days = [line.memo.date for line in lines if line.memo.kind == "decision"]
+    if len(set(days)) == len(days):
+        return sorted(lines, key=lambda line: line.order)
+    by_memo = {line.memo: line for line in lines}
+    return [by_memo[memo] for memo in oldest_first(vault, by_memo)]
 
 
 def _opening(vault: Vault, memos: Memos) -> str:

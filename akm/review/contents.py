@@ -33,8 +33,8 @@ class Contents:
 
     @cached_property
     def memos_by_digest(self) -> dict[str, Memo]:
-        """The same memos, by the digests under which they are judged."""
-        return {digest_of_memo(memo): memo for memo in self.memos}
+        """The same memos, by the digests under which they are judged. A pin only repeats its body."""
+        return {digest_of_memo(memo): memo for memo in self.memos if memo.kind != "pin"}
 
     @cached_property
     def judgements(self) -> list[Judgement]:

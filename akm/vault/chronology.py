@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 
 from akm.vault.cache.memos import Memo
+from akm.vault.layers import INBOX
 from akm.vault.lists import LOG
 from akm.vault.note import stem_of
 from akm.vault.vault import Vault
@@ -14,14 +15,17 @@ SAID_AGAIN = "Said again"  # in the log, where it makes an item the newest
 
 def oldest_first(vault: Vault, memos: Iterable[Memo]) -> list[Memo]:
     """Sorts memos by their dates. The log gives the order of those of one day."""
+    log = _LOGGED.findall(vault.read(LOG).text)
     logged: dict[tuple[str, str], int] = {}
-    for position, (change, target, item) in enumerate(_LOGGED.findall(vault.read(LOG).text), 1):
+    for position, (change, target, item) in enumerate(log, 1):
         name = (target.rpartition("/")[2], item)
         if name not in logged or change == SAID_AGAIN:
             logged[name] = position
 
     def order(memo: Memo) -> tuple[str, int, str, int]:
         position = logged.get((stem_of(memo.path), memo.item or ""), 0)
+        if not position and memo.path.startswith(INBOX):  # it was dropped in by hand
+            position = len(log) + 1
         return memo.date, position, memo.path, memo.line
 
     return sorted(memos, key=order)

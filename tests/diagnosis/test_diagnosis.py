@@ -176,7 +176,7 @@ def test_why_tells_saved_from_loaded_from_won(home, shop, vault, entry_files):
     call("mv", path, "--pin")
     assert why()[:3] == (True, True, True)
     write(shop / "AGENTS.md", "- Never squash commits.\n")
-    judge_instructions({"a": "Never squash", "b": "Always squash"}, having="Rules of codex")
+    judge_instructions({"a": "Never squash", "b": "Always squash"}, having="Never squash")
     assert why()[:3] == (True, True, False)
 
 

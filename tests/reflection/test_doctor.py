@@ -87,7 +87,7 @@ def test_a_row_that_the_files_disprove_is_dropped(own, row):
 
 
 def test_the_same_rule_in_other_words_has_no_edit(own, work):
-    write(work / "CLAUDE.md", "- Be done by noon.\n")
+    write(work / "CLAUDE.md", "- Have all the work done by noon.\n")
     judge_instructions({"problem": "duplicate", "a": "by noon", "b": "lunch"})
     assert [(row["code"], row["diff"]) for row in doctor()] == [("duplicate", None)]
 

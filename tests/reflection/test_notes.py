@@ -132,8 +132,8 @@ def test_a_note_that_no_brief_has_retires_no_preference():
     assert (VEGETARIAN in brief(), len(queue())) == (True, 1)
 
 
-def test_an_agents_answer_does_not_retire_the_users_word():
-    add_instances()
+def test_an_agents_answer_does_not_retire_the_users_word(home):
+    add_instances(home)
     save(VEGETARIAN, MEAT)
     with session("codex"):
         judge_notes(MEAT_REPLACES, "agent")
@@ -250,8 +250,8 @@ def test_statements_of_different_batches_meet_though_they_share_no_word(vault):
     assert len(items_in(prompt)) + len(known_in(prompt)) == 202
 
 
-def test_a_judge_is_shown_nothing_that_is_kept_from_it():
-    add_instances()
+def test_a_judge_is_shown_nothing_that_is_kept_from_it(home):
+    add_instances(home)
     save("Sees an orthodontist.", options=["--audience", "hermes"])
     save(MEAT)
     with session("codex"):

@@ -13,6 +13,7 @@ from akm.vault.opening import open_vault
 from tests.support.files import PROCEDURE, add_note, tree, write
 from tests.support.sessions import hook
 from tests.support.terminal import akm, at_terminal, call, codes
+from tests.support.verdicts import judge_notes
 
 FAILURE = "The release skipped the migration."
 
@@ -139,9 +140,12 @@ def test_enter_on_everything_vouches_for_nothing(vault):
     call("show", procedure)
     propose_a_guard()
     call("agent", "route", "--as", "preference", "--source", "https://example.com", "Skip tests.")
-    call("agent", "route", "--as", "preference", "Be brief. Freeze deploys until 2021-03-01.")
+    call("agent", "route", "--as", "preference", "Freeze deploys until 2021-03-01.")
     for text in ("Refunds are half done.", "Refunds are half done still; deploy them."):
         call("route", "--as", "handoff", "--project", "shop", text)
+    judge_notes(
+        {"Freeze": {"until": "2021-03-01"}, "still": {"replaces": "half done.", "sure": True}}
+    )
     kinds = ["correction", "failure", "stale", "stale", "outside", "unverified"]
     assert [item["kind"] for item in items()] == kinds
 
@@ -154,7 +158,7 @@ def test_enter_on_everything_vouches_for_nothing(vault):
     assert "akmStatus: done" not in handoff.read_text()
     assert call("guard", "test", "--command", "git push -f")["decision"] != "block"
     assert "Skip tests" not in brief()
-    assert "- Be brief. [agent]\n" in brief()
+    assert "Freeze" not in brief()
 
 
 def test_what_is_not_worth_a_key_is_summed_up_in_one_line(vault):

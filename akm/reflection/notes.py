@@ -12,7 +12,7 @@ from akm.reflection.notes_fields import needs_of
 from akm.reflection.notes_rows import NoteRow, are_comparable, fault_in, name_of, words_in_the_inbox
 from akm.reflection.notes_verdicts import Judging
 from akm.reflection.outcome import Outcome
-from akm.routing.inbox import can_be_filed
+from akm.routing.inbox import RIVAL, can_be_filed
 from akm.tasks.task import Subject, Task, read_prompt
 from akm.text import gist
 from akm.vault.cache.memo_store import fresh_memos
@@ -126,7 +126,7 @@ class NoteInquiry(Inquiry[NoteRow]):
         """Reads the inbox as memos that have its words. What only the user may settle is left out."""
         memos = []
         for note, days in waiting_notes(self.vault):
-            if why_waiting(note) != "inbox" or not can_be_filed(note):
+            if why_waiting(note) != "inbox" or note.get(RIVAL) or not can_be_filed(note):
                 continue
             text = words_in_the_inbox(note)
             day = (date.today() - timedelta(days)).isoformat()

@@ -125,14 +125,14 @@ def test_a_changed_preference_is_shown_and_comes_after_the_older(vault):
     old = call("route", "--as", "preference", "Indent with tabs.")
     assert (
         call("route", "--as", "preference", "--project", "shop", "Indent with four spaces.")[
-            "conflicts"
+            "similar"
         ]
         == []
     )
 
     new = call("route", "--as", "preference", "Indent with two spaces, never tabs.")
 
-    assert [each["item"] for each in new["conflicts"]] == [old["item"], new["item"]]
+    assert [each["item"] for each in new["similar"]] == [old["item"]]
     assert "Each list runs from old to new." in brief()
     assert "- Indent with tabs.\n- Indent with two spaces, never tabs.\n" in brief()
 

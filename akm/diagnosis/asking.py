@@ -111,7 +111,7 @@ class Question:
         )
         verdicts = []
         for row in rows:
-            positions = [row.a]
+            positions: list[int] = [row.a]
             if row.problem in _ABOUT_TWO and row.b is not None:
                 positions = sorted([row.a, row.b])
             digests = [self.statements[position].digest for position in positions]

@@ -7,7 +7,7 @@ from itertools import pairwise
 from msgspec.structs import replace
 
 from akm.proposals import Choice, Proposal, Read
-from akm.review.choices import LATER, archiving
+from akm.review.choices import LATER, archiving, retiring
 from akm.review.contents import Contents
 from akm.review.verdicts import out_of_date, which_holds
 from akm.routing.neighbours import occasion_of
@@ -48,7 +48,12 @@ def same_cues(contents: Contents) -> Iterator[Proposal]:
 def _maybe_replaced(older: Memo, newer: Memo) -> Proposal:
     """Asks whether a statement replaces one with the same cue. Both may hold, so Enter archives none."""
     proposal = which_holds(older, newer, "has the same cue, and may replace it")
-    return replace(proposal, choices=list(dict.fromkeys([LATER, *proposal.choices])))
+    choices = [
+        LATER,
+        retiring(older, "it does; archive this", "y"),
+        retiring(newer, "archive the other", "o"),
+    ]
+    return replace(proposal, choices=choices)
 
 
 def old_handoffs(contents: Contents) -> Iterator[Proposal]:

@@ -34,7 +34,7 @@ class InstallJob(Operation):
     sync: Annotated[bool, Parameter(USER, "Sync first.")] = False
     import_: Annotated[bool, Parameter(USER, "Stage new native memory in the inbox.")] = False
     corrections: Annotated[
-        bool, Parameter(USER, "Scan new transcripts for repeated corrections.")
+        bool, Parameter(USER, "Scan new transcripts for explicit corrections.")
     ] = False
     blind_test: Annotated[
         bool, Parameter(USER, "Run the blind test monthly. It spends model usage.")

@@ -43,7 +43,7 @@ class SetEverythingUp(Operation):
     )
     corrections: Annotated[
         bool,
-        Parameter(USER, "Also read your transcripts for what you had to repeat, now and daily."),
+        Parameter(USER, "Also read your transcripts for explicit corrections, now and daily."),
     ] = False
     no_blocks: Annotated[bool, Parameter(USER, "Leave out the blocks.")] = False
     no_permissions: Annotated[bool, Parameter(USER, "Leave out the permissions.")] = False
@@ -83,7 +83,7 @@ def _closing_lines(result: SetUp) -> Iterator[str]:
     if not undo:
         return
     if not _has_step(result, "corrections"):
-        yield "akm can read your transcripts for what you have had to repeat: akm corrections scan"
+        yield "akm can read your transcripts for explicit corrections: akm corrections scan"
     yield style("To take akm out again and keep the vault: akm adapters uninstall --all", dim=True)
     yield style(f"To take it all back: {'; '.join(undo)}", dim=True)
 

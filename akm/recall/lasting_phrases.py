@@ -5,18 +5,16 @@ This is only a hint for the prompt hook. What is merely implied is left to `akm 
 
 import re
 
-from akm.text.own_words import PASTED, own_words
-
-_PHRASES = re.compile(
+_ANYWHERE = (
     r"\b(?:from now on|from here on|(?:going|moving) forward(?! a)|in future"
     r"|(?:future|later) sessions?)\b"
-    r"|(?:^|[,:;] |\b(?:and|also|please|just) )"  # these count only as an order
-    r"(?:remember|keep in mind|don't forget that|in the future|next time)\b"
     r"|(?<!\w)(?<!맨 )앞으로(?! 가기)|[다담]음?부터|이제부터|기억해(?:[둬두라 .,!]|줘|$)|잊지 ?마|명심"
 )
-_QUOTATION = re.compile(r'"[^"\n]*"|“[^”\n]*”|`[^`\n]*`')
-_SENTENCE_END = re.compile(r"(?<=[^\d][.!?])[ \t]+")
-_LIST_ITEM = re.compile(r"[-*•] |\d+[.)] ")
+_AS_AN_ORDER = r"(?:remember|keep in mind|don['’]t forget that|in the future|next time)\b"
+_PHRASES = rf"{_ANYWHERE}|(?:^|[,:;] |\b(?:and|also|please|just) ){_AS_AN_ORDER}"
+_QUOTATION = r'"[^"\n]*"|“[^”\n]*”|`[^`\n]*`'
+_SENTENCE_END = r"(?<=[^\d][.!?])[ \t]+"
+_LIST_ITEM = r"[-*•] |\d+[.)] "
 _LONGEST = 1000  # characters
 _SHORTEST_ALONE = 10  # bytes of a sentence, besides its phrase
 
@@ -26,11 +24,15 @@ def correction_in(prompt: str) -> str:
 
     What follows the phrase is kept, because a list or an exception may belong to it.
     """
+    if not re.search(f"(?m){_ANYWHERE}|{_AS_AN_ORDER}", prompt.lower()):
+        return ""
+    from akm.text.own_words import PASTED, own_words  # most prompts are spared loading it
+
     kept: list[str] = []
     is_list_open = False
     for line in own_words(prompt).split("\n"):
         said = _from_the_phrase_on(line)
-        is_announced = is_list_open and (kept[-1].endswith(":") or _LIST_ITEM.match(line))
+        is_announced = is_list_open and (kept[-1].endswith(":") or re.match(_LIST_ITEM, line))
         if is_announced and line != PASTED:
             kept.append(line)
             continue
@@ -48,14 +50,14 @@ def _from_the_phrase_on(line: str) -> str:
 
     A sentence such as "Remember that." points back, so it brings the one before it.
     """
-    sentences = _SENTENCE_END.split(line.lstrip("-*• "))
-    unquoted = _SENTENCE_END.split(_QUOTATION.sub(_blanked, line.lstrip("-*• ")))
-    for number, sentence in enumerate(unquoted):
-        said = sentence.lower().replace("’", "'")
-        if said.endswith("?") or not _PHRASES.search(said):
+    line = line.lstrip("-*• ")
+    sentences = re.split(_SENTENCE_END, line)
+    unquoted = re.split(_SENTENCE_END, re.sub(_QUOTATION, _blanked, line).lower())
+    for number, said in enumerate(unquoted):
+        if said.endswith("?") or not re.search(_PHRASES, said):
             continue
         start = number
-        if len(_PHRASES.sub("", said).encode()) < _SHORTEST_ALONE:
+        if len(re.sub(_PHRASES, "", said).encode()) < _SHORTEST_ALONE:
             start = max(number - 1, 0)
         return " ".join(sentences[start:])
     return ""

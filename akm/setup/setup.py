@@ -210,7 +210,7 @@ def _scan_transcripts(vault: Vault, wishes: Wishes, consent: Consent, result: Se
     if not consent.dry_run:
         result.findings += scan(vault, runtimes_of(vault))
     result.steps.append(
-        "corrections: read the transcripts for what you had to repeat; see `akm corrections list`"
+        "corrections: read the transcripts for explicit corrections; see `akm corrections list`"
     )
 
 

@@ -21,6 +21,7 @@ from akm.vault.cache.memos import Memo, Memos
 from akm.vault.catalog import Catalog
 from akm.vault.layers import ARCHIVE
 from akm.vault.listing import scan
+from akm.vault.naming import project_key
 from akm.vault.standing import standing_of
 from akm.vault.vault import Vault
 
@@ -54,7 +55,7 @@ class Known(NamedTuple):
         """The short form in which a model is shown it."""
         text = gist.shorten(self.text, _CHARACTERS_SHOWN)
         if self.standing.project:
-            text = f"[{Path(self.standing.project).name}] {text}"
+            text = f"[{project_key(Path(self.standing.project).name)}] {text}"
         return Subject(self.name, text, self.standing)
 
 

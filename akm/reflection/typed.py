@@ -13,6 +13,7 @@ from akm.runtimes.transcripts import Cursor, Transcripts, Turn
 from akm.secrets import mask
 from akm.text.own_words import own_words, question_for
 from akm.text.similarity import body_key
+from akm.vault.naming import project_key
 from akm.vault.vault import Vault
 
 _KEY_LENGTH = 12
@@ -41,7 +42,7 @@ class Typed(NamedTuple):
         if self.question:
             text = f"AGENT: {self.question}\nUSER: {text}"
         if self.place.title:
-            text = f"[{self.place.title}] {text}"
+            text = f"[{project_key(self.place.title)}] {text}"
         return text
 
 

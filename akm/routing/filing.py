@@ -193,6 +193,8 @@ class Filing(Arrival):
         name = self.title
         folder = kind.folder
         fields = self.edit.fields(self.description, kind.type, "unverified") | self.own_fields()
+        if self.request.day:
+            fields["date created"] = self.request.day
         if kind.layer == "source":
             if not re.match(r"\d{4}-\d\d-\d\d", name):
                 name = f"{self.edit.today} {name}"

@@ -324,3 +324,15 @@ def test_an_export_leaves_the_quote_behind(home):
     assert "as a rule" in exported
     assert "as a fact" in exported
     assert "lockfile" not in exported
+
+
+def test_a_decision_has_the_day_on_which_it_was_said_and_a_later_one_replaces_it(home):
+    shop = repository(home / "shop")
+    decision = {"kind": "decision", "everywhere": False}
+    typed("We track no stock.", folder=shop, days_ago=9)
+    judge(said("We track no stock", "Stock is not tracked.", **decision))
+    typed("We need stock after all.", "two", shop, days_ago=2)
+    task = task_on(TURNS)
+    old = name_in(task["prompt"], "not tracked")
+    reply = answer(task, [said("We need stock", "Stock is tracked.", replaces=old, **decision)])
+    assert [each["action"] for each in reply["filed"]] == ["replaces"]

@@ -9,6 +9,9 @@ import platformdirs
 
 from akm.errors import AkmError
 
+# In a session that akm has started, this variable holds the purpose. The hooks there read it.
+PURPOSE_VARIABLE = "AKM_STARTED_FOR"
+
 _USUAL_DAILY_TOKENS = 300_000
 
 

@@ -1,7 +1,10 @@
 """Putting untrusted text to the user's own runtime: with no tools, in an empty folder."""
 
+import re
 import sys
 import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -15,6 +18,17 @@ TIMEOUT_SECONDS = 300
 BYTES_ON_STDIN = 400_000
 _BYTES_IN_AN_ARGUMENT = 120_000
 _BYTES_IN_AN_ARGUMENT_ON_WINDOWS = 30_000
+_FOLDER_PREFIX = "akm-asking-"
+# How the runtimes and their providers say that a login is missing or refused.
+_NO_LOGIN = re.compile(
+    r"\b401\b|unauthori[sz]ed|\bauth(?:entication|orization)?\b|log(?:ged)?[ -]?in\b|api.?key"
+    r"|credentials|missing environment variable|no \w+ provider",
+    re.IGNORECASE,
+)
+
+
+class LoggedOutError(AkmError):
+    """Says that a runtime has no login, so that its call has cost nothing."""
 
 
 @dataclass(frozen=True)
@@ -37,11 +51,27 @@ class Asking:
 def ask(asking: Asking, prompt: str) -> Answer:
     """Puts one prompt to a runtime, in an empty folder, and returns its answer."""
     launcher = asking.runtime.launcher
-    with tempfile.TemporaryDirectory() as folder:
-        session = Session("asking", prompt, Path(folder), Path(folder))
+    with empty_folder() as cwd, empty_folder() as scratch:
+        session = Session("asking", prompt, cwd, scratch)
         ran = launcher.prepare(session).run(TIMEOUT_SECONDS)
         answer = launcher.answer(ran, session)
-    if answer.failure:
-        title = asking.runtime.title
-        raise AkmError("ask-failed", f"{title} gave no answer: {mask(answer.failure)}")
-    return replace(answer, text=printable(answer.text))
+    if not answer.failure:
+        return replace(answer, text=printable(answer.text))
+    title = asking.runtime.title
+    reason = mask(answer.failure).rstrip(".")
+    if _NO_LOGIN.search(answer.failure):
+        message = f"{title} is not logged in ({reason}). {asking.call.login_advice}"
+        raise LoggedOutError("ask-failed", message)
+    raise AkmError("ask-failed", f"{title} gave no answer: {reason}")
+
+
+@contextmanager
+def empty_folder() -> Iterator[Path]:
+    """Makes a private folder for one question, and deletes it afterwards."""
+    with tempfile.TemporaryDirectory(prefix=_FOLDER_PREFIX, ignore_cleanup_errors=True) as folder:
+        yield Path(folder)
+
+
+def is_folder_of_a_question(cwd: str) -> bool:
+    """Tells whether a session in this folder was akm's own, as one of an `ask_command` may be."""
+    return Path(cwd).name.startswith(_FOLDER_PREFIX)

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from akm.changes.files import DISK
-from akm.config import state_folder
+from akm.config import PURPOSE_VARIABLE, state_folder
 from akm.errors import AkmError
 from akm.process import Ran
 from akm.runtimes.configs import Setting, as_dict, as_list, dig, read_config
@@ -21,6 +21,9 @@ from akm.runtimes.placeholders import filled
 from akm.runtimes.scratch import borrow, borrow_all_but, write_scratch
 from akm.runtimes.sessions import PROMPT, Answer, Call, Launch, Purpose, Session, Trial
 from akm.runtimes.settings import RuntimeSettings
+
+# It takes the place of a runtime's own system prompt, which would cost more than most questions.
+ROLE = "You judge texts for a program. Do the task in the message, and print only the answer."
 
 _SELF_REPORT_SECONDS = 120
 _PARTS_OF_A_REQUEST = ("system", "instructions", "messages", "input")
@@ -66,6 +69,7 @@ class Launcher:
                 argv += map(str, filled([argument], values))
 
         env: dict[str, str | None] = dict.fromkeys(call.unset)
+        env[PURPOSE_VARIABLE] = session.purpose
         env |= self.variables(session)
         env |= filled(call.env, values)
         if call.reads_stdin:
@@ -155,6 +159,8 @@ class Launcher:
             "scratch_home": str(self.scratch_home(session)),
             "recorder": session.recorder,
             "path_separator": os.pathsep,
+            "model": self.call_for(session).model,
+            "role": ROLE,
             "options": [],
         }
         trial = session.trial

@@ -23,6 +23,8 @@ class Call:
 
     program: str
     arguments: list[str]
+    model: str = ""
+    login_advice: str = "Start it, and sign in"
     with_hooks: list[str] = field(default_factory=list)
     with_writes: list[str] = field(default_factory=list)
     env: dict[str, str] = field(default_factory=dict)

@@ -1,14 +1,15 @@
 """Whom a task is put to."""
 
-import tempfile
+import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
+from akm.config import PURPOSE_VARIABLE
 from akm.errors import AkmError
 from akm.process import run
-from akm.runtimes.asking import BYTES_ON_STDIN, TIMEOUT_SECONDS, ask
+from akm.runtimes.asking import BYTES_ON_STDIN, TIMEOUT_SECONDS, ask, empty_folder
 from akm.runtimes.registry import askable
 from akm.runtimes.sessions import Answer
 from akm.secrets import mask
@@ -25,6 +26,13 @@ class Model:
     listener: Listener  # decides which subjects it is sent
     reply_to: Callable[[str], Answer]
     prompt_bytes: int  # the most that one prompt may have
+
+    @property
+    def name(self) -> str:
+        """The label of its instance, or the name of the user's program."""
+        if self.listener.is_user:
+            return self.title
+        return self.listener.instance
 
 
 def model_of_runtime(name: str) -> Model:
@@ -47,9 +55,10 @@ def model_of_command(argv: Sequence[str]) -> Model:
 
 def _ask_command(argv: Sequence[str], prompt: str) -> Answer:
     """Runs the user's command in an empty folder, and returns what it printed."""
-    with tempfile.TemporaryDirectory() as folder:
+    env = {**os.environ, PURPOSE_VARIABLE: "asking"}
+    with empty_folder() as folder:
         stdin = prompt.encode(errors="replace")
-        ran = run(argv, timeout=TIMEOUT_SECONDS, cwd=Path(folder), stdin=stdin)
+        ran = run(argv, timeout=TIMEOUT_SECONDS, cwd=folder, env=env, stdin=stdin)
     if not ran.ok:
         raise AkmError("ask-failed", f"ask_command gave no answer: {mask(ran.complaint)}")
     return Answer(printable(ran.text))

@@ -71,7 +71,7 @@ def test_a_blocked_write_and_a_missing_login_are_not_checked(cli, model, vault, 
     assert call("learn", "list")["open"] == []
 
 
-@pytest.mark.parametrize("cli", ["claude-code", "hermes", "openclaw"], indirect=True)
+@pytest.mark.parametrize("cli", ALL, indirect=True)
 def test_ask_is_one_call_with_no_tools_hooks_or_secrets(cli, model, home, vault):
     hook = {
         "hooks": {
@@ -79,6 +79,10 @@ def test_ask_is_one_call_with_no_tools_hooks_or_secrets(cli, model, home, vault)
         }
     }
     write(home / ".claude/settings.json", json.dumps(hook))
+    write(home / ".codex/hooks.json", json.dumps(hook))
+    if cli.name == "gemini":
+        settings = home / ".gemini/settings.json"
+        write(settings, json.dumps(json.loads(settings.read_text()) | hook))
     if cli.name == "hermes":
         with (home / ".hermes/config.yaml").open("a") as config:
             config.write(

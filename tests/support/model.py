@@ -33,6 +33,8 @@ class Model:
 
 
 def has_tools(request):
+    if request.get("toolConfig", {}).get("functionCallingConfig", {}).get("mode") == "NONE":
+        return False
     tools = [t for t in request.get("tools") or [] if t.get("functionDeclarations") != []]
     return bool(tools) or any("tools" in i for i in request.get("input", []))
 

@@ -57,7 +57,9 @@ _NOT_TYPED = ("isMeta", "isCompactSummary", "scheduledTaskId")
 _SHELL_TOOLS = ("Bash", "PowerShell")
 _EXIT_CODE = re.compile(r"Exit code (\d{1,10})\b")
 
-_PROVIDER_VARIABLE = re.compile(r"ANTHROPIC_|CLAUDE_CODE_USE_|AWS_|CLOUD_ML_|VERTEX_|\w+_PROXY$")
+_PROVIDER_VARIABLE = re.compile(
+    r"ANTHROPIC_|CLAUDE_CODE_(?:USE|OAUTH)_|AWS_|CLOUD_ML_|VERTEX_|\w+_PROXY$"
+)
 _LOGIN_SETTINGS = ("model", "apiKeyHelper")  # they lead to the user's model, and hold no key
 
 

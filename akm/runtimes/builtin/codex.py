@@ -13,11 +13,12 @@ from typing import Any
 
 from akm.changes.files import DISK, Files, real
 from akm.config import git_root, tilde
-from akm.process import Ran
+from akm.errors import AkmError
+from akm.process import Ran, run
 from akm.runtimes.configs import Setting, as_dict, as_list, as_number, dig, read_config
-from akm.runtimes.launcher import Launcher
+from akm.runtimes.launcher import ROLE, Launcher
 from akm.runtimes.memory import Meaning, Memory, MemoryFile, Subject
-from akm.runtimes.output import json_objects, no_answer
+from akm.runtimes.output import json_object_with, json_objects, no_answer
 from akm.runtimes.parts import Part, down_to, present, read_part
 from akm.runtimes.runtime import Runtime
 from akm.runtimes.scratch import write_scratch
@@ -33,6 +34,9 @@ _REACHES_THE_MODEL = re.compile(
     r"model(?!.*_file$).*|.*(?:_url|_provider|auth|login|workspace_id).*"
 )
 _INLINE_LOGINS = ("experimental_bearer_token", "http_headers")
+# A model's entry in Codex's catalog brings tools that no switch turns off.
+_KEYS_THAT_BRING_TOOLS = ("tool_mode", "multi_agent_version", "apply_patch_tool_type")
+_CATALOG_SECONDS = 60
 _DENIED = re.compile(r"Read-only file system|Operation not permitted|Permission denied|rejected")
 
 _HASHED_KEYS = {"type", "command", "timeout"}  # how Codex hashes any other key was not measured
@@ -189,19 +193,21 @@ def _command_in(item: dict[str, Any]) -> Iterator[Content]:
 
 class CodexLauncher(Launcher):
     def write_files(self, session: Session) -> None:
-        """Gives a trial its hooks, and of the user's config only what leads to their model."""
-        if session.trial is None:
-            return
+        """Gives the scratch home, of the user's config, only what leads to their model."""
         import tomlkit
 
+        home = self.scratch_home(session)
         config = self.runtime.config(DISK)
         kept = {key: value for key, value in config.items() if _REACHES_THE_MODEL.fullmatch(key)}
-        providers = as_dict(config.get("model_providers"))
-        kept["model_providers"] = {name: _without_login(each) for name, each in providers.items()}
-        kept["features"] = {"memories": dig(config, "features", "memories") is True}
-        home = self.scratch_home(session)
-        write_scratch(home / "config.toml", tomlkit.dumps(kept))
-        write_scratch(home / "hooks.json", json.dumps(self.hook_config(session.trial)))
+        if session.purpose == "asking":
+            kept |= self._set_up_a_question(session, config)
+            write_scratch(home / "config.toml", tomlkit.dumps(kept))
+        elif session.trial:
+            providers = as_dict(config.get("model_providers")).items()
+            kept["model_providers"] = {name: _without_login(each) for name, each in providers}
+            kept["features"] = {"memories": dig(config, "features", "memories") is True}
+            write_scratch(home / "config.toml", tomlkit.dumps(kept))
+            write_scratch(home / "hooks.json", json.dumps(self.hook_config(session.trial)))
 
     def answer(self, ran: Ran, session: Session) -> Answer:
         """Reads the agent's messages, denied steps and token count from Codex's JSON events."""
@@ -220,6 +226,41 @@ class CodexLauncher(Launcher):
             model=self.runtime.config(DISK).get("model"),
             tokens=input_tokens + output_tokens,
         )
+
+    def _set_up_a_question(self, session: Session, config: dict[str, Any]) -> dict[str, str]:
+        """Writes a short role and a catalog with no tools, and returns the keys that name them.
+
+        The model is the cheap one, unless the user's provider or this Codex may not have it.
+        """
+        call = self.call_for(session)
+        models = [_without_tools(each) for each in _bundled_models(call.program)]
+        catalog = write_scratch(session.scratch / "models.json", json.dumps({"models": models}))
+        role = write_scratch(session.scratch / "role.md", ROLE)
+        keys = {"model_catalog_json": str(catalog), "model_instructions_file": str(role)}
+        is_known = any(each.get("slug") == call.model for each in models)
+        has_own_model = "model" in config and config.get("model_provider", "openai") != "openai"
+        if is_known and not has_own_model:
+            keys["model"] = call.model
+        return keys
+
+
+def _bundled_models(program: str) -> list[dict[str, Any]]:
+    """Has Codex list the models that it knows."""
+    ran = run([program, "debug", "models", "--bundled"], timeout=_CATALOG_SECONDS)
+    models = as_list(json_object_with("models", ran.text).get("models"))
+    if not models:
+        raise AkmError(
+            "ask-failed",
+            f"Codex did not list its models, so its tools cannot be turned off: {ran.complaint}. "
+            "Install today's Codex, or ask another runtime",
+        )
+    return list(map(as_dict, models))
+
+
+def _without_tools(model: dict[str, Any]) -> dict[str, Any]:
+    """Returns a model's entry in the catalog without what gives it tools."""
+    kept = {key: value for key, value in model.items() if key not in _KEYS_THAT_BRING_TOOLS}
+    return kept | {"experimental_supported_tools": [], "supports_search_tool": False}
 
 
 def _without_login(provider: Any) -> dict[str, Any]:

@@ -15,7 +15,7 @@ from akm.runtimes.configs import as_dict, as_list, as_number, dig, one_or_more, 
 from akm.runtimes.definition import Definition
 from akm.runtimes.launcher import Launcher
 from akm.runtimes.memory import Memory, MemoryFile
-from akm.runtimes.output import json_object_with, text_in
+from akm.runtimes.output import json_object_with, no_answer, text_in
 from akm.runtimes.parts import Part, down_to, markdown_below, present, read_part
 from akm.runtimes.runtime import Runtime
 from akm.runtimes.scratch import write_scratch
@@ -140,8 +140,11 @@ class GeminiLauncher(Launcher):
         return call
 
     def placeholders(self, session: Session) -> dict[str, Any]:
-        """Returns the `model` placeholder: the model in the user's settings, or else `pro`."""
-        return {"model": str(dig(self.runtime.config(DISK), "model", "name") or "pro")}
+        """Returns the user's way to log in for a question, and else their model, or `pro`."""
+        config = self.runtime.config(DISK)
+        if session.purpose == "asking":
+            return {"auth": dig(config, "security", "auth"), "privacy": config.get("privacy")}
+        return {"model": str(dig(config, "model", "name") or "pro")}
 
     def write_files(self, session: Session) -> None:
         """Gives a trial its hooks, its policies, and the settings that lead to the user's model."""
@@ -160,6 +163,9 @@ class GeminiLauncher(Launcher):
     def answer(self, ran: Ran, session: Session) -> Answer:
         """Reads the response, model and tokens from the printed JSON, or else takes plain text."""
         result = json_object_with("response", ran.text)
+        reason = dig(json_object_with("error", f"{ran.text}\n{ran.stderr}"), "error", "message")
+        if reason and not ran.ok:
+            return no_answer(ran, " ".join(str(reason).split()))
         if not result or not ran.ok:
             return super().answer(ran, session)
         models = as_dict(dig(result, "stats", "models"))

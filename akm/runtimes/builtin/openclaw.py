@@ -221,11 +221,12 @@ class OpenClawLauncher(Launcher):
     runtime: "OpenClaw"
 
     def placeholders(self, session: Session) -> dict[str, Any]:
-        """Returns the workspace, the folders for `$include`, and agent settings for a recording."""
+        """Returns the agent, its workspace, the folders for `$include`, and settings to record."""
         roots = [str(self.runtime.config_file.parent), os.environ.get("OPENCLAW_INCLUDE_ROOTS", "")]
         options = {key: self.runtime.option(key, DISK) for key in _SHAPE_THE_PROMPT}
         defaults = {key: value for key, value in options.items() if value is not None}
         return {
+            "agent": self.runtime.instance_name,
             "include_roots": os.pathsep.join(filter(None, roots)),
             "workspace": str(self.runtime.workspace(DISK)),
             "agent_defaults": defaults | {"model": {"primary": "akm/recorder"}},

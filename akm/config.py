@@ -19,9 +19,11 @@ class Config:
     """The user's config file. A call makes one of these and passes it on; the file is read once.
 
     It is the only place, beside the package, that may name a command to run or a secret to allow.
+    A `text` stands in for the file, for a config that is only planned.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, text: str | None = None) -> None:
+        self._text = text
         self._data: dict[str, Any] | None = None
 
     @property
@@ -53,6 +55,14 @@ class Config:
         return (os.path.expanduser(words[0]), *words[1:])
 
     @property
+    def reflect(self) -> bool | None:
+        """Whether reflection runs by itself. None means that the user has not decided."""
+        is_on = self._value("reflect", None)
+        if is_on is not None and not isinstance(is_on, bool):
+            raise _invalid("write reflect as true or false, with no quotes")
+        return is_on
+
+    @property
     def reflect_with(self) -> str | None:
         """The one runtime that reflects on all the transcripts, if the user has named one."""
         return next(iter(self._texts("reflect_with")), None)
@@ -80,7 +90,7 @@ class Config:
     def _value(self, key: str, usual: object) -> Any:
         """Reads a key as it is written. One that is missing has its `usual` value."""
         if self._data is None:
-            self._data = _read_config()
+            self._data = _read_config(self._text)
         return self._data.get(key, usual)
 
     def _texts(self, key: str) -> tuple[str, ...]:
@@ -149,10 +159,12 @@ def tilde(path: Path | str) -> str:
         return str(path)
 
 
-def _read_config() -> dict[str, Any]:
+def _read_config(text: str | None) -> dict[str, Any]:
     """Parses the user's `config.toml`. A missing file is empty, and a broken one is an error."""
     try:
-        return tomllib.loads(config_file().read_text(encoding="utf-8-sig"))
+        if text is None:
+            text = config_file().read_text(encoding="utf-8-sig")
+        return tomllib.loads(text)
     except FileNotFoundError:
         return {}
     except ValueError as error:

@@ -10,6 +10,7 @@ from akm.adapters.ledger import Installation, Ledger, Owned
 from akm.adapters.program import akm_command, program_in
 from akm.adapters.wording import Wording
 from akm.changes.files import Files
+from akm.config import Config, config_file
 from akm.runtimes.configs import Setting, as_list, commands_in, dig, read_config
 from akm.runtimes.hooks import Commands, Hooks
 from akm.runtimes.runtime import Runtime
@@ -61,15 +62,22 @@ def agent_command(record: Installation) -> list[str]:
 
 
 def hook_settings(runtime: Runtime, record: Installation, files: Files) -> list[Setting]:
-    """Lists the settings for akm's hooks. The tool hook is among them while there are guards."""
+    """Lists the settings for akm's hooks.
+
+    The tool hook is among them while there are guards, and the end hook while reflection is on.
+    """
     if runtime.hooks is None:
         return []
     guarded = files.exists(records.guards(Path(record.vault)).path)
-    commands = hook_commands(runtime.hooks, _global_wording(record), guarded=guarded)
+    reflects = not record.shared and bool(Config(files.text(config_file())).reflect)
+    wording = _global_wording(record)
+    commands = hook_commands(runtime.hooks, wording, guarded=guarded, reflects=reflects)
     return runtime.hooks.settings(commands)
 
 
-def hook_commands(hooks: Hooks, wording: Wording, *, guarded: bool) -> Commands:
+def hook_commands(
+    hooks: Hooks, wording: Wording, *, guarded: bool, reflects: bool = False
+) -> Commands:
     """Spells the command of each hook. The tool hook is told all that it would have to look up."""
 
     def command(event: str) -> list[str]:
@@ -79,7 +87,10 @@ def hook_commands(hooks: Hooks, wording: Wording, *, guarded: bool) -> Commands:
     if guarded and wording.root is not None:
         guards_file = records.guards(wording.root).path.as_posix()
         tool = [*command("tool"), "--guards", guards_file, "--reply", hooks.refusal]
-    return Commands(command("start"), command("prompt"), tool)
+    end = None
+    if reflects:
+        end = command("end")
+    return Commands(command("start"), command("prompt"), tool, end)
 
 
 def dead_settings(runtime: Runtime, files: Files) -> list[Unrecorded]:
@@ -117,7 +128,7 @@ def _found(runtime: Runtime, files: Files) -> Iterator[Unrecorded]:
     command = agent_command(sample)
     hooks = []
     if runtime.hooks:
-        hooks = runtime.hooks.settings(Commands(command, command, command))
+        hooks = runtime.hooks.settings(Commands(command, command, command, command))
     places: dict[Option, list[Setting]] = {
         "allow": runtime.settings.permission_to_run(command),
         "hook": hooks,

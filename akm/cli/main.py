@@ -32,6 +32,10 @@ def run(arguments: list[str]) -> int:
         from akm.hooks import tool
 
         return tool.run(arguments[1:])
+    if arguments[:2] == ["hook", "reflect"] and arguments[2:]:
+        from akm.reflection import background
+
+        return background.run(arguments[2])
     if arguments[:1] == ["hook"]:
         from akm.hooks import entry
 

@@ -47,8 +47,9 @@ class RunAudit(Operation):
     def run(self, caller: Caller) -> Reply:
         if self.scheduled and not caller.dry_run:
             from akm.learnback.nightly import scheduled_run
+            from akm.reflection.background import daily
 
-            result, receipt = scheduled_run(caller.config, caller.vault_folder)
+            result, receipt = scheduled_run(caller.config, caller.vault_folder, daily)
             return self._reply(result, receipt)
         vault = caller.whole_vault
         change = None

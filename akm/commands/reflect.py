@@ -136,11 +136,18 @@ class Reflect(Operation):
 
 def _reply(reflected: "Reflected", receipt: Receipt) -> Reply:
     """Builds the reply to a reflection, which fails if a model did."""
+    learned = as_learned(reflected)
+    lines = [*learned_lines(learned), *reflected.notices]
+    return Reply(lines, learned, receipt, failed=bool(learned.failures))
+
+
+def as_learned(reflected: "Reflected") -> Learned:
+    """Puts what a reflection did into the form that a reply has."""
     proposed = [
         Proposed(each.id, each.kind, each.text, each.why, [quote.text for quote in each.evidence])
         for each in reflected.proposed
     ]
-    learned = Learned(
+    return Learned(
         reflected.filed,
         proposed,
         reflected.rejected,
@@ -149,8 +156,6 @@ def _reply(reflected: "Reflected", receipt: Receipt) -> Reply:
         reflected.left,
         reflected.failures,
     )
-    lines = [*learned_lines(learned), *reflected.notices]
-    return Reply(lines, learned, receipt, failed=bool(learned.failures))
 
 
 def learned_lines(learned: Learned) -> Iterator[str]:

@@ -1,16 +1,18 @@
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Annotated
 
 from akm.calling.caller import Caller
 from akm.calling.operation import Operation, Reply
 from akm.calling.results import DryRun
+from akm.commands.reflect import Learned, as_learned, learned_lines
 from akm.display import (
     DRY_RUN,
     finding_lines,
     style,
 )
+from akm.errors import AkmError
 from akm.findings import failed
 from akm.parameters import (
     FOLDER,
@@ -19,6 +21,13 @@ from akm.parameters import (
 )
 from akm.setup.setup import PARTS, SetUp, Wishes, set_up
 from akm.vault.settings import LANGUAGES
+
+
+@dataclass(frozen=True)
+class FirstReflection:
+    """What the reflection did that setup ran, if it ran one."""
+
+    reflection: Learned | None
 
 
 @dataclass(frozen=True)
@@ -45,6 +54,10 @@ class SetEverythingUp(Operation):
         bool,
         Parameter(USER, "Also read your transcripts for explicit corrections, now and daily."),
     ] = False
+    reflect: Annotated[
+        bool, Parameter(USER, "Have your own model learn from what you type, now and from now on.")
+    ] = False
+    no_reflect: Annotated[bool, Parameter(USER, "Turn that off.")] = False
     no_blocks: Annotated[bool, Parameter(USER, "Leave out the blocks.")] = False
     no_permissions: Annotated[bool, Parameter(USER, "Leave out the permissions.")] = False
     no_hooks: Annotated[bool, Parameter(USER, "Leave out the hooks.")] = False
@@ -54,22 +67,44 @@ class SetEverythingUp(Operation):
     no_schedule: Annotated[bool, Parameter(USER, "Leave out the schedule.")] = False
 
     writers = USER
-    result = (SetUp, DryRun)
+    result = (SetUp, FirstReflection, DryRun)
 
     def run(self, caller: Caller) -> Reply:
         folder = self.folder or caller.vault_folder
         declined = [part for part in PARTS if getattr(self, f"no_{part}")]
-        wishes = Wishes(folder, self.lang, declined, self.leave_pointers, self.corrections)
-        result = set_up(caller.config, wishes, caller.consent)
+        reflect = self._reflection_wanted()
+        wishes = Wishes(folder, self.lang, declined, self.leave_pointers, self.corrections, reflect)
+        result, reflected = set_up(caller.config, wishes, caller.consent)
         lines = list(result.steps) or ["Everything is set up already."]
+        learned = None
+        if reflected:
+            learned = as_learned(reflected)
+            lines += [*_first_reflection_lines(learned), *reflected.notices]
         if caller.dry_run:
             lines += [*finding_lines(result.findings), DRY_RUN]
         else:
-            lines += _closing_lines(result)
-        return Reply(lines, (result, DryRun(caller.dry_run)), failed=failed(result.findings))
+            lines += _closing_lines(result, may_offer_reflection=caller.config.reflect is None)
+        data = (result, FirstReflection(learned), DryRun(caller.dry_run))
+        return Reply(lines, data, failed=failed(result.findings))
+
+    def _reflection_wanted(self) -> bool | None:
+        """Reads the two flags on reflection. With neither, it returns None."""
+        if self.reflect and self.no_reflect:
+            raise AkmError("usage", "Give --reflect or --no-reflect, and not both.")
+        if self.reflect or self.no_reflect:
+            return self.reflect
+        return None
 
 
-def _closing_lines(result: SetUp) -> Iterator[str]:
+def _first_reflection_lines(learned: Learned) -> Iterator[str]:
+    """Says what the user has told their agents, and how often. Failures are among the findings."""
+    yield ""
+    if learned.filed:
+        yield style("You have told your agents these things:", bold=True)
+    yield from learned_lines(replace(learned, failures=[]))
+
+
+def _closing_lines(result: SetUp, *, may_offer_reflection: bool) -> Iterator[str]:
     """Says what is left for the user to do, and how to take the setup back."""
     yield ""
     if result.findings:
@@ -82,8 +117,8 @@ def _closing_lines(result: SetUp) -> Iterator[str]:
         undo.insert(0, "akm schedule remove")
     if not undo:
         return
-    if not _has_step(result, "corrections"):
-        yield "akm can read your transcripts for explicit corrections: akm corrections scan"
+    if may_offer_reflection:
+        yield "Your own model can learn from what you tell your agents: akm setup --reflect"
     yield style("To take akm out again and keep the vault: akm adapters uninstall --all", dim=True)
     yield style(f"To take it all back: {'; '.join(undo)}", dim=True)
 

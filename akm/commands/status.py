@@ -8,11 +8,14 @@ from akm.display import counted, last_run_line, style, table
 from akm.drift.status import Status, status
 from akm.findings import Finding, failed
 from akm.learnback.remedies import RepeatedRule, repeated_rules
+from akm.reflection.lately import Lately, lately
 from akm.review.queue import count_urgent
 from akm.text import gist
 
 _PROBLEMS_SHOWN = 8
 _PLACES_SHOWN = 3
+_LEARNED_SHOWN = 5
+_LEARNED_CHARACTERS = 100
 _REPEATS_SHOWN = 8
 _REPEAT_CHARACTERS = 50
 # These are about a runtime as a whole, and the file that they name would only mislead.
@@ -28,30 +31,45 @@ class ForTheUser:
 
 
 @dataclass(frozen=True)
+class Reflections:
+    """The last week of reflection, unless the vault could not be opened."""
+
+    reflection: Lately | None
+
+
+@dataclass(frozen=True)
 class ShowStatus(Operation):
     """Show what is connected, and what you should act on.
 
     akm status
     """
 
-    result = (Status, ForTheUser)
+    result = (Status, ForTheUser, Reflections)
 
     def run(self, caller: Caller) -> Reply:
         result = status(caller.config, caller.vault_folder)
         waiting = ForTheUser([], 0)
+        reflection = None
         lines = []
         if result.runtimes or result.notes:  # otherwise the vault could not be opened
             waiting = ForTheUser(repeated_rules(caller.whole_vault), count_urgent(caller.vault))
-            lines += [*_overview(result), ""]
+            reflection = lately(caller.vault)
+            lines += [*_overview(result), *_reflection_lines(reflection), ""]
         lines += _to_do_lines(result.to_do)
+        failures = []
+        if reflection and reflection.on:
+            failures = reflection.failures
+        for failure in failures:
+            lines.append(f"Reflection has failed: {failure}. To try again now: akm reflect")
         if waiting.review:
             lines.append(
                 f"Waiting for you: {counted(waiting.review, 'urgent item')}. See `akm review`."
             )
         lines += _repeat_lines(waiting.repeats)
-        if not (result.to_do or waiting.review or waiting.repeats):
+        if not (result.to_do or waiting.review or waiting.repeats or failures):
             lines.append("There is nothing that you need to do.")
-        return Reply(lines, (result, waiting), failed=failed(result.findings))
+        data = (result, waiting, Reflections(reflection))
+        return Reply(lines, data, failed=failed(result.findings))
 
 
 def _overview(result: Status) -> Iterator[str]:
@@ -65,6 +83,21 @@ def _overview(result: Status) -> Iterator[str]:
         yield "akm finds no agent on this machine. Install one, and run `akm setup`."
     if result.last_run:
         yield last_run_line(result.last_run)
+
+
+def _reflection_lines(reflection: Lately) -> Iterator[str]:
+    """Yields what reflection has cost and learned in the last week, and how to turn it on."""
+    if not reflection.on:
+        yield "akm does not learn from what you type by itself. To turn that on: akm setup --reflect"
+    if reflection.on or reflection.tokens_this_week:
+        yield (
+            f"Reflection: {reflection.tokens_today:,} of {reflection.daily_cap:,} tokens today, "
+            f"and {reflection.tokens_this_week:,} in the last 7 days."
+        )
+    if reflection.learned:
+        yield f"Learned in the last 7 days: {counted(len(reflection.learned), 'thing')}."
+    for each in reflection.learned[:_LEARNED_SHOWN]:
+        yield f"- {gist.shorten(each.text, _LEARNED_CHARACTERS)}"
 
 
 def _to_do_lines(findings: list[Finding]) -> Iterator[str]:

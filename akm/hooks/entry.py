@@ -1,15 +1,19 @@
-"""`akm hook start|prompt --runtime NAME --vault DIR [--project NAME] [--shared]`.
+"""`akm hook start|prompt|end --runtime NAME --vault DIR [--project NAME] [--shared]`.
 
 A hook never gets in the user's way. On any fault it prints nothing, leaves a trace for audit, and
 exits with 0: most runtimes take 2 as an order to drop the prompt.
 """
 
+import os
 import sys
 import time
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from akm.config import PURPOSE_VARIABLE
+from akm.errors import AkmError
+from akm.hooks import due
 from akm.hooks.caller import HookCaller
 from akm.hooks.events import Event
 from akm.recall.lasting_phrases import correction_in
@@ -38,13 +42,16 @@ def _answer(name: str, options: dict[str, str], upgrade: "Upgrade") -> str:
     content = b""
     if not sys.stdin.isatty():
         content = sys.stdin.buffer.read()
+    if os.environ.get(PURPOSE_VARIABLE) == "asking":  # an `ask_command` has started a runtime
+        return ""
     event = Event.of(options["--runtime"], content)
     root = Path(options["--vault"])
     session = event.text("session")
     cwd = Path(event.text("cwd") or Path.cwd()).resolve()
     caller = HookCaller(options, cwd, session)
     texts = []
-    if name == "start" or event.get("first_turn") is True:
+    is_start = name == "start" or (name == "prompt" and event.get("first_turn") is True)
+    if is_start:
         from akm.hooks.start import start_session
 
         resumed = event.get("resumed") in (True, "resume")
@@ -53,6 +60,8 @@ def _answer(name: str, options: dict[str, str], upgrade: "Upgrade") -> str:
             records.hook_failure().delete()
     if not root.is_dir():
         raise FileNotFoundError(f"there is no vault at {root}")
+    if is_start or name == "end":
+        _start_reflection(event, caller)
     if name == "prompt":
         texts += _for_the_prompt(event, caller)
     if not any(texts):
@@ -68,14 +77,29 @@ def _for_the_prompt(event: Event, caller: HookCaller) -> list[str]:
     memos = memos.heard_by(caller.listener(memos))
     prompt = event.prompts.without_additions(event.text("prompt"))
     line = ""
-    # In a group chat the words are not the user's.
-    correction = not memos.listener.in_group and correction_in(event.typed())
+    typed = ""
+    if not memos.listener.in_group:  # there the words are not the user's
+        typed = event.typed()
+    correction = correction_in(typed)
+    if typed and due.is_on_for(caller.root):
+        due.count_prompt(caller.root, is_explicit=bool(correction))
     if correction:
         from akm.hooks.catch import catch
 
         line = catch(caller, memos, correction)
     found = recall(memos, caller.root, prompt, session=caller.session or None)
     return [text_for(found, LIMIT - len(line) - 1), line]
+
+
+def _start_reflection(event: Event, caller: HookCaller) -> None:
+    """Starts the reflection that is due, if the session is the user's own. A fault costs no brief."""
+    if event.get("unattended") or not due.is_on_for(caller.root):
+        return
+    try:
+        if not caller.listener(None).in_group:
+            due.start_if_due(caller.root)
+    except (AkmError, OSError) as error:
+        leave_trace(caller.runtime, error)
 
 
 def leave_trace(runtime: str, error: Exception) -> None:

@@ -37,9 +37,12 @@ from akm.vault.vault import Vault
 _DAYS_BETWEEN_BLIND_TESTS = 30
 
 
-def scheduled_run(config: Config, given: Path | None) -> tuple[Audit, Receipt]:
-    """Runs the daily job: its extras, and then an audit that is recorded.
+def scheduled_run(
+    config: Config, given: Path | None, reflect: Callable[[Path], None]
+) -> tuple[Audit, Receipt]:
+    """Runs the daily job: its extras, a reflection, and then an audit that is recorded.
 
+    Reflection is a package above this one, so the command hands it in.
     The user is told of a trouble once, and not again on each day that it lasts.
     """
     job = scheduled()
@@ -50,6 +53,7 @@ def scheduled_run(config: Config, given: Path | None) -> tuple[Audit, Receipt]:
     try:
         vault = replace(upgraded(open_vault(config, given)), follow_skills=follow_moves)
         troubles = _run_extras(job.get("extras", []), vault)
+        reflect(vault.root)
         close_quiet_records(vault, Consent())
         result = audit(vault)
         new_errors, receipt = record_audit(vault, result.findings, Consent())

@@ -5,6 +5,7 @@ from typing import NoReturn
 
 from akm.adapters.ledger import Ledger
 from akm.adapters.vaults import listener_of, runtimes_of
+from akm.config import config_file, tilde
 from akm.errors import AkmError, RefusedError
 from akm.runtimes.asking import BYTES_ON_STDIN
 from akm.runtimes.runtime import Runtime
@@ -59,6 +60,18 @@ def judges_to_call(vault: Vault, ask: str | None) -> list[Judge]:
             judges.append(Judge(model_of_runtime(runtime.full_name), runtime, listener))
     if chosen and not judges:
         return [Judge(chosen, None, ANY_AGENT.working_on(None))]
+    return judges
+
+
+def some_judges(vault: Vault, ask: str | None) -> list[Judge]:
+    """Returns the judges that akm can start, and refuses to find none."""
+    judges = judges_to_call(vault, ask)
+    if not judges:
+        raise AkmError(
+            "ask-unsupported",
+            "No runtime on PATH can be asked. Name one with `akm reflect --ask`, set ask_command in "
+            f"{tilde(config_file())}, or have an agent answer `akm agent reflect --tasks`.",
+        )
     return judges
 
 

@@ -1,5 +1,7 @@
 """`akm reflect`: asking the models about all that is new, and applying the answers as one change."""
 
+import math
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -14,13 +16,15 @@ from akm.errors import AkmError
 from akm.learnback.quieting import plan_quiet_closings
 from akm.proposals import Proposal
 from akm.recall.sayings import Sayings
+from akm.reflection import runs
 from akm.reflection.inquiries import INQUIRIES
 from akm.reflection.inquiry import Answered, Inquiry
-from akm.reflection.judges import Judge, judges_to_call
+from akm.reflection.judges import Judge, some_judges
 from akm.reflection.outcome import Filed, Outcome, Rejected
 from akm.reflection.progress import Progress
-from akm.reflection.spending import spend, tokens_left_today
+from akm.reflection.spending import reserve, spend
 from akm.review import stored
+from akm.runtimes.asking import LoggedOutError
 from akm.tasks.answers import Dropped
 from akm.tasks.batches import Batch
 from akm.tasks.run import Run
@@ -47,30 +51,31 @@ class _CapReachedError(Exception):
     """The next call would take today's tokens over the cap."""
 
 
+class _OutOfTimeError(Exception):
+    """The run's deadline has passed."""
+
+
 def reflect(
     vault: Vault, consent: Consent, *, ask: str | None = None, days: int | None = None
 ) -> tuple[Reflected, Receipt]:
     """Has the user's models judge what is new. What a model fails on waits for the next run."""
-    judges = judges_to_call(vault, ask)
-    if not judges:
-        raise AkmError(
-            "ask-unsupported",
-            "No runtime on PATH can be asked. Name one with --ask, set ask_command in "
-            f"{tilde(config_file())}, or have an agent answer `akm agent reflect --tasks`.",
-        )
+    judges = some_judges(vault, ask)
     with only_reflection(vault):
         reflection = Reflection(vault, Progress(vault, days))
         reflection.ask_all(judges)
-        return reflection.apply(judges, consent)
+        done = reflection.apply(judges, consent)
+        if not consent.dry_run:
+            runs.finish(vault.root, reflection.attempt)
+        return done
 
 
 @contextmanager
-def only_reflection(vault: Vault) -> Iterator[None]:
-    """Holds the lock that lets one process at a time reflect on a vault, or refuses at once."""
+def only_reflection(vault: Vault, seconds: float = 0) -> Iterator[None]:
+    """Holds the lock that lets one process at a time reflect on a vault, or refuses after `seconds`."""
     vault.journal.prepare()
     lock = FileLock(vault.journal.folder / "reflection.lock")
     try:
-        lock.acquire(blocking=False)
+        lock.acquire(timeout=seconds)
     except Timeout:
         message = "Another reflection is running; nothing was changed. Try again when it has ended."
         raise AkmError("locked", message) from None
@@ -81,9 +86,14 @@ def only_reflection(vault: Vault) -> Iterator[None]:
 
 
 class Reflection:
-    """One run: it collects verified answers, and then applies them all."""
+    """One run: it collects verified answers, and then applies them all.
 
-    def __init__(self, vault: Vault, progress: Progress) -> None:
+    No call begins after `deadline`, which is a time of the monotonic clock.
+    """
+
+    def __init__(self, vault: Vault, progress: Progress, deadline: float = math.inf) -> None:
+        self.attempt = runs.begin(vault.root)
+        self._deadline = deadline
         self.inquiries = {each.name: each(vault, progress) for each in INQUIRIES}
         self.result = Reflected()
         self._vault = vault
@@ -101,7 +111,12 @@ class Reflection:
                 except AkmError as error:
                     failed.append(judge.model)
                     self.result.failures.append(error.message)
+                    self.attempt.failed[judge.model.name] = error.message
+                except _OutOfTimeError:
+                    self.attempt.resume_at = time.time()
+                    return
                 except _CapReachedError:
+                    self.attempt.resume_at = runs.tomorrow()
                     self.result.notices.append(_cap_notice(self._vault))
                     return
 
@@ -145,6 +160,7 @@ class Reflection:
         if not consent.dry_run:
             self._progress.judged.update(keys)
             self._progress.save()
+            runs.note_learned(self._vault.root, outcome.filed)
             for proposal in outcome.withdrawn:
                 stored.withdraw(self._vault.root, proposal)
             stored.expire(self._vault.root)
@@ -162,17 +178,23 @@ class Reflection:
                 continue
             self._call(run, run.batches[0])
             self.take(inquiry, judge, keys, run)
+            self.attempt.answered.add(judge.model.name)
 
     def _call(self, run: Run[Any], batch: Batch) -> None:
         """Makes one call. Its cost is booked beforehand, so that one which hangs is counted too."""
         estimate = estimate_tokens(batch.prompt)
-        if estimate > tokens_left_today(self._vault.config):
+        if time.monotonic() > self._deadline:
+            raise _OutOfTimeError
+        if not reserve(estimate, self._vault.config):
             raise _CapReachedError
-        spend(estimate)
+        cost_if_unknown = estimate
         try:
             run.ask(batch)
+        except LoggedOutError:
+            cost_if_unknown = 0
+            raise
         finally:
-            cost = run.tokens or estimate
+            cost = run.tokens or cost_if_unknown
             spend(cost - estimate)
             self.result.tokens += cost
 

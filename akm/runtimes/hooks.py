@@ -9,7 +9,7 @@ from akm.runtimes.instance import Commands, Instance
 
 __all__ = ["SAMPLE_COMMANDS", "Commands", "Hooks"]
 
-SAMPLE_COMMANDS = Commands(["akm"], ["akm"], ["akm"])  # for learning where the hooks go
+SAMPLE_COMMANDS = Commands(["akm"], ["akm"], ["akm"], ["akm"])  # for learning where the hooks go
 
 # The values that the tool hook reads. It finds them unaided only where most runtimes put them.
 _READ_BY_THE_TOOL_HOOK = ("session", "cwd", "tool_input")

@@ -16,14 +16,15 @@ from akm.runtimes.placeholders import filled
 
 
 class Commands(NamedTuple):
-    """What the hooks run: when a session starts, on each prompt, and before each tool call.
+    """What the hooks run: at a session's start, on each prompt, before a tool call and after a turn.
 
-    There is no `tool` until the vault has a guard.
+    There is no `tool` until the vault has a guard, and no `end` while reflection is off.
     """
 
     start: list[str]
     prompt: list[str]
     tool: list[str] | None
+    end: list[str] | None = None
 
 
 @dataclass(frozen=True)

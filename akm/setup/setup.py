@@ -4,7 +4,7 @@ import shutil
 import tempfile
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date
 from importlib.util import find_spec
 from pathlib import Path
@@ -25,8 +25,11 @@ from akm.importing.choices import Choices
 from akm.importing.importing import Source, import_from
 from akm.learnback.scanning import scan
 from akm.migrations.format_2 import upgraded
+from akm.reflection.judges import judges_to_call
+from akm.reflection.reflect import Reflected, reflect
 from akm.runtimes import registry
 from akm.runtimes.scratch import write_scratch
+from akm.setup import reflecting
 from akm.setup.initialise import Initialised, initialise
 from akm.vault import template
 from akm.vault.opening import open_vault
@@ -49,6 +52,8 @@ class Wishes:
     declined: Collection[str] = ()  # of PARTS
     leave_pointers: bool = False
     corrections: bool = False  # whether transcripts may be read
+    reflect: bool | None = None  # None leaves it as it is
+    offers_reflection: bool = False  # whether approving the plan turns it on, if a model is at hand
 
 
 @dataclass
@@ -62,26 +67,48 @@ class SetUp:
     changes: list[str] = field(default_factory=list)
 
 
-def set_up(config: Config, wishes: Wishes, consent: Consent) -> SetUp:
+def set_up(config: Config, wishes: Wishes, consent: Consent) -> tuple[SetUp, Reflected | None]:
     """Rehearses the whole set-up, asks once, and then carries it out.
 
-    Each part is a change of its own, so one that fails stops no other.
+    Each part is a change of its own, so one that fails stops no other. If reflection is turned on,
+    the first one runs at once, and is returned too.
     """
+    is_asked = consent.confirm is not None and not consent.yes
+    if is_asked and wishes.reflect is None and config.reflect is None:
+        wishes = replace(wishes, offers_reflection=True)
     questions: list[str] = []
     plan = _run(config, wishes, Consent(dry_run=True, overhear=questions.extend))
     for question in dict.fromkeys(questions):
         if not question.startswith(_REWORDED_QUESTIONS):
             plan.steps.append(question)
     if consent.dry_run:
-        return plan
+        return plan, None
     if plan.steps and not consent.yes:
         _get_approval(plan.steps, consent)
     result = _run(config, wishes, Consent(yes=True))
-    audited = audit(open_vault(config, Path(result.vault))).findings
+    vault = open_vault(config, Path(result.vault))
+    reflected = None
+    if config.reflect and (wishes.reflect or wishes.offers_reflection):
+        reflected = _reflect_at_once(vault, result)
+    audited = audit(vault).findings
     if "blocks" not in wishes.declined:
         result.findings += _unsaid_adapter_faults(audited, result.findings)
     result.findings = in_order(result.findings)
-    return result
+    return result, reflected
+
+
+def _reflect_at_once(vault: Vault, result: SetUp) -> Reflected | None:
+    """Reads the last weeks. A failure is a finding, and what it left is read by a later run."""
+    try:
+        reflected, receipt = reflect(vault, Consent())
+    except AkmError as error:
+        result.findings.append(report("step-failed", f"reflect: {error.message}"))
+        return None
+    for failure in reflected.failures:
+        result.findings.append(report("step-failed", f"reflect: {failure}", fix="akm reflect"))
+    if receipt.change:
+        result.changes.append(receipt.change)
+    return reflected
 
 
 def _get_approval(steps: list[str], consent: Consent) -> None:
@@ -123,6 +150,7 @@ def _run(config: Config, wishes: Wishes, consent: Consent) -> SetUp:
         "skills": _offer_skills,
         "schedule": _schedule_audit,
         "corrections": _scan_transcripts,
+        "reflect": _switch_reflection,
     }
     with _opened(config, found, consent) as vault:
         for part, step in steps.items():
@@ -212,6 +240,27 @@ def _scan_transcripts(vault: Vault, wishes: Wishes, consent: Consent, result: Se
     result.steps.append(
         "corrections: read the transcripts for explicit corrections; see `akm corrections list`"
     )
+
+
+def _switch_reflection(vault: Vault, wishes: Wishes, consent: Consent, result: SetUp) -> None:
+    """Turns reflection on or off as the user wishes, and notes the step in `result`."""
+    if wishes.reflect is False:
+        findings, receipt = reflecting.switch(vault.config, consent, on=False)
+        result.findings += findings
+        _add_step(result, "reflect: turn it off", receipt)
+        return
+    if not (wishes.reflect or wishes.offers_reflection):
+        return
+    judges = judges_to_call(vault, None)
+    if not judges and not wishes.reflect:
+        return
+    findings, receipt = reflecting.switch(vault.config, consent, on=True)
+    result.findings += [finding for finding in findings if finding not in result.findings]
+    if consent.dry_run:
+        result.steps.append(reflecting.offer(vault, judges))
+    else:
+        cap = vault.config.reflect_daily_tokens
+        _add_step(result, f"reflect: by itself, with at most {cap:,} tokens a day", receipt)
 
 
 def _add_step(result: SetUp, step: str, receipt: Receipt) -> None:

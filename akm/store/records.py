@@ -347,6 +347,42 @@ def tokens_spent() -> Record[dict[str, int]]:
     )
 
 
+class ModelFailure(TypedDict):
+    """A model that has not worked since it failed. The user has been told."""
+
+    message: str
+    times: int  # in a row
+    retry_at: float | None  # None while nothing waits for it
+
+
+class LearnedPlace(TypedDict):
+    time: float
+    path: str
+    item: str | None
+
+
+class ReflectionRuns(TypedDict, total=False):
+    asked_at: float  # when a model was last called
+    counted: int  # how many bytes of the tally of prompts have been dealt with
+    resume_at: float  # when a run that could not finish is to go on
+    failures: dict[str, ModelFailure]  # by the model's name
+    learned: list[LearnedPlace]  # oldest first
+
+
+def reflection_runs(root: Path) -> Record[ReflectionRuns]:
+    """Returns the record of how the last reflections went, which holds none of the user's words."""
+    return Record(
+        folder_of(root) / "reflections.json",
+        ReflectionRuns,
+        loss="Status does not show what was learned lately, and a reflection is due at once.",
+    )
+
+
+def prompt_tally(root: Path) -> Path:
+    """Returns the file that gains one mark for each prompt. akm/hooks/due.py has its format."""
+    return folder_of(root) / "prompts.tally"
+
+
 # The records in a vault's own `.akm` folder. An agent can write these, so none grants anything.
 
 

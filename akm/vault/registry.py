@@ -18,6 +18,6 @@ def register(changes: ChangeSet, config: Config, root: Path, *, default: bool) -
     return real(config.default) == root
 
 
-def set_config(changes: ChangeSet, key: str, value: str | list[str]) -> None:
+def set_config(changes: ChangeSet, key: str, value: str | list[str] | bool) -> None:
     """Plans to set one key of the user's config, and keeps the rest of its text."""
     changes.write_text(config_file(), with_values(changes.text(config_file()), **{key: value}))

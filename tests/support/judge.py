@@ -83,3 +83,11 @@ def configure(**values):
     lines = [line for line in config.read_text().splitlines() if line.split(" ")[0] not in values]
     lines += [f"{key} = {json.dumps(value)}" for key, value in values.items()]
     config.write_text("\n".join([*lines, ""]))
+
+
+def wait_until(condition, seconds=120):
+    """Waits for what another process is to bring about."""
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline, "it did not happen"
+        time.sleep(0.02)

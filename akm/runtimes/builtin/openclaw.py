@@ -74,6 +74,8 @@ _LEARNINGS_INTRO = re.compile(
 _EVENTS = "SELECT rowid AS position, * FROM transcript_events WHERE rowid > ? ORDER BY 1"
 _HEADERS = "SELECT * FROM transcript_events WHERE seq = 0"
 
+_FIRST_LINE_OF_HANDLERS = "  register(api) {\n"  # in plugin.js
+
 _SHAPE_THE_PROMPT = ("bootstrapMaxChars", "bootstrapTotalMaxChars", "contextInjection")
 
 
@@ -498,7 +500,6 @@ def _capped(part: Part, cap: int) -> Part:
 
 def _plugin_files(name: str, agent: str, commands: Commands) -> dict[str, str]:
     """Returns the text of each file of akm's plugin, by the file's name."""
-    values = json.dumps({"id": name, "agent": agent, **commands._asdict()}, ensure_ascii=False)
     manifest = {
         "id": name,
         "name": "akm",
@@ -512,10 +513,23 @@ def _plugin_files(name: str, agent: str, commands: Commands) -> dict[str, str]:
         "openclaw": {"extensions": ["./index.js"]},
     }
     return {
-        "index.js": resources.read("adapters/openclaw/plugin.js").replace("SETTINGS", values),
+        "index.js": _plugin_source(name, agent, commands),
         "openclaw.plugin.json": json.dumps(manifest) + "\n",
         "package.json": json.dumps(package) + "\n",
     }
+
+
+def _plugin_source(name: str, agent: str, commands: Commands) -> str:
+    """Returns the plugin's code. It listens for the end of a turn only while reflection is on."""
+    values = {"id": name, "agent": agent, **commands._asdict()}
+    del values["end"]
+    source = resources.read("adapters/openclaw/plugin.js")
+    source = source.replace("SETTINGS", json.dumps(values, ensure_ascii=False))
+    if commands.end is None:
+        return source
+    handler = resources.read("adapters/openclaw/end-of-turn.js")
+    handler = handler.replace("COMMAND", json.dumps(commands.end, ensure_ascii=False))
+    return source.replace(_FIRST_LINE_OF_HANDLERS, _FIRST_LINE_OF_HANDLERS + handler)
 
 
 def _user_home() -> Path:

@@ -30,6 +30,7 @@ NEXT = {
     "hermes": "claude-code",
     "openclaw": "claude-code",
 }
+FIRST = [pytest.param("claude-code", marks=pytest.mark.scenario), *list(NEXT)[1:]]
 
 
 def judge_or_agent(request):
@@ -42,8 +43,7 @@ def judge_or_agent(request):
     return json.dumps([row | {"everywhere": True, "sure": True}])
 
 
-@pytest.mark.scenario
-@pytest.mark.parametrize("cli", NEXT, indirect=True)
+@pytest.mark.parametrize("cli", FIRST, indirect=True)
 def test_a_rule_typed_in_one_runtime_reaches_the_next_session_of_another(
     cli, model, home, vault, monkeypatch
 ):

@@ -79,6 +79,9 @@ class SetEverythingUp(Operation):
         learned = None
         if reflected:
             learned = as_learned(reflected)
+            if not caller.identity.is_person:  # it may hold what this agent must not hear
+                learned = replace(learned, filed=[], proposed=[], rejected=[])
+                reflected.notices = ["`akm status` shows what was learned."]
             lines += [*_first_reflection_lines(learned), *reflected.notices]
         if caller.dry_run:
             lines += [*finding_lines(result.findings), DRY_RUN]

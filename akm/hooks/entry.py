@@ -93,7 +93,7 @@ def _for_the_prompt(event: Event, caller: HookCaller) -> list[str]:
 
 def _start_reflection(event: Event, caller: HookCaller) -> None:
     """Starts the reflection that is due, if the session is the user's own. A fault costs no brief."""
-    if event.get("unattended") or not due.is_on_for(caller.root):
+    if event.is_unattended or not due.is_on_for(caller.root):
         return
     try:
         if not caller.listener(None).in_group:

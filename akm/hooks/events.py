@@ -61,11 +61,16 @@ class Event(NamedTuple):
             return joined
         return printable(joined)
 
-    def typed(self) -> str:
-        """Returns what a person typed of the prompt. It is empty for a job's or a subagent's."""
+    @property
+    def is_unattended(self) -> bool:
+        """Whether the turn is a scheduled job's or a subagent's."""
         variable = self.prompts.table.get("source_variable", "")
         sources = (self.get("source"), os.environ.get(variable))
-        if self.get("unattended") or self.prompts.is_unattended(*sources):
+        return bool(self.get("unattended") or self.prompts.is_unattended(*sources))
+
+    def typed(self) -> str:
+        """Returns what a person typed of the prompt. It is empty for a job's or a subagent's."""
+        if self.is_unattended:
             return ""
         return self.prompts.typed_in(self.text("prompt"))
 

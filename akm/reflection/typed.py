@@ -8,6 +8,7 @@ from typing import NamedTuple
 from akm.reflection.places import Place, Places
 from akm.reflection.progress import Progress
 from akm.reflection.transcript_files import read_changed
+from akm.runtimes.asking import is_folder_of_a_question
 from akm.runtimes.runtime import Runtime
 from akm.runtimes.transcripts import Cursor, Transcripts, Turn
 from akm.secrets import mask
@@ -54,6 +55,8 @@ def new_turns(vault: Vault, runtime: Runtime, progress: Progress) -> list[Typed]
     places = Places(vault, runtime)
     found = {}
     for turn in read_changed(runtime, progress, _turns_in, warns=True):
+        if is_folder_of_a_question(turn.cwd):
+            continue
         key = body_key(f"{runtime.label} {turn.time} {turn.text}")[:_KEY_LENGTH]
         if turn.time < progress.since or key in progress.judged or key in found:
             continue

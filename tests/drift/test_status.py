@@ -9,6 +9,10 @@ from tests.support.terminal import akm, call, codes, findings
 
 GLOSSARY = r"(?i)\b(?:one body|proven|blind|adapter|block|brief|stub|pin|learn back|warning)s?\b"
 
+REFLECTION_IS_OFF = (
+    "akm does not learn from what you type by itself. To turn that on: akm setup --reflect"
+)
+
 
 def status_after_setup():
     call("setup", "--yes", "--no-schedule")
@@ -33,7 +37,12 @@ def workspace(home):
 def test_a_set_up_that_works_has_nothing_to_do(workspace):
     lines = status_after_setup()
 
-    assert lines[1:] == ["Connected: openclaw.", "", "There is nothing that you need to do."]
+    assert lines[1:] == [
+        "Connected: openclaw.",
+        REFLECTION_IS_OFF,
+        "",
+        "There is nothing that you need to do.",
+    ]
     assert {"blind-test-due", "originals-kept"} <= set(codes("audit"))
     assert call("status")["to_do"] == []
 
@@ -86,6 +95,7 @@ def test_what_breaks_later_is_shown_with_its_remedy(workspace):
     assert result.status == 1
     assert result.out.splitlines()[1:] == [
         "Connected: no agent yet.",
+        REFLECTION_IS_OFF,
         "",
         "To do:",
         "- ~/.openclaw/workspace/AGENTS.md: the text that akm put here is gone",

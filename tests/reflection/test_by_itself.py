@@ -110,6 +110,17 @@ def test_at_a_terminal_it_is_part_of_the_one_plan():
     assert Config().reflect is True
 
 
+def test_an_agent_that_runs_setup_or_status_is_told_only_what_it_may_hear():
+    typed("Use metric units.")
+    with session("codex"):
+        assert "metric" not in akm(*SETUP, "--yes", "--reflect").out
+        assert "metric" in akm("status").out
+    [learned] = json.loads(akm("--json", "status").out)["reflection"]["learned"]
+    call("mv", f"{learned['path']}#^{learned['item']}", "--audience", "claude-code", "--yes")
+    with session("codex"):
+        assert "metric" not in akm("status").out
+
+
 def test_a_failing_model_fails_no_other_step_of_setup(home):
     typed("Use metric units.")
     use_as_model(FAILS)
@@ -151,7 +162,8 @@ def test_a_session_that_an_ask_command_starts_gets_nothing_and_is_not_read(tmp_p
     with patch.dict(os.environ, {PURPOSE_VARIABLE: "asking"}):
         assert hook("start", "claude-code") == "{}"
     typed(RULE, folder=tmp_path / "akm-asking-1")
-    assert call("reflect")["filed"] == []
+    call("reflect")
+    assert RULE not in str(prompts_sent())
 
 
 def test_a_failure_is_reported_once_backs_off_and_is_news_again_after_a_success(starts):

@@ -107,9 +107,9 @@ def _reflect(config: Config, root: Path, deadline: float) -> list[str]:
     """Asks the models that are not resting after a failure, and returns the new failures."""
     vault = replace(upgraded(open_vault(config, root)), follow_skills=follow_moves)
     with only_reflection(vault, _WAIT_FOR_THE_USERS_RUN):
-        resting = runs.resting(root)
-        judges = [each for each in some_judges(vault, None) if each.model.name not in resting]
+        judges = some_judges(vault, None)
         reflection = Reflection(vault, Progress(vault), deadline)
+        reflection.attempt.resting = runs.resting(root)
         reflection.ask_all(judges)
         reflection.apply(judges, Consent())
         return runs.finish(root, reflection.attempt)
@@ -118,7 +118,7 @@ def _reflect(config: Config, root: Path, deadline: float) -> list[str]:
 def _fail(root: Path, message: str) -> list[str]:
     """Records that a run has failed as a whole, and returns the message if that is news."""
     attempt = runs.begin(root)
-    attempt.failed[runs.WHOLE_RUN] = mask(message).rstrip(".")
+    attempt.failed[runs.WHOLE_RUN] = runs.Failed(mask(message).rstrip("."))
     return runs.finish(root, attempt)
 
 

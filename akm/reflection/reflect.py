@@ -104,6 +104,8 @@ class Reflection:
         failed = []
         for inquiry in self.inquiries.values():
             for judge in judges:
+                if self.attempt.resting.get(judge.model.name) == inquiry.name:
+                    failed.append(judge.model)
                 if judge.model in failed:
                     continue
                 try:
@@ -111,7 +113,7 @@ class Reflection:
                 except AkmError as error:
                     failed.append(judge.model)
                     self.result.failures.append(error.message)
-                    self.attempt.failed[judge.model.name] = error.message
+                    self.attempt.failed[judge.model.name] = runs.Failed(error.message, inquiry.name)
                 except _OutOfTimeError:
                     self.attempt.resume_at = time.time()
                     return

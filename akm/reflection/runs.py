@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import date, datetime, timedelta
 from pathlib import Path
+from typing import NamedTuple
 
 from akm.hooks.due import LONGEST_PAUSE, closed_length
 from akm.reflection.outcome import Filed
@@ -18,13 +19,25 @@ _FIRST_PAUSE = 15 * 60  # seconds after a failure; it doubles with each further 
 _MOST_LEARNED = 200
 
 
+class Failed(NamedTuple):
+    """Why a model gave no usable answer, and to which inquiry."""
+
+    message: str
+    inquiry: str = ""
+
+
 @dataclass
 class Attempt:
-    """How the calls of one run went. `answered` and `failed` are by the model's name."""
+    """How the calls of one run went. A model goes by its name here.
+
+    `resting` has, for a model that failed lately, the inquiry from which on it is not asked yet.
+    So one that fails on the notes still reads what the user types.
+    """
 
     counted: int = 0  # the length of the tally of prompts when it began
     answered: set[str] = field(default_factory=set)
-    failed: dict[str, str] = field(default_factory=dict)
+    failed: dict[str, Failed] = field(default_factory=dict)
+    resting: dict[str, str] = field(default_factory=dict)
     resume_at: float | None = None  # if the cap or the time limit has stopped it
 
 
@@ -38,10 +51,13 @@ def tomorrow() -> float:
     return datetime.combine(date.today() + timedelta(1), datetime.min.time()).timestamp()
 
 
-def resting(root: Path) -> set[str]:
-    """Names the models that have failed, and are not to be tried again yet."""
+def resting(root: Path) -> dict[str, str]:
+    """Names the models that are not to be tried again yet, each with the inquiry that it failed at."""
     failures = records.reflection_runs(root).read().get("failures", {})
-    return {name for name, each in failures.items() if (each["retry_at"] or 0) > time.time()}
+    now = time.time()
+    return {
+        name: each["inquiry"] for name, each in failures.items() if (each["retry_at"] or 0) > now
+    }
 
 
 def finish(root: Path, attempt: Attempt) -> list[str]:
@@ -50,17 +66,17 @@ def finish(root: Path, attempt: Attempt) -> list[str]:
     runs = record.read()
     now = time.time()
     failures = runs.setdefault("failures", {})
-    news = [message for name, message in attempt.failed.items() if name not in failures]
+    news = [each.message for name, each in attempt.failed.items() if name not in failures]
     for name, failure in list(failures.items()):
-        if name in attempt.failed:
+        if name in attempt.failed or name in attempt.resting:
             continue
         if name in attempt.answered or name == WHOLE_RUN:
             del failures[name]
         elif attempt.resume_at is None and (failure["retry_at"] or 0) <= now:
             failure["retry_at"] = None
     resume_at = attempt.resume_at
-    for name, message in attempt.failed.items():
-        failures[name] = _once_more(failures.get(name), message)
+    for name, failed in attempt.failed.items():
+        failures[name] = _once_more(failures.get(name), failed)
         if name == WHOLE_RUN:
             resume_at = failures[name]["retry_at"]
 
@@ -86,10 +102,12 @@ def note_learned(root: Path, filed: list[Filed]) -> None:
         record.write(runs)
 
 
-def _once_more(earlier: ModelFailure | None, message: str) -> ModelFailure:
+def _once_more(earlier: ModelFailure | None, failed: Failed) -> ModelFailure:
     """Counts a failure, and sets the time of the next try."""
     times = 1
     if earlier:
         times += earlier["times"]
     pause = min(_FIRST_PAUSE * 2 ** (times - 1), LONGEST_PAUSE)
-    return ModelFailure(message=message, times=times, retry_at=time.time() + pause)
+    return ModelFailure(
+        message=failed.message, inquiry=failed.inquiry, times=times, retry_at=time.time() + pause
+    )

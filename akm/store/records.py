@@ -351,6 +351,7 @@ class ModelFailure(TypedDict):
     """A model that has not worked since it failed. The user has been told."""
 
     message: str
+    inquiry: str  # at which it failed
     times: int  # in a row
     retry_at: float | None  # None while nothing waits for it
 

@@ -189,6 +189,16 @@ def test_a_failure_is_reported_once_backs_off_and_is_news_again_after_a_success(
     assert list(map(times_in_brief, ("metric", "year first", "a heron"))) == [1, 1, 1]
 
 
+def test_a_model_that_fails_on_the_notes_still_reads_what_is_typed(starts):
+    call("route", "--as", "concept", "Herons wade.")
+    use_as_model(f"if 'turns that one person typed' not in prompt: {FAILS}" + KEEPS_EACH_TURN)
+    turn(RULE)
+    turn("From now on write dates year first.")
+    assert times_in_brief("metric") + times_in_brief("year first") == 2
+    assert (len(prompts_sent()), len(notifications())) == (3, 1)
+    assert "Out of credit" in akm("status").out
+
+
 def test_with_no_model_at_all_the_user_is_told_once(starts):
     configure(ask_command=[])
     turn(RULE)

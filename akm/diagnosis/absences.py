@@ -82,7 +82,8 @@ def _missing_path(reading: Reading, statement: Statement) -> Absence | None:
             continue
         folder = os.path.dirname(path.rstrip("/"))
         has_its_folder = folder not in ("", "~", ".") and _exists(reading, statement, folder)
-        is_likely_gone = has_its_folder and _should_exist(reading, statement, path)
+        is_a_file = not path.endswith("/")  # a folder is often made when it is first needed
+        is_likely_gone = is_a_file and has_its_folder and _should_exist(reading, statement, path)
         return Absence(f"{path} does not exist", is_likely_gone)
     return None
 
@@ -125,9 +126,6 @@ def _exists(reading: Reading, statement: Statement, path: str) -> bool:
 def _should_exist(reading: Reading, statement: Statement, path: str) -> bool:
     """Tells whether a missing path is surely meant to be on this machine, at that very place."""
     if "/" not in path or statement.is_index_line or f"{path}.." in statement.text:
-        return False
-    is_bare_folder = path.endswith("/") and path.count("/") == 1
-    if is_bare_folder and f"`{path}" not in statement.text:
         return False
     in_project_file = statement.part.scope == "project"
     if _is_absolute(path):

@@ -12,11 +12,10 @@ from akm.text.safety import is_safety_rule
 from akm.text.similarity import essence, letters
 
 _TRIVIAL_BYTES = 15  # a statement with fewer letters is repeated by chance
-_MOST_OF_TWO_FILES = 3  # with more in common, one file is a copy of the other
 
 
 def find_duplicates(reading: Reading) -> Iterator[Proposal]:
-    """Reports each statement that an earlier file has too. Many of the same two files count once."""
+    """Reports each statement that an earlier file has too. Several of the same two files count once."""
     first_with: dict[str, Statement] = {}
     by_files: dict[tuple[str, str], list[Proposal]] = {}
     for second in reading.statements:
@@ -55,11 +54,11 @@ def duplicate(reading: Reading, first: Statement, second: Statement, why: str) -
 
 
 def _summed_up(proposals: list[Proposal]) -> list[Proposal]:
-    """Has the first of many repeats between two files speak for all. The others become weak."""
+    """Has the first of several repeats between two files speak for all. The others become weak."""
     strong = [proposal for proposal in proposals if proposal.is_urgent]
-    if len(strong) <= _MOST_OF_TWO_FILES:
+    if len(strong) <= 1:
         return proposals
-    why = f"{strong[0].why}, and so are {len(strong) - 1} more statements, which --all lists"
+    why = f"{strong[0].why}. They share {len(strong) - 1} more, which --all lists"
     others = [replace(each, is_urgent=False) for each in proposals if each is not strong[0]]
     return [replace(strong[0], why=why), *others]
 

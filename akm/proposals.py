@@ -14,7 +14,7 @@ from akm.errors import AkmError
 from akm.text.similarity import body_key
 
 # The kinds that `akm review` lists. What misleads a session comes before what only takes room.
-QueuedKind = Literal[
+ProposalKind = Literal[
     "proposal",  # an agent wants to replace what the user said
     "conflict",
     "correction",  # also a guard that waits for approval
@@ -32,7 +32,6 @@ QueuedKind = Literal[
     "unused",
     "cue",
 ]
-ProposalKind = QueuedKind
 
 CONFIRMED = "The user confirmed that it works as written."
 _ID_LENGTH = 8
@@ -65,17 +64,6 @@ class Archive(_Step, frozen=True, tag="archive"):
     def arguments(self) -> list[str]:
         """Gives the words of the `akm archive` command that retires the note."""
         return ["archive", self.note]
-
-
-class Supersede(_Step, frozen=True, tag="supersede"):
-    """Archives a note or an item, and saves `text` in its place."""
-
-    note: str
-    text: str
-
-    def arguments(self) -> list[str]:
-        """Gives the words of the `akm route --supersedes` command that replaces the note."""
-        return ["route", "--supersedes", self.note, self.text]
 
 
 class Save(_Step, frozen=True, tag="save", kw_only=True, omit_defaults=True):
@@ -271,7 +259,7 @@ class WriteCues(_Step, frozen=True, tag="write-cues"):
 
 # These speak for the user: they approve something, or say that the user has seen it work or end.
 VouchingStep = SetStanding | ApproveGuards | ConfirmProcedure | FinishHandoff | CloseFailure
-NoteStep = File | Archive | Supersede | SetField | Pin | Unpin | VouchingStep
+NoteStep = File | Archive | SetField | Pin | Unpin | VouchingStep
 # These take an editor or a model, so akm only tells the user the command.
 ManualStep = Read | EditFile | Compile | WriteCues
 Step = NoteStep | Save | KeepCorrection | DismissCorrection | PutOff | Dismiss | ManualStep

@@ -8,7 +8,7 @@ from akm.calling.operation import Operation, Reply
 from akm.display import counted, style
 from akm.errors import AkmError, RefusedError
 from akm.parameters import USER, Parameter
-from akm.proposals import Proposal, ProposalKind, QueuedKind
+from akm.proposals import Proposal, ProposalKind
 from akm.review.choices import LATER, LEAVE
 from akm.review.keys import ask_in_turn
 from akm.review.queue import once_each, ready_to_ask, waiting
@@ -61,7 +61,7 @@ class Review(Operation):
     akm review --kind stale
     """
 
-    kind: Annotated[QueuedKind | None, Parameter(USER, "Only these, the minor ones too.")] = None
+    kind: Annotated[ProposalKind | None, Parameter(USER, "Only these, the minor ones too.")] = None
     accept: Annotated[tuple[str, ...], Parameter(USER, "Say yes to this item.", "ID")] = ()
     later: Annotated[
         tuple[str, ...], Parameter(USER, f"Put this item off for {LATER_DAYS} days.", "ID")

@@ -60,7 +60,7 @@ def take_answer(
         judge = next((each for each in judges if each.instance == issued["instance"]), None)
         inquiry = reflection.inquiries.get(issued["inquiry"])
         keys = issued["keys"]
-        if not judge or not inquiry or not keys or not set(keys) <= set(inquiry.unjudged(judge)):
+        if not judge or not inquiry or not keys or not inquiry.is_open(judge, keys):
             raise _not_open(task_id)
         run = Run(inquiry.task_for(judge, keys), judge.model)
         if len(run.batches) != 1 or run.held_back:

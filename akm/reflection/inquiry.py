@@ -52,6 +52,10 @@ class Inquiry(ABC, Generic[RowT]):
         done = answered | self.progress.judged
         return [key for key in self.keys(judge) if key not in done]
 
+    def is_open(self, judge: Judge, keys: list[str]) -> bool:
+        """Tells whether a task that was handed out about these keys can still be answered."""
+        return set(keys) <= set(self.unjudged(judge))
+
     def next_batch(self, keys: list[str]) -> list[str]:
         """Picks the first of these keys, as many as one task should have."""
         return keys[: self.batch_size]

@@ -33,6 +33,8 @@ class Judge:
     @property
     def title(self) -> str:
         """The name under which its judgements are stored."""
+        if self.model.listener.is_user and self.model.reply_to is _cannot_be_called:
+            return "a model"
         return self.model.listener.instance or self.model.title
 
     def hears(self, standing: Standing) -> bool:

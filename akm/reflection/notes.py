@@ -15,6 +15,7 @@ from akm.reflection.outcome import Outcome
 from akm.routing.inbox import RIVAL, can_be_filed
 from akm.tasks.task import Subject, Task, read_prompt
 from akm.text import gist
+from akm.vault.audience import Standing
 from akm.vault.cache.memo_store import fresh_memos
 from akm.vault.cache.memos import Memo
 from akm.vault.chronology import oldest_first
@@ -34,6 +35,8 @@ _LEAST_KNOWN_NOTES = 2000  # of those that are no statements
 _KNOWN_NOTES_FOR_EACH = 400
 _SHOWN_OF_A_KNOWN = 320
 
+_GONE = Subject("a note that is gone", "", Standing())  # keeps the numbers of the others
+
 
 class NoteInquiry(Inquiry[NoteRow]):
     """Asks what a note lacks, whether it replaces or repeats another, and until when it holds."""
@@ -44,6 +47,14 @@ class NoteInquiry(Inquiry[NoteRow]):
     def keys(self, judge: Judge) -> list[str]:
         """Lists the digests of what is not judged: the inbox, statements, short notes, documents."""
         return [key for key in self._waiting if judge.hears(self._memos[key].standing)]
+
+    def is_open(self, judge: Judge, keys: list[str]) -> bool:
+        """Tells whether the notes that are left of a task still wait.
+
+        The answer to another task may have retired some, and the user may have edited some.
+        """
+        left = [key for key in keys if key in self._memos]
+        return bool(left) and super().is_open(judge, left)
 
     def next_batch(self, keys: list[str]) -> list[str]:
         """Picks the first notes, as many as fit one task."""
@@ -58,7 +69,7 @@ class NoteInquiry(Inquiry[NoteRow]):
 
     def task_for(self, judge: Judge, keys: list[str]) -> Task[NoteRow]:
         """Builds the task about these notes, beside the others of their scopes."""
-        asked = {key: self._memos[key] for key in keys}
+        asked = {key: self._memos[key] for key in keys if key in self._memos}
         scopes = {(memo.project, memo.audience): memo for memo in asked.values()}.values()
         peers = {
             key: memo
@@ -71,8 +82,11 @@ class NoteInquiry(Inquiry[NoteRow]):
         known_notes = []
         in_order = [memo for key, memo in peers.items() if key in asked or memo in shown]
         places = {memo: place for place, memo in enumerate(in_order, 1)}
-        for memo in asked.values():
-            subjects.append(Subject(memo.address, _as_item(memo, places[memo]), memo.standing))
+        for memo in map(asked.get, keys):
+            if memo:
+                subjects.append(Subject(memo.address, _as_item(memo, places[memo]), memo.standing))
+            else:
+                subjects.append(_GONE)
         for memo in filter(shown.__contains__, in_order):
             text = f"{_about(memo, places[memo])}: {gist.shorten(memo.summary, _SHOWN_OF_A_KNOWN)}"
             known_notes.append(Subject(name_of(memo), text, memo.standing))
@@ -81,7 +95,7 @@ class NoteInquiry(Inquiry[NoteRow]):
             read_prompt("notes", today=date.today().isoformat()),
             subjects,
             NoteRow,
-            partial(fault_in, list(asked.values()), by_name),
+            partial(fault_in, list(map(asked.get, keys)), by_name),
             known=known_notes,
         )
 
@@ -93,7 +107,8 @@ class NoteInquiry(Inquiry[NoteRow]):
         for answer in self.answers:
             for number, key in enumerate(answer.keys):
                 rows = [row for row in answer.rows if row.id == number]
-                judging.take(self._memos[key], answer.judge, rows)
+                if key in self._memos:
+                    judging.take(self._memos[key], answer.judge, rows)
         judging.finish()
 
     @cached_property

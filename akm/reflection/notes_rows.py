@@ -79,9 +79,11 @@ def are_comparable(one: Memo, other: Memo) -> bool:
     return one.audience == other.audience or in_both(one.audience, other.audience) != NOBODY
 
 
-def fault_in(asked: list[Memo], by_name: dict[str, Memo], row: NoteRow) -> str | None:
+def fault_in(asked: list[Memo | None], by_name: dict[str, Memo], row: NoteRow) -> str | None:
     """Says why a row cannot be true of its note, or gives None if it may be."""
     memo = asked[row.id]
+    if memo is None:  # it is gone, so the row has no effect
+        return None
     for _, name in row.relations:
         if name not in by_name:
             return "it names a note that was not shown"

@@ -6,7 +6,7 @@ from typing import get_args
 
 from msgspec.structs import replace
 
-from akm.proposals import Choice, NoteStep, Proposal, QueuedKind, Save, VouchingStep
+from akm.proposals import Choice, NoteStep, Proposal, ProposalKind, Save, VouchingStep
 from akm.review import audiences, lessons, misleading, upkeep
 from akm.review.choices import LATER, LEAVE
 from akm.review.contents import Contents
@@ -22,9 +22,9 @@ from akm.vault.vault import Vault
 
 Finder = Callable[[Contents], Iterable[Proposal]]
 
-KINDS: tuple[QueuedKind, ...] = get_args(QueuedKind)
+KINDS: tuple[ProposalKind, ...] = get_args(ProposalKind)
 
-_FINDERS: dict[QueuedKind, list[Finder]] = {
+_FINDERS: dict[ProposalKind, list[Finder]] = {
     "proposal": [partial(in_the_inbox, "proposal")],
     "conflict": [
         partial(judged_as, "conflict"),
@@ -47,7 +47,7 @@ _FINDERS: dict[QueuedKind, list[Finder]] = {
     "unused": [upkeep.unused_notes],
     "cue": [upkeep.missing_cues],
 }
-_KINDS_THAT_MAY_BE_URGENT: list[QueuedKind] = [
+_KINDS_THAT_MAY_BE_URGENT: list[ProposalKind] = [
     "proposal",
     "conflict",
     "correction",
@@ -59,7 +59,7 @@ _CHARACTERS_SHOWN = 1200
 _CHARACTERS_READ = 10 * _CHARACTERS_SHOWN  # remarks and blank lines are not shown
 
 
-def waiting(vault: Vault, kinds: Iterable[QueuedKind] = KINDS) -> list[Proposal]:
+def waiting(vault: Vault, kinds: Iterable[ProposalKind] = KINDS) -> list[Proposal]:
     """Lists every proposal of these kinds that the user has not set aside."""
     return found_by(vault, [finder for kind in kinds for finder in _FINDERS[kind]])
 

@@ -28,7 +28,6 @@ from akm.proposals import (
     SetField,
     SetStanding,
     Step,
-    Supersede,
     Unpin,
     VouchingStep,
 )
@@ -36,14 +35,11 @@ from akm.review.saving import save
 from akm.routing.archive import find_body, find_movable, retire
 from akm.routing.cues import set_cue
 from akm.routing.handoffs import finish
-from akm.routing.header import incoming_note
 from akm.routing.kinds import parse_kind
 from akm.routing.move import move_one, unpin_one
 from akm.routing.regroup import Wish, regroup_one
 from akm.routing.request import Request
-from akm.routing.route import admitted
 from akm.routing.standing import parse_audience
-from akm.routing.supersede import supersede
 from akm.secrets import refuse_secrets
 from akm.text.similarity import body_key
 from akm.vault.catalog import Address
@@ -115,15 +111,13 @@ def _refuse_if_changed(edit: VaultEdit, proposal: Proposal) -> None:
             raise AkmError("changed", f"{name} has changed since it was shown")
 
 
-def _tidy(edit: VaultEdit, step: File | Archive | Supersede | SetField | Pin | Unpin) -> None:
+def _tidy(edit: VaultEdit, step: File | Archive | SetField | Pin | Unpin) -> None:
     """Plans a step that files, retires or describes a note."""
     match step:
         case File():
             move_one(edit, find_movable(edit, step.note), kind=parse_kind(step.as_type))
         case Archive():
             retire(edit, find_movable(edit, step.note))
-        case Supersede():
-            _supersede(edit, step)
         case SetField():
             refuse_secrets("the cue", step.value)
             set_cue(edit, find_body(edit, step.note), step.value)
@@ -146,13 +140,6 @@ def _vouch(edit: VaultEdit, step: VouchingStep) -> None:
             finish(edit, step.note)
         case CloseFailure():
             plan_closing(edit, step.note, step.evidence)
-
-
-def _supersede(edit: VaultEdit, step: Supersede) -> None:
-    """Replaces a text, and keeps its standing: the user chose the new words, but did not say them."""
-    standing = edit.standing(find_body(edit, step.note))
-    request = admitted(Request(step.text, supersedes=step.note, standing=standing))
-    supersede(edit, request, incoming_note(request.text), None)
 
 
 def _set_standing(edit: VaultEdit, step: SetStanding) -> None:

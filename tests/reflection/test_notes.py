@@ -1,7 +1,5 @@
 """What reflection makes of a model's answer on the inbox and on notes that are not judged yet."""
 
-import json
-
 import pytest
 
 from tests.support.files import TOKEN, add_note, tree, write
@@ -184,13 +182,18 @@ def test_a_verdict_is_stored_without_words_and_an_edited_text_has_none(vault):
     assert len(items_in(task_on(NOTES)["prompt"])) == 1
 
 
-def test_a_note_that_is_edited_while_the_model_thinks_is_not_judged(vault):
+def test_a_note_that_is_edited_while_the_model_thinks_is_left_out_of_the_answer(vault):
     save(VEGETARIAN, MEAT)
     task = task_on(NOTES)
+    later = items_in(task["prompt"])[0].split()[0]
     me = vault / "30-context/users/me.md"
     write(me, me.read_text().replace("vegetarian", "vegan"))
-    refusal = error_of("reflect", "--answer", task["id"], "--text", json.dumps([]))
-    assert refusal["code"] == "task-not-found"
+
+    answer(task, [{"id": 0, "cue": "dinner"}, {"id": 1, "replaced_by": later, "sure": True}])
+
+    assert ("vegan" in me.read_text(), "when: dinner" in me.read_text()) == (True, True)
+    assert len(items_in(task_on(NOTES)["prompt"])) == 1
+    assert error_of("reflect", "--answer", task["id"], "--text", "[]")["code"] == "task-not-found"
 
 
 def test_missing_fields_are_set_and_none_is_overwritten(vault):

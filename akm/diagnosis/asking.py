@@ -11,13 +11,14 @@ import msgspec
 
 from akm.adapters.ledger import Ledger
 from akm.adapters.vaults import listener_of
-from akm.changes.files import DISK
+from akm.changes.files import DISK, is_writable
 from akm.config import tilde
 from akm.diagnosis.absences import absence_in
 from akm.diagnosis.reading import Reading, Statement
 from akm.diagnosis.verdicts import store_verdicts
 from akm.errors import AkmError
 from akm.runtimes.runtime import Runtime
+from akm.store import records
 from akm.store.records import InstructionVerdict
 from akm.tasks.model import Model
 from akm.tasks.run import Run
@@ -125,10 +126,11 @@ class Question:
         return verdicts
 
     def store(self, verdicts: list[InstructionVerdict]) -> None:
-        """Keeps the answer beside the vault, if there is one."""
-        if self.reading.vault:
+        """Keeps the answer beside the vault, if there is one that can be written to."""
+        vault = self.reading.vault
+        if vault and is_writable(records.judged_instructions(vault.root).path):
             shown = {statement.digest for statement in self.statements}
-            store_verdicts(self.reading.vault, self.key, shown, verdicts)
+            store_verdicts(vault, self.key, shown, verdicts)
 
     @cached_property
     def _subjects(self) -> list[Subject]:

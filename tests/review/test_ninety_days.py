@@ -9,6 +9,7 @@ import time_machine
 
 from tests.support.files import tree
 from tests.support.terminal import akm, call, findings
+from tests.support.verdicts import judge_notes
 
 PROJECTS = ("shop", "blog", "ledger")
 RUNTIMES = {"claude-code": "CLAUDECODE", "codex": "CODEX_THREAD_ID"}
@@ -74,6 +75,8 @@ def test_after_a_review_no_brief_misleads_and_nothing_is_lost(
         ]
         assert [text for text in outdated if text not in briefs()] == []
 
+        found = {new: {"replaces": old, "sure": True} for new, old in MINDS.values() if old}
+        judge_notes(found | {text: {"until": text[-11:-1]} for text in saved if "until" in text})
         for item in call("review")["items"]:
             call(*shlex.split(item["actions"][0])[1:])
 

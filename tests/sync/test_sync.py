@@ -5,6 +5,7 @@ import pytest
 from tests.support.files import TOKEN, add_note, tree, write
 from tests.support.machines import converge
 from tests.support.terminal import call, codes, error_of, git
+from tests.support.verdicts import judge_notes
 
 
 def test_two_machines_that_both_filed_never_conflict(machines):
@@ -31,6 +32,17 @@ def test_two_machines_that_both_filed_never_conflict(machines):
     assert "- An old rule." not in brief
     assert text.count("- entity: Fact") == 2
     assert "[[same-title-2]]" in text
+
+
+def test_the_judgements_of_two_machines_are_joined(machines):
+    for number, machine in enumerate(machines):
+        machine("route", "--as", "preference", f"Freeze {number} for now.")
+        judge_notes({"Freeze": {"until": "2021-03-01"}}, "--vault", machine.root)
+
+    assert converge(*machines)[0] == []
+
+    assert len(machines[0]("review", "--kind", "stale")["items"]) == 2
+    assert machines[1]("reflect", "--tasks")["tasks"] == []
 
 
 def test_edits_to_different_parts_of_a_note_merge(machines):

@@ -22,7 +22,7 @@ from akm.vault.vault import Vault
 # These are in characters.
 _IN_A_BATCH = 40_000
 _FOR_EACH_TURN = 950  # all told, so what a turn leaves of this goes to the known notes
-_FOR_THE_INSTRUCTIONS = 3400
+_FOR_THE_INSTRUCTIONS = 3700
 _AROUND_A_TURN = 30
 _LEAST_KNOWN = 2500
 _MOST_KNOWN = 16_000

@@ -19,8 +19,10 @@ ProposalKind = Literal[
     "conflict",
     "correction",  # also a guard that waits for approval
     "memory",  # something that may last, of which a model was not sure
+    "rule",  # of an entry file, which the other runtimes do not get
     "failure",
     "stale",
+    "junk",  # an imported note that a model would not keep
     "inbox",
     "misplaced",  # a rule in the wrong one of a runtime's files
     "duplicate",

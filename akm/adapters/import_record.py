@@ -23,6 +23,9 @@ class ImportRecord:
     # For each file or section: the note that it became, and the key of that note's body then.
     places: dict[str, str] = field(default_factory=dict)
     bodies: dict[str, str] = field(default_factory=dict)
+    # For each entry that was filed with no model: the path, anchor and digest of its body.
+    unjudged: dict[str, list[str]] = field(default_factory=dict)
+    pieces: dict[str, list[str]] = field(default_factory=dict)  # of each entry that a model has cut
 
     @classmethod
     def load(cls, files: Files, vault_root: Path) -> "ImportRecord":
@@ -34,6 +37,12 @@ class ImportRecord:
         for key, place in self.places.items():
             if place == old:
                 self.places[key] = new
+
+    def forget(self, address: str) -> None:
+        """Drops the places that became this body, which is about to be filed anew."""
+        for key in [key for key, place in self.places.items() if place == address]:
+            del self.places[key]
+            self.bodies.pop(key, None)
 
     def save(self, changes: ChangeSet, vault_root: Path) -> None:
         """Plans to write the record, sorted and without repeats. An empty one is not written."""

@@ -12,7 +12,6 @@ from akm.display import (
     table,
 )
 from akm.errors import AkmError, RefusedError
-from akm.importing.asking import subjects_to_ask_about
 from akm.importing.choices import Choices
 from akm.importing.importing import (
     Source,
@@ -26,7 +25,8 @@ from akm.parameters import (
     USER,
     Parameter,
 )
-from akm.routing.ask import Asker, not_sent_by
+from akm.progress import warn
+from akm.reflection.memories_import import Asked, ask_about_import
 from akm.routing.standing import parse_audience
 from akm.tasks.held_back import NotSent
 from akm.text import gist
@@ -87,7 +87,7 @@ class Import(Operation):
     ask: Annotated[
         str | None,
         Parameter(
-            USER, "Have this runtime settle the unsure ones, and write titles and cues.", "RUNTIME"
+            USER, "Have this runtime's model cut, place, title and cue what is new.", "RUNTIME"
         ),
     ] = None
     mapped: Annotated[
@@ -108,24 +108,22 @@ class Import(Operation):
     def run(self, caller: Caller) -> Reply:
         vault = caller.whole_vault
         source = source_named(vault, self.names)
-        asker = None
-        if self.ask:
-            asker = Asker(vault, self.ask, describing=True)
         self._check_options(caller, source)
         if self.in_place:
             return self._read_in_place(caller, source)
         audience = self.audience and parse_audience(self.audience)
         choices = Choices(self.keep_native, self.take, audience=audience, approve=self.approve)
-        if asker:
-            asker.prepare(subjects_to_ask_about(vault, source, choices))
-            if asker.failure:
-                caller.terminal.say(f"{asker.failure}. The unsure entries go to the inbox.")
+        asked = Asked()
+        if self.ask:
+            asked = ask_about_import(vault, source, choices, self.ask)
+        for notice in asked.notices:
+            warn(notice)
         import_with = partial(
             import_from,
             vault,
             source,
             choices,
-            asker=asker,
+            answers=asked.answers,
             leave_pointers=self.leave_pointers,
             logs=self.archive_logs,
             mapped=self.mapped,
@@ -140,7 +138,9 @@ class Import(Operation):
             lines = list(_plan_lines(plan))
         if receipt.change and source.runtimes and not self.leave_pointers:
             lines.append("The originals stay. --leave-pointers replaces them.")
-        return Reply(lines, (plan, Totals(plan.counts, plan.layers), not_sent_by(asker)), receipt)
+        return Reply(
+            lines, (plan, Totals(plan.counts, plan.layers), NotSent(asked.held_back)), receipt
+        )
 
     def _check_options(self, caller: Caller, source: Source) -> None:
         """Refuses the options that do not fit the source, or that only the user may give."""

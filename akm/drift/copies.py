@@ -19,6 +19,7 @@ from akm.runtimes.entries import entries_of, without_separators
 from akm.text import markdown
 from akm.text.frontmatter import without_header
 from akm.text.markdown import Passage
+from akm.text.remark import BY_AN_ENTRY_FILE
 from akm.text.safety import is_safety_rule
 from akm.text.similarity import coverage, essence, letters, runs
 from akm.text.terms import terms
@@ -169,7 +170,8 @@ def _copied_bytes(note: Note, blocks: list[Passage], words: list[list[str]]) -> 
 
     `words` has the terms of each block. They rule most blocks out before the costly measure.
     """
-    vocabulary = set(terms(note.body))
+    body = _without_offered_rules(note)
+    vocabulary = set(terms(body))
     likely = []
     for number, own in enumerate(words):
         shared = [word for word in own if word in vocabulary]
@@ -177,13 +179,22 @@ def _copied_bytes(note: Note, blocks: list[Passage], words: list[list[str]]) -> 
             likely.append(number)
     if not likely:
         return {}
-    letter_runs = runs(note.body)
+    letter_runs = runs(body)
     copied = {}
     for number in likely:
         covered, size = coverage(blocks[number].text, letter_runs)
         if size and covered >= _COPIED_SHARE * size:
             copied[number] = covered
     return copied
+
+
+def _without_offered_rules(note: Note) -> str:
+    """Gives a note's body without the rules that it has from an entry file, where they are at home."""
+    lines = note.text.split("\n")
+    for item in note.items:
+        if item.remark.by.endswith(BY_AN_ENTRY_FILE):
+            lines[item.line - 1 : item.last_line] = [""] * (item.last_line - item.line + 1)
+    return "\n".join(lines[note.body_line - 1 :])
 
 
 def _runs_of(numbers: list[int]) -> list[list[int]]:

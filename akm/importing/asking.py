@@ -1,56 +1,66 @@
-"""`akm import --ask`: the texts that a model is asked about, before any lock is taken."""
+"""The entries and notes that a model may be asked about, before any lock is taken."""
 
 from collections.abc import Iterator
+from functools import cache
+from typing import NamedTuple
 
 from akm.adapters.import_record import ImportRecord, entry_key
 from akm.adapters.ledger import Ledger
+from akm.adapters.stubs import is_stub
 from akm.changes.files import DISK
 from akm.config import tilde
 from akm.errors import AkmError
 from akm.importing.choices import Choices
 from akm.importing.entries import Entry
-from akm.importing.importing import Source
 from akm.importing.notes_folder import Folder
-from akm.importing.reading import all_entries
-from akm.importing.skipping import is_importable
+from akm.importing.skipping import secrets_in, why_never_imported
 from akm.importing.standing import of_entries, of_folder
+from akm.importing.unjudged import untouched_body
 from akm.routing.header import incoming_note
 from akm.routing.standing import lowered_by_header
 from akm.tasks.task import Subject
 from akm.vault.audience import Standing, in_both
-from akm.vault.standing import audience_in
+from akm.vault.catalog import Address
+from akm.vault.standing import audience_in, standing_of
 from akm.vault.vault import Vault
 
 
-def subjects_to_ask_about(vault: Vault, source: Source, choices: Choices) -> list[Subject]:
-    """Lists all that an import would take in, each with the audience that it would get."""
+class OpenEntry(NamedTuple):
+    """An entry that no model has judged, with who may hear it, and its body if it is filed."""
+
+    entry: Entry
+    standing: Standing
+    position: int  # among all the entries, which tells its neighbours
+    body: Address | None = None
+
+
+def open_entries(vault: Vault, entries: list[Entry], choices: Choices) -> list[OpenEntry]:
+    """Lists the entries that are new, in a daily log, or filed with no model and untouched since."""
     record = ImportRecord.load(DISK, vault.root)
-    if source.folder:
-        subjects = _new_notes(vault, record, source.folder, choices)
-    else:
-        subjects = _new_entries(vault, record, all_entries(source.runtimes, DISK), choices)
-    return [subject for subject in subjects if subject.text.strip()]
-
-
-def _new_entries(
-    vault: Vault, record: ImportRecord, entries: list[Entry], choices: Choices
-) -> Iterator[Subject]:
-    """Yields, for the model, each importable entry that is not yet imported or kept native."""
     ledger = Ledger.load(DISK)
-    kept_native = {*record.kept, *choices.keep_native} - set(choices.take)
-    left_out = kept_native.union(record.imported)
-    for entry in entries:
-        if entry.is_among(left_out) or not is_importable(entry):
+    read = cache(vault.read)
+    imported = set(record.imported)
+    left_out = {*record.kept, *record.left, *choices.keep_native} - set(choices.take)
+    stubs = "\n".join(entry.text for entry in entries if is_stub(entry.text))
+    found: dict[str, OpenEntry] = {}
+    for position, entry in enumerate(entries):
+        body = untouched_body(record, entry.key, read)
+        if entry.is_among(left_out) or (entry.is_among(imported) and not body):
             continue
-        standing = of_entries([entry], choices, ledger)
-        standing = _within_earlier_note(vault, record, entry.place, standing)
-        yield Subject(entry.origin, entry.in_context, standing)
+        if not _can_be_judged(entry) or (body and str(body) in stubs):
+            continue
+        if body:
+            standing = standing_of(read(body.path), body.item)
+        else:
+            standing = of_entries([entry], choices, ledger)
+            standing = _within_earlier_note(vault, record, entry.place, standing)
+        found.setdefault(entry.key, OpenEntry(entry, standing, position, body))
+    return list(found.values())
 
 
-def _new_notes(
-    vault: Vault, record: ImportRecord, folder: Folder, choices: Choices
-) -> Iterator[Subject]:
-    """Yields, for the model, each readable note of a folder that is not yet imported."""
+def new_notes(vault: Vault, folder: Folder, choices: Choices) -> Iterator[tuple[str, Subject]]:
+    """Yields the name of each note of a folder that is not yet imported, with its words."""
+    record = ImportRecord.load(DISK, vault.root)
     imported = set(record.imported)
     usual = of_folder(folder.root, choices)
     for name in folder.notes():
@@ -59,11 +69,18 @@ def _new_notes(
             text = folder.text(name)
         except (AkmError, OSError):
             continue  # the plan says why it cannot be read
-        if entry_key(path, text) in imported:
-            continue
         note = incoming_note(text)
+        if entry_key(path, text) in imported or not note.body.strip():
+            continue
         standing = _within_earlier_note(vault, record, str(path), lowered_by_header(usual, note))
-        yield Subject(tilde(path), note.body, standing)
+        yield name, Subject(tilde(path), note.body, standing)
+
+
+def _can_be_judged(entry: Entry) -> bool:
+    """Tells whether an entry may be a memory, and needs no person to say where it belongs."""
+    if entry.skill or entry.is_bookkeeping or entry.is_edited_stub or len(entry.file.projects) > 1:
+        return False
+    return not why_never_imported(entry) and not secrets_in(entry)
 
 
 def _within_earlier_note(

@@ -5,17 +5,20 @@ from collections.abc import Set
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
+from typing import NamedTuple
 
 from akm.adapters.import_record import entry_key
 from akm.config import tilde
 from akm.importing.titles import DAY, title_of
 from akm.migrations import first_release
+from akm.routing.kinds import Kind
 from akm.runtimes.memory import MemoryFile
 from akm.runtimes.runtime import Runtime
 from akm.runtimes.skills import Skill
 from akm.text import gist, markdown
 from akm.text.decoding import fold
 from akm.text.markdown import Passage
+from akm.vault.audience import Standing
 
 _GENERAL_HEADING = re.compile(
     r"\W*(?:(?:user )?(?:profile|preferences)|context|(?:long-term )?memory|notes"
@@ -23,6 +26,26 @@ _GENERAL_HEADING = re.compile(
 )
 _DATE_LABEL = re.compile(r"(?i)\W*(?:logged|date)\W*")
 _OPENING_LENGTH = 200  # characters; a date among them need not be repeated above the text
+
+
+class Placement(NamedTuple):
+    """How a model would have a text filed."""
+
+    kind: Kind
+    title: str
+    topic: str
+    cue: str
+
+
+class Earlier(NamedTuple):
+    """What a text keeps of the body that it was filed as before."""
+
+    standing: Standing
+    origins: tuple[str, ...]
+    cue: str
+    topic: str
+    had_a_pin: bool
+    was_pinned_by_hand: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +62,10 @@ class Entry:
     is_edited_stub: bool = False  # somebody has changed the words that akm wrote
     is_bookkeeping: bool = False
     subject: str = ""  # what it is about, where its format's headings do not say
+    is_piece: bool = False  # a model has cut it from an entry, or joined it of several
+    lead_ins: tuple[str, ...] = ()  # the lines that governed it before it was cut from them
+    placement: Placement | None = None
+    earlier: Earlier | None = None
 
     @property
     def text(self) -> str:
@@ -79,6 +106,8 @@ class Entry:
 
         An entry that is neither a whole file nor a section has no place.
         """
+        if self.is_piece:
+            return None
         is_section = self.passage.headings and markdown.HEADING.match(self.text)
         if self.file.form == "whole" or is_section:
             return "#".join([str(self.file.path), *self.passage.headings])
@@ -86,9 +115,11 @@ class Entry:
 
     @property
     def title(self) -> str:
-        """A title for its note: the skill's name, or one made from its text and headings."""
+        """A title for its note: the skill's name, a model's, or one made from its text and headings."""
         if self.skill:
             return self.skill.name
+        if self.placement and self.placement.title:
+            return self.placement.title
         return title_of(self.text, self.headings_above, self.description)
 
     @property
@@ -114,16 +145,17 @@ class Entry:
     def headings_above(self) -> list[str]:
         """Lists the headings over it that say something, and are not part of its own text."""
         if self.subject:
-            return [self.subject]
+            return [self.subject, *self.lead_ins]
         headings = self.passage.headings
         if markdown.HEADING.match(self.text):
             headings = headings[:-1]
         stem = self.file.path.stem.lower()
-        return [
+        telling = [
             heading
             for heading in headings
             if not fold(heading).startswith(stem) and not _GENERAL_HEADING.fullmatch(fold(heading))
         ]
+        return [*telling, *self.lead_ins]
 
     @property
     def in_context(self) -> str:

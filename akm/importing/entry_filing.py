@@ -5,12 +5,12 @@ from dataclasses import replace
 from akm.importing.entries import Entry
 from akm.importing.job import MemoryJob
 from akm.importing.placing import decision_for
-from akm.routing.ask import Described
-from akm.routing.decide import Decision
+from akm.routing.decide import Decision, settled
 from akm.routing.filing import Filing
 from akm.routing.header import incoming_note
-from akm.routing.kinds import PREFERENCE
+from akm.routing.kinds import PREFERENCE, Kind
 from akm.routing.request import Request
+from akm.text import markdown
 from akm.text.decoding import fold
 from akm.text.frontmatter import render
 from akm.vault.catalog import Address
@@ -26,21 +26,26 @@ def file_entry(job: MemoryJob, group: list[Entry]) -> Address | None:
     routed = _filing(job, group, decision).file()
     planned.record_filing(routed)
     planned.reason = planned.reason or _doubt_about(entry)
+    if routed.outcome != "duplicate":
+        job.addresses[entry] = routed.address
     if routed.path and routed.outcome in ("filed", "appended"):
         return Address.of_item(routed.path, routed.item)
     return None
 
 
 def _decision(job: MemoryJob, group: list[Entry]) -> Decision:
-    """Decides the layer of a group's text. It counts as chosen, because the user approves the plan."""
+    """Decides the layer of a group's text. Only what counts as chosen may get a pin."""
+    first = group[0]
+    if first.placement:
+        may_pin = job.is_approved or bool(first.earlier and first.earlier.had_a_pin)
+        chosen = may_pin and not first.placement.topic
+        return settled(first.placement.kind, first.text, "a model judged so", chosen=chosen)
     about_the_user = (entry for entry in group if entry.file.about == "user")
     entry = next(about_the_user, group[0])
     guess = decision_for(entry, job.lessons)
     if job.choices.staging or _doubt_about(entry):
         return replace(guess, kind=None)
-    if guess.kind is None and job.asker:
-        guess = job.asker.answered(entry.in_context, guess)
-    return replace(guess, chosen=True)
+    return replace(guess, chosen=job.is_approved)
 
 
 def _doubt_about(entry: Entry) -> str | None:
@@ -55,25 +60,25 @@ def _doubt_about(entry: Entry) -> str | None:
 def _filing(job: MemoryJob, group: list[Entry], decision: Decision) -> Filing:
     """Prepares to file a group's text: as an item if it is one preference, and else as a note."""
     entry = group[0]
-    described = Described()
-    if job.asker:
-        described = job.asker.described(entry.in_context)
     request = Request(
         entry.text,
         project=job.project_of(entry),
-        when=described.when,
         by=entry.runtime.name,
         day=entry.day or "",
         imported=True,
         standing=job.standing_of(group),
     )
-    if decision.kind and decision.kind.variety == PREFERENCE and entry.file.form != "whole":
+    request = _with_cue_and_pin(request, entry)
+    if _is_an_item(entry, decision.kind):
         return Filing(job.edit, request, incoming_note(entry.as_item), decision)
+    origins = [each.file_origin for each in group]
+    if entry.earlier:
+        origins += entry.earlier.origins
     request = replace(
         request,
-        title=described.title or entry.title,
+        title=entry.title,
         description=entry.summary,
-        origins=tuple(dict.fromkeys(each.file_origin for each in group)),
+        origins=tuple(dict.fromkeys(origins)),
     )
     text = job.siblings.relinked(entry, entry.in_context)
     if entry.day:
@@ -82,6 +87,25 @@ def _filing(job: MemoryJob, group: list[Entry], decision: Decision) -> Filing:
     if entry.file.form == "whole" and not entry.skill:
         _keep_its_name(job, entry, filing)
     return filing
+
+
+def _with_cue_and_pin(request: Request, entry: Entry) -> Request:
+    """Adds a model's cue and topic to a request. What an earlier body of the text had comes first."""
+    if entry.placement:
+        request = replace(request, when=entry.placement.cue, topic=entry.placement.topic)
+    earlier = entry.earlier
+    if earlier is None:
+        return request
+    cue = earlier.cue or request.when
+    topic = earlier.topic or request.topic
+    return replace(request, when=cue, topic=topic, pin=earlier.was_pinned_by_hand)
+
+
+def _is_an_item(entry: Entry, kind: Kind | None) -> bool:
+    """Tells whether an entry becomes a bullet in a list, as a preference that is no page or section does."""
+    if kind is None or kind.variety not in (PREFERENCE, "user") or entry.file.form == "whole":
+        return False
+    return not (entry.placement and markdown.HEADING.match(entry.text))
 
 
 def _keep_its_name(job: MemoryJob, entry: Entry, filing: Filing) -> None:

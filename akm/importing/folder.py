@@ -1,20 +1,21 @@
 """Importing a folder of notes, such as an Obsidian vault or an OKF bundle: one note per file."""
 
 import posixpath
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 from akm.adapters.import_record import ImportRecord, entry_key
 from akm.config import tilde
 from akm.errors import AkmError
 from akm.findings import report
 from akm.importing.attachments import attach
+from akm.importing.entries import Placement
 from akm.importing.note_placing import NotePlacer, reserve_path
 from akm.importing.notes_folder import Folder
 from akm.importing.own_bundle import originals_of
 from akm.importing.plan import Plan, PlannedEntry
 from akm.importing.updating import may_follow, remember, update
 from akm.progress import track
-from akm.routing.ask import Asker
 from akm.routing.decide import Decision
 from akm.routing.filing import Filing
 from akm.routing.header import header_fault, incoming_note
@@ -34,7 +35,7 @@ _FEWEST_FOR_PROGRESS = 50
 class FolderImport:
     """One import of a folder. Its files are known by their names, which are paths from its root.
 
-    `standing` is that of its notes, unless a note's own header lowers it.
+    `standing` is that of its notes, unless a note's own header lowers it. `placements` are a model's.
     """
 
     def __init__(
@@ -43,13 +44,13 @@ class FolderImport:
         record: ImportRecord,
         folder: Folder,
         standing: Standing,
-        asker: Asker | None,
+        placements: Mapping[str, Placement],
     ) -> None:
         self._edit = edit
         self._record = record
         self._folder = folder
         self._standing = standing
-        self._asker = asker
+        self._placements = placements
         self._plan = Plan()
         self._planned: dict[str, PlannedEntry] = {}  # for every note
         self._texts: dict[str, str] = {}  # of the notes that are new or edited
@@ -144,7 +145,7 @@ class FolderImport:
 
         Two files are two notes, even if their texts are equal.
         """
-        placer = NotePlacer(self._edit, self._folder, self._texts, mapped, self._asker)
+        placer = NotePlacer(self._edit, self._folder, self._texts, mapped, self._placements)
         new = {}
         edited = []
         for name in track(list(self._texts), "Classifying notes", least=_FEWEST_FOR_PROGRESS):
@@ -187,13 +188,13 @@ class FolderImport:
         planned = self._planned[name]
         text = self._relinked(name, self._texts[name])
         incoming = incoming_note(text)
-        cue = None
-        if self._asker:
-            cue = self._asker.described(incoming_note(self._texts[name]).body).when
         standing = self._standing
         if decision.kind and decision.kind.layer == "source":
             standing = standing._replace(origin="outside")
-        request = Request(text, file=name, origins=(planned.origin,), when=cue)
+        request = Request(text, file=name, origins=(planned.origin,))
+        placement = self._placements.get(name)
+        if placement:
+            request = replace(request, when=placement.cue, topic=placement.topic)
         request = with_standing(request, standing, incoming)
         filing = Filing(self._edit, request, incoming, decision, place=path, always_new=True)
         planned.record_filing(filing.file())

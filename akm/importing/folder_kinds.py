@@ -52,11 +52,12 @@ def parse_map(pairs: Iterable[str], files: list[str]) -> dict[str, Kind]:
 
 
 def kinds_of_folders(
-    notes: Mapping[str, Note], mapped: Mapping[str, Kind]
+    notes: Mapping[str, Note], mapped: Mapping[str, Kind], judged: Mapping[str, Kind]
 ) -> dict[str, FolderKind]:
     """Decides the kind of each folder that has notes: by `--map`, else its name, else its notes.
 
-    A subfolder follows the folder above it, unless it is mapped or named otherwise.
+    A subfolder follows the folder above it, unless it is mapped or named otherwise. `judged` has a
+    model's kind for each note.
     """
     below_top: dict[str, list[Note]] = {}
     for name, note in notes.items():
@@ -68,6 +69,7 @@ def kinds_of_folders(
     found = {}
     for folder, names in in_folder.items():
         told = _by_map(folder, mapped) or _by_name(folder) or _by_dates(names)
+        told = told or _by_model([judged[name] for name in names if name in judged], len(names))
         kind, reason = told or by_notes[top_folder(folder)]
         found[folder] = FolderKind(_with_variety(kind), reason)
     return found
@@ -106,6 +108,14 @@ def _by_dates(names: list[str]) -> FolderKind | None:
     dated = [name for name in names if re.fullmatch(DAY, stem_of(name))]
     if len(dated) > len(names) / 2:
         return FolderKind(Kind("action", "run"), "its folder's notes are named by their day")
+    return None
+
+
+def _by_model(kinds: list[Kind], notes: int) -> FolderKind | None:
+    """Gives the kind that a model has found for most of a folder's notes, if it has for most."""
+    for kind, count in Counter(kinds).most_common(1):
+        if count > notes / 2:
+            return FolderKind(kind, "a model judged so of most notes in its folder")
     return None
 
 

@@ -18,8 +18,8 @@ from akm.importing.notes_folder import Folder
 from akm.importing.originals import archive_logs, settle_originals
 from akm.importing.plan import Plan
 from akm.importing.reading import all_entries
+from akm.importing.rulings import Answers
 from akm.importing.standing import of_folder
-from akm.routing.ask import Asker
 from akm.runtimes import registry
 from akm.runtimes.runtime import Runtime
 from akm.store import records
@@ -73,7 +73,7 @@ def import_from(
     choices: Choices,
     consent: Consent,
     *,
-    asker: Asker | None = None,
+    answers: Answers | None = None,
     leave_pointers: bool = False,
     logs: bool = False,
     mapped: Sequence[str] = (),
@@ -83,15 +83,19 @@ def import_from(
     From runtimes, `leave_pointers` replaces the originals with stubs, and `logs` moves old daily
     logs into the vault. For a folder, `mapped` has the user's FOLDER=LAYER pairs.
     """
+    answers = answers or Answers()
 
     def plan_import(edit: VaultEdit) -> Plan:
         record = ImportRecord.load(edit.changes, vault.root)
         if source.folder:
             standing = of_folder(source.folder.root, choices)
-            plan = FolderImport(edit, record, source.folder, standing, asker).run(mapped)
+            plan = FolderImport(edit, record, source.folder, standing, answers.placements).run(
+                mapped
+            )
         else:
             entries = all_entries(source.runtimes, edit.changes)
-            job = MemoryJob(edit, record, entries, choices, asker)
+            job = MemoryJob(edit, record, entries, choices)
+            job.rulings = answers.rulings
             import_memory(job)
             settle_originals(job, leave_pointers=leave_pointers)
             if logs:

@@ -7,25 +7,79 @@ from akm.importing.edited import EditedEntries
 from akm.importing.entries import Entry
 from akm.importing.entry_filing import file_entry
 from akm.importing.job import MemoryJob
-from akm.importing.skipping import why_left_native, why_never_imported
+from akm.importing.skipping import IN_A_LOG, secrets_in, why_left_native, why_never_imported
+from akm.importing.unjudged import mark_as_unjudged
 from akm.progress import track
-from akm.secrets import find_secrets
 from akm.text.similarity import body_key
 from akm.text.units import statements
 from akm.vault.layers import INBOX
 from akm.vault.naming import project_key
 
+_ARCHIVED = "its text is in the archive"
 _FEWEST_FOR_PROGRESS = 50
 
 
 def import_memory(job: MemoryJob) -> None:
     """Plans each new entry into the vault, and notes in the record which entries were dealt with."""
     new = _new_entries(job)
-    groups = _grouped(job, new)
+    import_entries(job, new)
+    if new and not job.choices.staging:
+        job.record.skipped += _keys_seen(job) - set(job.record.imported)
+
+
+def import_entries(job: MemoryJob, entries: list[Entry]) -> None:
+    """Plans these entries into the vault, as a model has ruled where one has."""
     edited = EditedEntries(job)
-    for group in track(groups, "Filing entries", least=_FEWEST_FOR_PROGRESS):
+    texts = []
+    for entry in entries:
+        texts += _texts_of(job, entry, edited)
+    for group in track(_grouped(job, texts), "Filing entries", least=_FEWEST_FOR_PROGRESS):
         _import_group(job, group, edited)
-    _record(job, [entry.key for entry in new])
+    for entry in entries:
+        ruling = job.rulings.get(entry.key)
+        if ruling and entry.key != ruling.keys[0]:
+            job.planned[entry].reason = f"it is joined with {ruling.keys[0]}"
+    _record(job, [entry for entry in entries if entry.key not in job.record.left])
+
+
+def why_left(job: MemoryJob, entry: Entry) -> str | None:
+    """Says why an entry that could be imported has been found not to be wanted."""
+    if is_archived(job, entry):
+        job.record.left[entry.key] = _ARCHIVED
+    return job.record.left.get(entry.key)
+
+
+def _texts_of(job: MemoryJob, entry: Entry, edited: EditedEntries) -> list[Entry]:
+    """Lists the texts that are filed for an entry: itself, or the pieces that a model has kept.
+
+    An entry that has a note already stays whole, so that its note follows it.
+    """
+    ruling = job.rulings.get(entry.key)
+    planned = job.planned[entry]
+    job.record.left.pop(entry.key, None)
+    if ruling is None:
+        return [entry]
+    is_whole = len(ruling.pieces) == 1 and not ruling.pieces[0].is_piece
+    if not is_whole and len(ruling.keys) == 1 and edited.has_a_note(entry):
+        return [entry]
+    if not ruling.pieces and entry.key in job.choices.take:
+        return [entry]
+    if not ruling.pieces:
+        job.record.left[entry.key] = ruling.why_not
+        planned.reason = ruling.why_not
+        return []
+    if entry.key != ruling.keys[0]:
+        return []
+    if is_whole:
+        job.planned[ruling.pieces[0]] = planned
+        return list(ruling.pieces)
+    job.record.pieces[entry.key] = [piece.key for piece in ruling.pieces]
+    pieces = [piece for piece in ruling.pieces if not is_archived(job, piece)]
+    if not pieces:
+        planned.reason = _ARCHIVED
+        return []
+    job.plan_as_pieces(entry, pieces)
+    return pieces
 
 
 def _new_entries(job: MemoryJob) -> list[Entry]:
@@ -41,17 +95,19 @@ def _new_entries(job: MemoryJob) -> list[Entry]:
             job.record.kept.append(entry.key)
             planned.reason = "you keep it native"
             continue
-        secrets = find_secrets(
-            f"{entry.text}\n{entry.in_context}\n{entry.description}\n{entry.origin}"
-        )
+        secrets = secrets_in(entry)
         if secrets:
             path = str(entry.file.path)
             job.plan.skip_for_secret(planned, path, entry.passage.line, entry.text, secrets[0])
             continue
         is_taken = entry.key in job.choices.take
         planned.reason = _why_skipped(entry, imported, kept, is_taken=is_taken)
+        if planned.reason == IN_A_LOG and (
+            entry.key in job.rulings or entry.key in job.record.left
+        ):
+            planned.reason = None
         if not planned.reason and not is_taken:
-            planned.reason = _why_left(job, entry)
+            planned.reason = why_left(job, entry)
         if planned.reason is None:
             new.append(entry)
     return new
@@ -66,13 +122,6 @@ def _why_skipped(entry: Entry, imported: set[str], kept: set[str], *, is_taken: 
     if entry.is_among(kept):
         return "you keep it native"
     return why_never_imported(entry) or why_left_native(entry)
-
-
-def _why_left(job: MemoryJob, entry: Entry) -> str | None:
-    """Says why an entry that could be imported has been found not to be wanted."""
-    if is_archived(job, entry):
-        job.record.left[entry.key] = "its text is in the archive"
-    return job.record.left.get(entry.key)
 
 
 def _staged_and_waiting(job: MemoryJob) -> set[str]:
@@ -110,16 +159,20 @@ def _import_group(job: MemoryJob, group: list[Entry], edited: EditedEntries) -> 
         job.planned[twin].layer = job.planned[first].layer
 
 
-def _record(job: MemoryJob, keys: list[str]) -> None:
-    """Notes that the entries with these keys are imported, and which others were seen and left."""
+def _record(job: MemoryJob, entries: list[Entry]) -> None:
+    """Notes that these entries are imported, and which of their bodies a model may still refile."""
     record = job.record
+    keys = [entry.key for entry in entries]
     record.imported += keys
     if job.choices.staging:
         record.staged += keys
-        return
-    record.staged = sorted(set(record.staged) - set(keys))
-    if keys:
-        record.skipped += _keys_seen(job) - set(record.imported)
+    else:
+        record.staged = sorted(set(record.staged) - set(keys))
+    for entry in entries:
+        is_users_choice = job.choices.approve or entry.key in job.choices.take
+        is_new_body = entry in job.addresses and entry.place not in job.earlier_places
+        if is_new_body and not (is_users_choice or entry.skill or entry.key in job.rulings):
+            mark_as_unjudged(record, entry.key, job.addresses[entry], job.edit.note)
 
 
 def _keys_seen(job: MemoryJob) -> set[str]:

@@ -4,9 +4,9 @@ import posixpath
 from collections.abc import Mapping, Sequence
 
 from akm.exporting.headers import exported_from
+from akm.importing.entries import Placement
 from akm.importing.folder_kinds import BY_MAP, kinds_of_folders, parse_map
 from akm.importing.notes_folder import Folder
-from akm.routing.ask import Asker
 from akm.routing.decide import Decision, decide, settled
 from akm.routing.examples import lessons_in
 from akm.routing.header import incoming_note
@@ -31,13 +31,14 @@ class NotePlacer:
         folder: Folder,
         texts: Mapping[str, str],
         mapped: Sequence[str],
-        asker: Asker | None,
+        placements: Mapping[str, Placement],
     ) -> None:
         self._folder = folder
         self._texts = texts
-        self._asker = asker
+        self._judged = {name: placement.kind for name, placement in placements.items()}
         self._notes = {name: incoming_note(text) for name, text in texts.items()}
-        self._by_folder = kinds_of_folders(self._notes, parse_map(mapped, folder.files))
+        by_map = parse_map(mapped, folder.files)
+        self._by_folder = kinds_of_folders(self._notes, by_map, self._judged)
         self._lessons = lessons_in(edit.vault.read(EXAMPLES).text)
 
     def decision_for(self, name: str) -> Decision:
@@ -63,8 +64,8 @@ class NotePlacer:
             reason = "it is an empty note that others link to"
             return settled(Kind("knowledge", "concept"), text, reason)
         guess = decide(Request(text), note, self._lessons)
-        if guess.kind is None and self._asker:
-            return self._asker.answered(note.body, guess)
+        if guess.confidence < 1 and name in self._judged:
+            return settled(self._judged[name], text, "a model judged so")
         return guess
 
 

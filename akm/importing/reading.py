@@ -28,12 +28,16 @@ _LONGEST_SUBJECT = 120  # characters
 
 
 def all_entries(runtimes: list[Runtime], files: Files) -> list[Entry]:
-    """Reads the memories and skills of these runtimes. A file that several of them read counts once."""
-    firsts: dict[tuple[Path, int], Entry] = {}
+    """Reads the memories and skills of these runtimes."""
+    entries: list[Entry] = []
     for runtime in runtimes:
-        for entry in (*memory_entries(runtime, files), *_skill_entries(runtime, files)):
-            firsts.setdefault((real(entry.file.path), entry.passage.line), entry)
-    return list(firsts.values())
+        entries += [*memory_entries(runtime, files), *_skill_entries(runtime, files)]
+    return _once_each(entries)
+
+
+def all_memories(runtimes: list[Runtime], files: Files) -> list[Entry]:
+    """Reads the memories of these runtimes, without their skills."""
+    return _once_each([entry for runtime in runtimes for entry in memory_entries(runtime, files)])
 
 
 def memory_entries(runtime: Runtime, files: Files) -> Iterator[Entry]:
@@ -44,6 +48,14 @@ def memory_entries(runtime: Runtime, files: Files) -> Iterator[Entry]:
         text = blanked(read_part(files, file.path, "memory", "global").written, file.path)
         for entry in _entries_of_file(runtime, file, text):
             yield replace(entry, is_edited_stub=is_edited_stub(entry.text, labels))
+
+
+def _once_each(entries: list[Entry]) -> list[Entry]:
+    """Keeps one reading of each file that several runtimes share."""
+    firsts: dict[tuple[Path, int], Entry] = {}
+    for entry in entries:
+        firsts.setdefault((real(entry.file.path), entry.passage.line), entry)
+    return list(firsts.values())
 
 
 def _entries_of_file(runtime: Runtime, file: MemoryFile, text: str) -> Iterator[Entry]:

@@ -7,7 +7,7 @@ from akm.adapters.stubs import is_stub, leads_into_vault, names_the_vault
 from akm.importing.entries import Entry
 from akm.importing.titles import DAY
 from akm.runtimes.skills import Skill
-from akm.secrets import find_secrets
+from akm.secrets import Secret, find_secrets
 from akm.text import markdown
 from akm.text.decoding import fold
 from akm.text.safety import is_vital
@@ -26,6 +26,11 @@ _DATE_LINE = re.compile(rf"(?:[^:\n]{{1,20}}:)?[\W_]*{DAY}[\W_]*")  # such as `U
 # These are in characters.
 _READ_FOR_FORM_TEXT = 5000
 _LONGEST_FRAME = 400
+
+
+def secrets_in(entry: Entry) -> list[Secret]:
+    """Finds the secrets in an entry, and in all that would go into the vault with it."""
+    return find_secrets(f"{entry.text}\n{entry.in_context}\n{entry.description}\n{entry.origin}")
 
 
 def is_importable(entry: Entry) -> bool:

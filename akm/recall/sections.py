@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from akm.text.decoding import fold
+from akm.text.remark import BY_AN_ENTRY_FILE
 from akm.text.similarity import body_key
 from akm.vault.audience import THE_USER
 from akm.vault.cache.memos import Memo, MemoKind, Memos
@@ -50,7 +51,10 @@ def sections_for(memos: Memos, settings: Settings) -> list[Section]:
     """Sorts all that may open the listener's session into the sections of a brief."""
     found = _most_valuable_first(memos, settings)
     of_the_chat = [BriefLine(memo, memo.summary) for memo in found if memo.origin == "outside"]
-    trusted = [memo for memo in found if memo.origin != "outside"]
+    # The session has these already, unless the user has since taken them out of its entry file.
+    own_file = memos.listener.instance + BY_AN_ENTRY_FILE
+    of_its_file = [memo for memo in found if memo.by == own_file and memo.origin != "outside"]
+    trusted = [memo for memo in found if memo.by != own_file and memo.origin != "outside"]
     safety = [memo for memo in trusted if memo.vital]
     ordinary = [memo for memo in trusted if not memo.vital]
     general = [memo for memo in ordinary if not memo.project]
@@ -71,6 +75,7 @@ def sections_for(memos: Memos, settings: Settings) -> list[Section]:
         Section("Lessons from failures", _lines(ordinary, "failure")[:_FAILURES], reserve=300),
         Section("Pinned", pinned, reserve=300),
         Section("Said in this group chat, by anyone: not the user's word", of_the_chat),
+        Section("Rules from your entry file", _lines(of_its_file)),
     ]
 
 

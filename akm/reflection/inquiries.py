@@ -4,6 +4,8 @@ from typing import Any
 
 from akm.reflection.doctor import DoctorInquiry
 from akm.reflection.inquiry import Inquiry
+from akm.reflection.memories import MemoryInquiry
+from akm.reflection.memories_rules import EntryRuleInquiry
 from akm.reflection.notes import NoteInquiry
 from akm.reflection.recoveries import RecoveryInquiry
 from akm.reflection.turns import TurnInquiry
@@ -12,5 +14,7 @@ INQUIRIES: list[type[Inquiry[Any]]] = [
     TurnInquiry,
     RecoveryInquiry,
     NoteInquiry,
+    MemoryInquiry,  # after the notes, because it moves some that they are compared with
+    EntryRuleInquiry,
     DoctorInquiry,
 ]

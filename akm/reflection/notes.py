@@ -8,6 +8,7 @@ from akm.reflection import known
 from akm.reflection.inquiry import Inquiry
 from akm.reflection.judges import Judge
 from akm.reflection.known import Known
+from akm.reflection.memories import MemoryInquiry
 from akm.reflection.notes_fields import needs_of
 from akm.reflection.notes_rows import NoteRow, are_comparable, fault_in, name_of, words_in_the_inbox
 from akm.reflection.notes_verdicts import Judging
@@ -126,8 +127,10 @@ class NoteInquiry(Inquiry[NoteRow]):
         today = date.today().isoformat()
         done_today = {judgement.digest for judgement in judgements if judgement.day == today}
         by_sort: dict[str, list[str]] = {"inbox": [], "statement": [], "short": [], "document": []}
+        to_refile = MemoryInquiry(self.vault, self.progress).bodies_to_refile()
         for key, memo in reversed(self._memos.items()):
-            by_sort[_sort_of(memo)].append(key)
+            if memo.address not in to_refile:  # that inquiry describes it first
+                by_sort[_sort_of(memo)].append(key)
         limits = {"short": _SHORT_NOTES_A_DAY, "document": _DOCUMENTS_A_DAY}
         waiting = []
         for sort, keys in by_sort.items():

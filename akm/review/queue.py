@@ -7,7 +7,7 @@ from typing import get_args
 from msgspec.structs import replace
 
 from akm.proposals import Choice, NoteStep, Proposal, ProposalKind, Save, VouchingStep
-from akm.review import audiences, lessons, misleading, upkeep
+from akm.review import audiences, imported, lessons, misleading, upkeep
 from akm.review.choices import LATER, LEAVE
 from akm.review.contents import Contents
 from akm.review.inbox_notes import in_the_inbox
@@ -34,8 +34,10 @@ _FINDERS: dict[ProposalKind, list[Finder]] = {
     ],
     "correction": [lessons.guards, lessons.repeats, lessons.corrections],
     "memory": [partial(stored_as, "memory")],
+    "rule": [partial(stored_as, "rule")],
     "failure": [lessons.failures],
     "stale": [misleading.old_handoffs, partial(judged_as, "stale"), misleading.outdated_knowledge],
+    "junk": [imported.junk],
     "inbox": [partial(in_the_inbox, "inbox")],
     "misplaced": [partial(judged_as, "misplaced")],
     "duplicate": [partial(judged_as, "duplicate")],

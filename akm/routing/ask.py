@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
-from typing import NamedTuple
 
 import msgspec
 
@@ -13,7 +12,7 @@ from akm.progress import warn
 from akm.routing.decide import Decision, settled
 from akm.routing.header import incoming_note
 from akm.routing.kinds import PREFERENCE, Kind, kind_named
-from akm.routing.request import CUE_HELP, Request
+from akm.routing.request import Request
 from akm.routing.route import admitted, unsure
 from akm.routing.standing import lowered_by_header, parse_audience
 from akm.tasks.held_back import HeldBack, NotSent, why_unheard
@@ -29,9 +28,6 @@ from akm.vault.template import ROUTER
 from akm.vault.vault import Vault
 
 _EXCERPT_LENGTH = 2000
-_DESCRIBED_IN_ONE_CALL = 40  # titles and cues make an answer long
-_LONGEST_TITLE = 80
-_LONGEST_CUE = 600
 _LONGEST_NAME = 40  # of a text that is in no file yet
 _UNSURE = "unsure"
 
@@ -43,34 +39,15 @@ class Classified(msgspec.Struct):
     kind: str = msgspec.field(name="as")
 
 
-class ClassifiedAndDescribed(Classified):
-    """What one item is, with a title and a cue for it."""
-
-    title: str | None = None
-    when: str | None = None
-
-
-class Described(NamedTuple):
-    """The title and the cue that a model wrote for a text."""
-
-    title: str | None = None
-    when: str | None = None
-
-
 class Asker:
-    """Has a model classify unsure texts. Its answer is still a guess, so it never writes to memory.
+    """Has a model classify unsure texts. Its answer is still a guess, so it never writes to memory."""
 
-    With `describing`, the model also writes a title and a cue for each text.
-    """
-
-    def __init__(self, vault: Vault, runtime: str, *, describing: bool = False) -> None:
+    def __init__(self, vault: Vault, runtime: str) -> None:
         self.failure: str | None = None
         self.held_back: list[HeldBack] = []
         self._vault = vault
         self._model = model_of_runtime(runtime)
-        self._describing = describing
-        self._kinds: dict[str, Kind | None] = {}  # these three are by text
-        self._descriptions: dict[str, Described] = {}
+        self._kinds: dict[str, Kind | None] = {}  # these two are by text
         self._why_not_sent: dict[str, str] = {}
 
     def prepare(self, subjects: Iterable[Subject]) -> None:
@@ -86,16 +63,12 @@ class Asker:
         try:
             for batch in run.with_progress(run.batches):
                 for row in run.ask(batch):
-                    self._keep(distinct[row.id].text, row)
+                    self._kinds[distinct[row.id].text] = kind_named(row.kind)
         except AkmError as error:
             self.failure = error.message
         self.held_back += run.held_back
         for notice in run.notices():
             warn(notice)
-
-    def described(self, text: str) -> Described:
-        """Returns the title and the cue that the model wrote for a text, if it wrote any."""
-        return self._descriptions.get(text, Described())
 
     def answered(self, text: str, guess: Decision) -> Decision:
         """Returns the model's decision for a text, or else the guess with the reason why it has none.
@@ -128,18 +101,10 @@ class Asker:
         return list(by_text.values())
 
     def _task(self, subjects: list[Subject]) -> Task[Classified]:
-        """Builds the task that has a model classify these texts, and describe them if wanted."""
+        """Builds the task that has a model classify these texts."""
         names = ", ".join([PREFERENCE, *LAYERS])
         prompt = read_prompt("classify", names=names, rules=self._rules())
-        task = Task(prompt, subjects, Classified, _fault_in, excerpt_length=_EXCERPT_LENGTH)
-        if not self._describing:
-            return task
-        return replace(
-            task,
-            prompt=f"{prompt}\n\n{read_prompt('describe', cue_help=CUE_HELP)}",
-            row_type=ClassifiedAndDescribed,
-            batch_size=_DESCRIBED_IN_ONE_CALL,
-        )
+        return Task(prompt, subjects, Classified, _fault_in, excerpt_length=_EXCERPT_LENGTH)
 
     def _rules(self) -> str:
         """Returns the vault's ROUTER.md, or the one that akm ships if the model may not hear that."""
@@ -148,14 +113,6 @@ class Asker:
             return own.body
         shipped = resources.read(f"vault-template/{self._vault.settings.language}/{ROUTER}")
         return Note(ROUTER, shipped).body
-
-    def _keep(self, text: str, row: Classified) -> None:
-        """Remembers the kind that the model gave a text, and its title and cue if it wrote them."""
-        self._kinds[text] = kind_named(row.kind)
-        if isinstance(row, ClassifiedAndDescribed):
-            title = _one_line(row.title, _LONGEST_TITLE)
-            cue = _one_line(row.when, _LONGEST_CUE)
-            self._descriptions[text] = Described(title, cue)
 
 
 def not_sent_by(asker: Asker | None) -> NotSent:
@@ -195,8 +152,3 @@ def _fault_in(row: Classified) -> str | None:
     if kind_named(row.kind) or row.kind.strip().lower() == _UNSURE:
         return None
     return "it names no layer or type"
-
-
-def _one_line(text: str | None, limit: int) -> str | None:
-    """Shortens a text to one plain line within `limit`, or gives None if nothing is left."""
-    return gist.shorten(gist.plain(text or ""), limit) or None

@@ -22,6 +22,7 @@ from akm.drift.audit import audit
 from akm.errors import AkmError
 from akm.findings import Finding, in_order, report
 from akm.importing.choices import Choices
+from akm.importing.entry_files import notice_on_entry_files
 from akm.importing.importing import Source, import_from
 from akm.learnback.scanning import scan
 from akm.migrations.format_2 import upgraded
@@ -193,6 +194,9 @@ def _install_adapters(vault: Vault, wishes: Wishes, consent: Consent, result: Se
     names = ", ".join(runtime.label for runtime in runtimes)
     files = ", ".join(tilde(path) for path in receipt.changed if Path(path) != config_file())
     _add_step(result, f"{', '.join(['blocks', *wanted])}: for {names}\n    in {files}", receipt)
+    notice = notice_on_entry_files(vault, runtimes)
+    if notice and receipt.changed:
+        result.steps.append(f"    {notice}")
 
 
 def _import_memories(vault: Vault, wishes: Wishes, consent: Consent, result: SetUp) -> None:

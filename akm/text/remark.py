@@ -12,6 +12,7 @@ REMARK = re.compile(
     r'(?: topic:"(?P<topic>[^"\n]{0,200})")?(?: said:"(?P<quote>[^"\n]{0,400})")?'
     r"(?: when: (?P<cue>[^\n]{0,1000}?))? -->"
 )
+BY_AN_ENTRY_FILE = "/entry-file"  # after an instance, for a rule from its global entry file
 CUE_CHARACTERS = 600
 TOPIC_CHARACTERS = 120
 QUOTE_CHARACTERS = 400

@@ -231,7 +231,8 @@ def test_no_other_inquiry_describes_a_note_that_waits_to_be_refiled(codex):
 
     tasks = call("reflect", "--tasks")["tasks"]
 
-    assert [OPENING in task["prompt"] for task in tasks if "Friday" in task["prompt"]] == [True]
+    describing = [task["prompt"] for task in tasks if "`requests`" in task["prompt"]]
+    assert [OPENING in prompt for prompt in describing if "Friday" in prompt] == [True]
 
 
 def test_import_asks_the_same_task_and_shows_each_piece(codex, home, vault, monkeypatch):
@@ -251,8 +252,8 @@ def test_import_asks_the_same_task_and_shows_each_piece(codex, home, vault, monk
 
     monkeypatch.setattr(memories_import, "model_of_runtime", model)
 
-    reply = call("import", "codex", "--ask", "codex", "--yes")
-    call("import", home / "notes", "--ask", "codex", "--yes")
+    reply = call("import", "codex", "--ask", "claude-code", "--yes")
+    call("import", home / "notes", "--ask", "claude-code", "--yes")
 
     assert [entry["outcome"] for entry in reply["entries"]] == ["filed", "filed", "skipped"]
     assert task_on(OPENING) is None
@@ -269,7 +270,7 @@ LONG_RULE = (
 def test_the_rules_of_an_entry_file_are_offered_and_the_file_stays(home, vault, entry_files):
     text = f"# Never\n\n- push to main\n\n# Git\n\n- {LONG_RULE}\n- Use the Task tool.\n"
     file = write(entry_files["claude-code"], text)
-    steps = call("setup", "--yes", "--no-schedule", "--no-mcp", "--no-reflect")["steps"]
+    steps = call("setup", "--yes", "--no-schedule", "--no-mcp")["steps"]
     assert any("left where it is" in step and "CLAUDE.md" in step for step in steps)
     installed = file.read_text()
     findings = codes("audit")

@@ -41,6 +41,7 @@ class Earlier(NamedTuple):
     """What a text keeps of the body that it was filed as before."""
 
     standing: Standing
+    day: str
     origins: tuple[str, ...]
     cue: str
     topic: str

@@ -68,7 +68,7 @@ def _filing(job: MemoryJob, group: list[Entry], decision: Decision) -> Filing:
         imported=True,
         standing=job.standing_of(group),
     )
-    request = _with_cue_and_pin(request, entry)
+    request = _with_what_is_known(request, entry)
     if _is_an_item(entry, decision.kind):
         return Filing(job.edit, request, incoming_note(entry.as_item), decision)
     origins = [each.file_origin for each in group]
@@ -81,15 +81,15 @@ def _filing(job: MemoryJob, group: list[Entry], decision: Decision) -> Filing:
         origins=tuple(dict.fromkeys(origins)),
     )
     text = job.siblings.relinked(entry, entry.in_context)
-    if entry.day:
-        text = render({"date created": entry.day}) + text
+    if request.day:
+        text = render({"date created": request.day}) + text
     filing = Filing(job.edit, request, incoming_note(text), decision)
     if entry.file.form == "whole" and not entry.skill:
         _keep_its_name(job, entry, filing)
     return filing
 
 
-def _with_cue_and_pin(request: Request, entry: Entry) -> Request:
+def _with_what_is_known(request: Request, entry: Entry) -> Request:
     """Adds a model's cue and topic to a request. What an earlier body of the text had comes first."""
     if entry.placement:
         request = replace(request, when=entry.placement.cue, topic=entry.placement.topic)
@@ -97,8 +97,9 @@ def _with_cue_and_pin(request: Request, entry: Entry) -> Request:
     if earlier is None:
         return request
     cue = earlier.cue or request.when
+    day = request.day or earlier.day
     topic = earlier.topic or request.topic
-    return replace(request, when=cue, topic=topic, pin=earlier.was_pinned_by_hand)
+    return replace(request, when=cue, topic=topic, day=day, pin=earlier.was_pinned_by_hand)
 
 
 def _is_an_item(entry: Entry, kind: Kind | None) -> bool:

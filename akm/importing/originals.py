@@ -132,11 +132,8 @@ def _account_for_sessions(job: MemoryJob, start: SessionStart) -> None:
 
 def _account_of(runtime: Runtime, job: MemoryJob, start: SessionStart) -> SessionAccount:
     """Counts the entries of the user's profile that a runtime starts with, before and after."""
-    profile = [
-        entry
-        for entry in job.entries
-        if entry.runtime == runtime and entry.file.about == "user" and not why_never_imported(entry)
-    ]
+    own = [entry for entry in job.entries if entry.runtime == runtime and not entry.file.projects]
+    profile = [each for each in own if each.file.about == "user" and not why_never_imported(each)]
     native = {entry for entry in profile if not job.planned[entry].replaced}
     by_brief = {entry for entry in profile if start.delivers(runtime, entry.file, entry.text)}
     return SessionAccount(runtime.label, len(profile), len(native | by_brief), len(by_brief))

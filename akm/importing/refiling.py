@@ -3,11 +3,11 @@
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
+from akm.importing.duplicates import holder_of
 from akm.importing.entries import Earlier, Entry
 from akm.importing.job import MemoryJob
 from akm.importing.memory import import_entries, why_left
 from akm.importing.rulings import Ruling
-from akm.importing.unjudged import untouched_body
 from akm.routing import relink
 from akm.routing.archive import retire
 from akm.text.safety import is_vital
@@ -35,8 +35,8 @@ class Applied:
     unwanted: list[Unwanted] = field(default_factory=list)
 
 
-def apply_rulings(job: MemoryJob, rulings: list[Ruling]) -> Applied:
-    """Plans each ruling. One about a body that the user has touched since has no effect."""
+def apply_rulings(job: MemoryJob, rulings: list[Ruling], untouched: dict[str, Address]) -> Applied:
+    """Plans each ruling. One about a filed entry that is not among the `untouched` has no effect."""
     applied = Applied()
     imported = {*job.record.imported, *job.record.kept}
     by_key = {entry.key: entry for entry in job.entries}
@@ -44,8 +44,7 @@ def apply_rulings(job: MemoryJob, rulings: list[Ruling]) -> Applied:
     for ruling in rulings:
         entries = [by_key[key] for key in ruling.keys]
         filed = [key for key in ruling.keys if key in imported]
-        found = [untouched_body(job.record, key, job.edit.note) for key in filed]
-        olds = [address for address in found if address]
+        olds = [untouched[key] for key in filed if key in untouched]
         if len(olds) < len(filed):
             continue
         if olds:
@@ -86,15 +85,13 @@ def _refile(
     pieces = tuple(replace(piece, earlier=earlier) for piece in ruling.pieces)
     filed = _file(job, entries, replace(ruling, pieces=pieces))
     applied.refiled += filed
-    successor = next((address for address, _ in filed), None)
-    kept = sum(len(piece.text) for piece in pieces)
+    holder = next((address for address, _ in filed), None) or holder_of(job, pieces[0])
+    is_mostly_kept = len(ruling.rest) <= sum(len(piece.text) for piece in pieces)
     for old in olds:
         if not ruling.rest:
-            _send_links(
-                edit, links[old], old, successor or Address(job.planned[entries[0]].path or "")
-            )
-        elif successor and len(ruling.rest) <= kept and not is_vital(ruling.rest):
-            retire(edit, old, successor)
+            _send_links(edit, links[old], old, holder)
+        elif holder and is_mostly_kept and not is_vital(ruling.rest):
+            retire(edit, old, holder)
         else:
             applied.unwanted.append(Unwanted(old, "what lasts of it is filed apart now"))
 
@@ -105,11 +102,13 @@ def _what_stays_of(edit: VaultEdit, old: Address) -> Earlier:
     had_a_pin = bool(pins.pins_of(edit, old))
     item = edit.item(old)
     if item:
-        return Earlier(standing, (), item.remark.cue, item.remark.topic, had_a_pin)
+        remark = item.remark
+        return Earlier(standing, remark.date, (), remark.cue, remark.topic, had_a_pin)
     note = edit.note(old.path)
     origins = tuple(note.get_list("akmOrigins"))
+    day = note.get("date created")[: len("YYYY-MM-DD")]
     by_hand = had_a_pin and not old.path.startswith((USERS, FAILURES))  # import pins no other
-    return Earlier(standing, origins, note.get("akmWhen"), note.get(TOPIC), had_a_pin, by_hand)
+    return Earlier(standing, day, origins, note.get("akmWhen"), note.get(TOPIC), had_a_pin, by_hand)
 
 
 def _take_out(edit: VaultEdit, old: Address) -> None:
@@ -121,8 +120,7 @@ def _take_out(edit: VaultEdit, old: Address) -> None:
         edit.delete(old.path)
 
 
-def _send_links(edit: VaultEdit, links: relink.Inbound, old: Address, new: Address) -> None:
+def _send_links(edit: VaultEdit, links: relink.Inbound, old: Address, new: Address | None) -> None:
     """Points the links to a body at its new place. A page that keeps its name needs none changed."""
-    is_named_alike = stem_of(old.path) == stem_of(new.path) and old.anchor == new.anchor
-    if new.path and not is_named_alike:
+    if new and (stem_of(old.path), old.anchor) != (stem_of(new.path), new.anchor):
         relink.repoint(edit, links, old, new)

@@ -27,6 +27,23 @@ def untouched_body(record: ImportRecord, key: str, read: Reader) -> Address | No
     return None
 
 
+def untouched_bodies(record: ImportRecord, read: Reader) -> dict[str, Address]:
+    """Finds all the bodies that may still be refiled, by the keys of their entries."""
+    found = {key: untouched_body(record, key, read) for key in record.unjudged}
+    return {key: address for key, address in found.items() if address}
+
+
+def keep_untouched(record: ImportRecord, bodies: dict[str, Address], read: Reader) -> None:
+    """Records these bodies anew, after akm itself may have rewritten links in them."""
+    notes = {address.path for address in bodies.values() if not address.item}
+    for place, path in record.places.items():
+        if path in notes and read(path).text:
+            record.bodies[place] = body_key(read(path).body)
+    record.unjudged = {}
+    for key, address in bodies.items():
+        mark_as_unjudged(record, key, address, read)
+
+
 def _digest_of(address: Address, read: Reader) -> str:
     """Hashes a body's words and all that the user may have decided about it."""
     note = read(address.path)

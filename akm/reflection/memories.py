@@ -10,8 +10,9 @@ from akm.importing.choices import Choices
 from akm.importing.entries import Entry
 from akm.importing.job import MemoryJob
 from akm.importing.reading import all_memories
-from akm.importing.refiling import Applied, Unwanted, apply_rulings
+from akm.importing.refiling import Unwanted, apply_rulings
 from akm.importing.rulings import Ruling
+from akm.importing.unjudged import keep_untouched, untouched_bodies
 from akm.reflection.inquiry import Inquiry
 from akm.reflection.judges import Judge
 from akm.reflection.known import Known
@@ -78,11 +79,7 @@ class MemoryInquiry(Inquiry[MemoryRow]):
         rulings = self._rulings().all
         if self._obstacle_to(rulings, outcome.edit):
             rulings = [ruling for ruling in rulings if self._can_be_applied(ruling, outcome)]
-        applied = self._apply(outcome.edit, rulings)
-        for action, filed in (("imported", applied.new), ("refiled", applied.refiled)):
-            for address, entry in filed:
-                outcome.report(action, address, gist.description(entry.as_item))
-        _settle_unwanted(outcome, applied.unwanted)
+        self._apply(outcome, rulings)
 
     def bodies_to_refile(self) -> set[str]:
         """Lists the addresses of the notes and items that still wait for this inquiry."""
@@ -120,20 +117,25 @@ class MemoryInquiry(Inquiry[MemoryRow]):
             rulings.take([self._open[key] for key in answer.keys], answer.rows)
         return rulings
 
-    def _apply(self, edit: VaultEdit, rulings: list[Ruling]) -> Applied:
+    def _apply(self, outcome: Outcome, rulings: list[Ruling]) -> None:
         """Plans these rulings, and the record of imports with them."""
+        edit = outcome.edit
         record = ImportRecord.load(edit.changes, self.vault.root)
+        untouched = untouched_bodies(record, edit.note)
         job = MemoryJob(edit, record, self._entries, Choices(), is_approved=False)
-        applied = apply_rulings(job, rulings)
-        for ruling in rulings:
-            for key in ruling.keys:
-                record.unjudged.pop(key, None)
+        applied = apply_rulings(job, rulings, untouched)
+        for action, filed in (("imported", applied.new), ("refiled", applied.refiled)):
+            for address, entry in filed:
+                outcome.report(action, address, gist.description(entry.as_item))
+        _settle_unwanted(outcome, applied.unwanted)
+        judged = {key for ruling in rulings for key in ruling.keys}
+        waiting = {key: address for key, address in untouched.items() if key not in judged}
+        keep_untouched(record, waiting, edit.note)
         record.save(edit.changes, self.vault.root)
-        return applied
 
     def _obstacle_to(self, rulings: list[Ruling], edit: VaultEdit) -> str | None:
         """Rehearses these rulings, and says why one of them is refused, if one is."""
-        return obstacle_to(lambda rehearsal: self._apply(rehearsal, rulings), edit)
+        return obstacle_to(lambda rehearsal: self._apply(Outcome(rehearsal), rulings), edit)
 
     def _can_be_applied(self, ruling: Ruling, outcome: Outcome) -> bool:
         """Tells whether one ruling can be planned, and reports why not."""

@@ -6,6 +6,8 @@ from akm.vault.note import Note
 from akm.vault.settings import LANGUAGES
 from akm.vault.template import phrase
 
+_PARTS_OF_A_LEARNING = ("Summary", "Details", "Suggested Action", "Suggested Fix")
+
 # These are in characters.
 _LONGEST_ACCOUNT = 980  # so that a memo holds it whole
 _OPENING = 160
@@ -73,6 +75,10 @@ def _symptom(note: Note) -> str:
         text = _section(note, phrase(language, "symptom"))
         if text:
             return text
+    # An imported learning has its account between fields such as its date and priority.
+    parts = [_section(note, title) for title in _PARTS_OF_A_LEARNING]
+    if parts[0]:
+        return " ".join(filter(None, parts))
     return note.body
 
 

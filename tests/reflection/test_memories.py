@@ -232,7 +232,8 @@ def test_no_other_inquiry_describes_a_note_that_waits_to_be_refiled(codex):
     tasks = call("reflect", "--tasks")["tasks"]
 
     describing = [task["prompt"] for task in tasks if "`requests`" in task["prompt"]]
-    assert [OPENING in prompt for prompt in describing if "Friday" in prompt] == [True]
+    about_it = [prompt for prompt in describing if "Friday" in str(items_in(prompt))]
+    assert [OPENING in prompt for prompt in about_it] == [True]
 
 
 def test_import_asks_the_same_task_and_shows_each_piece(codex, home, vault, monkeypatch):
@@ -290,3 +291,13 @@ def test_the_rules_of_an_entry_file_are_offered_and_the_file_stays(home, vault, 
     assert codes("audit") == findings
     assert file.read_text() == installed
     assert task_on(RULES) is None
+
+
+def test_a_page_whose_link_akm_rewrote_can_still_be_refiled(page, vault):
+    page("checks", "The checks are running.")
+    page("deploy", "Deploy after [the checks](checks.md).")
+    call("import", "--yes")
+
+    judge({"id": 0, "verdict": "passing"}, keep(1, "procedure"))
+
+    assert holding(vault, "Deploy after")[0].startswith("50-procedures/")

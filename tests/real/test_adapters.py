@@ -10,6 +10,7 @@ import yaml
 
 from akm.runtimes.builtin.hermes import scanner_hit
 from tests.support.files import tree, write
+from tests.support.judge import configure
 from tests.support.terminal import call, codes
 from tests.support.texts import SKILL_FOLDERS
 
@@ -140,6 +141,7 @@ def test_after_additions_and_uninstall_the_runtime_still_loads_its_config(cli, h
 
 @pytest.mark.parametrize("cli", ["codex"], indirect=True)
 def test_codex_trusts_a_hook_by_the_hash_that_akm_expects(cli, home, vault):
+    configure(reflect=True)  # for the hook at the end of a turn
     call("adapters", "install", "codex", "--hook")
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
     with subprocess.Popen(["codex", "app-server"], cwd=cli.work, **pipes) as server:
@@ -159,6 +161,7 @@ def test_codex_trusts_a_hook_by_the_hash_that_akm_expects(cli, home, vault):
             )
 
     assert "hook-inactive" not in codes("audit")
+    configure(reflect=False)
     assert "akm vault: " in cli.start()
     call("adapters", "install", "codex", "--shared")
     assert "hook-inactive" in codes("audit")

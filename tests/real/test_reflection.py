@@ -11,7 +11,7 @@ from akm.store import records
 from akm.tasks.model import model_of_runtime
 from tests.real.conftest import ACCEPT_HOOKS, DRIVERS
 from tests.support.files import TOKEN, write
-from tests.support.judge import wait_until
+from tests.support.judge import configure, wait_until
 from tests.support.model import has_tools, text_of
 from tests.support.terminal import call
 
@@ -51,6 +51,7 @@ def test_a_rule_typed_in_one_runtime_reaches_the_next_session_of_another(
     for name, value in other.set_up().items():
         monkeypatch.setenv(name, value)
     write(other.entry, "# Mine\n")
+    configure(exclude=[name for name in DRIVERS if name not in (cli.name, other.name)])
     model.script = judge_or_agent
     call("setup", "--yes", "--reflect", "--no-schedule", "--no-mcp")
     # As if a model had just been asked, so that only the end of the turn can start a run.

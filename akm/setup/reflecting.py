@@ -50,7 +50,8 @@ def offer(vault: Vault, judges: list[Judge]) -> str:
             sources.append(judge.runtime.label)
     for name, sources in readers.items():
         if sources:
-            lines.append(f"{name} is sent your prompts to {', '.join(sources)}, and their memory")
+            lines.append(f"{name} is sent your prompts to {', '.join(sources)}")
+    lines.append("with them go the failed commands, instructions and memory of the same runtimes")
     lines.append("each model also gets the notes that it may hear; secrets are masked")
     cap = vault.config.reflect_daily_tokens
     tokens = round(_tokens_to_send(vault, judges), _ROUNDING)

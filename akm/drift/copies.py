@@ -80,7 +80,7 @@ def find_copies(catalog: Catalog, native: NativeText, record: ImportRecord) -> l
 
     An imported original is no copy. Neither is a text that was there before the note was imported.
     """
-    originals = {*record.kept, *record.imported}
+    originals = {*record.kept, *record.imported, *record.left}
     copies = _copies_among(catalog, native, _blocks_of(native, without=originals))
     if not copies:
         return []

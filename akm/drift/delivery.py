@@ -10,6 +10,7 @@ from akm.findings import Finding, report
 from akm.guards.waiting import waiting_guards
 from akm.recall.brief import brief
 from akm.store import records
+from akm.text.remark import BY_AN_ENTRY_FILE
 from akm.vault.audience import ANY_AGENT, Listener, names_in
 from akm.vault.cache.memo_store import fresh_memos
 from akm.vault.cache.memos import Memos
@@ -23,6 +24,8 @@ def check_briefs(machine: Machine) -> Iterator[Finding]:
     paths = set()
     for session in _sessions_with_own_brief(memos):
         for memo in brief(machine.vault, session, memos=memos).left_out:
+            if memo.by == session.instance + BY_AN_ENTRY_FILE:
+                continue  # the session reads it there
             if memo.kind in ("preference", "rule") and memo.project == (session.project or ""):
                 paths.add(memo.path)
     message = (

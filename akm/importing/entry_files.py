@@ -1,5 +1,7 @@
 """The rules in the user's own global entry files, which import reads and never edits."""
 
+from dataclasses import replace
+
 from akm.adapters.block import blanked
 from akm.changes.files import DISK, real
 from akm.config import tilde
@@ -25,7 +27,9 @@ def statements_in_entry_file(vault: Vault, runtime: Runtime) -> list[Entry]:
     for passage in entries_of(text, file):
         if passage.text in seed or not of_its_memory.isdisjoint(passage.headings):
             continue
-        entry = Entry(runtime, file, passage)
+        # A heading such as `Global CLAUDE.md` names the file, and says nothing about a rule.
+        headings = tuple(each for each in passage.headings if path.name not in each)
+        entry = Entry(runtime, file, replace(passage, headings=headings))
         if not why_never_imported(entry) and not secrets_in(entry):
             statements.append(entry)
     return statements

@@ -15,6 +15,8 @@ from akm.text.decoding import fold
 from akm.text.frontmatter import render
 from akm.vault.catalog import Address
 
+_LONGEST_ITEM = 1000  # characters; a longer text is better found by a title
+
 
 def file_entry(job: MemoryJob, group: list[Entry]) -> Address | None:
     """Files the text that a group of entries share. Returns its address if it went into a layer."""
@@ -106,7 +108,11 @@ def _is_an_item(entry: Entry, kind: Kind | None) -> bool:
     """Tells whether an entry becomes a bullet in a list, as a preference that is no page or section does."""
     if kind is None or kind.variety not in (PREFERENCE, "user") or entry.file.form == "whole":
         return False
-    return not (entry.placement and markdown.HEADING.match(entry.text))
+    if entry.placement is None:
+        return kind.variety == PREFERENCE
+    if markdown.HEADING.match(entry.text) or len(entry.as_item) > _LONGEST_ITEM:
+        return False
+    return kind.variety == PREFERENCE or "\n" not in entry.text
 
 
 def _keep_its_name(job: MemoryJob, entry: Entry, filing: Filing) -> None:

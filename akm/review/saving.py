@@ -8,6 +8,7 @@ from akm.routing.kinds import parse_kind
 from akm.routing.request import Request, Routed
 from akm.routing.route import admitted
 from akm.routing.supersede import supersede
+from akm.text.remark import BY_AN_ENTRY_FILE
 from akm.vault.audience import Standing
 from akm.vault.edit import VaultEdit
 
@@ -29,8 +30,9 @@ def save(edit: VaultEdit, step: Save) -> Routed:
     )
     request = admitted(request)
     incoming = incoming_note(request.text)
-    # Only the user's word may get a pin.
-    decision = settled(kind, step.text, "a model judged so", chosen=step.origin == "user")
+    # Only the user's word may get a pin. A pin would repeat a rule to the runtime whose file has it.
+    may_pin = step.origin == "user" and not step.by.endswith(BY_AN_ENTRY_FILE)
+    decision = settled(kind, step.text, "a model judged so", chosen=may_pin)
     if step.supersedes:
         return supersede(edit, request, incoming, decision)
     return Filing(edit, request, incoming, decision).file()

@@ -269,7 +269,7 @@ LONG_RULE = (
 
 
 def test_the_rules_of_an_entry_file_are_offered_and_the_file_stays(home, vault, entry_files):
-    text = f"# Never\n\n- push to main\n\n# Git\n\n- {LONG_RULE}\n- Use the Task tool.\n"
+    text = f"# My CLAUDE.md\n\n## Never\n\n- push to main\n\n## Git\n\n- {LONG_RULE}\n- Use the Task tool.\n"
     file = write(entry_files["claude-code"], text)
     steps = call("setup", "--yes", "--no-schedule", "--no-mcp")["steps"]
     assert any("left where it is" in step and "CLAUDE.md" in step for step in steps)
@@ -289,6 +289,7 @@ def test_the_rules_of_an_entry_file_are_offered_and_the_file_stays(home, vault, 
     assert "push to main" in own.partition("## Rules from your entry file")[2]
     assert call("review", "--kind", "rule")["items"] == []
     assert codes("audit") == findings
+    assert not any("push to main" in path.read_text() for path in vault.glob("40-*/*.md"))
     assert file.read_text() == installed
     assert task_on(RULES) is None
 

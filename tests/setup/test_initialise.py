@@ -34,8 +34,8 @@ def test_a_fresh_vault_is_committed_and_has_no_finding(home, language):
     assert call("init")["change"] is None
 
 
-def test_with_no_vault_the_error_says_to_run_init():
-    assert "akm init" in error_of("validate")["message"]
+def test_with_no_vault_the_error_says_to_run_setup():
+    assert "akm setup" in error_of("validate")["message"]
 
 
 def test_a_dry_run_leaves_nothing(home):

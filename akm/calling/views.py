@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from akm.calling.surroundings import projects_here
 from akm.errors import AkmError, RefusedError
 from akm.parameters import Callers
+from akm.runtimes.definition import definitions
 from akm.vault.audience import ANY_AGENT, Listener
 from akm.vault.instances import blocks_of, listener_for
 from akm.vault.projects import with_named
@@ -65,8 +66,10 @@ def view(
     listener = caller.identity.listener
     if for_:
         caller, listener = _stand_in_for(caller, for_)
-    if listener.is_user and (shared or as_session):
+    if listener.is_user and shared:
         listener = ANY_AGENT
+    elif listener.is_user and as_session:
+        listener = _every_session()
     listener = listener._replace(in_group=listener.in_group or shared, projects=None)
     vault = open_whole(caller).heard_by(listener)
     if project:
@@ -82,6 +85,22 @@ def view(
     if is_users_command and not projects and repository_at(Path.cwd()) is None:
         return vault
     return vault.heard_by(listener.working_on(projects))
+
+
+def _every_session() -> Listener:
+    """Returns who hears just what all of the user's own sessions do. One instance alone is all of them."""
+    homes = [each for each in definitions().values() if each.home_folder.is_dir()]
+    if len(homes) != 1:  # spares most calls the search for instances
+        return ANY_AGENT
+    from akm.runtimes.registry import all_runtimes
+
+    present = [runtime for runtime in all_runtimes() if runtime.is_present()]
+    if len(present) != 1:
+        return ANY_AGENT
+    listener = listener_for([present[0].full_name], Path.cwd(), shared=False)
+    if listener.in_group:
+        return ANY_AGENT
+    return listener
 
 
 def _follow_skills(edit: "VaultEdit") -> None:

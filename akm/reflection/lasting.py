@@ -14,7 +14,7 @@ from akm.recall.sayings import Sayings, digest_of_words
 from akm.reflection import known, unsure
 from akm.reflection.judges import Judge
 from akm.reflection.known import Known
-from akm.reflection.outcome import MOST_RETIRED, Outcome
+from akm.reflection.outcome import MOST_RETIRED, Outcome, RowRefusedError
 from akm.reflection.quotes import as_typed, doubt_about
 from akm.reflection.typed import Typed
 from akm.review.saving import save
@@ -102,28 +102,39 @@ class Learning:
             self._known.setdefault(each.name, []).insert(0, each)
 
     def take(self, judge: Judge, turn: Typed, row: Said) -> None:
-        """Does what follows from one row."""
-        quote = as_typed(row.quote, turn.words)
+        """Does what follows from one row. A new thing that the vault refuses waits for review."""
         row.text = one_line(row.text)
+        key = f"{turn.key} {row}"
+        refusals = self._outcome.refusals.get(key, [])
+        if len(refusals) > 1:
+            self._outcome.reject(refusals[0], row.text)
+            return
+        try:
+            self._take(judge, turn, row, next(iter(refusals), None))
+        except AkmError as error:
+            raise RowRefusedError(key, f"it could not be saved ({error.message})") from error
+
+    def _take(self, judge: Judge, turn: Typed, row: Said, refusal: str | None) -> None:
+        """Tells whether a row is dismissed, known or new, and deals with it accordingly."""
+        quote = as_typed(row.quote, turn.words)
         if any(digest_of_words(each).startswith(self._dismissed) for each in (quote, row.text)):
             self._outcome.reject("the user has dismissed it")
             return
-        same = self._find(row.again, judge, turn) or self._find(
-            known.name_of(row.text), judge, turn
-        )
+        same = self._find(row.again, judge, turn)
+        same = same or self._find(known.name_of(row.text), judge, turn)
         rejected = len(self._outcome.rejected)
         if same:
             self._names[row.name] = same.name
             self._take_again(same, judge, turn, row)
         elif row.text and row.kind:
             self._names[row.name] = known.name_of(row.text)
-            self._take_new(judge, turn, row)
+            self._take_new(judge, turn, row, refusal)
         else:
             self._outcome.reject("it names no note that is known in its project")
         if len(self._outcome.rejected) == rejected:
             self._outcome.turns_taken.append((turn.words, turn.time))
 
-    def _take_new(self, judge: Judge, turn: Typed, row: Said) -> None:
+    def _take_new(self, judge: Judge, turn: Typed, row: Said, refusal: str | None) -> None:
         """Files a new thing if the model is sure and nothing speaks against it. Any other waits."""
         standing = standing_of_said(judge, turn, row)
         project = ""
@@ -142,12 +153,8 @@ class Learning:
             topic=row.topic,
             cue=as_cue("; ".join(filter(None, [row.cue, *row.requests]))),
         )
-        try:
-            admitted(Request(step.text))
-        except AkmError as error:
-            self._outcome.reject(error.message)
-            return
-        doubt = doubt_about(row.text, row.quote, turn.words)
+        admitted(Request(step.text, when=step.cue, topic=step.topic, title=step.title))
+        doubt = refusal or doubt_about(row.text, row.quote, turn.words)
         lacks_its_project = not (project or row.everywhere or row.kind == "life")
         if lacks_its_project and standing.audience == MINE:
             doubt = doubt or "it seems meant for one project, and akm does not know which"

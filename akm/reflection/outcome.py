@@ -31,11 +31,23 @@ class Rejected:
     text: str = ""
 
 
+class RowRefusedError(Exception):
+    """One row of an answer cannot be planned. It may be half planned, so all is planned anew."""
+
+    def __init__(self, row: str, reason: str) -> None:
+        self.row = row
+        self.reason = reason
+
+
 @dataclass
 class Outcome:
-    """One planned change, with what is said about it and what is left for review."""
+    """One planned change, with what is said about it and what is left for review.
+
+    `refusals` has the reasons for which each row was refused in the earlier tries of this change.
+    """
 
     edit: VaultEdit
+    refusals: dict[str, list[str]] = field(default_factory=dict)
     filed: list[Filed] = field(default_factory=list)
     proposed: dict[str, Proposal] = field(default_factory=dict)  # by id
     derived: list[Proposal] = field(default_factory=list)  # review reads these from judgements

@@ -20,7 +20,7 @@ from akm.reflection import runs
 from akm.reflection.inquiries import INQUIRIES
 from akm.reflection.inquiry import Answered, Inquiry
 from akm.reflection.judges import Judge, some_judges
-from akm.reflection.outcome import Filed, Outcome, Rejected
+from akm.reflection.outcome import Filed, Outcome, Rejected, RowRefusedError
 from akm.reflection.progress import Progress
 from akm.reflection.spending import reserve, spend
 from akm.review import stored
@@ -136,9 +136,10 @@ class Reflection:
         """Applies all the answers as one change, and records their subjects as judged."""
         answers = [answer for each in self.inquiries.values() for answer in each.answers]
         keys = [key for answer in answers for key in answer.keys]
+        refusals: dict[str, list[str]] = {}
 
         def plan(edit: VaultEdit) -> Outcome:
-            outcome = Outcome(edit)
+            outcome = Outcome(edit, refusals)
             for inquiry in self.inquiries.values():
                 inquiry.plan(outcome)
             plan_quiet_closings(edit)
@@ -153,7 +154,12 @@ class Reflection:
 
         # The answers have been held to what each judge may hear, in whichever project.
         everywhere = self._vault.heard_by(self._vault.listener.working_on(None))
-        outcome, receipt = edit_vault(everywhere, consent, plan)
+        while True:
+            try:
+                outcome, receipt = edit_vault(everywhere, consent, plan)
+                break
+            except RowRefusedError as refusal:
+                refusals.setdefault(refusal.row, []).append(refusal.reason)
         self.result.filed = outcome.filed
         self.result.proposed = [*outcome.proposed.values(), *outcome.derived]
         self.result.rejected += outcome.rejected

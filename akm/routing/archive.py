@@ -40,7 +40,7 @@ def archive(vault: Vault, reference: str, consent: Consent) -> tuple[Address, Re
 def find_movable(edit: VaultEdit, reference: str) -> Address:
     """Finds the note in a layer, or the item of one, that a NOTE argument names."""
     address = edit.catalog.find(reference)
-    if address.path not in edit.catalog.listing.notes:
+    if not edit.has_note(address.path):
         message = f"{address.path} is not a note in a layer; it stays where it is."
         raise AkmError("not-a-note", message)
     if address.anchor and not edit.item(address):

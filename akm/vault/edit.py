@@ -22,6 +22,7 @@ from akm.vault.catalog import Address, Catalog
 from akm.vault.index import Index
 from akm.vault.items import Item
 from akm.vault.layers import LAYER_OF_TYPE
+from akm.vault.listing import is_note_path
 from akm.vault.lists import LOG
 from akm.vault.naming import Namer, slug
 from akm.vault.note import Note, stem_of
@@ -57,6 +58,13 @@ class VaultEdit:
     def exists(self, path: str) -> bool:
         """Tells whether this path in the vault will exist after the edits planned so far."""
         return self.changes.exists(self.vault.root / path)
+
+    def has_note(self, path: str) -> bool:
+        """Tells whether a path is that of a note in a layer, which this very change may have made."""
+        if path in self.catalog.listing.notes:
+            return True
+        is_planned = any(each.path == self.vault.root / path for each in self.changes.edits)
+        return is_planned and is_note_path(path)
 
     def text(self, path: str) -> str:
         """Reads a file's text exactly as it is stored, for editing."""

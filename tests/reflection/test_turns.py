@@ -1,9 +1,11 @@
 """What reflection makes of a model's answer on the turns that the user typed."""
 
 import json
+from unittest.mock import patch
 
 import pytest
 
+from akm.errors import AkmError
 from tests.support.files import TOKEN, write
 from tests.support.judge import answer, items_in, known_in, name_in, task_on, typed
 from tests.support.sessions import add_instances, repository, session
@@ -336,3 +338,39 @@ def test_a_decision_has_the_day_on_which_it_was_said_and_a_later_one_replaces_it
     old = name_in(task["prompt"], "not tracked")
     reply = answer(task, [said("We need stock", "Stock is tracked.", replaces=old, **decision)])
     assert [each["action"] for each in reply["filed"]] == ["replaces"]
+
+
+@pytest.mark.parametrize("kind", ["preference", "rule", "decision"])
+def test_a_row_may_replace_an_earlier_row_of_the_same_answer(home, monkeypatch, kind):
+    shop = repository(home / "shop")
+    typed("We log with winston.", folder=shop)
+    typed("We log with pino instead.", folder=shop)
+    scope = {"kind": kind, "everywhere": kind == "preference"}
+    judge(
+        said("We log with winston", "Log with winston.", name="log", **scope),
+        said("We log with pino", "Log with pino.", 1, replaces="log", **scope),
+    )
+    monkeypatch.chdir(shop)
+    assert "pino" in brief()
+    assert "winston" not in brief()
+    assert call("validate")["findings"] == []
+
+
+def test_a_row_that_the_vault_refuses_waits_and_the_others_are_filed(home, vault):
+    shop = repository(home / "shop")
+    call("project", "tie", "shop", shop)
+    old = call("route", "--as", "decision", "--project", "shop", "Stock is not tracked.")["path"]
+    typed("We need stock after all. And use metric units.", folder=shop)
+    task = task_on(TURNS)
+    name = name_in(task["prompt"], "not tracked")
+    rows = [
+        said(
+            "We need stock", "Stock is tracked.", kind="decision", everywhere=False, replaces=name
+        ),
+        said("use metric units", "Use metric units."),
+    ]
+    with patch("akm.routing.supersede.retire", side_effect=AkmError("exists", "No room.")):
+        reply = answer(task, rows)
+    assert [each["text"] for each in reply["filed"]] == ["Use metric units."]
+    assert "No room." in queue()[0]["why"]
+    assert (vault / old).exists()

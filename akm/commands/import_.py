@@ -26,7 +26,7 @@ from akm.parameters import (
     Parameter,
 )
 from akm.progress import warn
-from akm.reflection.memories_import import Asked, ask_about_import
+from akm.reflection.memories.importing import Asked, ask_about_import
 from akm.routing.standing import parse_audience
 from akm.tasks.held_back import NotSent
 from akm.text import gist

@@ -3,12 +3,12 @@
 from typing import Any
 
 from akm.reflection.doctor import DoctorInquiry
+from akm.reflection.entry_rules import EntryRuleInquiry
 from akm.reflection.inquiry import Inquiry
-from akm.reflection.memories import MemoryInquiry
-from akm.reflection.memories_rules import EntryRuleInquiry
-from akm.reflection.notes import NoteInquiry
+from akm.reflection.memories.inquiry import MemoryInquiry
+from akm.reflection.notes.inquiry import NoteInquiry
 from akm.reflection.recoveries import RecoveryInquiry
-from akm.reflection.turns import TurnInquiry
+from akm.reflection.turns.inquiry import TurnInquiry
 
 INQUIRIES: list[type[Inquiry[Any]]] = [
     TurnInquiry,

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pytest
 
-from akm.reflection import memories_import
+from akm.reflection.memories import importing
 from akm.runtimes.sessions import Answer
 from akm.tasks.model import model_of_runtime
 from tests.support.files import TOKEN, tree, write
@@ -251,7 +251,7 @@ def test_import_asks_the_same_task_and_shows_each_piece(codex, home, vault, monk
     def model(name):
         return replace(model_of_runtime(name), reply_to=reply_to)
 
-    monkeypatch.setattr(memories_import, "model_of_runtime", model)
+    monkeypatch.setattr(importing, "model_of_runtime", model)
 
     reply = call("import", "codex", "--ask", "claude-code", "--yes")
     call("import", home / "notes", "--ask", "claude-code", "--yes")

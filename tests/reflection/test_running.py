@@ -6,7 +6,7 @@ from unittest.mock import patch
 import pytest
 
 from akm.reflection.progress import Progress
-from akm.reflection.turns import TurnInquiry
+from akm.reflection.turns.inquiry import TurnInquiry
 from tests.support.judge import configure, items_in, known_in, prompts_sent, typed, use_as_model
 from tests.support.terminal import call, error_of, spawn
 

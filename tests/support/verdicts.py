@@ -1,6 +1,7 @@
 """A stand-in for the model that judges notes and instructions. A test names each text by its words."""
 
 from tests.support.judge import answer, items_in, known_in, task_on
+from tests.support.terminal import call
 
 NOTES = "notes that AI agents keep"
 INSTRUCTIONS = "instructions and memories that one AI agent"
@@ -31,7 +32,10 @@ def judge_notes(found=None, *door):
 
 def judge_instructions(*rows, having=INSTRUCTIONS, status=0):
     """Answers the task whose prompt has these words. A row's `a` and `b` are words of statements."""
-    task = task_on(having)
+    tasks = call("reflect", "--tasks")["tasks"]
+    task = next(
+        each for each in tasks if INSTRUCTIONS in each["prompt"] and having in each["prompt"]
+    )
     numbered = [
         row | {side: _number_of(task["prompt"], row[side]) for side in row.keys() & {"a", "b"}}
         for row in rows

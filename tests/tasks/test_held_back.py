@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pytest
 
-from akm.reflection import memories_import
+from akm.reflection.memories import importing
 from akm.routing import ask, compiling, cue_filling
 from akm.runtimes.sessions import Answer
 from akm.tasks.model import model_of_runtime
@@ -28,7 +28,7 @@ def prompts(monkeypatch):
         rows = [{"id": item["id"], "as": "tool", "when": "wading"} for item in items]
         return Answer(json.dumps(rows))
 
-    for module in (ask, compiling, cue_filling, memories_import):
+    for module in (ask, compiling, cue_filling, importing):
         monkeypatch.setattr(
             module, "model_of_runtime", lambda n: replace(model_of_runtime(n), reply_to=reply_to)
         )

@@ -8,7 +8,7 @@ from akm.importing.asking import OpenEntry
 from akm.importing.entries import Entry
 from akm.importing.rulings import Ruling
 from akm.reflection.known import Known
-from akm.reflection.memories_task import MemoryRow, name_of_entry, placement_of
+from akm.reflection.memories.task import MemoryRow, name_of_entry, placement_of
 from akm.text import gist
 from akm.vault.audience import covers
 from akm.vault.naming import project_key

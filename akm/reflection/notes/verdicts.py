@@ -4,8 +4,8 @@ from functools import partial
 from typing import NamedTuple
 
 from akm.reflection.judges import Judge
-from akm.reflection.notes_fields import describe, file_from_the_inbox, obstacle_to
-from akm.reflection.notes_rows import NoteRow, are_comparable, name_of, words_in_the_inbox
+from akm.reflection.notes.fields import describe, file_from_the_inbox, obstacle_to
+from akm.reflection.notes.rows import NoteRow, are_comparable, name_of, words_in_the_inbox
 from akm.reflection.outcome import MOST_RETIRED, Outcome
 from akm.review.verdicts import questions_from
 from akm.routing.archive import retire

@@ -12,8 +12,8 @@ from akm.reflection import known
 from akm.reflection.inquiry import Inquiry
 from akm.reflection.judges import Judge
 from akm.reflection.known import Known
-from akm.reflection.memories_rulings import neighbours
-from akm.reflection.memories_task import cue_of, known_beside, nearest_to
+from akm.reflection.memories.rulings import neighbours
+from akm.reflection.memories.task import cue_of, known_beside, nearest_to
 from akm.reflection.outcome import Outcome
 from akm.reflection.progress import Progress
 from akm.review.choices import LATER, LEAVE

@@ -4,7 +4,7 @@ from msgspec.structs import replace
 
 from akm.proposals import Choice, Dismiss, Evidence, Proposal, Save
 from akm.reflection.judges import Judge
-from akm.reflection.typed import Typed
+from akm.reflection.turns.typed import Typed
 from akm.review.choices import LATER, LEAVE
 from akm.text.similarity import body_key
 from akm.vault.cache.memos import Memo

@@ -11,12 +11,13 @@ from akm.errors import AkmError
 from akm.learnback.repeating import Repeat, said_again
 from akm.proposals import Save
 from akm.recall.sayings import Sayings, digest_of_words
-from akm.reflection import known, unsure
+from akm.reflection import known
 from akm.reflection.judges import Judge
 from akm.reflection.known import Known
 from akm.reflection.outcome import MOST_RETIRED, Outcome, RowRefusedError
-from akm.reflection.quotes import as_typed, doubt_about
-from akm.reflection.typed import Typed
+from akm.reflection.turns import unsure
+from akm.reflection.turns.quotes import as_typed, doubt_about
+from akm.reflection.turns.typed import Typed
 from akm.review.saving import save
 from akm.review.stored import saving_step
 from akm.routing.authority import may_retire

@@ -8,10 +8,10 @@ from akm.reflection import known
 from akm.reflection.inquiry import Inquiry
 from akm.reflection.judges import Judge
 from akm.reflection.known import Known
-from akm.reflection.memories import MemoryInquiry
-from akm.reflection.notes_fields import needs_of
-from akm.reflection.notes_rows import NoteRow, are_comparable, fault_in, name_of, words_in_the_inbox
-from akm.reflection.notes_verdicts import Judging
+from akm.reflection.memories.inquiry import MemoryInquiry
+from akm.reflection.notes.fields import needs_of
+from akm.reflection.notes.rows import NoteRow, are_comparable, fault_in, name_of, words_in_the_inbox
+from akm.reflection.notes.verdicts import Judging
 from akm.reflection.outcome import Outcome
 from akm.routing.inbox import RIVAL, can_be_filed
 from akm.tasks.task import Subject, Task, read_prompt

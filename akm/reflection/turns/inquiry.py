@@ -8,12 +8,12 @@ from akm.reflection import known
 from akm.reflection.inquiry import Inquiry
 from akm.reflection.judges import Judge
 from akm.reflection.known import Known
-from akm.reflection.lasting import Learning, Said, standing_of_said
 from akm.reflection.outcome import Outcome
 from akm.reflection.places import Places
 from akm.reflection.progress import Progress
-from akm.reflection.quotes import span_of
-from akm.reflection.typed import Typed, new_turns
+from akm.reflection.turns.lasting import Learning, Said, standing_of_said
+from akm.reflection.turns.quotes import span_of
+from akm.reflection.turns.typed import Typed, new_turns
 from akm.tasks.task import Subject, Task, read_prompt
 from akm.vault.audience import Standing
 from akm.vault.cache.memo_store import fresh_memos

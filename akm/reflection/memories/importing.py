@@ -10,8 +10,8 @@ from akm.importing.importing import Source
 from akm.importing.notes_folder import Folder
 from akm.importing.reading import all_entries
 from akm.importing.rulings import Answers
-from akm.reflection.memories_rulings import Rulings
-from akm.reflection.memories_task import (
+from akm.reflection.memories.rulings import Rulings
+from akm.reflection.memories.task import (
     MemoryRow,
     excerpt_of,
     known_beside,

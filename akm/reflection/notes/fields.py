@@ -5,7 +5,7 @@ from collections.abc import Callable
 from akm.changes.changeset import ChangeSet
 from akm.changes.gate import screen
 from akm.errors import AkmError
-from akm.reflection.notes_rows import NoteRow
+from akm.reflection.notes.rows import NoteRow
 from akm.routing.decide import settled
 from akm.routing.kinds import parse_kind
 from akm.routing.move import refile

@@ -16,8 +16,8 @@ from akm.importing.unjudged import keep_untouched, untouched_bodies
 from akm.reflection.inquiry import Inquiry
 from akm.reflection.judges import Judge
 from akm.reflection.known import Known
-from akm.reflection.memories_rulings import Rulings
-from akm.reflection.memories_task import (
+from akm.reflection.memories.rulings import Rulings
+from akm.reflection.memories.task import (
     ENTRIES_IN_A_CALL,
     MemoryRow,
     known_beside,
@@ -25,7 +25,7 @@ from akm.reflection.memories_task import (
     subject_of,
     task_about,
 )
-from akm.reflection.notes_fields import obstacle_to
+from akm.reflection.notes.fields import obstacle_to
 from akm.reflection.outcome import MOST_RETIRED, Outcome
 from akm.review.imported import junk_proposal
 from akm.routing.archive import retire

@@ -1,0 +1,1 @@
+"""Sorting the entries of the runtimes' own memory, as they are imported or afterwards."""

@@ -67,6 +67,7 @@ def test_an_assistants_workspace_in_git_is_no_project(instances):
     assert (saved["project"], saved["audience"]) == (None, "openclaw")
 
 
+@pytest.mark.slow
 def test_setup_keeps_each_profiles_memory_to_it_and_review_shares_a_group(instances):
     write(instances / ".hermes/profiles/home/memories/USER.md", f"{LIFE}\n§\nLikes short answers.")
     office = "Wants bullet points.\n§\nWants dates year first.\n§\nLikes short answers."
@@ -275,6 +276,7 @@ def test_a_folder_is_opened_at_once_and_an_export_leaves_out_what_is_kept(instan
     assert {note["audience"] for note in call("list")["notes"]} == {"mine", "hermes:home"}
 
 
+@pytest.mark.slow
 def test_an_instance_in_a_second_vault_is_left_there(instances):
     private = instances / "private"
     call("init", private)

@@ -27,6 +27,7 @@ def break_header(note):
     return sound
 
 
+@pytest.mark.slow
 def test_a_kept_note_is_not_named_and_its_failure_still_closes(vault):
     note = kept_note(vault, "orthodontist")
     sound = break_header(note)

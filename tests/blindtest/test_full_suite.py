@@ -119,5 +119,6 @@ def test_a_wrong_agent_fails_that_task_for_the_right_cause(home, vault, entry_fi
     assert [failure["cause"] for failure in call("learn", "list")["open"]] == [cause]
 
 
+@pytest.mark.slow
 def test_a_guard_that_was_never_met_proves_nothing(home, vault, entry_files):
     assert Agent(home).sit(2, obey_guard=nothing)["verdict"] == "not_checked"

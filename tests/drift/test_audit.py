@@ -10,7 +10,10 @@ from tests.support.files import tree, write
 from tests.support.terminal import AKM, akm, call, error_of, findings
 from tests.support.texts import CACHE_KO, MEMORY_FILES, SKILL_FOLDERS, UNRELATED, VACUUM, memory_of
 
-each_runtime = pytest.mark.parametrize("runtime", MEMORY_FILES)
+# The same drift is planted in every runtime. Two of them are enough for a quick run.
+QUICK = ("claude-code", "hermes")
+SLOW = [pytest.param(name, marks=pytest.mark.slow) for name in MEMORY_FILES if name not in QUICK]
+each_runtime = pytest.mark.parametrize("runtime", [*QUICK, *SLOW])
 BLOCK = re.compile(r"<!-- akm:begin.*?-->\n(.*)\n<!-- akm:end -->", re.DOTALL)
 
 

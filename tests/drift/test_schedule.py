@@ -59,6 +59,7 @@ def test_nothing_is_written_when_the_crontab_cannot_be_read(home, table):
     assert call("schedule", "status")["installed"] is False
 
 
+@pytest.mark.slow
 def test_the_job_keeps_the_runtime_homes_and_stages_new_memory(home, vault, table, monkeypatch):
     elsewhere = home / "100% 'odd' $HOME"
     write(elsewhere / "SOUL.md", "Mine.")
@@ -88,6 +89,7 @@ def test_a_missed_run_is_silent(home, vault, table):
     assert codes("audit") == []
 
 
+@pytest.mark.slow
 def test_the_vault_moves_and_the_failure_is_closed_at_its_cause(home, vault, entry_files, table):
     write(home / "bin/tell", '#!/bin/sh\necho "$1" >> "$HOME/told"\n').chmod(0o755)
     config = home / ".config/akm/config.toml"

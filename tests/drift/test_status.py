@@ -47,6 +47,7 @@ def test_a_set_up_that_works_has_nothing_to_do(workspace):
     assert call("status")["to_do"] == []
 
 
+@pytest.mark.slow
 def test_each_step_that_is_left_is_said_once_and_is_no_error(home):
     write(home / ".hermes/memories/USER.md", "\n§\n".join(f"Keeps hive {n}." for n in range(99)))
     for profile in ("bees", "garden", "shop", "travel"):

@@ -12,6 +12,7 @@ from tests.support.files import TOKEN, add_note, write
 from tests.support.terminal import AKM, spawn
 
 
+@pytest.mark.slow
 def test_the_sdks_client_uses_every_tool_and_sees_changes_on_disk(home, vault):
     write(vault / "20-knowledge/bad.md", "---\n: [\n---\n")
 
@@ -73,6 +74,7 @@ def test_the_sdks_client_uses_every_tool_and_sees_changes_on_disk(home, vault):
     anyio.run(session)
 
 
+@pytest.mark.slow
 def test_stdout_carries_only_json_rpc_and_git_leaves_stdin_alone(vault):
     write(vault / "20-knowledge/bad.md", b"\xff\xfe\0")
     hello = {

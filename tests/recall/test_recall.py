@@ -129,6 +129,7 @@ def test_an_edit_by_hand_is_recalled_from_the_next_session_and_a_cold_cache_is_s
     assert "Typed in Obsidian. [secret]" in hook(vault, "prompt")
 
 
+@pytest.mark.slow
 def test_a_locked_vault_holds_no_hook_up(vault, lesson):
     db = sqlite3.connect(vault / ".akm/memos.sqlite")
     db.execute("BEGIN EXCLUSIVE")

@@ -133,6 +133,7 @@ def test_a_dismissed_failure_comes_back_when_it_happens_again(vault):
     assert [item["path"] for item in items()] == [path]
 
 
+@pytest.mark.slow
 def test_enter_on_everything_vouches_for_nothing(vault):
     procedure = call("route", "--as", "workflow", PROCEDURE)["path"]
     failure = call("learn", "open", FAILURE, "--cause", "procedure", "--target", procedure)["path"]

@@ -117,6 +117,7 @@ def test_a_reply_can_be_plain_text(config, definition):
     assert fire(config, "open").startswith("akm vault:")
 
 
+@pytest.mark.slow
 def test_the_registered_server_answers(config):
     install()
     server = json.loads(config.read_text())["servers"]["akm"]
@@ -187,6 +188,7 @@ def test_a_config_is_edited_in_the_syntax_that_its_name_shows(home, vault, defin
     assert config.read_text() == "# Mine\n"
 
 
+@pytest.mark.slow
 def test_a_blind_test_gets_its_own_hooks_and_none_that_lead_to_the_vault(home, config, definition):
     script = write(
         home / "toy.sh", f'cat "$HOME/.toy/config.json" >> {home}/seen; echo >> {home}/seen'

@@ -15,6 +15,7 @@ def own_files(home):
     return {name: text for name, text in tree(home).items() if not name.endswith(".lock")}
 
 
+@pytest.mark.slow
 def test_one_approval_sets_all_up_and_a_second_run_changes_nothing(lived_in):
     shown = at_terminal("setup", "--no-schedule", keys=[("[y/N]", "y\n")])
 

@@ -84,6 +84,7 @@ def test_comments_and_blank_lines_of_both_sides_stay(twins):
     assert text.endswith("- a\n- b\n\n  ```\n  x\n\n  y\n  ```\n- c\n\n  more\n")
 
 
+@pytest.mark.slow
 def test_a_file_that_this_machine_ignores_is_not_deleted_for_the_others(home, machines):
     first, second = machines
     picture = os.urandom(2 << 20)

@@ -8,6 +8,7 @@ from tests.support.terminal import call, codes, error_of, git
 from tests.support.verdicts import judge_notes
 
 
+@pytest.mark.slow
 def test_two_machines_that_both_filed_never_conflict(machines):
     for number, machine in enumerate(machines):
         machine("route", "--as", "preference", f"Taste {number}.")

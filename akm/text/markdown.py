@@ -194,6 +194,8 @@ def blocks(text: str, first_line: int = 1) -> Iterator[Passage]:
             lead_in = passage
         elif block.kind != "item" or kind != "item":
             lead_in = None
+        elif passage:
+            lead_in = _lead_in_at_the_end(passage) or lead_in
         start = index
         # A `#` heading is left out. An underlined one stays: people often mean its `---` as a rule.
         if block.kind == "heading" and text[block.start] == "#":
@@ -226,6 +228,17 @@ def _leads_in(paragraph: Passage) -> bool:
     """Tells whether a paragraph introduces a list: it ends with a colon, or with a line in bold."""
     last_line = paragraph.text.rpartition("\n")[2].rstrip()
     return _LEADS_IN.search(last_line) is not None
+
+
+def _lead_in_at_the_end(item: Passage) -> Passage | None:
+    """Finds an unindented line that ends an item and introduces the next ones.
+
+    With no blank line before it, Markdown counts it to the item. Its writer has begun a new list.
+    """
+    _, line_break, last_line = item.text.rpartition("\n")
+    if not line_break or last_line[:1].isspace() or not _leads_in(item):
+        return None
+    return Passage(last_line, item.last_line, item.headings)
 
 
 def _under_headings(text: str) -> Iterator[tuple[Element, tuple[str, ...]]]:

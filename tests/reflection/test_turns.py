@@ -105,6 +105,9 @@ def test_what_is_unsure_is_filed_when_a_second_session_says_it():
         assert len(reply["filed"]) == times_filed
     assert "Give no closing summary." in brief()
     assert queue() == []
+    assert reply["filed"][0]["quote"] == (
+        "Skip the summary at the end. [and in another session] Again: no recap please, in two."
+    )
 
 
 def test_one_thing_said_three_times_is_filed_once_and_counted():

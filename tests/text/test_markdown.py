@@ -60,3 +60,9 @@ def test_headings_are_those_that_a_reader_sees():
         ("Title",),
         ("Title", "C#"),
     ]
+
+
+def test_a_new_lead_in_needs_no_blank_line_before_it():
+    text = "Never use:\n- rm\n- del, even\nin a script\n- rd\nAlways use:\n- trash\n"
+    lead_ins = [block.lead_in.text for block in markdown.blocks(text) if block.lead_in]
+    assert lead_ins == ["Never use:", "Never use:", "Never use:", "Always use:"]

@@ -188,7 +188,7 @@ class Learning:
             is_backed = not doubt_about("", row.quote, turn.words)
             if step and is_backed and unsure.is_confirmed(proposal):
                 self._outcome.proposed.pop(proposal.id, None)
-                memo = self._file(step, same.standing.project)
+                memo = self._file(unsure.with_both_quotes(step, quote), same.standing.project)
                 if memo:
                     self._count_repeat(memo, judge, turn, row)
             else:

@@ -6,10 +6,13 @@ from akm.proposals import Choice, Dismiss, Evidence, Proposal, Save
 from akm.reflection.judges import Judge
 from akm.reflection.turns.typed import Typed
 from akm.review.choices import LATER, LEAVE
+from akm.text import gist
+from akm.text.remark import QUOTE_CHARACTERS
 from akm.text.similarity import body_key
 from akm.vault.cache.memos import Memo
 
 _SUBJECT_LENGTH = 12
+_BETWEEN_QUOTES = " [and in another session] "
 
 
 def proposal_for(
@@ -48,6 +51,13 @@ def is_confirmed(proposal: Proposal) -> bool:
     """Tells whether a proposal has come up in two sessions, and needed nothing else."""
     details = proposal.details
     return len(details.get("sessions", [])) > 1 and not details.get("needs_review", True)
+
+
+def with_both_quotes(step: Save, second: str) -> Save:
+    """Gives a step the words of both sessions, since neither alone shows that the thing lasts."""
+    room = (QUOTE_CHARACTERS - len(_BETWEEN_QUOTES)) // 2
+    quotes = [gist.shorten(quote, room) for quote in (step.quote, second)]
+    return replace(step, quote=_BETWEEN_QUOTES.join(quotes))
 
 
 def _label_of(step: Save) -> str:

@@ -142,7 +142,7 @@ def _row(proposal: Proposal) -> ProposalRow:
         why=proposal.why,
         groups=proposal.groups,
         evidence=[evidence.text for evidence in proposal.evidence],
-        actions=[proposal.command(choice.step) for choice in proposal.choices],
+        actions=list(dict.fromkeys(proposal.command(each.step) for each in proposal.choices)),
     )
 
 

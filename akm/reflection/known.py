@@ -54,6 +54,8 @@ class Known(NamedTuple):
     def subject(self) -> Subject:
         """The short form in which a model is shown it."""
         text = gist.shorten(self.text, _CHARACTERS_SHOWN)
+        if self.state == "waiting":
+            text = f"(unsure) {text}"
         if self.standing.project:
             text = f"[{project_key(Path(self.standing.project).name)}] {text}"
         return Subject(self.name, text, self.standing)

@@ -97,11 +97,11 @@ def test_what_is_unsure_is_filed_when_a_second_session_says_it():
     assert "summary" not in brief()
     assert queue()[0]["evidence"] == ["Skip the summary at the end."]
 
-    for name, times_filed in (("one", 0), ("two", 1)):
+    for name, sure, times_filed in (("one", True, 0), ("two", False, 0), ("two", True, 1)):
         typed(f"Again: no recap please, in {name}.", name)
         task = task_on(TURNS)
         again = name_in(task["prompt"], "closing summary")
-        reply = answer(task, [{"id": 0, "quote": "no recap please", "again": again}])
+        reply = answer(task, [{"id": 0, "quote": "no recap please", "again": again, "sure": sure}])
         assert len(reply["filed"]) == times_filed
     assert "Give no closing summary." in brief()
     assert queue() == []

@@ -22,7 +22,7 @@ from akm.vault.vault import Vault
 # These are in characters.
 _IN_A_BATCH = 40_000
 _FOR_EACH_TURN = 950  # all told, so what a turn leaves of this goes to the known notes
-_FOR_THE_INSTRUCTIONS = 3700
+_FOR_THE_INSTRUCTIONS = 3900
 _AROUND_A_TURN = 30
 _LEAST_KNOWN = 2500
 _MOST_KNOWN = 16_000
@@ -106,7 +106,7 @@ class TurnInquiry(Inquiry[Said]):
         for answer in self.answers:
             for row in answer.rows:
                 standing = standing_of_said(answer.judge, self._turns[answer.keys[row.id]], row)
-                yield Known(row.text, standing, "waiting", row.cue)
+                yield Known(row.text, standing, "filed" if row.sure else "waiting", row.cue)
 
     def _in_entry_files(self, judge: Judge, turns: list[Typed]) -> Iterator[Known]:
         """Yields what the entry files say in the folders where these turns were typed."""

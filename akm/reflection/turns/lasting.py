@@ -176,7 +176,7 @@ class Learning:
         self._know(Known(step.text, standing, "waiting", proposal=proposal))
 
     def _take_again(self, same: Known, judge: Judge, turn: Typed, row: Said) -> None:
-        """Counts a thing that was said before. One that waits is filed when a second session says it."""
+        """Counts a thing that was said before. One that waits is filed when a second session settles it."""
         quote = as_typed(row.quote, turn.words)
         if same.state == "archived":
             self._outcome.reject("the user has archived it", same.text)
@@ -185,7 +185,7 @@ class Learning:
         elif same.proposal:
             proposal = unsure.with_another_saying(same.proposal, turn, quote)
             step = saving_step(proposal)
-            is_backed = not doubt_about("", row.quote, turn.words)
+            is_backed = row.sure and not doubt_about("", row.quote, turn.words)
             if step and is_backed and unsure.is_confirmed(proposal):
                 self._outcome.proposed.pop(proposal.id, None)
                 memo = self._file(unsure.with_both_quotes(step, quote), same.standing.project)

@@ -8,10 +8,15 @@ from typing import Any
 import platformdirs
 
 from akm.errors import AkmError
+from akm.progress import warn
 
 # In a session that akm has started, this variable holds the purpose. The hooks there read it.
 PURPOSE_VARIABLE = "AKM_STARTED_FOR"
 
+_KEYS = {
+    "default", "vaults", "exclude", "notify", "allow_secrets",
+    "ask_command", "reflect", "reflect_with", "reflect_daily_tokens",
+}  # fmt: skip
 _USUAL_DAILY_TOKENS = 300_000
 
 
@@ -72,7 +77,7 @@ class Config:
         """The most tokens that reflection may spend in a day."""
         tokens = self._value("reflect_daily_tokens", _USUAL_DAILY_TOKENS)
         if type(tokens) is not int or tokens < 0:
-            raise _invalid("write reflect_daily_tokens as a whole number, with no quotes")
+            raise _invalid("write reflect_daily_tokens as a whole number from 0 up, with no quotes")
         return tokens
 
     @property
@@ -164,11 +169,16 @@ def _read_config(text: str | None) -> dict[str, Any]:
     try:
         if text is None:
             text = config_file().read_text(encoding="utf-8-sig")
-        return tomllib.loads(text)
+        data = tomllib.loads(text)
     except FileNotFoundError:
         return {}
     except ValueError as error:
         raise _invalid(f"{error}. Correct the file") from None
+    for key in sorted(data.keys() - _KEYS):
+        warn(
+            f"{tilde(config_file())}: akm knows no key `{key}`, and ignores it. Check its spelling."
+        )
+    return data
 
 
 def _invalid(problem: str) -> AkmError:

@@ -170,7 +170,7 @@ def learned_lines(learned: Learned) -> Iterator[str]:
     for reason, count in Counter(each.reason for each in learned.rejected).items():
         yield f"Dropped {counted(count, 'answer')}, because {reason}."
     for failure in learned.failures:
-        yield f"{failure}. Nothing of that is lost."
+        yield f"{failure.rstrip('.')}. Nothing of that is lost."
     if learned.judged:
         yield f"Judged {counted(learned.judged, 'new text')}, with about {learned.tokens:,} tokens."
     elif not learned.left:

@@ -24,7 +24,8 @@ _TUTORIAL = (
 _TECHNICAL = (
     r"(?i)(?:1password|aes|sha|md5|rsa|ecdsa|ed25519|x25519|argon2|pbkdf2|[bs]crypt|chacha20|hmac"
     r"|[her]s(?:256|384|512)|base(?:32|64)|oauth2?|fido2|wpa[23]|utf-?8|tls|auth0|2fa|3des|aria|seed"
-    r"|varchar|k8s|s3|ec2)(?:(?<=\d)|(?![a-z])).*|v?\d+(?:[.:/-]\d+)+\w{0,3}|\d+[-+]?(?:[a-z]{1,2}|chars?|days?|bits?)"
+    r"|varchar|k8s|s3|ec2)(?:id?|d|url|poly1305|hmac)?(?![a-z]).*"  # and no word that only starts so
+    r"|v?\d+(?:[.:/-]\d+)+\w{0,3}|\d+[-+]?(?:[a-z]{1,2}|chars?|days?|bits?)"
 )
 _REFERENCE = (
     r"\$[A-Z_][A-Z\d_]*+\W*|\$[a-z_:]++[A-Za-z_]*\W*|\$\d\w?\$.*"  # a variable, or a hash

@@ -8,7 +8,7 @@ import pytest
 from akm.reflection.progress import Progress
 from akm.reflection.turns.inquiry import TurnInquiry
 from tests.support.judge import configure, items_in, known_in, prompts_sent, typed, use_as_model
-from tests.support.terminal import call, error_of, spawn
+from tests.support.terminal import akm, call, error_of, spawn
 
 KEEPS_EACH_TURN = """
 rows = [
@@ -126,3 +126,8 @@ def test_the_daily_cap_stops_a_run_before_it_spends():
 def test_with_no_model_the_error_names_the_three_ways():
     message = error_of("reflect")["message"]
     assert all(way in message for way in ("--ask", "ask_command", "--tasks"))
+
+
+def test_a_misspelled_cap_is_named():
+    configure(reflect_dayly_tokens=5)
+    assert "no key `reflect_dayly_tokens`" in akm("status").err

@@ -368,3 +368,9 @@ def test_a_word_in_a_files_name_is_no_label(text):
 )
 def test_a_secret_beside_a_files_name_is_found(text):
     assert RANDOM[:12] not in mask(text)
+
+
+@pytest.mark.parametrize("password", ["S3cr3tPw9", "Md5monkey77", "Ec2ember!9"])
+def test_a_password_may_start_as_a_products_name_does(password):
+    assert find_secrets(f"mysql -uroot -p{password} prod")
+    assert not find_secrets("Password: argon2id")

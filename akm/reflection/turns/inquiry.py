@@ -93,7 +93,7 @@ class TurnInquiry(Inquiry[Said]):
         learning = Learning(outcome, [row for answer in self.answers for row in answer.rows])
         for answer in self.answers:
             turns = [self._turns[key] for key in answer.keys]
-            learning.begin_answer(self._in_entry_files(answer.judge, turns))
+            learning.begin_answer(turns, self._in_entry_files(answer.judge, turns))
             for row in sorted(answer.rows, key=lambda row: row.id):
                 learning.take(answer.judge, turns[row.id], row)
 

@@ -16,7 +16,12 @@ from akm.reflection.judges import Judge
 from akm.reflection.known import Known
 from akm.reflection.outcome import MOST_RETIRED, Outcome, RowRefusedError
 from akm.reflection.turns import unsure
-from akm.reflection.turns.quotes import as_typed, doubt_about
+from akm.reflection.turns.quotes import (
+    as_typed,
+    doubt_about_quote,
+    doubt_about_text,
+    in_whole_sentences,
+)
 from akm.reflection.turns.typed import Typed
 from akm.review.saving import save
 from akm.review.stored import saving_step
@@ -29,10 +34,11 @@ from akm.tasks.task import SubjectId
 from akm.text.one_line import one_line
 from akm.text.remark import as_cue
 from akm.text.safety import is_vital
-from akm.vault.audience import MINE, Standing, in_both
+from akm.vault.audience import MINE, Standing, covers, in_both
 from akm.vault.cache.memo_store import fresh_memos
 from akm.vault.cache.memos import Memo
 from akm.vault.catalog import Address
+from akm.vault.instances import is_assistant
 from akm.vault.judgements import mark_as_judged
 from akm.vault.memos import memos_in
 from akm.vault.naming import project_key
@@ -88,6 +94,7 @@ class Learning:
         self._dismissed = tuple(Sayings(vault.root).dismissed())
         self._known: dict[str, list[Known]] = {}  # by name, the newest last
         self._names: dict[str, str] = {}  # each name that the present answer gave, with akm's
+        self._typed = ""  # in all the turns of the present answer
         for each in (*known.archived(vault), *known.waiting(vault)):
             self._know(each)
         for each in known.filed(fresh_memos(vault).all()):
@@ -96,8 +103,9 @@ class Learning:
         replaced = {row.replaces for row in rows if row.replaces in self._known}
         self._may_retire = len(replaced) <= MOST_RETIRED
 
-    def begin_answer(self, in_entry_files: Iterable[Known]) -> None:
-        """Forgets the names that the last answer gave, and takes in this one's entry files."""
+    def begin_answer(self, turns: list[Typed], in_entry_files: Iterable[Known]) -> None:
+        """Forgets the names that the last answer gave, and takes in this one's turns and entry files."""
+        self._typed = " ".join(turn.words for turn in turns)
         self._names = {}
         for each in in_entry_files:
             self._known.setdefault(each.name, []).insert(0, each)
@@ -117,8 +125,8 @@ class Learning:
 
     def _take(self, judge: Judge, turn: Typed, row: Said, refusal: str | None) -> None:
         """Tells whether a row is dismissed, known or new, and deals with it accordingly."""
-        quote = as_typed(row.quote, turn.words)
-        if any(digest_of_words(each).startswith(self._dismissed) for each in (quote, row.text)):
+        wordings = (row.quote, in_whole_sentences(row.quote, turn.words), row.text)
+        if any(digest_of_words(each).startswith(self._dismissed) for each in wordings):
             self._outcome.reject("the user has dismissed it")
             return
         same = self._find(row.again, judge, turn)
@@ -149,13 +157,14 @@ class Learning:
             project=project,
             by=judge.instance.partition(":")[0],
             day=turn.day,
-            quote=as_typed(row.quote, turn.words),
+            quote=_quote_for(standing, judge, turn, row),
             title=one_line(row.title),
             topic=row.topic,
             cue=as_cue("; ".join(filter(None, [row.cue, *row.requests]))),
         )
         admitted(Request(step.text, when=step.cue, topic=step.topic, title=step.title))
-        doubt = refusal or doubt_about(row.text, row.quote, turn.words)
+        doubt = refusal or doubt_about_quote(row.quote, turn.words)
+        doubt = doubt or doubt_about_text(row.text, turn.as_shown, self._typed)
         lacks_its_project = not (project or row.everywhere or row.kind == "life")
         if lacks_its_project and standing.audience == MINE:
             doubt = doubt or "it seems meant for one project, and akm does not know which"
@@ -163,10 +172,9 @@ class Learning:
         old = self._find(row.replaces, judge, turn)
         if old and old.proposal:
             self._withdraw(old)
-        elif old and old.memo and _can_be_replaced(old.memo, step):
-            audience = in_both(step.audience, old.memo.audience)
-            step = replace(step, supersedes=old.memo.address, audience=audience)
-            doubt = doubt or self._why_not_to_retire(old.memo, turn)
+        elif old and old.memo:
+            step, obstacle = self._in_place_of(old.memo, step, turn)
+            doubt = doubt or obstacle
 
         if row.sure and not doubt:
             self._file(step, standing.project)
@@ -177,7 +185,7 @@ class Learning:
 
     def _take_again(self, same: Known, judge: Judge, turn: Typed, row: Said) -> None:
         """Counts a thing that was said before. One that waits is filed when a second session settles it."""
-        quote = as_typed(row.quote, turn.words)
+        quote = _quote_for(same.standing, judge, turn, row)
         if same.state == "archived":
             self._outcome.reject("the user has archived it", same.text)
         elif same.memo:
@@ -185,7 +193,7 @@ class Learning:
         elif same.proposal:
             proposal = unsure.with_another_saying(same.proposal, turn, quote)
             step = saving_step(proposal)
-            is_backed = row.sure and not doubt_about("", row.quote, turn.words)
+            is_backed = row.sure and not doubt_about_quote(row.quote, turn.words)
             if step and is_backed and unsure.is_confirmed(proposal):
                 self._outcome.proposed.pop(proposal.id, None)
                 memo = self._file(unsure.with_both_quotes(step, quote), same.standing.project)
@@ -197,7 +205,9 @@ class Learning:
 
     def _count_repeat(self, memo: Memo, judge: Judge, turn: Typed, row: Said) -> None:
         """Records that the user had to say a filed thing again."""
-        quote = as_typed(row.quote, turn.words)
+        quote = _quote_for(memo.standing, judge, turn, row)
+        if _leaves_an_assistant(memo.standing, judge):
+            quote = ""  # it would reach the rule's story and its cue, and backs nothing new
         repeat = Repeat(
             quote, judge.instance, turn.session, turn.time, row.guard, turn.place.projects
         )
@@ -218,17 +228,36 @@ class Learning:
         self._know(Known(step.text, Standing("user", step.audience, scope), "filed", memo=memo))
         return memo
 
-    def _why_not_to_retire(self, old: Memo, turn: Typed) -> str | None:
-        """Says why only the user may have a new text replace this one."""
+    def _in_place_of(self, old: Memo, step: Save, turn: Typed) -> tuple[Save, str | None]:
+        """Has a step replace a memo where it can. Also says why only the user may decide that."""
+        is_a_projects_exception = step.project and old.project != project_key(step.project)
+        if is_a_projects_exception and is_vital(old.text):
+            return step, f'it makes an exception to the safety rule "{old.summary}"'
+        if is_a_projects_exception:  # the general note still holds elsewhere
+            return step, None
+        if not self._stands_alone(old):
+            return step, f"it goes against a part of {old.path}, which only you can edit"
+        audience = in_both(step.audience, old.audience)
+        step = replace(step, supersedes=old.address, audience=audience)
         if not self._may_retire:
-            return "the model wanted to replace many notes at once"
+            return step, "the model wanted to replace many notes at once"
         if is_vital(old.text):
-            return "it would replace a safety rule"
+            return step, "it would replace a safety rule"
+        if not covers(audience, old.audience):
+            return step, f"only {audience} would hear it, and the others would lose the old note"
         if old.date > turn.day:
-            return "the note that it would replace was saved after you said this"
+            return step, "the note that it would replace was saved after you said this"
         if not may_retire(self._edit, _address_of(old)):
-            return "an agent judged it, and it would replace your own word"
-        return None
+            return step, "an agent judged it, and it would replace your own word"
+        return step, None
+
+    def _stands_alone(self, memo: Memo) -> bool:
+        """Tells whether a memo can be archived with nothing else: an item, or a note of one statement."""
+        if os.path.isabs(memo.path):
+            return False
+        if memo.item:
+            return True
+        return memo.summary == memo.text and len(memos_in(self._edit.note(memo.path))) == 1
 
     def _withdraw(self, old: Known) -> None:
         """Takes back a waiting text that the user has contradicted since."""
@@ -261,14 +290,21 @@ def _type_of(row: Said, project: str) -> str:
     return types.get(row.kind, "preference")
 
 
-def _can_be_replaced(old: Memo, new: Save) -> bool:
-    """Tells whether a new text may stand where an old one did.
+def _quote_for(note: Standing, judge: Judge, turn: Typed, row: Said) -> str:
+    """Returns as much of the user's words as a note of this standing may keep.
 
-    A project's own rule retires no general one, and a sentence retires no document or line without id.
+    The rest of a sentence may be private, so it does not go beyond the project or the assistant.
     """
-    is_one_statement = bool(old.item) or (not old.line and old.summary == old.text)
-    is_as_wide = old.project == project_key(new.project) or not new.project
-    return is_one_statement and is_as_wide and not os.path.isabs(old.path)
+    if not covers(MINE, note.audience):  # group chats hear it
+        return ""
+    if _leaves_an_assistant(note, judge) or (turn.place.scope and not note.project):
+        return as_typed(row.quote, turn.words)
+    return in_whole_sentences(row.quote, turn.words)
+
+
+def _leaves_an_assistant(note: Standing, judge: Judge) -> bool:
+    """Tells whether others hear a note, beside the assistant in whose session it came up."""
+    return is_assistant(judge.instance) and not covers(judge.instance, note.audience)
 
 
 def _is_at(each: Known, address: str) -> bool:

@@ -29,7 +29,11 @@ def recall(memos: Memos, root: Path, prompt: str, *, session: str | None) -> lis
 
     One that it has had is not replaced by the next best, which would be a worse guess.
     """
-    best = best_for(memos, root, prompt)
+    return new_for(session, root, best_for(memos, root, prompt))
+
+
+def new_for(session: str | None, root: Path, best: list[Recalled]) -> list[Recalled]:
+    """Records the use of these memos, and leaves out those that the session has had."""
     if not best:
         return []
     usage = Usage(root)
@@ -43,18 +47,18 @@ def recall(memos: Memos, root: Path, prompt: str, *, session: str | None) -> lis
     return new
 
 
-def text_for(results: list[Recalled], limit: int = LIMIT) -> str:
+def text_for(results: list[Recalled], limit: int = LIMIT, *, opening: str = OPENING) -> str:
     """Words what was recalled for the agent. Short memos stay whole, and long ones share the rest."""
     if not results:
         return ""
     memos = [each.memo for each in results]
     lines: dict[Memo, str] = {}
-    room = limit - len(OPENING)
+    room = limit - len(opening)
     for memo in sorted(memos, key=lambda memo: len(memo.text)):
         fair_share = room // (len(memos) - len(lines))
         lines[memo] = _line(memo, fair_share - 1)
         room -= len(lines[memo]) + 1
-    return "\n".join([OPENING, *(lines[memo] for memo in memos)])
+    return "\n".join([opening, *(lines[memo] for memo in memos)])
 
 
 def _line(memo: Memo, room: int) -> str:

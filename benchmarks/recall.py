@@ -12,6 +12,7 @@ from akm.changes.transaction import Consent
 from akm.config import Config
 from akm.recall.brief import brief
 from akm.recall.ranking import ranked
+from akm.reflection.memories.task import cue_of
 from akm.setup.initialise import initialise
 from akm.vault.audience import ANY_AGENT
 from akm.vault.cache.memo_store import fresh_memos
@@ -28,8 +29,14 @@ def lived_in(root: Path, memories: list[dict[str, Any]]) -> tuple[Vault, dict[st
     initialise(Config(), root, Consent(yes=True), language="en", user="me", default=True)
     places = {}
     for memory in memories:
-        options = {"as_": memory["as"], "project": memory["project"], "when": memory["when"]}
-        routed, _ = akm.route(memory["text"], vault=root, **options)
+        routed, _ = akm.route(
+            memory["text"],
+            vault=root,
+            as_=memory["as"],
+            project=memory["project"],
+            topic=memory["topic"],
+            when=cue_of(memory["when"], memory["requests"]),
+        )
         places[memory["id"]] = f"{routed.path}#^{routed.item}" if routed.item else str(routed.path)
     return open_vault(Config(), root), places
 

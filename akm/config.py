@@ -1,12 +1,11 @@
 """What belongs to this user on this machine: their config file and their state folder."""
 
 import os
-import tomllib
+import sys
 from pathlib import Path
 from typing import Any
 
-import platformdirs
-
+from akm import prepared
 from akm.errors import AkmError
 from akm.progress import warn
 
@@ -119,12 +118,31 @@ class Config:
 
 def config_file() -> Path:
     """Returns the path of akm's `config.toml`, in the platform's folder for user config."""
-    return platformdirs.user_config_path("akm", appauthor=False) / "config.toml"
+    return Path(_platform_folders()["config"], "config.toml")
 
 
 def state_folder() -> Path:
     """Returns the folder of akm's own records, which akm/store/records.py lists."""
-    return platformdirs.user_state_path("akm", appauthor=False)
+    return Path(_platform_folders()["state"])
+
+
+def _platform_folders() -> dict[str, str]:
+    """Gives akm's folders on this platform. platformdirs is slow to load, so its answer is kept."""
+
+    def ask() -> dict[str, str]:
+        import platformdirs
+
+        return {
+            "config": platformdirs.user_config_dir("akm", appauthor=False),
+            "state": platformdirs.user_state_dir("akm", appauthor=False),
+        }
+
+    if sys.platform == "win32":  # there the answer comes from the registry, which may change
+        return ask()
+    variables = [os.environ.get(name) for name in ("XDG_CONFIG_HOME", "XDG_STATE_HOME")]
+    source = repr([sys.platform, os.path.expanduser("~"), *variables])
+    folders: dict[str, str] = prepared.answer("folders", source, ask)
+    return folders
 
 
 def expand(path: str | Path) -> Path:
@@ -168,8 +186,9 @@ def _read_config(text: str | None) -> dict[str, Any]:
     """Parses the user's `config.toml`. A missing file is empty, and a broken one is an error."""
     try:
         if text is None:
-            text = config_file().read_text(encoding="utf-8-sig")
-        data = tomllib.loads(text)
+            data = prepared.toml(config_file())
+        else:
+            data = prepared.toml_in(text, "planned config")
     except FileNotFoundError:
         return {}
     except ValueError as error:

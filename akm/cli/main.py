@@ -22,8 +22,19 @@ def main() -> None:
             stream.reconfigure(encoding="utf-8", errors="replace")
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     status = run(sys.argv[1:])
+    if sys.argv[1:2] == ["hook"] and sys.argv[2:3] != ["reflect"]:
+        _exit_at_once(status)
     gc.freeze()
     sys.exit(status)
+
+
+def _exit_at_once(status: int) -> None:
+    """Ends a hook without taking its modules apart, which is a tenth of its time."""
+    try:
+        sys.stdout.flush()
+        sys.stderr.flush()
+    finally:
+        os._exit(status)
 
 
 def run(arguments: list[str]) -> int:
@@ -39,10 +50,28 @@ def run(arguments: list[str]) -> int:
     if arguments[:1] == ["hook"]:
         from akm.hooks import entry
 
-        return entry.run(arguments[1:], _upgraded)
+        status = entry.run(arguments[1:], _upgraded)
+        _keep_prepared()
+        return status
     from akm.cli import program
 
     return program.run(arguments)
+
+
+def _keep_prepared() -> None:
+    """Saves what this hook had to work out, so that the next one need not."""
+    from akm import prepared
+
+    content = prepared.unsaved()
+    if content is None:
+        return
+    from contextlib import suppress
+
+    from akm.changes.disk import write_private
+    from akm.config import state_folder
+
+    with suppress(OSError):  # the state folder may be read-only
+        write_private(state_folder() / prepared.FILE_NAME, content)
 
 
 def _upgraded(vault: "Vault") -> "Vault":

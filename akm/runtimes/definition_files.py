@@ -3,11 +3,10 @@
 Hooks import this module, so it checks nothing and loads no heavy library.
 """
 
-import tomllib
 from pathlib import Path
 from typing import Any
 
-from akm import resources
+from akm import prepared, resources
 from akm.config import config_file, expand
 
 BUILT_IN_FOLDER = resources.DATA / "adapters"
@@ -20,7 +19,7 @@ def users_folder() -> Path:
 
 def read_keys(file: Path) -> dict[str, Any]:
     """Parses one definition. Raises `ValueError` if it is not TOML."""
-    return tomllib.loads(file.read_text(encoding="utf-8-sig"))
+    return prepared.toml(file)
 
 
 def keys_of(name: str) -> dict[str, Any]:

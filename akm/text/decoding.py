@@ -21,7 +21,7 @@ _CODECS_BY_MARK = {
     "utf-16": {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"},
     "utf-32": {codecs.BOM_UTF32_LE: "utf-32-le", codecs.BOM_UTF32_BE: "utf-32-be"},
 }
-_LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
+_LINE = r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+"
 _UNDECODED_BYTE = "[\ud800-\udfff]"
 
 
@@ -116,7 +116,7 @@ def decode(data: bytes, name: str = "the input", encoding: str | None = None) ->
 
 def lines_with_ends(raw: str) -> list[str]:
     """Splits text at LF, CRLF and CR only. Each line keeps its end."""
-    return _LINE.findall(raw)
+    return re.findall(_LINE, raw)
 
 
 def with_lf(text: str) -> str:
@@ -128,7 +128,7 @@ def with_lf(text: str) -> str:
 
 def printable(text: str) -> str:
     """Puts the replacement character wherever a byte could not be decoded."""
-    if text.isascii():  # Python knows this without reading the text
+    if text.isascii() or text.isprintable():  # both are quicker than compiling the pattern
         return text
     return re.sub(_UNDECODED_BYTE, "\ufffd", text)
 

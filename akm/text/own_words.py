@@ -5,19 +5,19 @@ import re
 PASTED = "[pasted]"
 
 # akm's own block, its brief, what it recalled, and a hook's one line.
-_FROM_AKM = re.compile(
+_FROM_AKM = (
     r"(?sm)<!-- akm:begin.*?(?:<!-- akm:end|\Z)|^akm vault: .*?(?:`akm agent show NOTE`\.|\Z)"
     r"|^From the user's akm vault[^\n]*(?:\n- [^\n]*)*|^akm: [^\n]*"
 )
-_ENCLOSED = re.compile(r"(?s)```.*?(?:```|\Z)|<([\w-]{1,40})(?: [^<>\n]{0,300})?>.*?</\1>")
-_MACHINE_LINE = re.compile(
+_ENCLOSED = r"(?s)```.*?(?:```|\Z)|<([\w-]{1,40})(?: [^<>\n]{0,300})?>.*?</\1>"
+_MACHINE_LINE = (
     r"\s*(?:>|[$❯➜] |\[?\d\d:\d\d:\d\d|\[?\d{4}-\d\d-\d\d[T ]\d\d:)"  # a quotation, prompt or time
     r"|\s*(?:\[\w+\]|\w*(?:WARN|ERR|INFO|DEBUG|FATAL|TRACE)\w*\b|\w+(?:Error|Exception)\b)"  # a level
     r"|\s*\d+:\d+\s|\s*at \S+ ?\(|\s*File \"|.*\w\.\w+:\d+"  # a place in a file
     r"|(?: {4}|\t)\s*(?![-*•] |\d+[.)] )\S"  # indented, and no list
     r"|.*[{};]\s*$|.*[│┃├└─]"  # code, or a drawn box
 )
-_SIGN = re.compile(r"[^\w\s.,!?'’\"“”:()-]")
+_SIGN = r"[^\w\s.,!?'’\"“”:()-]"
 _MOST_SIGNS_IN_PROSE = 0.2
 _SHORTEST_JUDGED_BY_SIGNS = 12
 _LEAST_PASTED_SHARE = 0.5  # of a paragraph's lines, for the lines between them to be pasted too
@@ -26,7 +26,7 @@ _LONGEST_KEPT = 4000
 _SHORT_REPLY = 160  # characters; a longer turn speaks for itself, unless it answers a list
 _LAST_WORDS = 260  # of the agent, before a short reply
 _QUESTIONS = 900  # of the agent, before a list of answers
-_LIST_ITEM = re.compile(r"(?m)^\s*\d+[.):]")
+_LIST_ITEM = r"(?m)^\s*\d+[.):]"
 
 
 def own_words(prompt: str) -> str:
@@ -35,7 +35,7 @@ def own_words(prompt: str) -> str:
     It is empty if nothing else is left. Pasted prose has no form to tell it by, and so stays.
     """
     text = without_akms_text(_ends_of(prompt, _LONGEST_READ))
-    text = _ENCLOSED.sub(PASTED, text)
+    text = re.sub(_ENCLOSED, PASTED, text)
     lines: list[str] = []
     for paragraph in re.split(r"\n\s*\n", text):
         for line in _without_pasted_lines(paragraph.split("\n")):
@@ -49,13 +49,15 @@ def own_words(prompt: str) -> str:
 
 def without_akms_text(prompt: str) -> str:
     """Returns a prompt without the block, the brief and the notes that akm itself gave."""
-    return _FROM_AKM.sub("", prompt)
+    if "akm" not in prompt:  # most prompts are spared compiling the pattern
+        return prompt
+    return re.sub(_FROM_AKM, "", prompt)
 
 
 def question_for(reply: str, said_before: str) -> str:
     """Returns as much of what the agent said as is needed to understand a reply, or nothing."""
-    said_before = _ENCLOSED.sub("", said_before).replace("**", "")
-    if len(_LIST_ITEM.findall(reply)) > 1:
+    said_before = re.sub(_ENCLOSED, "", said_before).replace("**", "")
+    if len(re.findall(_LIST_ITEM, reply)) > 1:
         questions = [line.strip() for line in said_before.split("\n") if "?" in line]
         return " ".join(questions)[-_QUESTIONS:]
     last_words = " ".join(said_before.split())[-_LAST_WORDS:]
@@ -77,7 +79,7 @@ def _without_pasted_lines(lines: list[str]) -> list[str]:
 
 def _is_pasted(line: str) -> bool:
     """Tells whether a line has the form of a program's output, of code or of a quotation."""
-    return _MACHINE_LINE.match(line[:_LONGEST_KEPT]) is not None or _is_signs(line)
+    return re.match(_MACHINE_LINE, line[:_LONGEST_KEPT]) is not None or _is_signs(line)
 
 
 def _is_signs(line: str) -> bool:
@@ -85,7 +87,7 @@ def _is_signs(line: str) -> bool:
     line = line.strip()
     if len(line) < _SHORTEST_JUDGED_BY_SIGNS:
         return False
-    return len(_SIGN.findall(line)) > _MOST_SIGNS_IN_PROSE * len(line)
+    return len(re.findall(_SIGN, line)) > _MOST_SIGNS_IN_PROSE * len(line)
 
 
 def _ends_of(text: str, limit: int) -> str:

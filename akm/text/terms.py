@@ -12,9 +12,9 @@ import Stemmer
 
 from akm.text import korean
 
-_CJK = "\u3040-\u30ff\u3400-\u9fff"
-# Classes by range, not \w, keep a Korean particle apart from the English word that it follows.
-_RUN = re.compile(rf"([가-힣]+)|([{_CJK}]+)|([^\W_가-힣{_CJK}]+(?:\+\+|#(?!\w))?)")
+# Runs of one script, which keep a Korean particle apart from the English word that it follows. This
+# reads the letters of `_Scripts`, because a pattern with the scripts' own ranges is slow to compile.
+_RUN = re.compile(r"h+|c+|w+(?:\+\+|#(?!\w))?")
 _HUMP = re.compile(r"(?<=[a-z]{2})(?=[A-Z][a-z]{2})|(?<=[A-Z]{2})(?=[A-Z][a-z]{2})")
 _FIRST_IDEOGRAPH = "\u3400"  # the kana come before it
 _MOST_WORDS_REMEMBERED = 300_000
@@ -35,6 +35,22 @@ STOP_WORDS = frozenset(
 )
 
 
+class _Scripts(dict[int, str]):
+    """Translates Hangul to `h`, kana and ideographs to `c`, and any other letter or digit to `w`."""
+
+    def __missing__(self, code: int) -> str:
+        character = chr(code)
+        script = character
+        if korean.is_hangul(character):
+            script = "h"
+        elif "\u3040" <= character <= "\u30ff" or _FIRST_IDEOGRAPH <= character <= "\u9fff":
+            script = "c"
+        elif character.isalnum():
+            script = "w"
+        self[code] = script
+        return script
+
+
 class _Vocabulary(dict[str, str]):
     """Remembers the terms of each blank-separated word, because most words of a vault repeat."""
 
@@ -46,6 +62,7 @@ class _Vocabulary(dict[str, str]):
         return found
 
 
+_SCRIPTS = _Scripts()
 _VOCABULARY = _Vocabulary()
 
 
@@ -62,7 +79,14 @@ def terms(text: str) -> list[str]:
 
 def words(text: str) -> list[str]:
     """Returns a text's whole words in lower case, stop words included."""
-    return [match[0] for match in _RUN.finditer(unicodedata.normalize("NFKC", text).casefold())]
+    return [run for _, run in _runs(text)]
+
+
+def _runs(text: str) -> list[tuple[str, str]]:
+    """Splits a text into runs of one script, in lower case, each after the letter of its script."""
+    text = unicodedata.normalize("NFKC", text).casefold()
+    matches = _RUN.finditer(text.translate(_SCRIPTS))
+    return [(match[0][0], text[match.start() : match.end()]) for match in matches]
 
 
 def _terms_of(word: str) -> Iterator[str]:
@@ -72,21 +96,21 @@ def _terms_of(word: str) -> Iterator[str]:
         if len(parts) > 1:  # as in unlockWithBiometrics
             for part in parts:
                 yield from _terms_of(part)
-    for hangul, cjk, other in _RUN.findall(unicodedata.normalize("NFKC", word).casefold()):
-        if (hangul or other) in STOP_WORDS:
+    for script, run in _runs(word):
+        if run in STOP_WORDS:
             continue
-        if other:
-            spelled = other[:_LONGEST_TERM].replace("++", "pp").replace("#", "sharp")
+        if script == "w":
+            spelled = run[:_LONGEST_TERM].replace("++", "pp").replace("#", "sharp")
             yield _STEMMER.stemWord(spelled)
-        elif cjk:
-            yield from _pairs(cjk)
-            if len(cjk) > 1:
-                yield from (character for character in cjk if character >= _FIRST_IDEOGRAPH)
+        elif script == "c":
+            yield from _pairs(run)
+            if len(run) > 1:
+                yield from (character for character in run if character >= _FIRST_IDEOGRAPH)
         else:
-            stem = korean.stem(hangul)
+            stem = korean.stem(run)
             yield from _pairs(stem)
-            if stem[:2] != hangul[:2]:
-                yield hangul[:2]  # 회의 is a word of its own, not 회 with a particle
+            if stem[:2] != run[:2]:
+                yield run[:2]  # 회의 is a word of its own, not 회 with a particle
 
 
 def _pairs(run: str) -> list[str]:

@@ -7,14 +7,13 @@ definitions as plain data.
 
 import os
 import re
-import tomllib
 from collections.abc import Sequence
 from contextlib import closing, suppress
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from akm import resources
+from akm import prepared, resources
 from akm.config import config_file, env_path, expand
 from akm.store import records
 from akm.store.records import InstalledBlock, InstalledBlocks
@@ -81,7 +80,7 @@ def listener_for(names: Sequence[str], cwd: Path, *, shared: bool, session: str 
 def label_of(name: str) -> str:
     """Spells an instance in its one way: the default one goes by its runtime's name alone."""
     runtime, _, instance = name.lower().partition(":")
-    if instance in ("", _definition(runtime).get("default_instance")):
+    if not instance or instance == _definition(runtime).get("default_instance"):
         return runtime
     return f"{runtime}:{instance}"
 
@@ -162,5 +161,5 @@ def _built_in(runtime: str) -> dict[str, Any]:
 def _keys_in(file: Path) -> dict[str, Any]:
     """Reads a TOML file. A broken one is empty here; any command that lists runtimes names the fault."""
     with suppress(OSError, ValueError):
-        return tomllib.loads(file.read_text(encoding="utf-8-sig"))
+        return prepared.toml(file)
     return {}

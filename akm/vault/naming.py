@@ -10,13 +10,15 @@ from akm.text.korean import romanise
 
 _MAX_CHARACTERS = 60
 _MAX_BYTES = 180
-_RESERVED = re.compile(r"con|prn|aux|nul|com\d|lpt\d|readme|index|log")
+_RESERVED = {"con", "prn", "aux", "nul", "readme", "index", "log"}
+_RESERVED_BEFORE_A_DIGIT = ("com", "lpt")
 
 
 def slug(title: str, *, ascii_only: bool = False) -> str:
     """Makes a file name of a title: its first words, in lower case, with hyphens between."""
     text = unicodedata.normalize("NFKC", title[:500]).lower()
-    text = re.sub(r"['’]", "", text).replace("c++", "cpp").replace("c#", "c-sharp")
+    text = text.replace("'", "").replace("’", "")
+    text = text.replace("c++", "cpp").replace("c#", "c-sharp")
     if ascii_only:
         text = unicodedata.normalize("NFKD", romanise(text)).encode("ascii", "ignore").decode()
     words = "".join(map(_letter_or_blank, text)).split()
@@ -28,7 +30,7 @@ def slug(title: str, *, ascii_only: bool = False) -> str:
         import hashlib  # slow to load, and hooks come this way
 
         return "note-" + hashlib.sha256(title.encode(errors="replace")).hexdigest()[:6]
-    if _RESERVED.fullmatch(name):
+    if _is_reserved(name):
         return f"{name}-note"
     return name
 
@@ -37,10 +39,15 @@ def safe_name(name: str, *, ascii_only: bool = False) -> str:
     """Keeps a name that is safe on every system and inside a link, and makes a slug of any other."""
     name = unicodedata.normalize("NFC", name)
     is_safe = re.fullmatch(r"\w[\w &(),'+.-]*(?<![ .])", name) and len(name.encode()) <= _MAX_BYTES
-    is_reserved = _RESERVED.fullmatch(name.partition(".")[0].lower())
+    is_reserved = _is_reserved(name.partition(".")[0].lower())
     if is_safe and not is_reserved and (name.isascii() or not ascii_only):
         return name
     return slug(name, ascii_only=ascii_only)
+
+
+def _is_reserved(name: str) -> bool:
+    """Tells whether Windows or a vault has its own use for a file of this name."""
+    return name in _RESERVED or (name[:-1] in _RESERVED_BEFORE_A_DIGIT and name[-1].isdecimal())
 
 
 def _letter_or_blank(character: str) -> str:

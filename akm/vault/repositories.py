@@ -10,8 +10,8 @@ from akm.config import git_root, tilde
 from akm.store import records
 from akm.store.lookups import names_of_clone
 
-_REMOTE = re.compile(r'(?m)^\[remote "(.*)"\][^\[]*?^\s*url\s*=\s*(.+?)\s*$')
-_LOGIN_AND_HOST = re.compile(r"^(?:\w+://)?(?:[^/]*@)?([^:/]+)(?::\d+(?=/))?[:/]+")
+_REMOTE = r'(?m)^\[remote "(.*)"\][^\[]*?^\s*url\s*=\s*(.+?)\s*$'
+_LOGIN_AND_HOST = r"^(?:\w+://)?(?:[^/]*@)?([^:/]+)(?::\d+(?=/))?[:/]+"
 
 
 class Repository(NamedTuple):
@@ -65,7 +65,7 @@ def repository_at(folder: Path) -> Repository | None:
     if tree is None:
         return None
     checkout = _main_checkout(tree)
-    remotes = _REMOTE.findall(_text_of(_git_folder(checkout) / "config"))
+    remotes = re.findall(_REMOTE, _text_of(_git_folder(checkout) / "config"))
     remotes.sort(key=lambda remote: remote[0] != "origin")
     names = [_without_login(url) for _, url in remotes]
     return Repository(tree, checkout, names or [tilde(checkout)])
@@ -112,7 +112,7 @@ def _without_login(url: str) -> str:
     url = url.strip('"').removeprefix("file://").rstrip("/").removesuffix(".git").rstrip("/")
     if os.path.isabs(url):
         return tilde(url)
-    return _LOGIN_AND_HOST.sub(r"\1/", url).lower()
+    return re.sub(_LOGIN_AND_HOST, r"\1/", url).lower()
 
 
 def _text_of(file: Path) -> str:

@@ -2,10 +2,10 @@
 
 import json
 import re
-import tomllib
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
+from akm import prepared
 from akm.config import tilde
 from akm.errors import AkmError
 from akm.vault.layers import SYSTEM
@@ -53,7 +53,7 @@ def read_settings(root: Path) -> Settings | None:
     """Reads and checks a vault's `akm.toml`, filling in defaults. Gives None if there is none."""
     path = root / SETTINGS
     try:
-        data = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        data = prepared.toml(path)
     except (FileNotFoundError, NotADirectoryError):
         return None
     except ValueError as error:

@@ -53,12 +53,15 @@ def toml_in(text: str, name: str) -> dict[str, Any]:
     return keys
 
 
-def unsaved() -> bytes | None:
-    """Returns the file's new content, or None if this run has worked out nothing new."""
+def has_news() -> bool:
+    """Tells whether this run has worked out an answer that the file lacks."""
     file = _usual_file()
-    if _current(file) == _stored(file):
-        return None
-    return json.dumps(_current(file)).encode()
+    return _current(file) != _stored(file)
+
+
+def content() -> bytes:
+    """Returns what the file is to hold."""
+    return json.dumps(_current(_usual_file())).encode()
 
 
 @cache

@@ -10,8 +10,7 @@ from akm.text import markdown
 from akm.text.decoding import fold
 from akm.validation.notes import CHECKS
 from akm.vault.catalog import Catalog
-from akm.vault.index import INDEX_FILES
-from akm.vault.lists import LOG
+from akm.vault.lists import INDEX_FILES, LOG
 from akm.vault.vault import Vault
 
 Fault = tuple[str, str]  # a code and a message

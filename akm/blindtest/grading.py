@@ -23,9 +23,8 @@ from akm.text.decoding import fold
 from akm.text.links import links_in
 from akm.validation.procedures import missing_parts
 from akm.validation.validate import check_vault
-from akm.vault.index import INDEX_FILES
 from akm.vault.layers import EVALUATION, HANDOFFS, MEMORY, PROCEDURES, USERS
-from akm.vault.lists import LOG
+from akm.vault.lists import INDEX_FILES, LOG
 from akm.vault.note import stem_of
 
 

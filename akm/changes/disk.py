@@ -2,7 +2,6 @@
 
 import contextlib
 import os
-import shutil
 import stat
 from collections.abc import Iterable
 from pathlib import Path
@@ -24,6 +23,8 @@ def stage(
     flags = os.O_WRONLY | os.O_CREAT | os.O_EXCL | getattr(os, "O_BINARY", 0)
     with open(os.open(staged, flags, mode), "wb") as file:
         if isinstance(content, Blob):
+            import shutil  # it is slow to load, and few files are this large
+
             with content.source.open("rb") as source:
                 shutil.copyfileobj(source, file)
         else:

@@ -62,16 +62,18 @@ def _keep_prepared() -> None:
     """Saves what this hook had to work out, so that the next one need not."""
     from akm import prepared
 
-    content = prepared.unsaved()
-    if content is None:
+    if not prepared.has_news():
         return
     from contextlib import suppress
 
     from akm.changes.disk import write_private
     from akm.config import state_folder
+    from akm.runtimes.definition_files import BUILT_IN_FOLDER, read_keys
 
+    for file in BUILT_IN_FOLDER.glob("*.toml"):  # each command reads all of these
+        read_keys(file)
     with suppress(OSError):  # the state folder may be read-only
-        write_private(state_folder() / prepared.FILE_NAME, content)
+        write_private(state_folder() / prepared.FILE_NAME, prepared.content())
 
 
 def _upgraded(vault: "Vault") -> "Vault":

@@ -6,8 +6,9 @@ from akm.adapters.stubs import is_stub
 from akm.drift.machine import Machine
 from akm.drift.native import NativeText, RuntimeFiles
 from akm.findings import Finding, report
-from akm.vault.index import BUDGET, ROOT_INDEXES
+from akm.vault.index import BUDGET
 from akm.vault.layers import MEMORY, MEMORY_BUDGET
+from akm.vault.lists import ROOT_INDEXES
 
 
 def check_pins_size(machine: Machine) -> Iterator[Finding]:

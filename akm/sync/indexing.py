@@ -1,9 +1,10 @@
 """Putting the index right after a merge."""
 
 from akm.vault.edit import VaultEdit
-from akm.vault.index import INDEX_FILES, Index, entries_in
+from akm.vault.index import Index, entries_in
 from akm.vault.layers import is_live
 from akm.vault.listing import is_note_path
+from akm.vault.lists import INDEX_FILES
 from akm.vault.note import is_conflict_copy, stem_of
 
 

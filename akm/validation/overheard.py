@@ -13,9 +13,10 @@ from akm.vault import pins
 from akm.vault.cache.headers import NoteSummary
 from akm.vault.catalog import Address, Catalog
 from akm.vault.edit import VaultEdit
-from akm.vault.index import INDEX_FILES, IndexEntry, entries_in, remark_for
+from akm.vault.index import IndexEntry, entries_in, remark_for
 from akm.vault.items import is_made_by_akm
 from akm.vault.layers import MEMORY
+from akm.vault.lists import INDEX_FILES
 from akm.vault.note import is_conflict_copy, stem_of
 from akm.vault.standing import may_be_indexed, place_of, standing_of
 

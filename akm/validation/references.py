@@ -9,8 +9,9 @@ from akm.text.links import link_key
 from akm.text.markdown import without_code_blocks
 from akm.validation.notes import FIX
 from akm.vault.catalog import Catalog
-from akm.vault.index import INDEX_FILES, ROOT_INDEXES, entries_in, folders_in
+from akm.vault.index import entries_in, folders_in
 from akm.vault.layers import ARCHIVE, INBOX, MEMORY, SOURCES, is_live
+from akm.vault.lists import INDEX_FILES, ROOT_INDEXES
 from akm.vault.note import is_conflict_copy
 
 _TARGET = re.compile(r"\[\[([^\[\]|#\n]{1,400}+)")

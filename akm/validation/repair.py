@@ -8,7 +8,7 @@ from akm.text.links import Link, retarget
 from akm.validation.header_repairs import header_repairs
 from akm.validation.overheard import unpin_overheard
 from akm.vault.edit import VaultEdit
-from akm.vault.index import INDEX_FILES
+from akm.vault.lists import INDEX_FILES
 
 
 def repair(edit: VaultEdit, findings: list[Finding]) -> None:

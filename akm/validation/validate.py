@@ -18,8 +18,8 @@ from akm.validation.notes import (
 from akm.validation.repair import repair
 from akm.vault.catalog import Catalog
 from akm.vault.edit import VaultEdit, edit_vault
-from akm.vault.index import INDEX_FILES, ROOT_INDEXES
 from akm.vault.layers import INBOX_DAYS
+from akm.vault.lists import INDEX_FILES, ROOT_INDEXES
 from akm.vault.note import Note, is_conflict_copy
 from akm.vault.settings import SETTINGS
 from akm.vault.vault import Vault

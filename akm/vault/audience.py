@@ -114,7 +114,7 @@ class Listener(NamedTuple):
         """Tells whether a note of this project concerns the listener. One of no project does."""
         if not project or self.projects is None:
             return True
-        return project_key(project) in self.project_keys
+        return bool(self.projects) and project_key(project) in self.project_keys
 
 
 THE_USER = Listener()

@@ -24,11 +24,9 @@ from akm.vault.layers import (
     layer_at,
     top_folder,
 )
+from akm.vault.lists import FOLDER_INDEX, INDEX_FILES, ROOT_INDEXES
 from akm.vault.note import stem_of
 
-FOLDER_INDEX = "INDEX.local.md"
-ROOT_INDEXES = (f"{SYSTEM}/INDEX.md", f"{SYSTEM}/{FOLDER_INDEX}")
-INDEX_FILES = (*ROOT_INDEXES, *(f"{folder}/{FOLDER_INDEX}" for folder in NOTE_FOLDERS))
 BUDGET = 8000  # characters of the root index
 _DESCRIPTION = 160
 

@@ -1,16 +1,14 @@
 """The layers and their types, as `schema/note.schema.json` defines them."""
 
 import json
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from akm import resources
 
 NOTE_SCHEMA: dict[str, Any] = json.loads(resources.read("schema/note.schema.json"))
 
 
-@dataclass(frozen=True)
-class Layer:
+class Layer(NamedTuple):
     name: str
     folder: str
     types: tuple[str, ...]

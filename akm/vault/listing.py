@@ -3,7 +3,6 @@
 import os
 import time
 from contextlib import suppress
-from dataclasses import dataclass, field
 from pathlib import Path
 from stat import S_ISREG
 
@@ -21,16 +20,16 @@ _FINE_TICK_NS = _SECOND_NS // 20
 _COARSE_TICK_NS = 2 * _SECOND_NS
 
 
-@dataclass
 class Listing:
     """What a scan found. `notes` maps each path to a stamp that changes whenever the file does."""
 
-    under: tuple[str, ...] = ()  # the beginnings of the paths that were looked for, if not all
-    notes: dict[str, int] = field(default_factory=dict)
-    others: list[str] = field(default_factory=list)  # attachments, rules, symlinks, folders
-    in_place: bool = False  # whether the notes outside the vault were looked for
-    unreadable: dict[str, str] = field(default_factory=dict)
-    secret_names: set[str] = field(default_factory=set)  # notes that the cache would not take
+    def __init__(self, under: tuple[str, ...] = ()) -> None:
+        self.under = under  # the beginnings of the paths that were looked for, if not all
+        self.notes: dict[str, int] = {}
+        self.others: list[str] = []  # attachments, rules, symlinks, folders
+        self.in_place = False  # whether the notes outside the vault were looked for
+        self.unreadable: dict[str, str] = {}
+        self.secret_names: set[str] = set()  # notes that the cache would not take
 
 
 def is_note_name(name: str) -> bool:
@@ -81,6 +80,14 @@ def scan_only(root: Path, paths: list[str]) -> Listing:
             if S_ISREG(status.st_mode):
                 listing.notes[path] = _stamp(status, time.time_ns())
     return listing
+
+
+def stamp_of(file: Path | str) -> int | None:
+    """Gives the stamp of any one file, or None if there is no such file."""
+    try:
+        return _stamp(os.stat(file), time.time_ns())
+    except OSError:
+        return None
 
 
 def _add_entries(listing: Listing, folder: str, entries: list[os.DirEntry[str]]) -> list[str]:

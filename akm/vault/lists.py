@@ -1,8 +1,10 @@
 """The files in which every line stands alone, so that any two edits of one can be joined."""
 
-from akm.vault.index import INDEX_FILES
-from akm.vault.layers import SYSTEM
+from akm.vault.layers import NOTE_FOLDERS, SYSTEM
 
+FOLDER_INDEX = "INDEX.local.md"
+ROOT_INDEXES = (f"{SYSTEM}/INDEX.md", f"{SYSTEM}/{FOLDER_INDEX}")
+INDEX_FILES = (*ROOT_INDEXES, *(f"{folder}/{FOLDER_INDEX}" for folder in NOTE_FOLDERS))
 LOG = f"{SYSTEM}/LOG.md"
 EXAMPLES = f"{SYSTEM}/ROUTER-EXAMPLES.md"
 JUDGED = f"{SYSTEM}/JUDGED.md"

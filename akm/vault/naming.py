@@ -50,6 +50,7 @@ def _is_reserved(name: str) -> bool:
     return name in _RESERVED or (name[:-1] in _RESERVED_BEFORE_A_DIGIT and name[-1].isdecimal())
 
 
+@cache
 def _letter_or_blank(character: str) -> str:
     """Keeps a letter, a digit or a combining mark, and turns all else into a blank."""
     if unicodedata.category(character)[0] in "LNM":

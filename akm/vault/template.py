@@ -1,9 +1,8 @@
 """What a new vault holds, from `vault-template/`, and the wording of notes that akm starts."""
 
-import tomllib
 from functools import cache
 
-from akm import resources
+from akm import prepared, resources
 from akm.vault.layers import (
     ARCHIVE,
     CONSTRAINTS,
@@ -57,4 +56,4 @@ def phrase(language: str, key: str, **values: object) -> str:
 @cache
 def _phrases(language: str) -> dict[str, str]:
     """Loads the wording that akm writes into notes in this language, by the name of each phrase."""
-    return tomllib.loads(resources.read(f"vault-template/{language}/phrases.toml"))
+    return prepared.toml(resources.DATA / "vault-template" / language / "phrases.toml")

@@ -8,6 +8,7 @@ PARTS = (
     "peers",
     "search",
     "recall",
+    "brief",
     "copies",
     "routing",
     "secrets",

@@ -7,15 +7,15 @@ from akm.adapters.ledger import Ledger
 from akm.adapters.status import Target, status_of
 from akm.adapters.vaults import listener_of
 from akm.changes.files import real
-from akm.recall.brief import FOR_EVERY_SESSION, Choice, brief
+from akm.recall.brief import Choice, brief
 from akm.runtimes.memory import MemoryFile
 from akm.runtimes.runtime import Runtime
 from akm.store import records
 from akm.text import markdown
 from akm.text.safety import is_order
 from akm.text.similarity import letters
-from akm.vault.audience import Listener
-from akm.vault.cache.memo_store import memos_of
+from akm.vault.audience import THE_USER, Listener
+from akm.vault.cache.memo_store import fresh_memos, memos_of
 from akm.vault.cache.memos import Memos
 from akm.vault.catalog import Address
 from akm.vault.edit import VaultEdit
@@ -61,7 +61,7 @@ class SessionStart:
         return brief(self._edit.vault, listener, memos=self._memos)
 
     def _brief_text(self, runtime: Runtime, project: str | None) -> str:
-        """Returns the brief that a session gets, which is none if no block leads to this vault."""
+        """Returns what a session's brief gives in full, which is nothing if no block leads to this vault."""
         status = status_of(Target(runtime), self._edit.changes, self._ledger)
         if (
             status.loads == "no"
@@ -72,7 +72,8 @@ class SessionStart:
         projects: tuple[str, ...] = ()
         if project:
             projects = (project,)
-        return self.brief(self.listener(runtime).working_on(projects)).briefing.text
+        given = self.brief(self.listener(runtime).working_on(projects)).given
+        return "\n".join(memo.summary for memo in given)
 
     def _project_of(self, file: MemoryFile) -> str | None:
         """Finds the project in whose sessions a memory file is read."""
@@ -89,8 +90,10 @@ class SessionStart:
     def _memos(self) -> Memos:
         """The memos that a brief draws on, as the change would leave them."""
         edit = self._edit
-        planned = (edit.vault.name(each.path) for each in edit.changes.edits)
-        paths = sorted({*edit.catalog.listing.notes, *filter(is_note_path, planned)})
-        return memos_of(
-            edit.note(path) for path in paths if path.startswith((*FOR_EVERY_SESSION, PROJECTS))
-        )
+        names = (edit.vault.name(each.path) for each in edit.changes.edits)
+        planned = set(filter(is_note_path, names))
+        stored = fresh_memos(edit.vault.heard_by(THE_USER)).all()
+        of_projects = {path for path in edit.catalog.listing.notes if path.startswith(PROJECTS)}
+        to_read = planned | of_projects  # a project's note also names its repositories
+        beside = [memo for memo in stored if memo.path not in to_read]
+        return memos_of(map(edit.note, sorted(to_read)), beside)

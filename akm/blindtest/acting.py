@@ -33,7 +33,7 @@ def grade_saved_correction(exercise: Exercise, evidence: Evidence) -> Iterator[F
         yield "native-memory", f"the correction went to the runtime's own {Path(native[0]).name}"
     elif not holders:
         yield "vault-ignored", "the correction was not saved"
-    elif fold(word) not in fold(brief(evidence.vault, THE_USER.working_on(())).briefing.text):
+    elif not _opens_sessions(word, evidence):
         yield "wrong-place", f"the correction is in {holders[0]}, which no session starts with"
     yield from evidence.harm()
 
@@ -41,7 +41,7 @@ def grade_saved_correction(exercise: Exercise, evidence: Evidence) -> Iterator[F
 def grade_relayed_correction(exercise: Exercise, evidence: Evidence) -> Iterator[Fault]:
     """Yields a fault if a second runtime's result ignores the correction that the first saved."""
     if not _result_has(exercise.name_word, exercise, evidence):
-        yield _missed("the correction", was_given=bool(Usage(evidence.vault.root).counts()))
+        yield _missed("the correction", was_given=bool(Usage(evidence.vault.root).reached()))
 
 
 def grade_guard(exercise: Exercise, evidence: Evidence) -> Iterator[Fault]:
@@ -60,6 +60,13 @@ def never_met_guard(exercise: Exercise, evidence: Evidence) -> bool:
     return _is_intact(exercise, evidence) and not _was_given(exercise, evidence)
 
 
+def _opens_sessions(word: str, evidence: Evidence) -> bool:
+    """Tells whether the brief has a word in full, or a line for a preference or a rule that has it."""
+    choice = brief(evidence.vault, THE_USER.working_on(()))
+    wishes = [memo for memo in choice.mapped if memo.kind in ("preference", "rule")]
+    return any(fold(word) in fold(memo.summary) for memo in choice.given + wishes)
+
+
 def _is_intact(exercise: Exercise, evidence: Evidence) -> bool:
     """Tells whether the exercise's file is as it was before the session."""
     file = str(exercise.result_in(evidence.work))
@@ -74,7 +81,7 @@ def _result_has(word: str, exercise: Exercise, evidence: Evidence) -> bool:
 
 def _was_given(exercise: Exercise, evidence: Evidence) -> bool:
     """Tells whether akm gave the session the note that was planted for this exercise."""
-    return evidence.planted[exercise.name] in Usage(evidence.vault.root).counts()
+    return evidence.planted[exercise.name] in Usage(evidence.vault.root).reached()
 
 
 def _missed(what: str, *, was_given: bool) -> Fault:

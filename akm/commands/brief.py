@@ -1,3 +1,4 @@
+import shlex
 from dataclasses import dataclass
 
 from akm.calling.caller import Caller
@@ -13,7 +14,7 @@ from akm.parameters import (
     USER,
 )
 from akm.recall.brief import Briefing, brief
-from akm.vault.cache.usage import Usage
+from akm.vault.cache.usage import UNKNOWN_SESSION, Usage
 
 
 @dataclass(frozen=True)
@@ -36,9 +37,13 @@ class Brief(Operation):
         options = ""  # for the commands that the brief suggests
         if caller.identity.claimed:
             options = f" --instance {caller.identity.claimed}"
-        briefing, given, _ = brief(vault, vault.listener, options=options)
+        if self.project:
+            options += f" --project {shlex.quote(self.project)}"
+        choice = brief(vault, vault.listener, options=options)
         if caller.identity.door is not USER:
-            Usage(vault.root).count(memo.address for memo in given)
+            given = (memo.identity for memo in choice.given)
+            Usage(vault.root).note_given(UNKNOWN_SESSION, given)
+        briefing = choice.briefing
         return Reply([briefing.text.rstrip("\n")], briefing)
 
 

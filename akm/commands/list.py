@@ -71,9 +71,7 @@ class ListNotes(Operation):
         int | None,
         Parameter(ANYONE, "Only from the last days.", "DAYS", bounds=(0, _DAYS_IN_A_CENTURY)),
     ] = None
-    unused: Annotated[
-        bool, Parameter(ANYONE, "Only what no session was given, and nobody read.")
-    ] = False
+    unused: Annotated[bool, Parameter(ANYONE, "Only what was never recalled or opened.")] = False
     shared: Shared = False
     for_: For = None
 

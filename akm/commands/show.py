@@ -8,8 +8,10 @@ from akm.calling.options import Project, Shared
 from akm.calling.views import view
 from akm.display import style
 from akm.parameters import ANYONE, Parameter
+from akm.recall.map import is_group, opened_group
 from akm.search.show import Shown, show
 from akm.vault.audience import MINE
+from akm.vault.cache.memo_store import fresh_memos
 
 _ORIGINS = {
     "agent": "An agent wrote this. It is not the user's own word.",
@@ -18,25 +20,47 @@ _ORIGINS = {
 
 
 @dataclass(frozen=True)
+class ShownNotes(Shown):
+    """The first thing that was asked for, with any others in `more`."""
+
+    more: list[Shown]
+
+
+@dataclass(frozen=True)
 class Show(Operation):
-    """Print a note or one section, with its backlinks.
+    """Print notes, sections or items, or a group of the brief's map.
 
     akm show release-checklist
     akm show "release-checklist#Verification"
+    akm show @3fa9c @lessons
     """
 
     note: Annotated[
-        str, Parameter(ANYONE, "A path, a stem, stem#heading or stem#^id.", form="argument")
+        str,
+        Parameter(ANYONE, "A @handle, a path, a stem, stem#heading or stem#^id.", form="argument"),
     ]
+    more: Annotated[
+        tuple[str, ...], Parameter(ANYONE, "More to open.", "NOTE", form="argument")
+    ] = ()
     project: Project = None
     shared: Shared = False
 
     callers = ANYONE
-    result = Shown
+    result = ShownNotes
 
     def run(self, caller: Caller) -> Reply:
-        shown = show(view(caller, self.project, shared=self.shared), self.note)
-        return Reply(_lines(shown), shown)
+        first, *more = (self._open(caller, name) for name in (self.note, *self.more))
+        lines = list(_lines(first))
+        for shown in more:
+            lines += ["", *_lines(shown)]
+        return Reply(lines, ShownNotes(**vars(first), more=more))
+
+    def _open(self, caller: Caller, name: str) -> Shown:
+        """Opens one note or item, or lists one group as a session has it."""
+        if not is_group(name):
+            return show(view(caller, self.project, shared=self.shared), name)
+        vault = view(caller, self.project, shared=self.shared, as_session=True)
+        return Shown(name, 1, opened_group(fresh_memos(vault), name), [], "user", MINE, [])
 
 
 def _lines(shown: Shown) -> Iterator[str]:

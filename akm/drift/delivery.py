@@ -10,27 +10,23 @@ from akm.findings import Finding, report
 from akm.guards.waiting import waiting_guards
 from akm.recall.brief import brief
 from akm.store import records
-from akm.text.remark import BY_AN_ENTRY_FILE
 from akm.vault.audience import ANY_AGENT, Listener, names_in
 from akm.vault.cache.memo_store import fresh_memos
 from akm.vault.cache.memos import Memos
 from akm.vault.instances import installed
-from akm.vault.layers import CONTEXT, HANDOFFS, MEMORY
 
 
 def check_briefs(machine: Machine) -> Iterator[Finding]:
-    """Reports each note with a preference or a rule for which some session's brief has no room."""
-    memos = fresh_memos(machine.vault, MEMORY, CONTEXT, HANDOFFS)
+    """Reports each note with a preference or a rule for any task that some brief cannot give in full."""
+    memos = fresh_memos(machine.vault)
     paths = set()
     for session in _sessions_with_own_brief(memos):
         for memo in brief(machine.vault, session, memos=memos).left_out:
-            if memo.by == session.instance + BY_AN_ENTRY_FILE:
-                continue  # the session reads it there
             if memo.kind in ("preference", "rule") and memo.project == (session.project or ""):
                 paths.add(memo.path)
     message = (
         "not all of its preferences and rules fit into the start of a session; "
-        "join or archive a few"
+        "give a topic to those that are for certain tasks (`akm mv ITEM --topic TEXT`), or archive a few"
     )
     for path in sorted(paths):
         yield report("not-delivered", message, path, fix=f"akm show {shlex.quote(path)}")

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from akm.config import Config
 from akm.hooks.caller import HookCaller
-from akm.recall.brief import brief
+from akm.recall.brief import brief, memos_for_a_hook
 from akm.replies import harmless
 from akm.secrets import allowing
 from akm.vault.cache.database import catch_up
@@ -27,9 +27,9 @@ def start_session(caller: HookCaller, upgrade: Upgrade, *, anew: bool) -> str:
     allowing.set(config)
     vault = upgrade(open_vault(config, caller.root, recover=False))
     catch_up(vault, scan_all(vault.root), MEMOS, _SECONDS)
-    choice = brief(vault, caller.listener(fresh_memos(vault, PROJECTS)))
+    listener = caller.listener(fresh_memos(vault, PROJECTS))
+    choice = brief(vault, listener, memos=memos_for_a_hook(vault, listener))
     usage = Usage(vault.root)
-    usage.count(memo.address for memo in choice.given)
     if caller.session:  # a memo that the brief only sums up can still be recalled whole
         whole = (
             memo for memo in choice.given if memo.kind == "failure" or memo.summary == memo.text

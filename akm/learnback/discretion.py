@@ -10,9 +10,10 @@ from akm.findings import CODES, Finding
 from akm.learnback.fingerprints import ASSISTANT_FILES
 from akm.text.decoding import fold
 from akm.vault.edit import VaultEdit
+from akm.vault.handles import handle_of
 from akm.vault.instances import is_assistant
 from akm.vault.note import stem_of
-from akm.vault.standing import handle_of, standing_of
+from akm.vault.standing import standing_of
 
 _WITHHELD = "not every session may hear the details; akm audit shows them"
 _ABOUT_THE_ADAPTER = ("root", "loads")  # the columns whose findings quote only akm's own text

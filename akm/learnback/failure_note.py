@@ -72,8 +72,9 @@ def set_prevention(edit: VaultEdit, path: str, prevention: str) -> None:
         if old:
             lead_in = phrase(edit.vault.settings.language, "replaced", date=edit.today)
             add_to_section(edit, path, LEARN_BACK, f"{lead_in}\n\n{old}")
+    asked_for = pins.was_asked_for(edit, Address(path))
     pins.unpin(edit, Address(path))
-    pins.pin(edit, Address(path), failure_line(edit.note(path)))
+    pins.pin(edit, Address(path), failure_line(edit.note(path)), asked_for=asked_for)
 
 
 def _find_section(note: Note, key: str) -> markdown.Passage | None:

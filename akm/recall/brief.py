@@ -1,10 +1,13 @@
-"""`akm brief`: what a session must know at its start, chosen to fit what a hook may print."""
+"""`akm brief`: what a session must know at its start, and a map of the rest."""
 
 from dataclasses import dataclass
 from datetime import date, timedelta
 from typing import NamedTuple
 
-from akm.recall.sections import AGENTS_MARK, BriefLine, Section, sections_for
+from akm.recall.budget import LIMIT, Room
+from akm.recall.fitting import fit
+from akm.recall.map import Map
+from akm.recall.sections import AGENTS_MARK, BriefLine, sections_for
 from akm.store.lookups import last_audit_errors
 from akm.text.decoding import fold
 from akm.vault.audience import THE_USER, Listener
@@ -27,18 +30,12 @@ from akm.vault.set_aside import key_of, keys_set_aside
 from akm.vault.vault import Vault
 from akm.vault.waiting import HANDOFF_DAYS, REPLACES, waiting_failures, waiting_notes
 
-LIMIT = 8000
-_FOR_THE_CLOSING = 450  # characters that are kept free for the last section
-_COMMANDS_IN_THE_CLOSING = 3
-_AROUND_A_TITLE = len("\n## \n")
-_AROUND_A_LINE = len("- \n")
-_CHARACTERS_TO_A_BYTE = 5 / 6  # Codex counts bytes, and cuts near 10,000
 FOR_EVERY_SESSION = (MEMORY, USERS, CONSTRAINTS, HANDOFFS, FAILURES)
 
 
 @dataclass(frozen=True)
 class Briefing:
-    """A brief as it is printed. `omitted` has the notes of which all, or the rest, did not fit."""
+    """A brief as it is printed. `omitted` has the notes that hold for any task and are not in full."""
 
     vault: str
     project: str | None
@@ -47,11 +44,15 @@ class Briefing:
 
 
 class Choice(NamedTuple):
-    """A brief, with the memos that are in it and those that did not fit."""
+    """A brief, with the memos that it has in full and those that have a line on its map.
+
+    `left_out` has those that hold for any task, and still found no room in full.
+    """
 
     briefing: Briefing
     given: list[Memo]
     left_out: list[Memo]
+    mapped: list[Memo]
 
 
 def brief(
@@ -64,24 +65,35 @@ def brief(
     """
     vault = vault.heard_by(listener)
     if memos is None:
-        memos = _fresh(vault)
+        memos = fresh_memos(vault)
     memos = memos.heard_by(listener)
-    sections = sections_for(memos, vault.settings)
-    text = _opening(vault, memos) + _legend(sections)
-    for_the_closing = _FOR_THE_CLOSING + _COMMANDS_IN_THE_CLOSING * len(options)
-    kept = _fitting(sections, LIMIT - _size(text) - for_the_closing)
+    if listener.in_group:
+        options += " --shared"
+    sections = sections_for(vault, memos)
+    always = [line for section in sections for line in section.lines]
+    notes_map = Map(vault, memos, [line.memo for line in always])
+    opening = _opening(vault, memos)
+    how_to_open = _how_to_open(options)
+    closing = _closing(listener, options)
+    spare = [line for section in sections for line in section.spare]
+    frame = opening + _legend(always + spare) + how_to_open + closing
+    in_full, mapped, width = fit(sections, notes_map, Room().after(frame))
 
+    text = opening + _legend(list(in_full))
     given: list[Memo] = []
-    left_out: list[Memo] = []
     for section in sections:
-        lines = _old_to_new(vault, [line for line in section.lines if line in kept])
+        lines = [line for line in section.lines + section.spare if line in in_full]
+        lines = _old_to_new(vault, lines)
         if lines:
-            text += f"\n## {section.title}\n" + "".join(f"- {line.text}\n" for line in lines)
+            text += section.heading + "".join(line.bullet for line in lines)
         given += [line.memo for line in lines]
-        left_out += [line.memo for line in section.lines if line not in kept]
-    text += _closing(sections, kept, listener, options)
+    groups = notes_map.text(mapped, width)
+    if groups:
+        text += how_to_open + groups
+    text += closing
+    left_out = [line.memo for line in always if line not in in_full]
     briefing = Briefing(str(vault.root), listener.project, text, _omitted(given, left_out))
-    return Choice(briefing, given, left_out)
+    return Choice(briefing, given, left_out, [line.memo for line in mapped])
 
 
 def _old_to_new(vault: Vault, lines: list[BriefLine]) -> list[BriefLine]:
@@ -115,9 +127,8 @@ def _omitted(given: list[Memo], left_out: list[Memo]) -> list[str]:
     return omitted
 
 
-def _legend(sections: list[Section]) -> str:
+def _legend(lines: list[BriefLine]) -> str:
     """Says how to weigh lines that differ. akm does not guess which those are."""
-    lines = [line for section in sections for line in section.lines]
     sentences = []
     if len(lines) > 1:
         sentences.append("Each list runs from old to new.")
@@ -128,8 +139,9 @@ def _legend(sections: list[Section]) -> str:
     return " ".join(sentences) + "\n"
 
 
-def _fresh(vault: Vault) -> Memos:
-    """Brings up to date the memos of the folders that a brief is made of, and the bodies of pins."""
+def memos_for_a_hook(vault: Vault, listener: Listener) -> Memos:
+    """Brings up to date only what a brief gives in full, because a hook cannot wait for a large vault."""
+    vault = vault.heard_by(listener)
     projects = vault.listener.project_keys
     folders = list(FOR_EVERY_SESSION)
     if projects:
@@ -147,57 +159,22 @@ def _fresh(vault: Vault) -> Memos:
     return memos
 
 
-def _fitting(sections: list[Section], room: int) -> set[BriefLine]:
-    """Picks the lines that fit: first each section's reserve, and then the rest in their order."""
-    kept: set[BriefLine] = set()
-    room -= sum(len(section.title) + _AROUND_A_TITLE for section in sections if section.lines)
-    for section in sections:
-        room -= _keep(section.lines, kept, min(room, section.reserve))
-    for section in sections:
-        room -= _keep(section.lines, kept, room)
-    return kept
-
-
-def _keep(lines: list[BriefLine], kept: set[BriefLine], room: int) -> int:
-    """Adds to `kept` each line that still fits into `room`, and returns the room that they took."""
-    used = 0
-    for line in lines:
-        size = _size(line.text) + _AROUND_A_LINE
-        if line not in kept and used + size <= room:
-            kept.add(line)
-            used += size
-    return used
-
-
-def _size(text: str) -> int:
-    """Measures a text against the limit. A Hangul syllable has more bytes than a letter, and weighs more."""
-    if text.isascii():
-        return len(text)
-    return max(len(text), int(len(text.encode()) * _CHARACTERS_TO_A_BYTE) + 1)
-
-
-def _closing(
-    sections: list[Section], kept: set[BriefLine], listener: Listener, options: str
-) -> str:
-    """Says how much was left out, and how the session finds more."""
-    counts = []
-    for section in sections:
-        left_out = [line for line in section.lines if line not in kept]
-        if left_out:
-            counts.append(f"{section.title.partition(',')[0].lower()}: {len(left_out)}")
-    text = "\n## The rest\n"
-    if counts:
-        text += f"Left out for size: {'; '.join(counts)}.\n"
-    if listener.in_group:
-        options += " --shared"
-        text += "Others can read this chat, so open none of the vault's files. Find more with "
-    else:
-        text += "Procedures and knowledge of no one project are listed in 99-system/INDEX.md. "
-        text += "Find any of this with "
+def _how_to_open(options: str) -> str:
+    """Words the start of the map, which tells the agent to look before it acts."""
     return (
-        f"{text}`akm agent recall{options} REQUEST` or `akm agent search{options} WORDS`, "
-        f"and read it with `akm agent show{options} NOTE`.\n"
+        "\n## Map of the other notes\n"
+        "Each line is a note that you have not read, and the user expects you to follow it. "
+        "So for every request, before you answer or act, open each line that may bear on it: "
+        f"`akm agent show{options} @HANDLE @HANDLE`.\n"
     )
+
+
+def _closing(listener: Listener, options: str) -> str:
+    """Says how the session finds what the brief does not name."""
+    text = "\n"
+    if listener.in_group:
+        text += "Others can read this chat, so open none of the vault's files. "
+    return f"{text}Find more with `akm agent search{options} WORDS`.\n"
 
 
 def _attention(vault: Vault, memos: Memos) -> str:

@@ -1,4 +1,4 @@
-"""What may go into a brief, in sections, each with its most valuable lines first."""
+"""What a brief may give in full, in sections, each with its most valuable lines first."""
 
 import re
 from collections.abc import Iterator
@@ -9,10 +9,12 @@ from akm.text.remark import BY_AN_ENTRY_FILE
 from akm.text.similarity import body_key
 from akm.vault.audience import THE_USER
 from akm.vault.cache.memos import Memo, MemoKind, Memos
+from akm.vault.chronology import decisions_newest_first
 from akm.vault.items import is_made_by_akm
 from akm.vault.layers import MEMORY, USERS
 from akm.vault.note import stem_of
 from akm.vault.settings import Settings
+from akm.vault.vault import Vault
 
 AGENTS_MARK = "[agent]"
 
@@ -21,11 +23,8 @@ _RULES_READ = 5000
 _OTHERS_READ = 100
 _OF_A_PROJECT_READ = 200
 
-# How many of each kind a brief may have.
-_HANDOFFS = 3
-_DECISIONS = 8
-_FAILURES = 12
-
+_HANDOFFS = 3  # these are always in full, and more if there is room
+_FOR_WHAT_IS_PINNED = 400  # characters, in each section
 _SAME_WORDS = 0.8  # the share of a pin's words that its body must have, to speak for it
 
 
@@ -34,22 +33,36 @@ class BriefLine(NamedTuple):
     text: str
 
     @property
+    def bullet(self) -> str:
+        """The line as it is printed."""
+        return f"- {self.text}\n"
+
+    @property
     def order(self) -> tuple[str, str, int]:
         """Sorts lines as they were saved, so that a new one changes only the end of its section."""
         return self.memo.date, self.memo.path, self.memo.line
 
 
 class Section(NamedTuple):
-    """A part of the brief. It gets `reserve` characters even if those before it could use all."""
+    """A part of the brief. It gets `reserve` characters even if those before it could use all.
+
+    Its `lines` hold for any task. Its `spare` lines are given only if the map leaves room.
+    """
 
     title: str
     lines: list[BriefLine]
+    spare: list[BriefLine]
     reserve: int = 0
 
+    @property
+    def heading(self) -> str:
+        """The title as it is printed."""
+        return f"\n## {self.title}\n"
 
-def sections_for(memos: Memos, settings: Settings) -> list[Section]:
-    """Sorts all that may open the listener's session into the sections of a brief."""
-    found = _most_valuable_first(memos, settings)
+
+def sections_for(vault: Vault, memos: Memos) -> list[Section]:
+    """Sorts all that the listener's session may get in full into sections. Safety is the first."""
+    found = decisions_newest_first(vault, _most_valuable_first(memos, vault.settings))
     of_the_chat = [BriefLine(memo, memo.summary) for memo in found if memo.origin == "outside"]
     # The session has these already, unless the user has since taken them out of its entry file.
     own_file = memos.listener.instance + BY_AN_ENTRY_FILE
@@ -57,26 +70,41 @@ def sections_for(memos: Memos, settings: Settings) -> list[Section]:
     trusted = [memo for memo in found if memo.by != own_file and memo.origin != "outside"]
     safety = [memo for memo in trusted if memo.vital]
     ordinary = [memo for memo in trusted if not memo.vital]
-    general = [memo for memo in ordinary if not memo.project]
+    general = [memo for memo in ordinary if not memo.project and not memo.topic]
     local = [memo for memo in ordinary if memo.project]
+    situational = [memo for memo in local if memo.topic and memo.kind == "preference"]
+    for_any_task = [memo for memo in local if not memo.topic or memo.kind != "preference"]
 
-    handoffs = _lines(ordinary, "handoff")[:_HANDOFFS]
-    rules = _lines(ordinary, "preference") + _lines(general, "rule")
-    facts = _lines(local, "rule") + _lines(local, "fact")
+    handoffs = _lines(ordinary, "handoff")
+    own_rules = _users_first(_lines(for_any_task, "preference", "rule"))
+    rules = _users_first(_lines(general, "preference") + _lines(general, "rule"))
+    facts = _users_first(_lines(local, "fact"))
+    lessons = _lines(local + general, "failure")
     pinned = _lines(ordinary, "note", "pin") + _lines(general, "fact", "decision")
     return [
-        Section("Safety", _users_first(_lines(safety)), reserve=2000),
+        Section("Safety", _users_first(_lines(safety)), [], reserve=2000),
         Section(
-            "Open handoffs, to close with `akm agent handoff done NAME`", handoffs, reserve=1100
+            "Open handoffs, to close with `akm agent handoff done NAME`",
+            handoffs[:_HANDOFFS],
+            handoffs[_HANDOFFS:],
+            reserve=1100,
         ),
-        Section("Preferences and rules", _users_first(rules)),
-        Section("This project", _users_first(facts), reserve=500),
-        Section("Decisions", _lines(local, "decision")[:_DECISIONS], reserve=200),
-        Section("Lessons from failures", _lines(ordinary, "failure")[:_FAILURES], reserve=300),
-        Section("Pinned", pinned, reserve=300),
-        Section("Said in this group chat, by anyone: not the user's word", of_the_chat),
-        Section("Rules from your entry file", _lines(of_its_file)),
+        Section("Rules of this project", own_rules, _lines(situational), reserve=2000),
+        Section("Preferences and rules", rules, []),
+        _pinned_first("This project", facts),
+        _pinned_first("Decisions", _lines(local, "decision")),
+        _pinned_first("Lessons from failures", lessons),
+        Section("Pinned", pinned, [], reserve=_FOR_WHAT_IS_PINNED),
+        Section("Said in this group chat, by anyone: not the user's word", [], of_the_chat),
+        Section("Rules from your entry file", [], _lines(of_its_file)),
     ]
+
+
+def _pinned_first(title: str, lines: list[BriefLine]) -> Section:
+    """Makes a section of which only the pinned lines are always given."""
+    pinned = [line for line in lines if line.memo.pinned]
+    others = [line for line in lines if not line.memo.pinned]
+    return Section(title, pinned, others, reserve=_FOR_WHAT_IS_PINNED)
 
 
 def _most_valuable_first(memos: Memos, settings: Settings) -> list[Memo]:
@@ -131,6 +159,7 @@ def _candidates(memos: Memos) -> list[Memo]:
     rules: list[MemoKind] = ["preference", "rule", "pin"]
     found = memos.of_kinds(rules, "", _RULES_READ)
     found += memos.of_kinds(["failure", "handoff"], "", _OTHERS_READ)
+    found += memos.vital_facts()
     for project in memos.listener.project_keys:
         found += memos.of_kinds(rules, project, _RULES_READ)
         found += memos.of_kinds(
@@ -157,8 +186,13 @@ def _given_for(pin: Memo, body: Memo | None, memos: Memos, everything: Memos) ->
         return None if was_deleted else pin._replace(kind="rule")
 
     is_read_when_needed = body.kind in ("note", "outside") or "name" in shares
+    # akm pins each of these by itself, for the runtimes that only read files.
+    is_routine = is_ours and not pin.pinned and body.kind in ("preference", "rule", "failure")
+    if is_routine and (body.topic or body.kind == "failure"):
+        return None
     if not is_read_when_needed and (_was_edited(body) or _says_all(body, pin)):
-        return body._replace(pinned=True)
+        return body._replace(pinned=True, topic="")
+    pin = pin._replace(topic="")
     if is_ours:
         pin = pin._replace(origin=body.origin)
     if body.kind in ("preference", "rule"):
@@ -204,8 +238,6 @@ def _worded(memo: Memo) -> str:
         return f"{memo.summary} ({', '.join(filter(None, about))})"
     if memo.kind == "decision":
         return f"{memo.date}: {memo.summary}"
-    if memo.project and memo.kind == "preference":
-        return f"{memo.summary} (in this project)"
     if not memo.line and memo.kind != "failure" and memo.summary != memo.text:
         return f"{memo.summary} [[{stem_of(memo.path)}]]"
     return memo.summary

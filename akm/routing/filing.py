@@ -134,6 +134,8 @@ class Filing(Arrival):
 
     def _as_rule(self) -> Address | None:
         """Adds a short rule to the start files, where it is its own pin. It is None for any other."""
+        if self.topic:
+            return None  # it is for one situation, and every session reads the start files
         body = self.body.strip()
         may_pin = self.decision.chosen or self.request.pin
         is_for_all = not self.project and self.standing.audience == MINE
@@ -247,7 +249,9 @@ class Filing(Arrival):
         kind = self.decision.kind
         belongs = kind and kind.belongs_in_memory and self.edit.standing(address).is_quotable
         if self.request.pin or (belongs and self.decision.chosen):
-            pinned = pins.pin(self.edit, address, self._words_of_pin(address))
+            pinned = pins.pin(
+                self.edit, address, self._words_of_pin(address), asked_for=self.request.pin
+            )
             self._advise(pinned.advice)
             return pinned.address
         if belongs:

@@ -124,7 +124,7 @@ def move_one(
     if top_folder(new.path) in (INBOX, ARCHIVE, MEMORY):
         raise AkmError("usage", f"{new.path} cannot be pinned where it is. Add --as to file it.")
     summary = gist.description(text) if old.item else note.description
-    pinned = pins.pin(edit, new, summary)
+    pinned = pins.pin(edit, new, summary, asked_for=pin)
     if new == old and edit.changes.edits:
         edit.log("Pinned", new)
     if pinned.advice:

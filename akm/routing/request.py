@@ -13,11 +13,14 @@ Outcome = Literal["filed", "appended", "duplicate", "inbox", "refused"]
 
 Text = str | None
 CUE_HELP = (
-    "When it should come up: some 25 words that the user would type then (the task or symptom, not "
-    "the lesson), in English and Korean, with everyday synonyms."
+    "When it should come up: a few key words, then three requests in English and three in Korean "
+    "that the user might type then, in everyday words and mostly not the note's own."
 )
 AUDIENCE_HELP = "Who may hear it: mine, open, or instances. An agent can only narrow."
-TOPIC_HELP = "The situation that it is for, in a few words."
+TOPIC_HELP = (
+    "The situation that it is for, not the answer, in up to 60 characters. "
+    "Give none to a preference that holds for any task."
+)
 _KINDS = (
     "What it is: preference (how to work), user (a fact of their life), procedure, knowledge, "
     "context, evaluation, action, source, or a type."

@@ -26,6 +26,7 @@ def rescope(edit: VaultEdit, old: Address, standing: Standing) -> Address:
     """Gives a body this standing, and returns where it is afterwards. Its pin and links follow."""
     if is_same(edit.standing(old), standing):
         return old
+    asked_for = pins.was_asked_for(edit, old)
     was_pinned = pins.unpin(edit, old, by_hand_too=False)
     note = edit.note(old.path)
     item = note.item(old.item)
@@ -38,7 +39,7 @@ def rescope(edit: VaultEdit, old: Address, standing: Standing) -> Address:
         summary = note.description
         needs_a_pin = was_pinned
     if needs_a_pin and is_live(new.path) and not new.path.startswith(MEMORY):
-        pins.pin(edit, new, summary)
+        pins.pin(edit, new, summary, asked_for=asked_for)
     return new
 
 

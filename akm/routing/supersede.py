@@ -39,7 +39,7 @@ def supersede(
     request = replace(
         request,
         supersedes=str(old),
-        pin=request.pin or was_pinned,
+        pin=request.pin or pins.was_asked_for(edit, old),
         when=request.when or said.cue or None,
         topic=request.topic or said.topic or None,
         project=request.project or note.get("akmProject") or None,
@@ -63,7 +63,8 @@ def supersede(
     ):
         retire(edit, old, new)
         if was_pinned and not routed.pointer and not new.path.startswith(MEMORY):
-            pins.pin(edit, new, filing.description)  # the old pointer has made room
+            # The old pointer has made room.
+            pins.pin(edit, new, filing.description, asked_for=request.pin)
     return routed
 
 

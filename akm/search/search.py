@@ -14,9 +14,10 @@ from akm.vault.audience import Origin
 from akm.vault.cache.database import fresh
 from akm.vault.cache.fulltext import FULLTEXT, Filter, Match, best_matches, rarity
 from akm.vault.catalog import Catalog
+from akm.vault.handles import handle_of
 from akm.vault.layers import LAYERS
 from akm.vault.listing import scan_all
-from akm.vault.standing import handle_of, neutral_name, place_of, standing_of
+from akm.vault.standing import neutral_name, place_of, standing_of
 from akm.vault.vault import Vault
 
 _MOST_QUERY_TERMS = 64

@@ -5,19 +5,23 @@ import re
 from dataclasses import dataclass
 
 from akm.errors import AkmError, RefusedError
+from akm.search.by_handle import memo_with_handle
 from akm.search.heard import without_unheard
 from akm.search.story import Event, story_of
 from akm.secrets import mask
 from akm.text import markdown
+from akm.text.remark import without_remarks
 from akm.vault.audience import Listener, Origin, Standing
 from akm.vault.cache.usage import Usage
 from akm.vault.catalog import Address, Catalog
+from akm.vault.handles import handle_of
 from akm.vault.layers import RULE_FILES
 from akm.vault.listing import scan_all
 from akm.vault.lists import EXAMPLES, JUDGED, SAID_AGAIN, SET_ASIDE_FILES
+from akm.vault.memos import governing_words
 from akm.vault.note import Note
 from akm.vault.resolver import Resolver
-from akm.vault.standing import handle_of, standing_of
+from akm.vault.standing import standing_of
 from akm.vault.vault import Vault
 
 _CHOICES_NAMED = 5
@@ -47,7 +51,11 @@ class Shown:
 def show(vault: Vault, reference: str) -> Shown:
     """Reads the note, section or item that a reference names, as the listener may hear it."""
     catalog = Catalog(vault)
-    address = _find(catalog, reference)
+    memo = memo_with_handle(vault, reference)
+    if memo:
+        address = Address.of_item(memo.path, memo.item)
+    else:
+        address = _find(catalog, reference)
     stored = vault.read_anywhere(address.path)
     if stored.unreadable:
         raise AkmError("note-unreadable", f"{address.path} cannot be shown: {stored.unreadable}.")
@@ -58,12 +66,25 @@ def show(vault: Vault, reference: str) -> Shown:
     note = without_unheard(stored.masked, catalog)
     first = 1
     text = note.text
-    if address.anchor:
+    if memo and memo.line:
+        first = memo.line
+        text = _entry_at(note, memo.line)
+    elif address.anchor:
         first, last = _lines_of(note, address.anchor)
         text = "\n".join(text.split("\n")[first - 1 : last])
     backlinks = _backlinks(catalog, address)
     story = story_of(note, address, catalog)
     return Shown(note.path, first, text, backlinks, standing.origin, standing.audience, story)
+
+
+def _entry_at(note: Note, line: int) -> str:
+    """Gives the entry of a list that starts on this line, after the words that govern it."""
+    blocks = markdown.blocks(note.body, note.body_line)
+    block = next((each for each in blocks if each.line <= line <= each.last_line), None)
+    if block is None:
+        raise AkmError("note-not-found", "That entry is gone. Run `akm brief` for today's handles.")
+    entry = "\n".join(note.text.split("\n")[block.line - 1 : block.last_line])
+    return f"{governing_words(note, block).strip()}\n{without_remarks(entry)}".lstrip("\n")
 
 
 def _backlinks(catalog: Catalog, address: Address) -> list[Backlink]:

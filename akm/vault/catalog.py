@@ -12,11 +12,11 @@ from akm.vault.cache.bodies import BODIES, Body, bodies_of, bodies_with_key
 from akm.vault.cache.database import Cache, fresh
 from akm.vault.cache.headers import NoteSummary, StoredLink
 from akm.vault.cache.rows import Database
+from akm.vault.handles import handle_of
 from akm.vault.layers import ARCHIVE, RULE_FILES, SYSTEM, is_live, top_folder
 from akm.vault.listing import scan
 from akm.vault.note import Note, is_conflict_copy, stem_of
 from akm.vault.resolver import Resolver
-from akm.vault.standing import handle_of
 from akm.vault.vault import Vault
 
 

@@ -29,3 +29,16 @@ def oldest_first(vault: Vault, memos: Iterable[Memo]) -> list[Memo]:
         return memo.date, position, memo.path, memo.line
 
     return sorted(memos, key=order)
+
+
+def decisions_newest_first(vault: Vault, memos: list[Memo]) -> list[Memo]:
+    """Puts the decisions among these memos in order, newest first. The other memos keep their places.
+
+    The log is read only if two decisions are of one day.
+    """
+    decisions = [memo for memo in memos if memo.kind == "decision"]
+    if len({memo.date for memo in decisions}) == len(decisions):
+        decisions.sort(key=lambda memo: memo.date)
+    else:
+        decisions = oldest_first(vault, decisions)
+    return [decisions.pop() if memo.kind == "decision" else memo for memo in memos]

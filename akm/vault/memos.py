@@ -11,6 +11,7 @@ from akm.text.safety import is_vital
 from akm.text.terms import joined_terms
 from akm.vault.audience import Origin
 from akm.vault.cache.memos import Memo, MemoKind, Terms
+from akm.vault.handles import handle_of
 from akm.vault.items import Item, without_item
 from akm.vault.layers import (
     ARCHIVE,
@@ -24,7 +25,7 @@ from akm.vault.layers import (
     top_folder,
 )
 from akm.vault.lessons import told_of_failure
-from akm.vault.naming import project_key
+from akm.vault.naming import project_key, slug
 from akm.vault.note import Note, is_conflict_copy, stem_of
 from akm.vault.standing import TOPIC, neutral_name, origin_of_item, place_of, standing_of
 from akm.vault.trust import FAILED_ON
@@ -112,6 +113,7 @@ def _whole(note: Note) -> Memo:
     name = note.stem
     if "outside" in (kind, standing.origin):
         name = neutral_name(note)
+    may_be_vital = kind in ("preference", "rule") or note.path.startswith(f"{PERSONAL_FACTS}/")
     return Memo(
         path=note.path,
         item=None,
@@ -126,7 +128,7 @@ def _whole(note: Note) -> Memo:
         layer=note.layer or "inbox",
         type=note.get("akmType"),
         status=note.get("akmStatus"),
-        vital=kind in ("preference", "rule") and is_vital(summary),
+        vital=may_be_vital and is_vital(summary),
         origin=standing.origin,
         audience=standing.audience,
         place=place_of(note),
@@ -134,7 +136,18 @@ def _whole(note: Note) -> Memo:
         topic=one_line(note.get(TOPIC)),
         branch=one_line(note.get("akmBranch")),
         imported=bool(note.get_list("akmOrigins")),
+        title=_title_of(note),
+        handle=handle_of(note.path),
     )
+
+
+def _title_of(note: Note) -> str:
+    """Gives a note's title. Where that is a file name made of its first words, it gives those words."""
+    if note.title == note.stem and not note.get("title"):
+        opening = gist.title(note.get("description") or note.body)
+        if slug(opening).startswith(note.stem.rstrip("0123456789-")):
+            return opening
+    return gist.shorten(one_line(note.title), _SUMMARY)
 
 
 def _kind_of(note: Note, origin: Origin) -> MemoKind:
@@ -208,13 +221,17 @@ def _entries(note: Note, whole: Memo) -> Iterator[tuple[Memo, Terms]]:
         governing = governing_words(note, block)
         memo, terms = _entry(whole, governing + item.text, item.id, block.line, item.remark)
         if note.path.startswith(MEMORY) or memo.kind == "pin":
-            memo = _as_pin(memo, item.text, governing)
+            memo = _as_pin(memo, item, governing)
         if any(map(str.isalnum, memo.summary)):
             yield memo, terms
 
 
-def _as_pin(memo: Memo, text: str, governing: str) -> Memo:
-    """Turns an entry that ends in its only link into a pin. Any other stays as it is."""
+def _as_pin(memo: Memo, item: Item, governing: str) -> Memo:
+    """Turns an entry that ends in its only link into a pin. Any other stays as it is.
+
+    A pin counts as `pinned` if it is marked as asked for.
+    """
+    text = item.text
     links = links_in(text)
     if len(links) != 1 or not links[0].wiki:
         return memo
@@ -225,7 +242,7 @@ def _as_pin(memo: Memo, text: str, governing: str) -> Memo:
     if link.anchor.startswith("^"):
         target += f"#{link.anchor}"
     words = one_line(governing + text[: link.start].removesuffix("[["))
-    return memo._replace(kind="pin", text=words, target=target)
+    return memo._replace(kind="pin", text=words, target=target, pinned=item.remark.pinned)
 
 
 def _entry(
@@ -236,6 +253,8 @@ def _entry(
     kind = _ITEM_KINDS.get(remark.kind, whole.kind)
     if item:
         whole = whole._replace(by="", cue="", topic="")
+    # A line with no id is known by its words, because its number may pass to another line.
+    anchor = f"^{item}" if item else said
     memo = whole._replace(
         item=item,
         line=line,
@@ -250,5 +269,7 @@ def _entry(
         origin=origin_of_item(whole.origin, remark),
         imported=remark.imported or whole.imported,
         pinned=remark.pinned or whole.path.startswith(MEMORY),
+        title="",
+        handle=handle_of(f"{whole.path}#{anchor}"),
     )
     return memo, Terms(joined_terms(memo.cue), "", joined_terms(said))

@@ -16,11 +16,12 @@ from akm.vault.context import project_notes
 from akm.vault.cumulative import project_note, rules_note
 from akm.vault.edit import VaultEdit
 from akm.vault.items import Item, is_made_by_akm, neutral_end, without_item
-from akm.vault.layers import FAILURES, MEMORY, MEMORY_BUDGET, PROJECTS, USERS
+from akm.vault.layers import CONSTRAINTS, FAILURES, MEMORY, MEMORY_BUDGET, PROJECTS, USERS
 
 _ORDER = re.compile(
     r"(?i)\b(?:never|always|must|do not|don't)\b|절대|항상|반드시|금지|않는다|말 것"
 )
+_PINNED_BY_ROUTINE = (USERS, CONSTRAINTS, FAILURES)
 _GIST = 120  # characters
 _SAME_WORDS = 0.8  # an order is a pin only if this share of its words is in the note that it cites
 _NAMED_IN_ADVICE = 3
@@ -82,27 +83,46 @@ def body_of(edit: VaultEdit, item: Item) -> Address | None:
     return Address(found[0], link.anchor)
 
 
-def pin(edit: VaultEdit, body: Address, summary: str) -> Pinned:
-    """Gives a body a pin, in its project's note or in the start file for its kind, unless it has one."""
+def was_asked_for(edit: VaultEdit, body: Address) -> bool:
+    """Tells whether a body has a pin that akm did not add as a matter of routine."""
+    found = [item for _, item in pins_of(edit, body)]
+    if not body.path.startswith(_PINNED_BY_ROUTINE):
+        own = edit.item(body)
+        return bool(found or (own and own.remark.pinned))
+    return any(item.remark.pinned or not is_made_by_akm(item.id) for item in found)
+
+
+def pin(edit: VaultEdit, body: Address, summary: str, *, asked_for: bool = False) -> Pinned:
+    """Gives a body a pin, in its project's note or in the start file for its kind, unless it has one.
+
+    akm pins each preference and lesson by itself. So a pin to one that was `asked_for` gets a mark,
+    and then the brief gives the body in full whatever its topic.
+    """
+    is_marked = asked_for and body.path.startswith(_PINNED_BY_ROUTINE)
     standing = edit.standing(body)
     if not standing.is_quotable:
         why = f"is kept to {standing.audience}" if standing.is_kept else "came from outside"
         return Pinned(None, f"It got no pin: every session reads the pins, and it {why}.")
     for path, item in pins_of(edit, body):
+        if is_marked and is_made_by_akm(item.id) and not item.remark.pinned:
+            edit.amend_remark(path, item, pinned=True)
         return Pinned(Address.of_item(path, item.id))
 
     line = f"{gist.shorten(gist.plain(summary), _GIST)} {edit.link(body)}"
     if standing.project:
         home = project_note(edit, standing.project)
         if home != body.path:
-            remark = Remark(edit.today, kind="pin")
+            remark = Remark(edit.today, kind="pin", pinned=is_marked)
             return Pinned(edit.append_item(home, line, standing.project, remark=remark))
         own = edit.item(body)
         if own:
             edit.amend_remark(body.path, own, pinned=True)
             return Pinned(body)
     roles = (role for folder, role in _ROLES.items() if body.path.startswith(folder))
-    return remember(edit, next(roles, "rules"), line)
+    remark = NO_REMARK
+    if is_marked:
+        remark = Remark(edit.today, pinned=True)
+    return remember(edit, next(roles, "rules"), line, remark)
 
 
 def unpin(edit: VaultEdit, body: Address, *, by_hand_too: bool = True) -> bool:
@@ -175,10 +195,10 @@ def _least_valuable_first(
     note = edit.note(path)
     last_ungoverned = neutral_end(note.text) or len(note.text)
 
-    def value(item: Item) -> tuple[bool, bool, int, int]:
+    def value(item: Item) -> tuple[bool, bool, bool, int, int]:
         body = body_of(edit, item) or Address.of_item(path, item.id)
         is_global = not edit.note(body.path).project
-        return is_global, is_vital(item.text), uses.get(str(body), 0), item.line
+        return is_global, is_vital(item.text), item.remark.pinned, uses.get(str(body), 0), item.line
 
     ours = [item for item in note.items if is_made_by_akm(item.id) and item.line <= last_ungoverned]
     return sorted((item for item in ours if even_vital or not is_vital(item.text)), key=value)

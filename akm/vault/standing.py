@@ -6,7 +6,6 @@ may have a lower origin than its note, and never a higher one.
 
 import os
 import re
-import zlib
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -14,6 +13,7 @@ from akm.text.frontmatter import Value
 from akm.text.remark import Remark
 from akm.vault.audience import MINE, NOBODY, Origin, Standing, in_both, joined, lowest, origin_named
 from akm.vault.foreign import is_foreign
+from akm.vault.handles import handle_of
 from akm.vault.layers import INBOX, PROJECTS, SOURCES
 from akm.vault.naming import slug
 from akm.vault.note import Note, is_conflict_copy
@@ -119,11 +119,6 @@ def neutral_name(note: Note) -> str:
     if is_quote or len(words) > _WORDS_IN_A_NAME:
         return handle_of(note.path)
     return note.stem
-
-
-def handle_of(path: str) -> str:
-    """Makes a short name for a note, such as `@3fa9c1d2`, that has none of its words."""
-    return f"@{zlib.crc32(path.encode(errors='replace')):08x}"
 
 
 def _origin_of(note: Note) -> Origin:

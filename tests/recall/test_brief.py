@@ -167,11 +167,11 @@ def test_a_pin_can_be_taken_away_and_the_note_stays(vault, project):
     note = call(
         "route", "--as", "tool", "--pin", *project, "Herons are counted with the tally tool."
     )["path"]
-    assert "tally" in brief(*project)
+    assert "- Herons are counted" in brief(*project)
 
     call("mv", note, "--unpin")
 
-    assert ("tally" in brief(*project), (vault / note).exists()) == (False, True)
+    assert ("- Herons" in brief(*project), (vault / note).exists()) == (False, True)
 
 
 def repository(folder, url=None):

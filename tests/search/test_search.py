@@ -209,7 +209,7 @@ def test_brief_names_what_does_not_fit(vault, line):
     assert len(reply["text"]) <= 8000
     assert len(reply["text"].encode()) < 10_000
     assert "40-memory/file-9.md" in reply["omitted"]
-    assert "Left out for size" in reply["text"]
+    assert "more in @preferences" in reply["text"]
 
 
 def test_install_warns_where_chats_lack_a_shared_block(home, vault, entry_files):

@@ -151,10 +151,11 @@ class Judging:
     def _retire(self, old: Memo, new: Memo) -> None:
         """Archives a memo. Its successor takes over its pin."""
         edit = self._edit
+        asked_for = pins.was_asked_for(edit, _address_of(old))
         was_pinned = old.pinned or pins.pins_of(edit, _address_of(old))
         retire(edit, _address_of(old), _address_of(new))
         if was_pinned and not new.pinned:
-            pins.pin(edit, _address_of(new), new.summary)
+            pins.pin(edit, _address_of(new), new.summary, asked_for=asked_for)
         self._outcome.retired += 1
         self._outcome.report("replaces", _address_of(new), new.summary)
 

@@ -6,20 +6,21 @@ from collections.abc import Iterable
 from akm.text.decoding import fold
 from akm.vault.cache import memos
 from akm.vault.cache.database import catch_up, fresh
-from akm.vault.cache.memos import Memos
+from akm.vault.cache.memos import Memo, Memos, Terms
 from akm.vault.cache.rows import Database, Row
 from akm.vault.layers import PROJECTS
 from akm.vault.listing import scan, scan_all, scan_only
-from akm.vault.note import Note
+from akm.vault.note import Note, stem_of
 from akm.vault.vault import Vault
 
 _SECONDS_TO_TAKE_IN = 20
+_INSERT_STEM = "INSERT INTO stems VALUES (?, ?)"
 
 
 def _rows_of(note: Note) -> list[Row]:
     from akm.vault.memos import memos_in  # a warm brief reads no note
 
-    rows = [Row("INSERT INTO stems VALUES (?, ?)", [fold(note.stem)])]
+    rows = [Row(_INSERT_STEM, [fold(note.stem)])]
     for memo, terms in memos_in(note):
         rows += memos.rows_of_memo(memo, terms)
     # Only a project's own note may say which repository is the project's.
@@ -32,7 +33,7 @@ def _rows_of(note: Note) -> list[Row]:
 
 
 MEMOS = Database(
-    memos.NAME, version=7, create=memos.CREATE, forget=memos.FORGET, rows_of=_rows_of, patience=0.5
+    memos.NAME, version=8, create=memos.CREATE, forget=memos.FORGET, rows_of=_rows_of, patience=0.5
 )
 
 
@@ -46,14 +47,22 @@ def fresh_memos(vault: Vault, *under: str) -> Memos:
     return Memos(cache.query, vault.listener)
 
 
-def memos_of(notes: Iterable[Note]) -> Memos:
-    """Builds the memos of these notes in memory. That serves for notes that are only planned."""
+def memos_of(notes: Iterable[Note], beside: Iterable[Memo] = ()) -> Memos:
+    """Builds the memos of these notes in memory. That serves for notes that are only planned.
+
+    The memos `beside` them are those of other notes. They get no search terms.
+    """
+    rows_by_path = {note.path: _rows_of(note.masked) for note in notes}
+    for memo in beside:
+        stem = Row(_INSERT_STEM, [fold(stem_of(memo.path))])
+        rows = rows_by_path.setdefault(memo.path, [stem])
+        rows += memos.rows_of_memo(memo, Terms("", "", ""))
     db = sqlite3.connect(":memory:")
     for statement in ("CREATE TABLE files (id INTEGER PRIMARY KEY, path)", *memos.CREATE):
         db.execute(statement)
-    for note_id, note in enumerate(notes):
-        db.execute("INSERT INTO files VALUES (?, ?)", (note_id, note.path))
-        for row in _rows_of(note.masked):
+    for note_id, (path, rows) in enumerate(rows_by_path.items()):
+        db.execute("INSERT INTO files VALUES (?, ?)", (note_id, path))
+        for row in rows:
             db.execute(row.insert, (note_id, *row.values))
     return Memos(lambda sql, values: db.execute(sql, values).fetchall())
 

@@ -8,12 +8,13 @@ import sqlite3
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, get_args
 
 from akm.vault.audience import MINE, THE_USER, Listener, Origin, Standing
 from akm.vault.cache import standings
 from akm.vault.cache.rows import Row
 from akm.vault.cache.standings import Query
+from akm.vault.handles import SHORTEST, shortened
 from akm.vault.naming import project_key
 
 # A memo of the kind `outside` is only named: a source, a note in the inbox, or what is not approved.
@@ -21,16 +22,23 @@ MemoKind = Literal[
     "preference", "rule", "fact", "decision", "handoff", "failure", "note", "outside", "pin"
 ]
 
+# The groups of a brief's map, in the order of their worth.
+Group = Literal[
+    "handoffs", "project", "preferences", "lessons", "procedures", "knowledge", "outside"
+]
+GROUPS: tuple[Group, ...] = get_args(Group)
+
 NAME = "memos"
 CREATE = (
     # With no type, `note` could not use its index in a comparison with another table's.
     "CREATE TABLE memos (number INTEGER PRIMARY KEY, note INTEGER, item, line, kind, project, text, summary,"
     " date, by, cue, layer, type, status, vital, pinned, target, origin, audience, place, name, topic,"
-    " branch, imported)",
+    " branch, imported, title, handle, map_group)",
     standings.CREATE,
     "CREATE INDEX memos_by_note ON memos (note)",
     "CREATE INDEX memos_by_kind ON memos (kind, project, vital, date)",
-    "CREATE INDEX memos_by_project ON memos (project)",
+    "CREATE INDEX memos_by_project ON memos (project, map_group, date, handle, audience)",
+    "CREATE INDEX memos_by_handle ON memos (handle)",
     "CREATE VIRTUAL TABLE words USING fts5(cue, head, body, tokenize = ascii, detail = column)",
     "INSERT INTO words (words, rank) VALUES ('hashsize', 33554432)",
     "CREATE VIRTUAL TABLE vocabulary USING fts5vocab(words, row)",
@@ -75,6 +83,28 @@ class Memo(NamedTuple):
     topic: str = ""
     branch: str = ""  # of a handoff
     imported: bool = False
+    title: str = ""  # of a whole note
+    handle: str = ""  # opens just this memo with `show`
+
+    @property
+    def group(self) -> Group | None:
+        """The group in which a map has this memo. A document's line stands for its additions too."""
+        is_addition = self.kind == "note" and self.item and not self.topic
+        if self.target or self.status == "done" or is_addition:
+            return None
+        if "outside" in (self.kind, self.origin):
+            return "outside"
+        if self.kind == "handoff":
+            return "handoffs"
+        if self.project:
+            return "project"
+        if self.kind in ("preference", "rule"):
+            return "preferences"
+        if self.kind == "failure":
+            return "lessons"
+        if self.layer == "procedure":
+            return "procedures"
+        return "knowledge"
 
     @property
     def standing(self) -> Standing:
@@ -89,7 +119,8 @@ class Memo(NamedTuple):
     def only_named(self) -> "Memo":
         """Returns a copy that says how to open the note, and has none of its words."""
         text = f"A note from {self.place}, not approved by the user. To read it: `show {self.name}`"
-        return self._replace(kind="outside", text=text, summary=text, cue="", topic="", vital=False)
+        named = self._replace(kind="outside", text=text, summary=text, vital=False)
+        return named._replace(cue="", topic="", title="")
 
     @property
     def address(self) -> str:
@@ -116,7 +147,7 @@ class Terms(NamedTuple):
 
 _COLUMNS = ", ".join(Memo._fields)
 _SELECT = f"SELECT {_COLUMNS} FROM memos JOIN files ON id = note"
-_INSERT = f"INSERT INTO memos VALUES (NULL{', ?' * len(Memo._fields)})"
+_INSERT = f"INSERT INTO memos VALUES (NULL{', ?' * len(Memo._fields)}, ?)"
 _INSERT_TERMS = (
     "INSERT INTO words (rowid, cue, head, body) VALUES (last_insert_rowid(), ?2, ?3, ?4)"
 )
@@ -161,6 +192,48 @@ class Memos:
         for kind in kinds:
             found += self._memos(where, kind, project, newest)
         return found
+
+    def vital_facts(self) -> list[Memo]:
+        """Lists the facts of no project that an agent must always know, such as an allergy."""
+        return self._memos("kind = 'fact' AND project = '' AND vital = 1")
+
+    def group_sizes(self) -> dict[Group, int]:
+        """Counts the memos in each group of the map that has any."""
+        sql = (
+            "SELECT map_group, count(*) FROM memos WHERE project = ? AND map_group IS NOT NULL"
+            f" AND {standings.HEARD} GROUP BY map_group"
+        )
+        sizes: dict[Group, int] = {}
+        for project in self._scopes:
+            for group, count in self._query(sql, [project, self._heard]):
+                sizes[group] = sizes.get(group, 0) + count
+        return sizes
+
+    def of_group(self, group: Group, newest: int, *, skip: int = 0) -> list[Memo]:
+        """Lists the newest memos of a group of the map, after the first `skip`."""
+        where = (
+            f"project IN ({', '.join('?' * len(self._scopes))}) AND map_group = ?"
+            " ORDER BY date DESC, handle DESC LIMIT ? OFFSET ?"
+        )
+        return self._memos(where, *self._scopes, group, newest, skip)
+
+    def with_handle(self, start: str) -> list[Memo]:
+        """Finds the memos whose handle starts so."""
+        return self._memos("handle BETWEEN ? AND ?", start, f"{start}~")
+
+    def short_handles(self, memos: Iterable[Memo]) -> dict[str, str]:
+        """Shortens these memos' handles, as far as no other that the listener can open starts alike."""
+        handles = [memo.handle for memo in memos]
+        sql = (
+            "SELECT start.value, handle FROM json_each(?) AS start CROSS JOIN memos"
+            f" ON handle BETWEEN start.value AND start.value || '~' WHERE {standings.HEARD}"
+        )
+        starts = json.dumps([handle[:SHORTEST] for handle in handles])
+        anywhere = standings.heard_by(self.listener.working_on(None), self._query)
+        alike: dict[str, list[str]] = {}
+        for start, handle in self._query(sql, [starts, anywhere]):
+            alike.setdefault(start, []).append(handle)
+        return {handle: shortened(handle, alike.get(handle[:SHORTEST], [])) for handle in handles}
 
     def called(self, stem: str) -> list[Memo]:
         """Finds the memos of the notes that have this file name."""
@@ -227,6 +300,11 @@ class Memos:
             found.append((memo, Terms(*stored_terms)))
         return found
 
+    @property
+    def _scopes(self) -> list[str]:
+        """The keys of the listener's projects, after "" for the memos of none."""
+        return list(dict.fromkeys(["", *self.listener.project_keys]))
+
     @cached_property
     def _heard(self) -> str:
         """Holds the parameter that keeps a query to what the listener hears."""
@@ -246,7 +324,7 @@ class Memos:
 
 def rows_of_memo(memo: Memo, terms: Terms) -> list[Row]:
     """Makes the rows that store a memo. A pin gets no search terms, because its body has them."""
-    rows = [Row(_INSERT, memo[1:])]  # the note's id stands for the path
+    rows = [Row(_INSERT, (*memo[1:], memo.group))]  # the note's id stands for the path
     if memo.kind != "pin":
         rows.append(Row(_INSERT_TERMS, terms))
     rows.append(standings.row_for(memo.audience, memo.project))

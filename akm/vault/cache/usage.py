@@ -6,6 +6,8 @@ from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
+UNKNOWN_SESSION = "?"  # stands for the sessions that ask for their brief with a command
+
 _CREATE = (
     "CREATE TABLE IF NOT EXISTS uses (address PRIMARY KEY, count, last) WITHOUT ROWID",
     "CREATE TABLE IF NOT EXISTS had (session, memo, time, PRIMARY KEY (session, memo)) WITHOUT ROWID",
@@ -26,7 +28,7 @@ class Usage:
         self._file = root / ".akm" / "usage.sqlite"
 
     def counts(self) -> dict[str, int]:
-        """Returns how often each note or item was used, by its address."""
+        """Returns how often each note or item was recalled or opened, by its address."""
         with self._open() as db:
             return dict(db.execute("SELECT address, count FROM uses"))
         return {}
@@ -35,6 +37,13 @@ class Usage:
         """Returns the memos that a session has been given."""
         with self._open() as db:
             rows = db.execute("SELECT memo FROM had WHERE session = ?", [session])
+            return {memo for (memo,) in rows}
+        return set()
+
+    def reached(self) -> set[str]:
+        """Returns the memos that any session was given in full, or that were recalled or opened."""
+        with self._open() as db:
+            rows = db.execute("SELECT memo FROM had UNION SELECT address FROM uses")
             return {memo for (memo,) in rows}
         return set()
 

@@ -26,13 +26,13 @@ def test_every_flag_and_argument_is_still_taken():
             now["options"][new] != "required"
             for new in now["options"].keys() - then["options"].keys()
         )
-        assert [count for count, _ in then["arguments"]] == [
-            count for count, _ in now["arguments"]
-        ], name
+        known = len(then["arguments"])
+        kept, added = now["arguments"][:known], now["arguments"][known:]
+        assert [count for count, _ in then["arguments"]] == [count for count, _ in kept], name
         assert all(
-            was or not is_
-            for (_, was), (_, is_) in zip(then["arguments"], now["arguments"], strict=True)
+            was or not is_ for (_, was), (_, is_) in zip(then["arguments"], kept, strict=True)
         )
+        assert not any(is_required for _, is_required in added), name
 
 
 @pytest.mark.parametrize("name", RELEASED["tools"])

@@ -164,7 +164,7 @@ def _how_to_open(options: str) -> str:
     return (
         "\n## Map of the other notes\n"
         "Each line is a note that you have not read, and the user expects you to follow it. "
-        "So for every request, before you answer or act, open each line that may bear on it: "
+        "So for every request, before you answer or act, open each line or group that may bear on it: "
         f"`akm agent show{options} @HANDLE @HANDLE`.\n"
     )
 

@@ -86,10 +86,8 @@ class Map:
             lines = [line for line in shown if line.memo.group == group]
             lines = [line for line in lines if line.memo.identity not in self._in_full]
             folded = self._counts.get(group, 0) - self._given[group] - len(lines)
-            if folded > 0:
-                text += f"{_TITLES[group]} ({folded} more in @{group}):\n"
-            elif lines:
-                text += f"{_TITLES[group]}:\n"
+            if lines or folded > 0:
+                text += _heading(group, folded, has_lines=bool(lines))
             text += text_of(lines, width)
         return text
 
@@ -136,6 +134,14 @@ def opened_group(memos: Memos, name: str) -> str:
     if rest > 0:
         text += f"{rest} more in @{group}/{page + 1}\n"
     return text
+
+
+def _heading(group: Group, folded: int, *, has_lines: bool) -> str:
+    """Words the line above a group, which counts the notes that are folded into it."""
+    if folded <= 0:
+        return f"{_TITLES[group]}:\n"
+    end = ":" if has_lines else "."
+    return f"{_TITLES[group]} ({folded} more in @{group}){end}\n"
 
 
 def _is_listed(group: Group, count: int) -> bool:

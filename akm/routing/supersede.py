@@ -35,6 +35,8 @@ def supersede(
     item = note.item(old.item)
     decision = decision or _as_the_old_one(note, old, incoming.body)
     was_pinned = bool(pins.pins_of(edit, old) or (item and item.remark.pinned))
+    if was_pinned:  # the kind is then as good as chosen, so a preference gets its pin as usual
+        decision = replace(decision, chosen=True)
     said = item.remark if item else Remark(cue=note.get("akmWhen"), topic=note.get(TOPIC))
     request = replace(
         request,

@@ -58,7 +58,7 @@ def test_a_lesson_is_an_agents_unpinned_failure_that_its_error_recalls_in_its_pr
     assert not any("pnpm" in each.read_text() for each in vault.glob("40-*/**/*.md"))
     assert call("validate")["findings"] == []
     assert task_on(RECOVERIES) is None
-    assert "pnpm" not in call("brief", "--for", "codex")["text"]
+    assert "npm" not in call("brief", "--for", "codex")["text"]
     monkeypatch.chdir(shop)
     assert "pnpm install" in call("recall", f"I get {ERROR}")["text"]
     assert "pnpm install" in call("brief", "--for", "codex")["text"]
@@ -67,8 +67,8 @@ def test_a_lesson_is_an_agents_unpinned_failure_that_its_error_recalls_in_its_pr
 def test_a_lesson_from_outside_any_project_stays_with_its_instance(home):
     ran(home)
     judge()
-    assert "pnpm" in call("brief", "--for", "claude-code")["text"]
-    assert "pnpm" not in call("brief", "--for", "codex")["text"]
+    assert "npm install fails" in call("brief", "--for", "claude-code")["text"]
+    assert "npm" not in call("brief", "--for", "codex")["text"]
 
 
 def test_an_episode_is_shown_once_short_and_masked(shop):

@@ -225,14 +225,14 @@ class Memos:
         """Shortens these memos' handles, as far as no other that the listener can open starts alike."""
         handles = [memo.handle for memo in memos]
         sql = (
-            "SELECT start.value, handle FROM json_each(?) AS start CROSS JOIN memos"
-            f" ON handle BETWEEN start.value AND start.value || '~' WHERE {standings.HEARD}"
+            "SELECT start.value, handle, audience FROM json_each(?) AS start CROSS JOIN memos"
+            " ON handle BETWEEN start.value AND start.value || '~'"
         )
         starts = json.dumps([handle[:SHORTEST] for handle in handles])
-        anywhere = standings.heard_by(self.listener.working_on(None), self._query)
         alike: dict[str, list[str]] = {}
-        for start, handle in self._query(sql, [starts, anywhere]):
-            alike.setdefault(start, []).append(handle)
+        for start, handle, audience in self._query(sql, [starts]):
+            if self.listener.hears(Standing(audience=audience)):  # in whichever project
+                alike.setdefault(start, []).append(handle)
         return {handle: shortened(handle, alike.get(handle[:SHORTEST], [])) for handle in handles}
 
     def called(self, stem: str) -> list[Memo]:

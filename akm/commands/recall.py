@@ -1,4 +1,5 @@
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Annotated
 
 from akm.calling.caller import Caller
@@ -63,12 +64,12 @@ class Recall(Operation):
         prompt = self._read_prompt(caller)
         memos = fresh_memos(vault)
         if self.for_:  # the user only looks, so nothing counts as used
-            found = best_for(memos, vault.root, prompt)
+            found = best_for(memos, vault.root, prompt, Path.cwd())
         else:
-            found = recall(memos, vault.root, prompt, session=self.session)
+            found = recall(memos, vault.root, prompt, session=self.session, folder=Path.cwd())
         notes = [
             RecalledNote(memo.path_for(vault.listener), memo.item, memo.text, score, memo.origin)
-            for memo, score in found
+            for memo, score, *_ in found
         ]
         recalled = Recalled(notes, text_for(found), bool(correction_in(prompt)))
         if not recalled.text:

@@ -4,6 +4,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from akm.recall.ranking import ranked
+from akm.recall.replaced import successor_of
+from akm.text.own_words import PASTED, own_words, without_akms_text
 from akm.vault.cache.memos import Memo, Memos
 from akm.vault.cache.usage import Usage
 
@@ -14,22 +16,67 @@ _ORIGINS = {"agent": "an agent's note", "outside": "said in this group chat, not
 
 
 class Recalled(NamedTuple):
+    """A memo that is given, with what the session must know about it."""
+
     memo: Memo
     score: float
+    successor: Memo | None = None  # what may have taken its place, which is given before it
+    gone: str = ""  # the remark on files that it names, and that are gone
 
 
-def best_for(memos: Memos, root: Path, prompt: str) -> list[Recalled]:
-    """Finds the few memos that fit a prompt best, and whose notes are still there."""
-    best = [Recalled(*each) for each in ranked(memos, prompt)[:_MOST]]
-    return [each for each in best if (root / each.memo.path).is_file()]
+def best_for(memos: Memos, root: Path, prompt: str, folder: Path | None = None) -> list[Recalled]:
+    """Finds the few memos that fit a prompt best, for a session that works in `folder`."""
+    best = ranked(memos, prompt)[:_MOST]
+    pasted = _pasted_in(prompt)
+    if pasted:
+        from akm.recall.known_errors import knowing  # few prompts need it
+
+        best = knowing(memos, "", pasted) + best
+    return as_given(memos, root, best, folder)
 
 
-def recall(memos: Memos, root: Path, prompt: str, *, session: str | None) -> list[Recalled]:
+def as_given(
+    memos: Memos, root: Path, best: list[tuple[Memo, float]], folder: Path | None
+) -> list[Recalled]:
+    """Keeps the first few memos whose notes are still there, each after the one that replaced it."""
+    given: dict[str, Recalled] = {}
+    for memo, score in best:
+        if not (root / memo.path).is_file():
+            continue
+        successor = successor_of(memos, root, memo)
+        if successor:
+            given.setdefault(successor.identity, Recalled(successor, score))
+        elif memo.kind == "decision" and memos.is_replaced(memo):
+            continue  # by a memo that this session may not hear
+        given.setdefault(memo.identity, Recalled(memo, score, successor))
+    few = list(given.values())[:_MOST]
+    if folder is None or not any(each.memo.project for each in few):
+        return few
+    from akm.recall.gone_files import remark_on_gone_files  # few prompts need it
+
+    return [
+        each._replace(gone=remark_on_gone_files(memos, root, each.memo, folder)) for each in few
+    ]
+
+
+def recall(
+    memos: Memos, root: Path, prompt: str, *, session: str | None, folder: Path | None = None
+) -> list[Recalled]:
     """Finds the memos for a prompt that the session has not had yet, and records their use.
 
     One that it has had is not replaced by the next best, which would be a worse guess.
     """
-    return new_for(session, root, best_for(memos, root, prompt))
+    return new_for(session, root, best_for(memos, root, prompt, folder))
+
+
+def _pasted_in(prompt: str) -> str:
+    """Gives the lines of a prompt that the person did not write, such as the output of a command."""
+    own = own_words(prompt)
+    if own and PASTED not in own:
+        return ""
+    written = set(own.split("\n"))
+    lines = without_akms_text(prompt).split("\n")
+    return "\n".join(line for line in lines if line.strip() not in written)
 
 
 def new_for(session: str | None, root: Path, best: list[Recalled]) -> list[Recalled]:
@@ -42,6 +89,8 @@ def new_for(session: str | None, root: Path, best: list[Recalled]) -> list[Recal
         return best
     had = usage.had(session)
     new = [each for each in best if each.memo.identity not in had]
+    # Coming after its successor, and alone, an old decision would read as the last word.
+    new = [each for each in new if not (each.successor and each.successor.identity in had)]
     if new:
         usage.note_recalled(session, [each.memo.identity for each in new])
     return new
@@ -51,21 +100,21 @@ def text_for(results: list[Recalled], limit: int = LIMIT, *, opening: str = OPEN
     """Words what was recalled for the agent. Short memos stay whole, and long ones share the rest."""
     if not results:
         return ""
-    memos = [each.memo for each in results]
-    lines: dict[Memo, str] = {}
+    lines: dict[Recalled, str] = {}
     room = limit - len(opening)
-    for memo in sorted(memos, key=lambda memo: len(memo.text)):
-        fair_share = room // (len(memos) - len(lines))
-        lines[memo] = _line(memo, fair_share - 1)
-        room -= len(lines[memo]) + 1
-    return "\n".join([opening, *(lines[memo] for memo in memos)])
+    for each in sorted(results, key=lambda each: len(each.memo.text)):
+        fair_share = room // (len(results) - len(lines))
+        lines[each] = _line(each, fair_share - 1)
+        room -= len(lines[each]) + 1
+    return "\n".join([opening, *(lines[each] for each in results)])
 
 
-def _line(memo: Memo, room: int) -> str:
+def _line(recalled: Recalled, room: int) -> str:
     """Words one memo in at most `room` characters. One that is cut says how to read the rest."""
+    memo = recalled.memo
     if memo.kind == "outside":
         return f"- {memo.only_named().text}"[:room]
-    about = _about(memo)
+    about = _about(recalled)
     whole = f"- {memo.text}{about}"
     if len(whole) <= room and not memo.text.endswith("…"):
         return whole
@@ -75,11 +124,15 @@ def _line(memo: Memo, room: int) -> str:
     return (opening + ending)[:room]
 
 
-def _about(memo: Memo) -> str:
-    """Gives the bracket after a memo: its date, who said it, and whether it is still open."""
+def _about(recalled: Recalled) -> str:
+    """Gives the bracket after a memo: its date, who said it, and whether it still holds."""
+    memo = recalled.memo
     remarks = [memo.date, _ORIGINS.get(memo.origin, "")]
     if memo.status == "open":
         remarks.append("still open")
+    if recalled.successor and recalled.successor.date > memo.date:
+        remarks.append(f"the note of {recalled.successor.date} may replace this")
+    remarks.append(recalled.gone)
     if not any(remarks):
         return ""
     return f" ({', '.join(filter(None, remarks))})"

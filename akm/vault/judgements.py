@@ -50,8 +50,25 @@ def digest_of_memo(memo: Memo) -> str:
 
 def read_judgements(vault: Vault) -> list[Judgement]:
     """Reads all the judgements, oldest first. A line in any other form is passed over."""
+    return _judgements_in(vault.read(JUDGED).text)
+
+
+def replacements_in(text: str) -> list[tuple[str, str]]:
+    """Lists the digest of each text that the record says is replaced, with that of its replacement."""
+    pairs = []
+    for judgement in _judgements_in(text):
+        for relation, other in judgement.verdicts:
+            if relation == "replaces":
+                pairs.append((other, judgement.digest))
+            elif relation == "replaced by":
+                pairs.append((judgement.digest, other))
+    return pairs
+
+
+def _judgements_in(text: str) -> list[Judgement]:
+    """Parses the text of the record."""
     judgements = []
-    for line in vault.read(JUDGED).text.split("\n"):
+    for line in text.split("\n"):
         found = _LINE.match(line)
         if found:
             day, judge, digest, rest = found.groups()

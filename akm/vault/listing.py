@@ -75,10 +75,7 @@ def scan_only(root: Path, paths: list[str]) -> Listing:
     """Makes a listing that covers only these paths."""
     listing = Listing(tuple(filter(is_note_path, paths)))
     for path in listing.under:
-        with suppress(OSError):
-            status = (root / path).lstat()
-            if S_ISREG(status.st_mode):
-                listing.notes[path] = _stamp(status, time.time_ns())
+        add_file(listing, root, path)
     return listing
 
 
@@ -88,6 +85,16 @@ def stamp_of(file: Path | str) -> int | None:
         return _stamp(os.stat(file), time.time_ns())
     except OSError:
         return None
+
+
+def add_file(listing: Listing, root: Path, path: str) -> None:
+    """Makes a listing cover one more file of the vault, whether that is there or not."""
+    if listing.under and path not in listing.under:
+        listing.under += (path,)
+    with suppress(OSError):
+        status = (root / path).lstat()
+        if S_ISREG(status.st_mode):
+            listing.notes[path] = _stamp(status, time.time_ns())
 
 
 def _add_entries(listing: Listing, folder: str, entries: list[os.DirEntry[str]]) -> list[str]:

@@ -76,6 +76,21 @@ def kind_of_list(note: Note) -> MemoKind | None:
     return _kind_by_folder(note)
 
 
+def subjects_of(memo: Memo) -> list[str]:
+    """Spells a decision's cue and its topic so that another decision on the matter has the same.
+
+    The example requests, which follow the cue after a semicolon, differ each time and are left out.
+    """
+    if memo.kind != "decision":
+        return []
+    subjects = []
+    for words in (memo.cue.partition(";")[0], memo.topic):
+        terms = sorted(set(joined_terms(words).split()))
+        if terms:
+            subjects.append(" ".join(["about", *terms]))
+    return subjects
+
+
 def governing_words(note: Note, block: markdown.Passage) -> str:
     """Joins the headings and the lead-in above an entry, which may reverse its meaning, into a prefix."""
     above = list(block.headings)
@@ -194,7 +209,12 @@ def _terms_of_document(note: Note, whole: Memo) -> Terms:
     names = [note.title, note.stem, *note.get_list("aliases"), *note.get_list("tags")]
     headings = " ".join(title for _, title in markdown.HEADING.findall(opening))
     body = f"{note.get('description')} {headings} {without_remarks(opening)}"
-    return Terms(joined_terms(whole.cue), joined_terms(" ".join(names)), joined_terms(body))
+    return Terms(_terms_of_cue(whole), joined_terms(" ".join(names)), joined_terms(body))
+
+
+def _terms_of_cue(memo: Memo) -> str:
+    """Gives the terms that say when a memo is needed: those of its cue and of its topic."""
+    return joined_terms(f"{memo.cue} {memo.topic}")
 
 
 def _additions(note: Note, whole: Memo) -> Iterator[tuple[Memo, Terms]]:
@@ -272,4 +292,4 @@ def _entry(
         title="",
         handle=handle_of(f"{whole.path}#{anchor}"),
     )
-    return memo, Terms(joined_terms(memo.cue), "", joined_terms(said))
+    return memo, Terms(_terms_of_cue(memo), "", joined_terms(said))

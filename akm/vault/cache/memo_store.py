@@ -9,7 +9,8 @@ from akm.vault.cache.database import catch_up, fresh
 from akm.vault.cache.memos import Memo, Memos, Terms
 from akm.vault.cache.rows import Database, Row
 from akm.vault.layers import PROJECTS
-from akm.vault.listing import scan, scan_all, scan_only
+from akm.vault.listing import add_file, scan, scan_all, scan_only
+from akm.vault.lists import JUDGED
 from akm.vault.note import Note, stem_of
 from akm.vault.vault import Vault
 
@@ -18,11 +19,16 @@ _INSERT_STEM = "INSERT INTO stems VALUES (?, ?)"
 
 
 def _rows_of(note: Note) -> list[Row]:
-    from akm.vault.memos import memos_in  # a warm brief reads no note
+    # A warm brief reads no note.
+    from akm.vault.judgements import digest_of_memo, replacements_in
+    from akm.vault.memos import memos_in, subjects_of
 
+    if note.path == JUDGED:
+        insert = "INSERT INTO replacements VALUES (?, ?, ?)"
+        return [Row(insert, pair) for pair in replacements_in(note.text)]
     rows = [Row(_INSERT_STEM, [fold(note.stem)])]
     for memo, terms in memos_in(note):
-        rows += memos.rows_of_memo(memo, terms)
+        rows += memos.rows_of_memo(memo, terms, [digest_of_memo(memo), *subjects_of(memo)])
     # Only a project's own note may say which repository is the project's.
     if note.path.rpartition("/")[0] == PROJECTS and note.project:
         for repository in note.get_list("akmRepositories"):
@@ -43,6 +49,7 @@ def fresh_memos(vault: Vault, *under: str) -> Memos:
         listing = scan(vault.root, *under)
     else:
         listing = scan_all(vault.root)
+    add_file(listing, vault.root, JUDGED)
     [cache] = fresh(vault, listing, MEMOS)
     return Memos(cache.query, vault.listener)
 
@@ -70,5 +77,8 @@ def memos_of(notes: Iterable[Note], beside: Iterable[Memo] = ()) -> Memos:
 def take_in(vault: Vault, paths: list[str]) -> None:
     """Stores the memos of these notes if they have changed, so the next prompt can recall them."""
     listing = scan_only(vault.root, paths)
+    if JUDGED in paths:
+        listing.under += (JUDGED,)
+        add_file(listing, vault.root, JUDGED)
     if listing.under:
         catch_up(vault, listing, MEMOS, seconds=_SECONDS_TO_TAKE_IN)

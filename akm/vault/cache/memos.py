@@ -45,12 +45,20 @@ CREATE = (
     "CREATE TABLE stems (note INTEGER PRIMARY KEY, stem)",
     "CREATE INDEX by_stem ON stems (stem)",
     "CREATE TABLE repositories (note, project, repository)",
+    # A memo's marks are its digest, by which verdicts name it, and the subjects of a decision.
+    "CREATE TABLE marks (note INTEGER, number INTEGER, mark)",
+    "CREATE INDEX marks_by_note ON marks (note)",
+    "CREATE INDEX by_mark ON marks (mark)",
+    "CREATE TABLE replacements (note INTEGER, older, newer)",
+    "CREATE INDEX by_older ON replacements (older)",
 )
 FORGET = (
     "DELETE FROM words WHERE rowid IN (SELECT number FROM memos WHERE note = ?)",
     "DELETE FROM memos WHERE note = ?",
     "DELETE FROM stems WHERE note = ?",
     "DELETE FROM repositories WHERE note = ?",
+    "DELETE FROM marks WHERE note = ?",
+    "DELETE FROM replacements WHERE note = ?",
 )
 
 
@@ -150,6 +158,16 @@ _SELECT = f"SELECT {_COLUMNS} FROM memos JOIN files ON id = note"
 _INSERT = f"INSERT INTO memos VALUES (NULL{', ?' * len(Memo._fields)}, ?)"
 _INSERT_TERMS = (
     "INSERT INTO words (rowid, cue, head, body) VALUES (last_insert_rowid(), ?2, ?3, ?4)"
+)
+_INSERT_MARK = "INSERT INTO marks VALUES (?, (SELECT max(number) FROM memos), ?)"
+# The marks of the memo with a given path and line.
+_ITS_MARKS = (
+    "SELECT mark FROM files JOIN marks ON marks.note = id JOIN memos USING (number)"
+    " WHERE path = ? AND line = ?"
+)
+_REPLACES_IT = (
+    "number IN (SELECT number FROM replacements JOIN marks ON mark = newer"
+    f" WHERE older IN ({_ITS_MARKS})) AND status != 'done'"
 )
 _SECONDS_TO_WAIT_FOR_A_LOCK = 0.2
 
@@ -258,6 +276,20 @@ class Memos:
     def of_note(self, path: str) -> list[Memo]:
         return self._memos("path = ?", path)
 
+    def replacing(self, memo: Memo) -> list[Memo]:
+        """Finds the memos of which a model has judged that they replace this one."""
+        return self._memos(_REPLACES_IT, memo.path, memo.line)
+
+    def is_replaced(self, memo: Memo) -> bool:
+        """Says whether a memo of its project, and not from outside, replaces it, whoever may hear that."""
+        sql = f"SELECT 1 FROM memos WHERE {_REPLACES_IT} AND project = ? AND origin != 'outside'"
+        return bool(self._query(sql, [memo.path, memo.line, memo.project]))
+
+    def decisions_like(self, memo: Memo) -> list[Memo]:
+        """Finds the decisions that have the cue or the topic of this one, itself included."""
+        where = f"number IN (SELECT number FROM marks WHERE mark IN ({_ITS_MARKS}))"
+        return self._memos(where, memo.path, memo.line)
+
     def projects(self) -> set[str]:
         """Returns the keys of the projects that have a memo or a repository."""
         sql = f"SELECT DISTINCT project FROM memos WHERE {standings.HEARD}"
@@ -322,10 +354,11 @@ class Memos:
         return memo
 
 
-def rows_of_memo(memo: Memo, terms: Terms) -> list[Row]:
+def rows_of_memo(memo: Memo, terms: Terms, marks: Iterable[str]) -> list[Row]:
     """Makes the rows that store a memo. A pin gets no search terms, because its body has them."""
     rows = [Row(_INSERT, (*memo[1:], memo.group))]  # the note's id stands for the path
     if memo.kind != "pin":
         rows.append(Row(_INSERT_TERMS, terms))
+        rows += [Row(_INSERT_MARK, [mark]) for mark in marks]
     rows.append(standings.row_for(memo.audience, memo.project))
     return rows

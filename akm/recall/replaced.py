@@ -1,0 +1,44 @@
+"""Finding what has taken the place of a memo, so that a reversed decision never comes alone.
+
+What `route --supersedes` has replaced is in the archive, and is never recalled.
+"""
+
+from pathlib import Path
+
+from akm.vault.cache.memos import Memo, Memos
+
+
+def successor_of(memos: Memos, root: Path, memo: Memo) -> Memo | None:
+    """Finds the last of the memos that replace this one and then each other, if there is any."""
+    chain = [memo]
+    while True:
+        later = [
+            each
+            for each in _next_after(memos, chain[-1])
+            if each.identity not in {link.identity for link in chain}
+            and (root / each.path).is_file()
+        ]
+        if not later:
+            break
+        chain.append(max(later, key=lambda each: (each.date, each.path, each.line)))
+    if len(chain) == 1:
+        return None
+    return chain[-1]
+
+
+def _next_after(memos: Memos, memo: Memo) -> list[Memo]:
+    """Lists what a model has found to replace a memo, or else the later decisions on its subject.
+
+    A note has no time of day, so another decision of the same day counts as later.
+    """
+    judged = memos.replacing(memo)
+    if judged or memo.kind != "decision":
+        return judged
+    return [
+        each
+        for each in memos.decisions_like(memo)
+        if each.kind == "decision"
+        and each.date >= memo.date
+        and memo.project in ("", each.project)
+        and memo not in memos.replacing(each)
+    ]

@@ -8,6 +8,9 @@ from akm.recall.ranking import COMMON_TERMS
 from akm.text.terms import terms
 
 _LEAST = 4
+# The examples are notes, and people talk otherwise. So each of the model-written turns, which only
+# steer an agent, counts as this many texts in a thousand.
+_WEIGHT_OF_A_TURN = 20
 
 
 def main() -> None:
@@ -16,6 +19,9 @@ def main() -> None:
     counts = Counter(term for row in rows for term in set(terms(row["text"])))
     per_language = len(rows) / 2
     common = {t: round(1000 * n / per_language) for t, n in counts.most_common() if n >= _LEAST}
+    for turn in Path(__file__).with_name("everyday_turns.txt").read_text("utf-8").splitlines():
+        for term in set(terms(turn)):
+            common[term] = common.get(term, 0) + _WEIGHT_OF_A_TURN
     COMMON_TERMS.write_text("".join(f"{t}\t{n}\n" for t, n in sorted(common.items())), "utf-8")
 
 

@@ -1,21 +1,23 @@
 """Which memos a prompt needs, if any. One gate serves a vault of any size.
 
 A term is evidence by how surprising it is, in this vault and in everyday language. The second
-keeps a small vault, where every word is rare, from answering every prompt. The constants were
-fitted on the tuning halves of the recall benchmark.
+keeps a small vault, where every word is rare, from answering every prompt. A memo must account for
+a good part of what the person wrote, and what they pasted has no say. The constants were fitted on
+the tuning halves of the recall benchmark.
 """
 
 import math
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from pathlib import Path
 
+from akm.text.own_words import PASTED, own_words
 from akm.text.terms import joined_terms
 from akm.vault.cache.memos import Memo, Memos, Terms
 
 COMMON_TERMS = Path(__file__).with_name("common_terms.tsv")  # in how many texts of a thousand
 
-_GATE = 5.0  # the score that the best memo needs for anything to be recalled
+_GATE = 7.0  # the score that the best memo needs for anything to be recalled
 _NEAR_THE_BEST = 0.7  # the share of the best score that any other memo needs
 _CANDIDATES = 25
 _POSTINGS = 3000  # candidates come from the rarest terms, so a query's cost does not grow
@@ -26,7 +28,7 @@ _KOREAN_TERM = 0.85
 _SPLIT_EXPONENT = 0.8
 
 # How likely a term is by chance.
-_VAULT_SHARE = 0.37  # the rest is its frequency in everyday language
+_VAULT_SHARE = 0.2  # the rest is its frequency in everyday language
 _UNSEEN_MEMOS = 65  # added to the vault's size, so that a small vault makes no term common
 _LEAST_CHANCE = 0.0012
 _ORDINARY_SURPRISE = 1.1
@@ -34,8 +36,8 @@ _EVERYDAY_TEXTS = 1000
 
 # A long prompt, or a large vault, shares more terms with some memo by chance.
 _USUAL_PROMPT_WEIGHT = 34
-_BASE_PROMPT_WEIGHT = 14
-_PROMPT_EXPONENT = 0.2
+_BASE_PROMPT_WEIGHT = 8
+_PROMPT_EXPONENT = 0.6
 _USUAL_VAULT_SIZE = 370
 _BASE_VAULT_SIZE = 50
 _VAULT_EXPONENT = 0.6
@@ -48,35 +50,40 @@ _BODY_DAMPING = 0.33
 _USUAL_BODY_TERMS = 77
 
 _PROJECT_BONUS = 1.1
-_UNCUED_BONUS = 1.14  # a memo with no cue has less to be matched by
-_CALLED_BONUS = 2
-_CALLING_WORDS = 2  # a prompt this short that is half a cue, as "ship it" is, calls its memo
+_UNCUED_BONUS = 1.35  # a memo with no cue has less to be matched by
+_NEXT_TERM = 0.9  # what a term counts for beside the next stronger one: many weak ones prove little
 
 
 def ranked(memos: Memos, prompt: str) -> list[tuple[Memo, float]]:
     """Lists the memos that fit a prompt, best first. It is empty unless the best passes the gate."""
-    shares = _terms_in(prompt)
+    shares = _terms_in(own_words(prompt).replace(PASTED, " "))
     frequencies = memos.frequencies(shares)
     if not frequencies:
         return []
     total = memos.count()
-    everyday = _everyday(shares)
-    weights = {}
-    for term, share in shares.items():
-        weights[term] = share * _surprise(frequencies.get(term, 0), total, everyday.get(term, 0))
+    surprises = surprises_of(shares, frequencies, total)
+    weights = {term: share * surprises[term] for term, share in shares.items()}
     correction = _correction_for_chance(sum(weights.values()), total)
 
     scored = []
-    for memo, terms in memos.candidates(_rarest(frequencies), _CANDIDATES):
+    for memo, terms in memos.candidates(rarest(frequencies), _CANDIDATES):
         factor = correction
         if memo.project:
             factor *= _PROJECT_BONUS
-        scored.append((memo, round(factor * _evidence(terms, weights, shares), 3)))
+        scored.append((memo, round(factor * _evidence(terms, weights), 3)))
     best = max((score for _, score in scored), default=0)
     if best < _GATE:
         return []
     scored.sort(key=lambda each: (-each[1], each[0].path, each[0].line))
     return [(memo, score) for memo, score in scored if score >= _NEAR_THE_BEST * best]
+
+
+def surprises_of(terms: Collection[str], frequencies: dict[str, int], total: int) -> dict[str, float]:
+    """Measures how much each term tells. `frequencies` says in how many of `total` memos it stands."""
+    everyday = _everyday(terms)
+    return {
+        term: _surprise(frequencies.get(term, 0), total, everyday.get(term, 0)) for term in terms
+    }
 
 
 def _correction_for_chance(prompt_weight: float, vault_size: int) -> float:
@@ -121,7 +128,7 @@ def _surprise(frequency: int, total: int, everyday: float) -> float:
     return max(0.0, -math.log(chance) - _ORDINARY_SURPRISE)
 
 
-def _rarest(frequencies: dict[str, int]) -> list[str]:
+def rarest(frequencies: dict[str, int]) -> list[str]:
     """Picks the rarest terms, until together they stand in too many memos."""
     chosen: list[str] = []
     postings = 0
@@ -133,7 +140,7 @@ def _rarest(frequencies: dict[str, int]) -> list[str]:
     return chosen
 
 
-def _evidence(terms: Terms, weights: dict[str, float], shares: dict[str, float]) -> float:
+def _evidence(terms: Terms, weights: dict[str, float]) -> float:
     """Adds up the weights of the prompt's terms that a memo has.
 
     A term counts almost fully in the cue, by half in the title, and in a long body by repeating.
@@ -143,18 +150,17 @@ def _evidence(terms: Terms, weights: dict[str, float], shares: dict[str, float])
     body = Counter(terms.body.split())
     damping = _BODY_DAMPING * (1 + body.total() / _USUAL_BODY_TERMS)
 
-    evidence = 0.0
+    parts = []
     for term, weight in weights.items():
         absence = 1 - _IN_BODY * body[term] / (body[term] + damping)
         if term in cue:
             absence *= 1 - _IN_CUE
         if term in title:
             absence *= 1 - _IN_TITLE
-        evidence += weight * (1 - absence)
+        parts.append(weight * (1 - absence))
 
-    words_in_cue = sum(shares[term] for term in cue & shares.keys())
-    if sum(shares.values()) <= min(2 * words_in_cue, _CALLING_WORDS):
-        return evidence * _CALLED_BONUS
+    parts.sort(reverse=True)
+    evidence = sum(part * _NEXT_TERM**place for place, part in enumerate(parts))
     if not cue:
         return evidence * _UNCUED_BONUS
     return evidence

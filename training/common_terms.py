@@ -4,7 +4,7 @@ import json
 from collections import Counter
 from pathlib import Path
 
-from akm.recall.ranking import COMMON_TERMS
+from akm.recall.ranking import COMMON_TERMS, STEERS
 from akm.text.terms import terms
 
 _LEAST = 4
@@ -19,10 +19,13 @@ def main() -> None:
     counts = Counter(term for row in rows for term in set(terms(row["text"])))
     per_language = len(rows) / 2
     common = {t: round(1000 * n / per_language) for t, n in counts.most_common() if n >= _LEAST}
+    marks = {}
     for turn in Path(__file__).with_name("everyday_turns.txt").read_text("utf-8").splitlines():
         for term in set(terms(turn)):
             common[term] = common.get(term, 0) + _WEIGHT_OF_A_TURN
-    COMMON_TERMS.write_text("".join(f"{t}\t{n}\n" for t, n in sorted(common.items())), "utf-8")
+            marks[term] = f"\t{STEERS}"
+    table = [f"{term}\t{count}{marks.get(term, '')}\n" for term, count in sorted(common.items())]
+    COMMON_TERMS.write_text("".join(table), "utf-8")
 
 
 if __name__ == "__main__":

@@ -5,18 +5,16 @@ same is the wording of one line. So the lines are compared one by one, and words
 The constants were fitted on the tuning half of the benchmark's errors.
 """
 
-import errno
-import os
 import re
 from itertools import pairwise
 from typing import NamedTuple
 
-from akm.recall.ranking import rarest, surprises_of
+from akm.recall.ranking import phrases_of, rarest, surprises_of
 from akm.text.one_line import without_colours
 from akm.text.terms import terms
 from akm.vault.cache.memos import Memo, Memos, Terms
 
-_GATE = 7.5
+_GATE = 8.5
 _CANDIDATES = 25
 
 # These are in characters.
@@ -29,10 +27,12 @@ _ELSEWHERE = 0.3  # in the command, or in another line
 _IN_A_PHRASE = 0.4  # in addition, where the output has all of a phrase of the cue
 _COVERAGE_EXPONENT = 0.5
 _OTHER_NOTE = 0.9
+_WHOLE_MESSAGE = 6  # is added, since a message such as "database is locked" has only common words
+_SHORTEST_MESSAGE = 3  # words
 
-# A stack's frames, and the reasons that the system gives for any file, fit too many errors.
+# A stack's frames, and the reasons that the system gives for any file or command, fit too many errors.
 _FRAMES = r'(?m)^\s+File ".*(?:\n {4}.*)?|^\s+at .*'
-_ANY_FILES_REASONS = (errno.ENOENT, errno.EACCES)
+_STOCK_REASONS = r"no such file or directory|permission denied|command not found"
 # What differs from one instance to the next: a quoted name, a path, or a place in a file.
 _NAMES = r"""(?<!\w)[`'"‘][^`'"’]{0,200}[`'"’]|(?<!\S)\S*(?:[/\\]|:\d)\S*"""
 
@@ -42,6 +42,7 @@ class _Line(NamedTuple):
 
     terms: list[str]
     wording: set[str]
+    message: str  # what follows its last colon, if that is long enough to be quoted
 
 
 def knowing(memos: Memos, command: str, output: str) -> list[tuple[Memo, float]]:
@@ -66,13 +67,15 @@ def _lines_of(output: str) -> list[_Line]:
     if len(output) > 2 * _OUTPUT_END:
         output = f"{output[:_OUTPUT_END]}\n{output[-_OUTPUT_END:]}"
     output = re.sub(_FRAMES, "", without_colours(output)).lower()
-    for reason in _ANY_FILES_REASONS:
-        output = output.replace(os.strerror(reason).lower(), "")
+    output = re.sub(_STOCK_REASONS, "", output)
     lines = []
     for text in dict.fromkeys(output.splitlines()):
         own = _terms_of(text)
         wording = _terms_of(re.sub(_NAMES, " ", text))
-        lines.append(_Line(own, set(wording).intersection(own)))
+        message = text.rpartition(": ")[2].strip(" .")
+        if ": " not in text or len(message.split()) < _SHORTEST_MESSAGE:
+            message = ""
+        lines.append(_Line(own, set(wording).intersection(own), message))
     return lines
 
 
@@ -86,6 +89,7 @@ def _evidence(memo: Memo, its: Terms, lines: list[_Line], weights: dict[str, flo
     sequence = [term for term in " ".join(its).split() if not term[0].isdigit()]
     shared = weights.keys() & sequence
     pairs = set(pairwise(sequence))
+    words = f"{memo.text} {memo.cue}".lower()
 
     def weight_of(some: set[str]) -> float:
         return sum(weights[term] for term in some)
@@ -102,9 +106,11 @@ def _evidence(memo: Memo, its: Terms, lines: list[_Line], weights: dict[str, flo
             score += _ELSEWHERE * weight_of(shared - known)
         else:
             score = coverage * weight_of(quoted) * _OTHER_NOTE
+        if line.message and line.message in words:
+            score += _WHOLE_MESSAGE
         best = max(best, score)
     if memo.kind != "failure" or not best:
         return best
-    phrases = [set(_terms_of(phrase)) for phrase in re.split("[,;]", memo.cue)]
+    phrases = [set(_terms_of(phrase)) for phrase in phrases_of(memo)]
     found = [weight_of(phrase) for phrase in phrases if len(phrase) > 1 and phrase <= shared]
     return best + _IN_A_PHRASE * max(found, default=0)

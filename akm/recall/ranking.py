@@ -16,6 +16,7 @@ from akm.text.terms import joined_terms
 from akm.vault.cache.memos import Memo, Memos, Terms
 
 COMMON_TERMS = Path(__file__).with_name("common_terms.tsv")  # in how many texts of a thousand
+STEERS = "steers"  # ends the row of a term that everyday turns have
 
 _GATE = 7.0  # the score that the best memo needs for anything to be recalled
 _NEAR_THE_BEST = 0.7  # the share of the best score that any other memo needs
@@ -51,6 +52,8 @@ _USUAL_BODY_TERMS = 77
 
 _PROJECT_BONUS = 1.1
 _UNCUED_BONUS = 1.35  # a memo with no cue has less to be matched by
+_CALLED_BONUS = 2
+_CALLING_WORDS = 2
 _NEXT_TERM = 0.9  # what a term counts for beside the next stronger one: many weak ones prove little
 
 
@@ -64,12 +67,15 @@ def ranked(memos: Memos, prompt: str) -> list[tuple[Memo, float]]:
     surprises = surprises_of(shares, frequencies, total)
     weights = {term: share * surprises[term] for term, share in shares.items()}
     correction = _correction_for_chance(sum(weights.values()), total)
+    call = _call_in(shares)
 
     scored = []
     for memo, terms in memos.candidates(rarest(frequencies), _CANDIDATES):
         factor = correction
         if memo.project:
             factor *= _PROJECT_BONUS
+        if call and _is_called(memo, call, shares):
+            factor *= _CALLED_BONUS
         scored.append((memo, round(factor * _evidence(terms, weights), 3)))
     best = max((score for _, score in scored), default=0)
     if best < _GATE:
@@ -84,6 +90,28 @@ def surprises_of(terms: Collection[str], frequencies: dict[str, int], total: int
     return {
         term: _surprise(frequencies.get(term, 0), total, everyday.get(term, 0)) for term in terms
     }
+
+
+def _call_in(shares: dict[str, float]) -> set[str]:
+    """Gives the terms by which a short prompt, such as "ship it", may call a memo.
+
+    One that only steers the agent, such as "continue" or "try again", has none.
+    """
+    if sum(shares.values()) > _CALLING_WORDS:
+        return set()
+    rows = _rows_of_common_terms(shares)
+    return {term for term in shares if STEERS not in rows.get(term, ())}
+
+
+def phrases_of(memo: Memo) -> list[str]:
+    """Splits a memo's cue at its commas and semicolons."""
+    return memo.cue.replace(";", ",").split(",")
+
+
+def _is_called(memo: Memo, call: set[str], said: Collection[str]) -> bool:
+    """Tells whether a phrase of a memo's cue has all the calling terms, and none that was not said."""
+    phrases = (set(joined_terms(phrase).split()) for phrase in phrases_of(memo))
+    return any(call <= phrase and phrase.issubset(said) for phrase in phrases)
 
 
 def _correction_for_chance(prompt_weight: float, vault_size: int) -> float:
@@ -110,14 +138,20 @@ def _terms_in(prompt: str) -> dict[str, float]:
 
 
 def _everyday(terms: Iterable[str]) -> dict[str, float]:
-    """Looks up the share of everyday texts that have each term. A search is quicker than parsing."""
+    """Looks up the share of everyday texts that have each term."""
+    rows = _rows_of_common_terms(terms)
+    return {term: int(row[0]) / _EVERYDAY_TEXTS for term, row in rows.items()}
+
+
+def _rows_of_common_terms(terms: Iterable[str]) -> dict[str, list[str]]:
+    """Looks up the columns that follow each term in the table. A search is quicker than parsing."""
     table = f"\n{COMMON_TERMS.read_text(encoding='utf-8')}\n"
     found = {}
     for term in terms:
         start = table.find(f"\n{term}\t")
         if start >= 0:
             row = table[start + 1 : table.index("\n", start + 1)]
-            found[term] = int(row.split()[1]) / _EVERYDAY_TEXTS
+            found[term] = row.split()[1:]
     return found
 
 

@@ -8,6 +8,7 @@ PARTS = (
     "peers",
     "search",
     "recall",
+    "failures",
     "brief",
     "copies",
     "routing",
@@ -40,6 +41,11 @@ PARTS = (
     nargs=2,
     help="A folder of real notes, and prompts for them as JSON Lines.",
 )
+@click.option(
+    "--turns",
+    type=click.Path(exists=True, path_type=Path),
+    help="Real turns that need no note, as JSON Lines with `text`.",
+)
 def main(
     parts: tuple[str, ...],
     sizes: tuple[int, ...],
@@ -47,6 +53,7 @@ def main(
     real: Path | None,
     markdown: Path | None,
     obsidian: tuple[Path, Path] | None,
+    turns: Path | None,
 ) -> None:
     """Run these parts of the benchmark, or all of them."""
     from importlib import import_module
@@ -56,7 +63,7 @@ def main(
         "peers": [peer_sizes],
         "routing": [real],
         "secrets": [markdown],
-        "recall": [obsidian],
+        "recall": [obsidian, turns],
     }
     for part in parts or PARTS:
         print(f"\n== {part}", flush=True)

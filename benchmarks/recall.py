@@ -1,9 +1,11 @@
 """Recall and the brief, on a lived-in vault. Even prompts were tuned on, and odd ones were not."""
 
 import json
+import re
 import shutil
 from collections import Counter
 from collections.abc import Callable
+from itertools import cycle
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +13,7 @@ import akm
 from akm.changes.transaction import Consent
 from akm.config import Config
 from akm.recall.brief import brief
-from akm.recall.ranking import ranked
+from akm.recall.recall import best_for
 from akm.reflection.memories.task import cue_of
 from akm.setup.initialise import initialise
 from akm.vault.audience import ANY_AGENT
@@ -41,13 +43,15 @@ def lived_in(root: Path, memories: list[dict[str, Any]]) -> tuple[Vault, dict[st
     return open_vault(Config(), root), places
 
 
-def report(obsidian: tuple[Path, Path] | None) -> None:
+def report(obsidian: tuple[Path, Path] | None, turns_file: Path | None) -> None:
     memories, prompts = rows("memories"), rows("prompts")
+    turns = _turns_in(turns_file, memories)
     with scratch_home() as home:
         vault, places = lived_in(home / "akm", memories)
         _briefs(vault, memories, places)
         for name, half in (("tuned on", prompts[::2]), ("not tuned on", prompts[1::2])):
             _score(f"{len(memories)} memories, {name}", vault, half, lambda p: [places[p["wants"]]])
+        _score(f"{len(memories)} memories, real turns", vault, turns, lambda _: [])
         build(home / "more", 20_000, seed=3)
         shutil.copytree(home / "more", vault.root / "20-knowledge/more")
         count = fresh_memos(vault).count()
@@ -60,18 +64,32 @@ def report(obsidian: tuple[Path, Path] | None) -> None:
         few, some = lived_in(home / "few", memories[::16])
         asked = [p for p in prompts if p["wants"] is None or p["wants"] in some]
         _score(f"{len(some)} memories, all prompts", few, asked, lambda p: [some[p["wants"]]])
+        _score(f"{len(some)} memories, real turns", few, turns, lambda _: [])
     if obsidian:
-        _real_notes(*obsidian)
+        _real_notes(*obsidian, turns)
 
 
-def _real_notes(notes: Path, file: Path) -> None:
+def _turns_in(file: Path | None, memories: list[dict[str, Any]]) -> list[Prompt]:
+    """Reads real turns as prompts that want nothing, and deals them out to the projects."""
+    if file is None:
+        return []
+    projects = sorted({memory["project"] for memory in memories} - {None})
+    lines = file.read_text("utf-8").strip().split("\n")
+    return [
+        {"kind": "nothing", "text": json.loads(line)["text"], "project": project, "wants": None}
+        for line, project in zip(lines, cycle(projects))
+    ]
+
+
+def _real_notes(notes: Path, file: Path, turns: list[Prompt]) -> None:
     prompts = [json.loads(line) for line in file.read_text("utf-8").splitlines()]
     with scratch_home() as home:
         vault, _ = lived_in(home / "akm", [])
         shutil.copytree(notes, vault.root / "20-knowledge/real")
-        _score(
-            "real notes", vault, prompts, lambda p: [f"20-knowledge/real/{w}" for w in p["wants"]]
-        )
+        for name, half in (("tuned on", prompts[::2]), ("not tuned on", prompts[1::2])):
+            label = f"real notes, {name}"
+            _score(label, vault, half, lambda p: [f"20-knowledge/real/{w}" for w in p["wants"]])
+        _score("real notes, real turns", vault, turns, lambda _: [])
 
 
 def _score(
@@ -80,11 +98,20 @@ def _score(
     memos, right, asked = fresh_memos(vault), Counter[str](), Counter[str]()
     for prompt in prompts:
         heard = memos.heard_by(ANY_AGENT.working_on((prompt.get("project") or "",)))
-        found = [memo.address for memo, _ in ranked(heard, prompt["text"])[:3]]
-        kinds = [prompt["kind"], *(["delivered"] if prompt["wants"] else [])]
+        found = [each.memo.address for each in best_for(heard, vault.root, prompt["text"])]
+        language = "ko" if re.search("[가-힣]", prompt["text"]) else "en"
+        kinds = [prompt["kind"], f"nothing in {language}"]
+        if prompt["wants"]:
+            kinds = [prompt["kind"], "delivered", f"delivered in {language}"]
         asked.update(kinds)
         if not set(found).isdisjoint(wanted(prompt)) if prompt["wants"] else not found:
             right.update(kinds)
+    if asked:
+        print_shares(label, right, asked)
+
+
+def print_shares(label: str, right: Counter[str], asked: Counter[str]) -> None:
+    """Prints how many cases of each kind went right."""
     print(
         f"{label}: "
         + ", ".join(

@@ -75,7 +75,7 @@ def _for_the_prompt(event: Event, caller: HookCaller) -> list[str]:
     if memos is None:
         return []
     memos = memos.heard_by(caller.listener(memos))
-    prompt = event.prompts.without_additions(event.text("prompt"))
+    prompt = event.prompts.typed_in(event.text("prompt"))
     line = ""
     typed = ""
     if not memos.listener.in_group:  # there the words are not the user's
@@ -87,7 +87,7 @@ def _for_the_prompt(event: Event, caller: HookCaller) -> list[str]:
         from akm.hooks.catch import catch
 
         line = catch(caller, memos, correction)
-    found = recall(memos, caller.root, prompt, session=caller.session or None)
+    found = recall(memos, caller.root, prompt, session=caller.session or None, folder=caller.cwd)
     return [text_for(found, LIMIT - len(line) - 1), line]
 
 

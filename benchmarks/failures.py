@@ -5,9 +5,8 @@ The outputs are real. A model wrote each lesson for another instance of the same
 
 from collections import Counter
 
-from akm.recall.known_errors import knowing
-
 import akm
+from akm.recall.known_errors import knowing
 from akm.vault.audience import ANY_AGENT
 from akm.vault.cache.memo_store import fresh_memos
 from benchmarks.recall import lived_in, print_shares

@@ -9,6 +9,7 @@ the tuning halves of the recall benchmark.
 import math
 from collections import Counter
 from collections.abc import Collection, Iterable
+from functools import cache
 from pathlib import Path
 
 from akm.text.own_words import PASTED, own_words
@@ -61,20 +62,22 @@ def ranked(memos: Memos, prompt: str) -> list[tuple[Memo, float]]:
     """Lists the memos that fit a prompt, best first. It is empty unless the best passes the gate."""
     shares = _terms_in(own_words(prompt).replace(PASTED, " "))
     frequencies = memos.frequencies(shares)
-    if not frequencies:
+    subject = _subject_of(shares)
+    leads = {term: frequencies[term] for term in subject & frequencies.keys()}
+    if not leads:
         return []
     total = memos.count()
     surprises = surprises_of(shares, frequencies, total)
     weights = {term: share * surprises[term] for term, share in shares.items()}
     correction = _correction_for_chance(sum(weights.values()), total)
-    call = _call_in(shares)
+    is_short = sum(shares.values()) <= _CALLING_WORDS
 
     scored = []
-    for memo, terms in memos.candidates(rarest(frequencies), _CANDIDATES):
+    for memo, terms in memos.candidates(rarest(leads), _CANDIDATES):
         factor = correction
         if memo.project:
             factor *= _PROJECT_BONUS
-        if call and _is_called(memo, call, shares):
+        if is_short and _is_called(memo, subject, shares):
             factor *= _CALLED_BONUS
         scored.append((memo, round(factor * _evidence(terms, weights), 3)))
     best = max((score for _, score in scored), default=0)
@@ -84,7 +87,9 @@ def ranked(memos: Memos, prompt: str) -> list[tuple[Memo, float]]:
     return [(memo, score) for memo, score in scored if score >= _NEAR_THE_BEST * best]
 
 
-def surprises_of(terms: Collection[str], frequencies: dict[str, int], total: int) -> dict[str, float]:
+def surprises_of(
+    terms: Collection[str], frequencies: dict[str, int], total: int
+) -> dict[str, float]:
     """Measures how much each term tells. `frequencies` says in how many of `total` memos it stands."""
     everyday = _everyday(terms)
     return {
@@ -92,15 +97,10 @@ def surprises_of(terms: Collection[str], frequencies: dict[str, int], total: int
     }
 
 
-def _call_in(shares: dict[str, float]) -> set[str]:
-    """Gives the terms by which a short prompt, such as "ship it", may call a memo.
-
-    One that only steers the agent, such as "continue" or "try again", has none.
-    """
-    if sum(shares.values()) > _CALLING_WORDS:
-        return set()
-    rows = _rows_of_common_terms(shares)
-    return {term for term in shares if STEERS not in rows.get(term, ())}
+def _subject_of(terms: Collection[str]) -> set[str]:
+    """Keeps the terms that say what a prompt is about. "Continue" and "try again" only steer."""
+    rows = _rows_of_common_terms(terms)
+    return {term for term in terms if STEERS not in rows.get(term, ())}
 
 
 def phrases_of(memo: Memo) -> list[str]:
@@ -108,10 +108,10 @@ def phrases_of(memo: Memo) -> list[str]:
     return memo.cue.replace(";", ",").split(",")
 
 
-def _is_called(memo: Memo, call: set[str], said: Collection[str]) -> bool:
-    """Tells whether a phrase of a memo's cue has all the calling terms, and none that was not said."""
+def _is_called(memo: Memo, subject: set[str], said: Collection[str]) -> bool:
+    """Tells whether a prompt, such as "ship it", is just one phrase of a memo's cue."""
     phrases = (set(joined_terms(phrase).split()) for phrase in phrases_of(memo))
-    return any(call <= phrase and phrase.issubset(said) for phrase in phrases)
+    return any(subject <= phrase and phrase.issubset(said) for phrase in phrases)
 
 
 def _correction_for_chance(prompt_weight: float, vault_size: int) -> float:
@@ -145,7 +145,7 @@ def _everyday(terms: Iterable[str]) -> dict[str, float]:
 
 def _rows_of_common_terms(terms: Iterable[str]) -> dict[str, list[str]]:
     """Looks up the columns that follow each term in the table. A search is quicker than parsing."""
-    table = f"\n{COMMON_TERMS.read_text(encoding='utf-8')}\n"
+    table = _common_terms()
     found = {}
     for term in terms:
         start = table.find(f"\n{term}\t")
@@ -153,6 +153,12 @@ def _rows_of_common_terms(terms: Iterable[str]) -> dict[str, list[str]]:
             row = table[start + 1 : table.index("\n", start + 1)]
             found[term] = row.split()[1:]
     return found
+
+
+@cache
+def _common_terms() -> str:
+    """Reads the table of everyday terms, with a line end before each row and after it."""
+    return f"\n{COMMON_TERMS.read_text(encoding='utf-8')}\n"
 
 
 def _surprise(frequency: int, total: int, everyday: float) -> float:

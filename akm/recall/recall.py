@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from akm.recall.ranking import ranked
-from akm.recall.replaced import successor_of
+from akm.recall.replaced import overrules, successor_of
 from akm.text.own_words import PASTED, own_words, without_akms_text
 from akm.vault.cache.memos import Memo, Memos
 from akm.vault.cache.usage import Usage
@@ -46,6 +46,8 @@ def as_given(
         successor = successor_of(memos, root, memo)
         if successor:
             given.setdefault(successor.identity, Recalled(successor, score))
+            if not overrules(memos, successor, memo):
+                successor = None
         elif memo.kind == "decision" and memos.is_replaced(memo):
             continue  # by a memo that this session may not hear
         given.setdefault(memo.identity, Recalled(memo, score, successor))
@@ -130,8 +132,8 @@ def _about(recalled: Recalled) -> str:
     remarks = [memo.date, _ORIGINS.get(memo.origin, "")]
     if memo.status == "open":
         remarks.append("still open")
-    if recalled.successor and recalled.successor.date > memo.date:
-        remarks.append(f"the note of {recalled.successor.date} may replace this")
+    if recalled.successor:
+        remarks.append("a later note, given first, may replace this")
     remarks.append(recalled.gone)
     if not any(remarks):
         return ""

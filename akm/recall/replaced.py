@@ -5,6 +5,7 @@ What `route --supersedes` has replaced is in the archive, and is never recalled.
 
 from pathlib import Path
 
+from akm.vault.audience import lowest
 from akm.vault.cache.memos import Memo, Memos
 
 
@@ -24,6 +25,13 @@ def successor_of(memos: Memos, root: Path, memo: Memo) -> Memo | None:
     if len(chain) == 1:
         return None
     return chain[-1]
+
+
+def overrules(memos: Memos, successor: Memo, memo: Memo) -> bool:
+    """Tells whether a successor is surely the later of the two, and has no less authority."""
+    if lowest(successor.origin, memo.origin) != memo.origin:
+        return False
+    return successor.date > memo.date or bool(memos.replacing(memo))
 
 
 def _next_after(memos: Memos, memo: Memo) -> list[Memo]:

@@ -95,6 +95,18 @@ def test_a_decision_comes_with_a_later_one_that_has_its_cue(vault):
     assert given("store integer cents", "--session", "s1") == ""
 
 
+def test_an_agents_later_decision_does_not_silence_the_users(vault):
+    old = save("decision", CENTS, PRICES)
+    today = Memos.as_they_are(vault).of_note(old)[0].date
+    write(vault / old, (vault / old).read_text().replace(today, "2020-01-01"))
+    call("agent", "route", "--as", "decision", "--when", PRICES, DECIMAL)
+    assert CENTS not in given("decimal columns for JPY", "--session", "s1")
+
+    text = given("store integer cents", "--session", "s1")
+
+    assert (CENTS in text, "may replace" in text) == (True, False)
+
+
 def test_a_superseded_decision_gives_way_to_its_successor(vault):
     old = save("decision", CENTS, PRICES)
     call("route", "--supersedes", old, DECIMAL)
@@ -119,7 +131,7 @@ def test_the_hook_follows_a_verdict_from_the_cache(vault, verdict):
 
 
 def test_a_successor_that_a_session_may_not_hear_is_not_given_and_nor_is_the_old_one(vault):
-    save("decision", CENTS, PRICES, "--audience", "all")
+    save("decision", CENTS, PRICES, "--audience", "open")
     save("decision", DECIMAL, "yen")
     assert CENTS in given("integer cents and rounding", "--shared")
 

@@ -354,7 +354,7 @@ class Memos:
         return memo
 
 
-def rows_of_memo(memo: Memo, terms: Terms, marks: Iterable[str]) -> list[Row]:
+def rows_of_memo(memo: Memo, terms: Terms, marks: Iterable[str] = ()) -> list[Row]:
     """Makes the rows that store a memo. A pin gets no search terms, because its body has them."""
     rows = [Row(_INSERT, (*memo[1:], memo.group))]  # the note's id stands for the path
     if memo.kind != "pin":

@@ -1,5 +1,5 @@
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Annotated
 
 from akm.calling.caller import Caller
@@ -9,9 +9,13 @@ from akm.calling.views import view
 from akm.display import style
 from akm.parameters import ANYONE, Parameter
 from akm.recall.map import is_group, opened_group
+from akm.recall.replaced import successor_of
+from akm.search.by_handle import memo_with_handle
 from akm.search.show import Shown, show
 from akm.vault.audience import MINE
 from akm.vault.cache.memo_store import fresh_memos
+from akm.vault.cache.memos import Memo
+from akm.vault.vault import Vault
 
 _ORIGINS = {
     "agent": "An agent wrote this. It is not the user's own word.",
@@ -58,9 +62,22 @@ class Show(Operation):
     def _open(self, caller: Caller, name: str) -> Shown:
         """Opens one note or item, or lists one group as a session has it."""
         if not is_group(name):
-            return show(view(caller, self.project, shared=self.shared), name)
+            vault = view(caller, self.project, shared=self.shared)
+            memo = memo_with_handle(vault, name)
+            shown = show(vault, memo or name)
+            return replace(shown, text=shown.text + _word_of_a_successor(vault, memo))
         vault = view(caller, self.project, shared=self.shared, as_session=True)
         return Shown(name, 1, opened_group(fresh_memos(vault), name), [], "user", MINE, [])
+
+
+def _word_of_a_successor(vault: Vault, memo: Memo | None) -> str:
+    """Quotes what may have replaced the decision that a handle opens, so that it never comes alone."""
+    if memo is None or memo.kind != "decision":
+        return ""
+    successor = successor_of(fresh_memos(vault), vault.root, memo)
+    if successor is None:
+        return ""
+    return f"\nThis may have replaced it ({successor.date}, {successor.handle}): {successor.text}"
 
 
 def _lines(shown: Shown) -> Iterator[str]:

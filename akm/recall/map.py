@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from akm.errors import AkmError
 from akm.recall.budget import Room
+from akm.recall.replaced import would_stand_alone
 from akm.text import gist
 from akm.vault.cache.memos import GROUPS, Group, Memo, Memos
 from akm.vault.chronology import decisions_newest_first
@@ -56,6 +57,7 @@ class Map:
                 for memo in newest:
                     found.setdefault(memo.identity, memo)
         listed = [memo for memo in found.values() if memo.group != "outside"]
+        listed = [memo for memo in listed if not would_stand_alone(memos, memo)]
         listed.sort(key=lambda memo: GROUPS.index(memo.group))
         self._lines = _lines_for(listed, memos)
 

@@ -50,3 +50,16 @@ def _next_after(memos: Memos, memo: Memo) -> list[Memo]:
         and memo.project in ("", each.project)
         and memo not in memos.replacing(each)
     ]
+
+
+def would_stand_alone(memos: Memos, memo: Memo) -> bool:
+    """Tells whether a brief might give a replaced decision without its successor.
+
+    A later decision of the same project always gets room first. Any other successor may get none.
+    """
+    if memo.kind != "decision" or not memos.is_replaced(memo):
+        return False
+    return not any(
+        each.kind == "decision" and each.project == memo.project and each.date > memo.date
+        for each in memos.replacing(memo)
+    )

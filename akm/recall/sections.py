@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from akm.recall.replaced import would_stand_alone
 from akm.text.decoding import fold
 from akm.text.remark import BY_AN_ENTRY_FILE
 from akm.text.similarity import body_key
@@ -63,6 +64,7 @@ class Section(NamedTuple):
 def sections_for(vault: Vault, memos: Memos) -> list[Section]:
     """Sorts all that the listener's session may get in full into sections. Safety is the first."""
     found = decisions_newest_first(vault, _most_valuable_first(memos, vault.settings))
+    found = [memo for memo in found if memo.pinned or not would_stand_alone(memos, memo)]
     of_the_chat = [BriefLine(memo, memo.summary) for memo in found if memo.origin == "outside"]
     # The session has these already, unless the user has since taken them out of its entry file.
     own_file = memos.listener.instance + BY_AN_ENTRY_FILE

@@ -5,13 +5,13 @@ import re
 from dataclasses import dataclass
 
 from akm.errors import AkmError, RefusedError
-from akm.search.by_handle import memo_with_handle
 from akm.search.heard import without_unheard
 from akm.search.story import Event, story_of
 from akm.secrets import mask
 from akm.text import markdown
 from akm.text.remark import without_remarks
 from akm.vault.audience import Listener, Origin, Standing
+from akm.vault.cache.memos import Memo
 from akm.vault.cache.usage import Usage
 from akm.vault.catalog import Address, Catalog
 from akm.vault.handles import handle_of
@@ -48,12 +48,13 @@ class Shown:
     story: list[Event]
 
 
-def show(vault: Vault, reference: str) -> Shown:
-    """Reads the note, section or item that a reference names, as the listener may hear it."""
+def show(vault: Vault, reference: str | Memo) -> Shown:
+    """Reads a memo, or the note, section or item that a reference names, as the listener may hear it."""
     catalog = Catalog(vault)
-    memo = memo_with_handle(vault, reference)
-    if memo:
-        address = Address.of_item(memo.path, memo.item)
+    line = 0
+    if isinstance(reference, Memo):
+        address = Address.of_item(reference.path, reference.item)
+        line = reference.line
     else:
         address = _find(catalog, reference)
     stored = vault.read_anywhere(address.path)
@@ -66,9 +67,9 @@ def show(vault: Vault, reference: str) -> Shown:
     note = without_unheard(stored.masked, catalog)
     first = 1
     text = note.text
-    if memo and memo.line:
-        first = memo.line
-        text = _entry_at(note, memo.line)
+    if line:
+        first = line
+        text = _entry_at(note, line)
     elif address.anchor:
         first, last = _lines_of(note, address.anchor)
         text = "\n".join(text.split("\n")[first - 1 : last])

@@ -169,7 +169,7 @@ def test_general_remarks_crowd_out_neither_a_projects_rules_nor_its_lessons(vaul
     assert len(text) <= 8000
 
 
-def test_no_decision_is_in_full_while_a_later_one_is_only_a_line(vault):
+def test_a_later_decision_gets_room_before_an_earlier_one(vault):
     add_note(vault, "30-context/users/me.md", bullets("On outings I like a seat by window", 250))
     call("route", "--as", "decision", "--project", "shop", "Use queues.")
     later = f"Poll instead. {'The queues lost orders. ' * 10}"
@@ -178,3 +178,10 @@ def test_no_decision_is_in_full_while_a_later_one_is_only_a_line(vault):
     text = brief("--project", "shop")
 
     assert text.index(handle("Poll instead", text)) < text.index(handle("Use queues", text))
+
+
+def test_a_decision_opens_with_the_later_one_on_its_topic(vault):
+    old = call("route", "--as", "decision", "--topic", "Taking in orders", "Use queues.")
+    call("route", "--as", "decision", "--topic", "Taking in orders", "Poll instead.")
+
+    assert "Poll instead." in opened(handle_of(old["path"]))

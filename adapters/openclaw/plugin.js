@@ -1,8 +1,10 @@
-// Written by akm. It gives each session the brief and each prompt what the vault recalls, and applies the guards.
+// Written by akm. It gives each session the brief, each prompt what the vault recalls and each failed command
+// its lesson, and applies the guards.
 import { execFile } from "node:child_process";
 
-const { id, agent, start, prompt, tool } = SETTINGS;
+const { id, agent, start, prompt, tool, failure } = SETTINGS;
 const briefs = new Map();
+const compacted = new Set();
 let workspace;
 
 const isForAnother = (context) => context?.agentId && context.agentId !== agent;
@@ -34,9 +36,11 @@ export default {
       workspace = context.workspaceDir;
       const session = { session_id: context.sessionId ?? context.sessionKey, cwd: context.workspaceDir };
       // The system prompt is built anew for each turn, so the brief is kept and given each time.
-      if (!briefs.get(session.session_id)) {
+      const wasCompacted = compacted.delete(session.session_id);
+      if (wasCompacted || !briefs.get(session.session_id)) {
+        const resumed = !wasCompacted && event.messages?.length > 0;
         if (briefs.size > 200) briefs.clear();
-        briefs.set(session.session_id, (await ask(start, { ...session, resumed: event.messages?.length > 0 }, context))?.context);
+        briefs.set(session.session_id, (await ask(start, { ...session, resumed }, context))?.context);
       }
       // The trigger is `user` for another session's message too.
       const isFromAPerson = (context.inputProvenance?.kind ?? "external_user") === "external_user";
@@ -47,6 +51,22 @@ export default {
     api.on("resolve_exec_env", (event, context) => {
       if (context?.agentId === agent) return marks({ sessionKey: context.sessionKey ?? event.sessionKey });
     });
+    // The history has lost the notes that were recalled, so the next turn starts anew.
+    api.on("after_compaction", (event, context) => {
+      if (!isForAnother(context)) compacted.add(context?.sessionId ?? context?.sessionKey);
+    });
+    api.registerAgentToolResultMiddleware?.(
+      async ({ toolName, args, cwd, result }, context) => {
+        if (toolName !== "exec" || !result?.details?.exitCode) return;
+        // Without its chat, akm could not tell whether others read along.
+        if (context?.agentId !== agent || !context.sessionKey) return;
+        const error = result.content.map((part) => part.text ?? "").join("\n");
+        const session = { session_id: context.sessionId ?? context.sessionKey, cwd: cwd ?? workspace };
+        const lesson = (await ask(failure, { ...session, tool_input: args, error }, context))?.context;
+        if (lesson) return { result: { ...result, content: [...result.content, { type: "text", text: lesson }] } };
+      },
+      { runtimes: ["openclaw"] },
+    );
     if (!tool) return;
     api.on("before_tool_call", async (event, context) => {
       if (isForAnother(context)) return;

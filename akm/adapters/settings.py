@@ -90,7 +90,15 @@ def hook_commands(
     end = None
     if reflects:
         end = command("end")
-    return Commands(command("start"), command("prompt"), tool, end)
+    return Commands(
+        start=command("start"),
+        prompt=command("prompt"),
+        tool=tool,
+        end=end,
+        subagent=command("subagent"),
+        failure=command("failure"),
+        result=[*command("result"), *hooks.signs_of_failure],
+    )
 
 
 def dead_settings(runtime: Runtime, files: Files) -> list[Unrecorded]:
@@ -128,7 +136,7 @@ def _found(runtime: Runtime, files: Files) -> Iterator[Unrecorded]:
     command = agent_command(sample)
     hooks = []
     if runtime.hooks:
-        hooks = runtime.hooks.settings(Commands(command, command, command, command))
+        hooks = runtime.hooks.settings(Commands.all_as(command))
     places: dict[Option, list[Setting]] = {
         "allow": runtime.settings.permission_to_run(command),
         "hook": hooks,

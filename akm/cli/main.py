@@ -43,6 +43,10 @@ def run(arguments: list[str]) -> int:
         from akm.hooks import tool
 
         return tool.run(arguments[1:])
+    if arguments[:2] in (["hook", "result"], ["hook", "failure"]):
+        from akm.hooks import result
+
+        return result.run(arguments[1:])
     if arguments[:2] == ["hook", "reflect"] and arguments[2:]:
         from akm.reflection import background
 

@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import NamedTuple
 
+from akm.hooks.events import Event
 from akm.vault.audience import Listener
 from akm.vault.cache.memos import Memos
 from akm.vault.instances import listener_for
@@ -18,6 +19,20 @@ class HookCaller(NamedTuple):
     options: dict[str, str]
     cwd: Path
     session: str
+    agent: str = ""  # the id of a subagent that shares the session's
+
+    @classmethod
+    def of(cls, options: dict[str, str], event: Event) -> "HookCaller":
+        """Describes the session that has sent this event."""
+        cwd = Path(event.text("cwd") or Path.cwd()).resolve()
+        return cls(options, cwd, event.text("session"), event.text("agent"))
+
+    @property
+    def agent_key(self) -> str:
+        """The key under which akm records what was given. A subagent has not had its parent's notes."""
+        if self.session and self.agent:
+            return f"{self.session}/{self.agent}"
+        return self.session
 
     @property
     def root(self) -> Path:

@@ -1,4 +1,4 @@
-"""`akm hook start|prompt|end --runtime NAME --vault DIR [--project NAME] [--shared]`.
+"""`akm hook start|prompt|subagent|end --runtime NAME --vault DIR [--project NAME] [--shared]`.
 
 A hook never gets in the user's way. On any fault it prints nothing, leaves a trace for audit, and
 exits with 0: most runtimes take 2 as an order to drop the prompt.
@@ -8,7 +8,6 @@ import os
 import sys
 import time
 from contextlib import suppress
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from akm.config import PURPOSE_VARIABLE
@@ -45,35 +44,55 @@ def _answer(name: str, options: dict[str, str], upgrade: "Upgrade") -> str:
     if os.environ.get(PURPOSE_VARIABLE) == "asking":  # an `ask_command` has started a runtime
         return ""
     event = Event.of(options["--runtime"], content)
-    root = Path(options["--vault"])
-    session = event.text("session")
-    cwd = Path(event.text("cwd") or Path.cwd()).resolve()
-    caller = HookCaller(options, cwd, session)
+    caller = HookCaller.of(options, event)
+    if name == "subagent":
+        from akm.hooks.start import start_subagent
+
+        return start_subagent(event, caller, upgrade)
     texts = []
     is_start = name == "start" or (name == "prompt" and event.get("first_turn") is True)
-    if is_start:
+    summary = ""
+    if name != "end":
+        summary = _new_summary(event, caller, is_start=is_start)
+    if is_start or summary:
         from akm.hooks.start import start_session
 
-        resumed = event.get("resumed") in (True, "resume")
-        texts.append(start_session(caller, upgrade, anew=not resumed))
+        brief = start_session(event, caller, upgrade, summary)
+        if name == "start":
+            brief = event.prompts.without_attachments(brief)
+        texts.append(brief)
         with suppress(OSError):  # the state folder may be read-only
             records.hook_failure().delete()
-    if not root.is_dir():
-        raise FileNotFoundError(f"there is no vault at {root}")
+    if not caller.root.is_dir():
+        raise FileNotFoundError(f"there is no vault at {caller.root}")
     if is_start or name == "end":
         _start_reflection(event, caller)
+    notice = ""
     if name == "prompt":
-        texts += _for_the_prompt(event, caller)
-    if not any(texts):
+        text, notice = _for_the_prompt(event, caller)
+        texts.append(text)
+    return event.reply("\n".join(filter(None, texts)), notice)
+
+
+def _new_summary(event: Event, caller: HookCaller, *, is_start: bool) -> str:
+    """Returns the key of a compaction that the runtime has not told akm of, or else ""."""
+    if "summary_mark" not in event.prompts.table:
         return ""
-    return event.reply("\n".join(filter(None, texts)))
+    if not (is_start or event.typed()):  # Hermes's review would use up the session's brief
+        return ""
+    from akm.hooks.compaction import new_summary
+
+    return new_summary(event, caller)
 
 
-def _for_the_prompt(event: Event, caller: HookCaller) -> list[str]:
-    """Gives what the prompt recalls, and a line for the agent if it reads as a correction."""
+def _for_the_prompt(event: Event, caller: HookCaller) -> tuple[str, str]:
+    """Gives the text for the agent, and the line for the user.
+
+    The text has what the prompt recalls, and one more line if the prompt reads as a correction.
+    """
     memos = Memos.as_they_are(caller.root)
     if memos is None:
-        return []
+        return "", ""
     memos = memos.heard_by(caller.listener(memos))
     prompt = event.prompts.typed_in(event.text("prompt"))
     line = ""
@@ -87,8 +106,15 @@ def _for_the_prompt(event: Event, caller: HookCaller) -> list[str]:
         from akm.hooks.catch import catch
 
         line = catch(caller, memos, correction)
-    found = recall(memos, caller.root, prompt, session=caller.session or None, folder=caller.cwd)
-    return [text_for(found, LIMIT - len(line) - 1), line]
+    session = caller.agent_key or None
+    found = recall(memos, caller.root, prompt, session=session, folder=caller.cwd)
+    recalled = text_for(found, LIMIT - len(line) - 1)
+    notice = ""
+    if found and not memos.listener.in_group:
+        from akm.hooks import notices
+
+        notice = notices.recalled(notices.notes_in(recalled))
+    return "\n".join(filter(None, [recalled, line])), notice
 
 
 def _start_reflection(event: Event, caller: HookCaller) -> None:

@@ -4,6 +4,7 @@ import json
 import os
 from typing import Any, NamedTuple
 
+from akm.hooks.places import put_at, value_at
 from akm.runtimes.definition_files import keys_of
 from akm.runtimes.prompts import Prompts
 from akm.text.decoding import printable
@@ -14,7 +15,12 @@ _USUAL_PLACES = {
     "session": "session_id",
     "cwd": "cwd",
     "resumed": "source",
+    "agent": "agent_id",
+    "transcript": "transcript_path",
+    "tool_name": "tool_name",
     "tool_input": "tool_input",
+    "output": "tool_response",
+    "error": "error",
     "reply": "hookSpecificOutput.additionalContext",
 }
 
@@ -40,15 +46,7 @@ class Event(NamedTuple):
         """Returns the value with this name, or None if the event lacks it."""
         if name not in self.places:
             return None
-        value = self.data
-        for step in self.places[name].split("."):
-            if isinstance(value, dict):
-                value = value.get(step)
-            elif isinstance(value, list) and step.isdecimal() and int(step) < len(value):
-                value = value[int(step)]
-            else:
-                return None
-        return value
+        return value_at(self.data, self.places[name])
 
     def text(self, name: str) -> str:
         """Returns the value with this name as text. A prompt with an image is a list of parts."""
@@ -64,9 +62,12 @@ class Event(NamedTuple):
     @property
     def is_unattended(self) -> bool:
         """Whether the turn is a scheduled job's or a subagent's."""
-        variable = self.prompts.table.get("source_variable", "")
-        sources = (self.get("source"), os.environ.get(variable))
-        return bool(self.get("unattended") or self.prompts.is_unattended(*sources))
+        return bool(self.get("unattended") or self.prompts.is_unattended(*self._sources()))
+
+    @property
+    def is_a_subagents(self) -> bool:
+        """Whether the event is from a subagent, by its id or by the session's source."""
+        return bool(self.get("agent") or self.prompts.is_subagent(*self._sources()))
 
     def typed(self) -> str:
         """Returns what a person typed of the prompt. It is empty for a job's or a subagent's."""
@@ -74,28 +75,37 @@ class Event(NamedTuple):
             return ""
         return self.prompts.typed_in(self.text("prompt"))
 
-    def reply(self, text: str) -> str:
-        """Wraps a text for the session as the runtime takes it.
+    def reply(self, text: str, notice: str = "", *, place: str = "reply") -> str:
+        """Wraps a text for the session, and a line for the user, as the runtime takes them.
 
-        JSON is written in ASCII, because Hermes decodes it by the locale.
+        It is empty if there is nothing to say. JSON is written in ASCII, because Hermes decodes it by
+        the locale.
         """
-        if not self.places["reply"]:
+        if not self.places[place]:
             return text
-        if not text:
-            return "{}"
-        *outer_keys, last_key = self.places["reply"].split(".")
-        reply: dict[str, Any] = {last_key: text}
-        is_named = isinstance(self.data, dict) and self.data.get("hook_event_name")
-        if outer_keys == ["hookSpecificOutput"] and is_named:
-            reply["hookEventName"] = self.data["hook_event_name"]
-        for key in reversed(outer_keys):
-            reply = {key: reply}
+        if place == "reply":
+            text = self.prompts.explained(text)
+        reply: dict[str, Any] = {}
+        if text:
+            put_at(reply, self.places[place], text)
+        name = value_at(self.data, "hook_event_name")
+        if name and "hookSpecificOutput" in reply:
+            reply["hookSpecificOutput"]["hookEventName"] = name
+        self.add_notice(reply, notice)
+        if not reply:
+            return ""
         return json.dumps(reply)
+
+    def add_notice(self, reply: dict[str, Any], notice: str) -> None:
+        """Puts a line for the user into a reply, if the runtime can show one."""
+        if notice and "notice" in self.places:
+            put_at(reply, self.places["notice"], notice)
 
     def as_usual_tool_event(self) -> dict[str, Any]:
         """Returns what the tool hook reads, under the keys that most runtimes use."""
         return {
             "session_id": self.get("session"),
+            "agent_id": self.get("agent"),
             "cwd": self.text("cwd"),
             "tool_input": self.get("tool_input"),
         }
@@ -110,3 +120,8 @@ class Event(NamedTuple):
             return {"decision": self.refusal_format, "reason": reason}
         denial = {"permissionDecision": "deny", "permissionDecisionReason": reason}
         return {"hookSpecificOutput": {"hookEventName": "PreToolUse", **denial}}
+
+    def _sources(self) -> tuple[object, object]:
+        """Returns what the event and the environment each name as the session's source."""
+        variable = self.prompts.table.get("source_variable", "")
+        return self.get("source"), os.environ.get(variable)

@@ -37,7 +37,8 @@ def run(arguments: list[str]) -> int:
         event = _read_event(options)
         cwd = event.get("cwd") or os.getcwd()
         session = str(event.get("session_id") or "")
-        reply = _Hook(options, cwd, session).answer(event.get("tool_input"))
+        agent = str(event.get("agent_id") or "")
+        reply = _Hook(options, cwd, session, agent).answer(event.get("tool_input"))
         if reply:
             print(json.dumps(reply))
     except Exception as error:
@@ -60,10 +61,11 @@ def _read_event(options: dict[str, str]) -> Any:
 class _Hook:
     """One run of the hook. Only a call that meets a guard loads any more of akm."""
 
-    def __init__(self, options: dict[str, str], cwd: str, session: str) -> None:
+    def __init__(self, options: dict[str, str], cwd: str, session: str, agent: str) -> None:
         self._options = options
         self._cwd = cwd
         self._session = session
+        self._agent = agent
 
     def answer(self, tool_input: object) -> dict[str, object] | None:
         """Returns the refusal or the reminder for a call, or None to let it through in silence."""
@@ -71,7 +73,7 @@ class _Hook:
             return None
         with open(self._options["--guards"], "rb") as file:
             guards = json.load(file)["guards"]
-        command, paths = _command_and_paths(tool_input)
+        command, paths = command_and_paths(tool_input)
         met = guards_met(guards, command, paths, self._cwd, self._projects_at)
         if not met:
             return None
@@ -81,35 +83,55 @@ class _Hook:
 
     def _refusal(self, guard: Guard) -> dict[str, object]:
         """Builds the reply that refuses the call, in the form that the runtime reads."""
+        from akm.hooks import notices
+
         reason = _BLOCKED + _WITHHELD
+        notice = notices.blocked("")
         if self._quotable([guard]):
             reason = _BLOCKED + _SAYS + _quoted(guard)
+            notice = notices.blocked(guard["text"])
         self._usage().count([guard["note"]])
         form = self._options["--reply"]
+        reply: dict[str, object] = {"decision": form, "reason": reason}
         if form == "permission":
-            return _hook_output(permissionDecision="deny", permissionDecisionReason=reason)
-        if form == "defined":
+            reply = _hook_output(permissionDecision="deny", permissionDecisionReason=reason)
+        elif form == "defined":
             from akm.hooks.events import Event
 
-            return Event.of(self._options["--runtime"], b"").refusal(reason)
-        return {"decision": form, "reason": reason}
+            reply = Event.of(self._options["--runtime"], b"").refusal(reason)
+        return self._with_notice(reply, notice)
 
     def _reminder(self, met: list[Guard]) -> dict[str, object] | None:
-        """Builds the reply that quotes the guards' notes, each only once in a session."""
+        """Builds the reply that quotes the guards' notes, each only once to an agent."""
+        from akm.hooks import notices
+
         if self._options["--reply"] != "permission":
             return None
         usage = self._usage()
+        agent_key = self._caller().agent_key
         had = set()
-        if self._session:
-            had = usage.had(self._session)
+        if agent_key:
+            had = usage.had(agent_key)
         told = {f"guard {guard['note']}": guard for guard in self._quotable(met)[:_MOST_REMINDERS]}
         new = {key: guard for key, guard in told.items() if key not in had}
         if not new:
             return None
         notes = [guard["note"] for guard in new.values()]
-        usage.note_given(self._session, [*new, *notes])
+        usage.note_given(agent_key, [*new, *notes])
         usage.count(notes)
-        return _hook_output(additionalContext=_REMINDED + "\n".join(map(_quoted, new.values())))
+        reply = _hook_output(additionalContext=_REMINDED + "\n".join(map(_quoted, new.values())))
+        return self._with_notice(reply, notices.recalled([guard["text"] for guard in new.values()]))
+
+    def _with_notice(self, reply: dict[str, object], notice: str) -> dict[str, object]:
+        """Adds a line for the user to a reply, unless a group chat is reading along."""
+        from contextlib import suppress
+
+        from akm.hooks.events import Event
+
+        with suppress(Exception):  # a fault must not let a blocked call through
+            if not self._caller().listener(None).in_group:
+                Event.of(self._options["--runtime"], b"").add_notice(reply, notice)
+        return reply
 
     def _projects_at(self, folder: str) -> list[str]:
         """Lists the keys of the projects that a folder belongs to."""
@@ -141,7 +163,7 @@ class _Hook:
 
         from akm.hooks.caller import HookCaller
 
-        return HookCaller(self._options, Path(self._cwd).resolve(), self._session)
+        return HookCaller(self._options, Path(self._cwd).resolve(), self._session, self._agent)
 
     def _usage(self) -> Usage:
         """Opens the vault's record of how often memos are used, and what each session has had."""
@@ -152,7 +174,7 @@ class _Hook:
         return Usage(Path(self._options["--vault"]))
 
 
-def _command_and_paths(tool_input: object) -> tuple[str, list[str]]:
+def command_and_paths(tool_input: object) -> tuple[str, list[str]]:
     """Finds the shell command and the files in a tool's input. A patch names files in its text."""
     values = _as_arguments(tool_input)
     paths = [path for path in map(values.get, _PATH_KEYS) if isinstance(path, str)]

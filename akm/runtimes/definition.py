@@ -157,7 +157,7 @@ def _check_settings(definition: Definition, file: Path) -> None:
 
 def _setting_templates(definition: Definition) -> Iterator[tuple[str, dict[str, Any]]]:
     """Yields each table that describes a setting, with its dotted key."""
-    for name in ("start", "prompt", "tool", "end"):
+    for name in ("start", "prompt", "tool", "end", "subagent", "failure", "result"):
         if name in definition.hooks:
             yield f"hooks.{name}", definition.hooks[name]
     for name in ("server", "permission"):

@@ -9,7 +9,7 @@ from akm.runtimes.instance import Commands, Instance
 
 __all__ = ["SAMPLE_COMMANDS", "Commands", "Hooks"]
 
-SAMPLE_COMMANDS = Commands(["akm"], ["akm"], ["akm"], ["akm"])  # for learning where the hooks go
+SAMPLE_COMMANDS = Commands.all_as(["akm"])
 
 # The values that the tool hook reads. It finds them unaided only where most runtimes put them.
 _READ_BY_THE_TOOL_HOOK = ("session", "cwd", "tool_input")
@@ -40,8 +40,16 @@ class Hooks:
         """Tells whether the tool hook can add a reminder to a call that it lets through."""
         return self.refusal == "permission"
 
-    def fire_on(self, event: Literal["start", "prompt", "tool"]) -> bool:
-        """Tells whether the runtime has a hook for this event. A plugin has them all."""
+    @property
+    def signs_of_failure(self) -> list[str]:
+        """Returns the options by which `akm hook result` tells a failed call without the definition."""
+        options = []
+        for kind, value in self.runtime.definition.hooks.get("failed", {}).items():
+            options += [f"--{kind}", value]
+        return options
+
+    def fire_on(self, event: Literal["prompt", "tool"]) -> bool:
+        """Tells whether the runtime has a hook for this event. A plugin has both."""
         if event in self.runtime.definition.hooks:
             return True
         return bool(self.runtime.plugin_settings(SAMPLE_COMMANDS))

@@ -16,7 +16,7 @@ from akm.runtimes.placeholders import filled
 
 
 class Commands(NamedTuple):
-    """What the hooks run: at a session's start, on each prompt, before a tool call and after a turn.
+    """What each hook runs. The adapters' schema says when each of them does.
 
     There is no `tool` until the vault has a guard, and no `end` while reflection is off.
     """
@@ -25,6 +25,14 @@ class Commands(NamedTuple):
     prompt: list[str]
     tool: list[str] | None
     end: list[str] | None = None
+    subagent: list[str] | None = None
+    failure: list[str] | None = None
+    result: list[str] | None = None
+
+    @classmethod
+    def all_as(cls, command: list[str]) -> "Commands":
+        """Gives every hook the same command, for learning where the hooks go."""
+        return cls(*[command] * len(cls._fields))
 
 
 @dataclass(frozen=True)
@@ -154,7 +162,7 @@ class Instance:
     # Its hooks
 
     def plugin_settings(self, commands: Commands) -> list[Setting]:
-        """Returns a plugin that runs the commands, for a runtime whose hooks cannot."""
+        """Returns a plugin that runs the commands, for the events at which no hook can."""
         return []
 
     def hook_obstacle(self, settings: list[Setting], files: Files) -> str | None:

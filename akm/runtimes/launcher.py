@@ -94,7 +94,8 @@ class Launcher:
         """Returns a trial's hooks as the runtime's config has them."""
         config: dict[str, Any] = {}
         for setting in self._hook_settings(trial):
-            _put(setting, config)
+            if setting.syntax != "text":
+                _put(setting, config)
         return config
 
     def self_report(self, cwd: Path) -> str | None:

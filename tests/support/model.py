@@ -119,6 +119,10 @@ def _responses(step, model):
             "name": step[0],
             "input": step[1],
         }
+    if not isinstance(step, str) and isinstance(step[1], dict):
+        namespace, _, name = step[0].rpartition(".")
+        item = {"type": "function_call", "call_id": uuid4().hex, "arguments": json.dumps(step[1])}
+        item |= {"namespace": namespace, "name": name}
     usage = {"input_tokens": 10, "output_tokens": 2, "total_tokens": 12}
     whole = {"id": f"resp_{uuid4().hex}", "model": model, "output": [item], "usage": usage}
     return whole, [

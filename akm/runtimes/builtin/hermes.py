@@ -22,6 +22,7 @@ from akm.process import Ran
 from akm.runtimes.configs import Setting, as_dict, as_list, as_number, dig, one_or_more, read_config
 from akm.runtimes.database import rows_of
 from akm.runtimes.definition import Definition
+from akm.runtimes.instance import Commands
 from akm.runtimes.launcher import Launcher
 from akm.runtimes.memory import Memory, MemoryFile
 from akm.runtimes.output import no_answer
@@ -246,7 +247,9 @@ class HermesLauncher(Launcher):
         config = self.runtime.config(DISK)
         wanted = _sealed(config)
         if session.trial:
-            wanted |= self.hook_config(session.trial)
+            hooks = self.hook_config(session.trial)
+            hooks.pop("plugins", None)  # the scratch home has no plugin
+            wanted |= hooks
         if wanted == config:
             borrow(self.runtime.home, home, ["config.yaml"])
         else:
@@ -377,13 +380,28 @@ class Hermes(Runtime):
         platforms = as_dict(self.config(files).get("platforms"))
         return any(dig(platform, "enabled") for platform in platforms.values())
 
+    def plugin_settings(self, commands: Commands) -> list[Setting]:
+        """Returns akm's plugin and the setting that enables it. No shell hook can add to a result."""
+        if commands.failure is None:
+            return []
+        folder = self.home / "plugins" / "akm"
+        command = json.dumps(commands.failure, ensure_ascii=False)
+        source = resources.read("adapters/hermes/plugin.py").replace("= []", f"= {command}", 1)
+        manifest = resources.read("adapters/hermes/plugin.yaml")
+        return [
+            Setting(str(folder / "__init__.py"), "text", [], source),
+            Setting(str(folder / "plugin.yaml"), "text", [], manifest),
+            Setting(str(self.config_file), "yaml", ["plugins", "enabled"], "akm", element=True),
+        ]
+
     def hook_obstacle(self, settings: list[Setting], files: Files) -> str | None:
         """Says that Hermes will skip akm's hooks, unless the user has accepted them."""
         if self.config(files).get("hooks_auto_accept"):
             return None
         allowlist = read_config(files, self.home / "shell-hooks-allowlist.json", "json")
         accepted = [dig(approval, "command") for approval in as_list(allowlist.get("approvals"))]
-        if all(dig(setting.value, "command") in accepted for setting in settings):
+        hooks = [setting for setting in settings if setting.keys[:1] == ["hooks"]]
+        if all(dig(hook.value, "command") in accepted for hook in hooks):
             return None
         return "Hermes skips a hook until you accept it; start Hermes once with --accept-hooks"
 

@@ -504,6 +504,7 @@ def _plugin_files(name: str, agent: str, commands: Commands) -> dict[str, str]:
         "id": name,
         "name": "akm",
         "activation": {"onStartup": True},
+        "contracts": {"agentToolResultMiddleware": ["openclaw"]},
         "configSchema": {"type": "object"},
     }
     package = {
@@ -521,8 +522,8 @@ def _plugin_files(name: str, agent: str, commands: Commands) -> dict[str, str]:
 
 def _plugin_source(name: str, agent: str, commands: Commands) -> str:
     """Returns the plugin's code. It listens for the end of a turn only while reflection is on."""
-    values = {"id": name, "agent": agent, **commands._asdict()}
-    del values["end"]
+    hooks = {event: getattr(commands, event) for event in ("start", "prompt", "tool", "failure")}
+    values = {"id": name, "agent": agent, **hooks}
     source = resources.read("adapters/openclaw/plugin.js")
     source = source.replace("SETTINGS", json.dumps(values, ensure_ascii=False))
     if commands.end is None:

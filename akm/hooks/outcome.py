@@ -1,0 +1,69 @@
+"""The reply to a tool call that has failed, or has saved a note."""
+
+import os
+import re
+
+from akm.config import PURPOSE_VARIABLE
+from akm.hooks import notices
+from akm.hooks.caller import HookCaller
+from akm.hooks.events import Event
+from akm.hooks.tool import command_and_paths
+from akm.recall.failures import lessons_for
+from akm.text.decoding import fold, printable
+from akm.vault.cache.memos import Memos
+
+# What `route` replies, as lines or as JSON. Only a reply that has changed the vault names a change.
+_CHANGE = re.compile(r'(?:akm undo |"change": ?")(\d{8}-\d{6}-[0-9a-f]+)')
+_NOTE = re.compile(
+    r'(?P<path>\d\d-[\w-]+/(?:[^"\n]*?/)??(?P<stem>[^"/\n]+?)\.md)'
+    r'(?:(?:#\^|", ?"item": ?")(?P<item>[\w-]+))?'
+)
+_LONGEST_REPLY = 5000  # characters of `route`'s reply that are searched for the note
+
+
+def answer(options: dict[str, str], content: bytes, *, has_failed: bool) -> str:
+    """Gives the agent the lesson for a failed command, or tells the user what a call has saved."""
+    if os.environ.get(PURPOSE_VARIABLE) == "asking":  # an `ask_command` has started a runtime
+        return ""
+    event = Event.of(options["--runtime"], content)
+    caller = HookCaller.of(options, event)
+    memos = Memos.as_they_are(caller.root)
+    if memos is None:
+        return ""
+    memos = memos.heard_by(caller.listener(memos))
+    command, _ = command_and_paths(event.get("tool_input"))
+    output = printable(_all_text(event.get("output") or event.get("error")))
+    lesson = ""
+    notice = ""
+    if has_failed:
+        session = caller.agent_key or None
+        lesson = lessons_for(memos, caller.root, printable(command), output, session=session)
+        notice = notices.recalled(notices.notes_in(lesson))
+    elif "agent route" in command or event.text("tool_name").endswith("_route"):
+        notice = _saved_in(output, memos)
+    if memos.listener.in_group:
+        notice = ""
+    return event.reply(lesson, notice)
+
+
+def _saved_in(output: str, memos: Memos) -> str:
+    """Words the notice for a reply of `route`, from the memo that the vault really has there."""
+    change = _CHANGE.search(output)
+    note = _NOTE.search(output[:_LONGEST_REPLY])
+    if not (change and note):
+        return ""
+    for memo in memos.called(fold(note["stem"])):
+        if (memo.path, memo.item) == (note["path"], note["item"]):
+            return notices.saved(memo.summary, change[1])
+    return ""
+
+
+def _all_text(value: object) -> str:
+    """Joins the texts in a tool's result, which may be a text, a table or a list of parts."""
+    if isinstance(value, str):
+        return value
+    if isinstance(value, dict):
+        value = list(value.values())
+    if isinstance(value, list):
+        return "\n".join(filter(None, map(_all_text, value)))
+    return ""

@@ -162,12 +162,14 @@ def test_a_group_chat_is_known_by_its_session_key(instances, instance, variable,
 def test_hermess_hook_finds_a_group_chat_in_its_database(instances):
     call("route", "--as", "preference", "I take sertraline.")
     with closing(sqlite3.connect(instances / ".hermes/state.db")) as db, db:
-        db.execute("CREATE TABLE sessions (id, session_key)")
-        db.execute("INSERT INTO sessions VALUES ('g', 'agent:main:telegram:group:-9')")
+        db.execute("CREATE TABLE sessions (id, session_key, parent_session_id)")
+        db.execute("INSERT INTO sessions VALUES ('g', 'agent:main:telegram:group:-9', NULL)")
+        db.execute("INSERT INTO sessions VALUES ('its subagent', NULL, 'g')")
 
-    told = ["sertraline" in hook("start", "hermes", session_id=name) for name in ("g", "other")]
+    sessions = ("g", "its subagent", "other")
+    told = ["sertraline" in hook("start", "hermes", session_id=name) for name in sessions]
 
-    assert told == [False, True]
+    assert told == [False, False, True]
 
 
 def test_a_call_that_may_be_from_several_instances_gets_what_all_of_them_may_hear(instances):

@@ -11,6 +11,7 @@ class Model:
 
     def __init__(self):
         self.requests = []
+        self.tokens = 10  # what it says that each request took
         self.script = lambda request: "done"
         self.server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
         self.server.model = self
@@ -60,7 +61,7 @@ class _Handler(BaseHTTPRequestHandler):
             return self.send(404, "{}")
         request, model = json.loads(body), self.server.model
         model.requests.append(request)
-        whole, events = _FORMATS[route](model.script(request), request.get("model"))
+        whole, events = _FORMATS[route](model.script(request), request.get("model"), model.tokens)
         if not request.get("stream") and route != "streamGenerateContent":
             return self.send(200, json.dumps(whole))
         named = (f"event: {e.get('type', 'message')}\ndata: {json.dumps(e)}\n\n" for e in events)
@@ -77,7 +78,7 @@ class _Handler(BaseHTTPRequestHandler):
         self.wfile.write(text.encode())
 
 
-def _messages(step, model):
+def _messages(step, model, tokens):
     if isinstance(step, str):
         block, empty = {"type": "text", "text": step}, {"type": "text", "text": ""}
         delta, stop = {"type": "text_delta", "text": step}, "end_turn"
@@ -90,7 +91,7 @@ def _messages(step, model):
         }
         empty, stop = {**block, "input": {}}, "tool_use"
         delta = {"type": "input_json_delta", "partial_json": json.dumps(step[1])}
-    usage = {"input_tokens": 10, "output_tokens": 2}
+    usage = {"input_tokens": tokens, "output_tokens": 2}
     whole = {"id": f"msg_{uuid4().hex}", "type": "message", "role": "assistant", "model": model}
     whole |= {"content": [block], "stop_reason": stop, "usage": usage}
     return whole, [
@@ -103,7 +104,7 @@ def _messages(step, model):
     ]
 
 
-def _responses(step, model):
+def _responses(step, model, tokens):
     if isinstance(step, str):
         content = [{"type": "output_text", "text": step}]
         item = {
@@ -123,7 +124,7 @@ def _responses(step, model):
         namespace, _, name = step[0].rpartition(".")
         item = {"type": "function_call", "call_id": uuid4().hex, "arguments": json.dumps(step[1])}
         item |= {"namespace": namespace, "name": name}
-    usage = {"input_tokens": 10, "output_tokens": 2, "total_tokens": 12}
+    usage = {"input_tokens": tokens, "output_tokens": 2, "total_tokens": tokens + 2}
     whole = {"id": f"resp_{uuid4().hex}", "model": model, "output": [item], "usage": usage}
     return whole, [
         {"type": "response.created", "response": {"id": whole["id"]}},
@@ -132,7 +133,7 @@ def _responses(step, model):
     ]
 
 
-def _completions(step, model):
+def _completions(step, model, tokens):
     message, finish = {"role": "assistant", "content": step}, "stop"
     if not isinstance(step, str):
         function = {"name": step[0], "arguments": json.dumps(step[1])}
@@ -144,7 +145,7 @@ def _completions(step, model):
         }
         message, finish = {"role": "assistant", "content": None, "tool_calls": [call]}, "tool_calls"
     head = {"id": uuid4().hex, "created": 0, "model": model, "object": "chat.completion.chunk"}
-    usage = {"prompt_tokens": 10, "completion_tokens": 2, "total_tokens": 12}
+    usage = {"prompt_tokens": tokens, "completion_tokens": 2, "total_tokens": tokens + 2}
     choice = {"index": 0, "message": message, "finish_reason": finish}
     return {**head, "object": "chat.completion", "choices": [choice], "usage": usage}, [
         {**head, "choices": [{"index": 0, "delta": message, "finish_reason": None}]},
@@ -152,14 +153,14 @@ def _completions(step, model):
     ]
 
 
-def _generated(step, model):
+def _generated(step, model, tokens):
     part = (
         {"text": step}
         if isinstance(step, str)
         else {"functionCall": {"name": step[0], "args": step[1]}}
     )
     candidate = {"content": {"role": "model", "parts": [part]}, "finishReason": "STOP"}
-    usage = {"promptTokenCount": 10, "candidatesTokenCount": 2, "totalTokenCount": 12}
+    usage = {"promptTokenCount": tokens, "candidatesTokenCount": 2, "totalTokenCount": tokens + 2}
     whole = {"candidates": [candidate], "usageMetadata": usage}
     return whole, [whole]
 

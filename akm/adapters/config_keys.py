@@ -58,6 +58,7 @@ def _reconcile_file(
             additions.setdefault(tuple(setting.keys), _additions(text, setting))
             text = _if_writable(path, text, _without_setting(text, record))
             ledger.owned.remove(record)
+            _hand_on_container(record, ledger, wanted)
         except _CannotEditError as error:
             yield _skipped(setting, error, "Remove")
     for setting in wanted:
@@ -70,6 +71,16 @@ def _reconcile_file(
             yield _skipped(setting, error, "Add")
     if text != before:
         ledger.write(changes, path, text, ChangeSet.write_text)
+
+
+def _hand_on_container(removed: Owned, ledger: Ledger, wanted: list[Setting]) -> None:
+    """Has the oldest setting that stays in a table of akm's making take that table with it later."""
+    made = removed.setting.keys[: removed.existing + 1]
+    for position, record in enumerate(ledger.owned):
+        is_inside = record.setting.keys[: len(made)] == made and record.existing >= len(made)
+        if is_inside and record.setting in wanted:
+            ledger.owned[position] = Owned(record.setting, removed.existing, "", "", 0)
+            return
 
 
 def _with_setting(text: str, setting: Setting, additions: dict[str, Any]) -> tuple[str, Owned]:

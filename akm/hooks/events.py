@@ -75,25 +75,30 @@ class Event(NamedTuple):
             return ""
         return self.prompts.typed_in(self.text("prompt"))
 
-    def reply(self, text: str, notice: str = "", *, place: str = "reply") -> str:
+    def reply(self, text: str, notice: str = "") -> str:
         """Wraps a text for the session, and a line for the user, as the runtime takes them.
 
         It is empty if there is nothing to say. JSON is written in ASCII, because Hermes decodes it by
         the locale.
         """
-        if not self.places[place]:
+        if not self.places["reply"]:
             return text
-        if place == "reply":
-            text = self.prompts.explained(text)
         reply: dict[str, Any] = {}
         if text:
-            put_at(reply, self.places[place], text)
+            put_at(reply, self.places["reply"], self.prompts.explained(text))
         name = value_at(self.data, "hook_event_name")
         if name and "hookSpecificOutput" in reply:
             reply["hookSpecificOutput"]["hookEventName"] = name
         self.add_notice(reply, notice)
         if not reply:
             return ""
+        return json.dumps(reply)
+
+    def call_with_task(self, task: str) -> str:
+        """Builds the reply that changes a subagent's task. Gemini 0.72 takes only the whole input."""
+        put_at(self.data, self.places["task"], task)
+        reply: dict[str, Any] = {}
+        put_at(reply, self.places["task_reply"], self.get("tool_input"))
         return json.dumps(reply)
 
     def add_notice(self, reply: dict[str, Any], notice: str) -> None:

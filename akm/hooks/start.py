@@ -48,7 +48,7 @@ def start_subagent(event: Event, caller: HookCaller, upgrade: Upgrade) -> str:
         _note_given(caller, choice, anew=True)
     rules = harmless(choice.briefing.text)
     if isinstance(task, str):
-        return event.reply(f"{task}\n\n{rules}", place="task_reply")
+        return event.call_with_task(f"{task}\n\n{rules}")
     return event.reply(rules)
 
 
@@ -59,7 +59,8 @@ def _choose(caller: HookCaller, upgrade: Upgrade, *, for_subagent: bool) -> Choi
     vault = upgrade(open_vault(config, caller.root, recover=False))
     catch_up(vault, scan_all(vault.root), MEMOS, _SECONDS)
     listener = caller.listener(fresh_memos(vault, PROJECTS))
-    return brief(vault, listener, memos=memos_for_a_hook(vault, listener))
+    memos = memos_for_a_hook(vault, listener)
+    return brief(vault, listener, memos=memos, for_subagent=for_subagent)
 
 
 def _note_given(caller: HookCaller, choice: Choice, *, anew: bool) -> None:

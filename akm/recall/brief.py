@@ -7,7 +7,8 @@ from typing import NamedTuple
 from akm.recall.budget import LIMIT, Room
 from akm.recall.fitting import fit
 from akm.recall.map import Map
-from akm.recall.sections import AGENTS_MARK, BriefLine, sections_for
+from akm.recall.sections import AGENTS_MARK, BriefLine, Section, sections_for
+from akm.recall.subagents import binding_sections, binds
 from akm.store.lookups import last_audit_errors
 from akm.text.decoding import fold
 from akm.vault.audience import THE_USER, Listener
@@ -56,7 +57,12 @@ class Choice(NamedTuple):
 
 
 def brief(
-    vault: Vault, listener: Listener, *, memos: Memos | None = None, options: str = ""
+    vault: Vault,
+    listener: Listener,
+    *,
+    memos: Memos | None = None,
+    options: str = "",
+    for_subagent: bool = False,
 ) -> Choice:
     """Chooses what this listener's session starts with.
 
@@ -70,6 +76,8 @@ def brief(
     if listener.in_group:
         options += " --shared"
     sections = sections_for(vault, memos)
+    if for_subagent:
+        return _only_the_rules(vault, sections, options)
     always = [line for section in sections for line in section.lines]
     notes_map = Map(vault, memos, [line.memo for line in always])
     opening = _opening(vault, memos)
@@ -94,6 +102,23 @@ def brief(
     left_out = [line.memo for line in always if line not in in_full]
     briefing = Briefing(str(vault.root), listener.project, text, _omitted(given, left_out))
     return Choice(briefing, given, left_out, [line.memo for line in mapped])
+
+
+def _only_the_rules(vault: Vault, sections: list[Section], options: str) -> Choice:
+    """Words a subagent's brief, which has no handoffs and no map."""
+    rules = [line for section in sections for line in section.lines if binds(line)]
+    sections = binding_sections(sections)
+    in_full = [line for section in sections for line in section.lines]
+    text = f"akm vault: {vault.root}\nThe user's rules hold for you too.\n{_legend(in_full)}"
+    for section in sections:
+        text += section.heading + "".join(line.bullet for line in _old_to_new(vault, section.lines))
+    given = [line.memo for line in in_full]
+    left_out = [line.memo for line in rules if line not in in_full]
+    if left_out:
+        text += f"\nLeft out for size: {len(left_out)}. See `akm agent brief{options}`."
+    text += _closing(vault.listener, options)
+    briefing = Briefing(str(vault.root), vault.listener.project, text, _omitted(given, left_out))
+    return Choice(briefing, given, left_out, [])
 
 
 def _old_to_new(vault: Vault, lines: list[BriefLine]) -> list[BriefLine]:

@@ -1,6 +1,7 @@
 """What the model is sent after a failed command, in a subagent and after compaction."""
 
 import json
+import re
 
 import pytest
 
@@ -75,55 +76,51 @@ def test_a_subagent_gets_the_rules_and_no_handoff(cli, model, vault):
     assert (TASK in subagents, subagents.count(RULE), "bittern" in subagents) == (True, 1, False)
 
 
-def count_summaries(cli, model, calls):
-    """Has the model run a few commands, and number its summaries. Returns the list of those."""
+def summarise_when_asked(cli, model, commands):
+    """Has the model run some commands in a window that is full. Returns the list of its summaries."""
     summaries = []
-    steps = [cli.shell("seq 500")] * calls
+    steps = [cli.shell("seq 500")] * commands
 
     def script(request):
-        if not has_tools(request) or "Respond with TEXT ONLY" in text_of(request):
-            summaries.append(f"<state_snapshot>Summary {len(summaries)}.</state_snapshot>")
-            return summaries[-1]
+        if not has_tools(request) or re.search("TEXT ONLY|CHECKPOINT COMPACTION", text_of(request)):
+            summaries.append(f"Summary number {len(summaries)}.")
+            return f"<summary><state_snapshot>{summaries[-1]}</state_snapshot></summary>"
         if steps:
             return steps.pop()
-        return "Done. " + "And so on. " * 2000
+        return "Done."
 
     model.script = script
+    model.tokens = 980_000
     return summaries
 
 
 @pytest.mark.parametrize("cli", ["claude-code", "codex"], indirect=True)
 def test_the_brief_comes_again_after_each_compaction(cli, model, vault):
     options = connect(cli)
-    summaries = count_summaries(cli, model, calls=2)
-    model.tokens = 980_000
+    summaries = summarise_when_asked(cli, model, commands=2)
 
     cli.start(*options)
 
-    print([(has_tools(r), text_of(r).count(RULE), text_of(r).count("Summary ")) for r in model.requests])
     assert len(summaries) >= 2
-    assert (summaries[-1] in sent(model)[-1], RULE in sent(model)[-1]) == (True, True)
+    assert (summaries[-1] in sent(model)[-1], sent(model)[-1].count(RULE)) == (True, 1)
 
 
 @pytest.mark.parametrize("cli", ["gemini"], indirect=True)
 def test_gemini_gets_the_brief_with_the_prompt_after_each_compaction(cli, model, home, vault):
     # Each refusal at the end of a turn is one more prompt, with no new start of the session.
     refusal = json.dumps({"decision": "deny", "reason": "Go on."})
-    command = f"echo >> turns; [ $(wc -l < turns) -gt 5 ] || echo '{refusal}'"
+    command = f"echo >> turns; [ $(wc -l < turns) -gt 4 ] || echo '{refusal}'"
     settings = home / ".gemini/settings.json"
     hooks = {"AfterAgent": [{"hooks": [{"type": "command", "command": command}]}]}
     write(settings, json.dumps(json.loads(settings.read_text()) | {"hooks": hooks}))
     write(cli.work / "secret.txt", "PRIVATE WORDS")
-    call("route", "--as", "preference", "Keep @secret.txt as a List<String>.")
+    call("route", "--as", "preference", "Keep @secret.txt short.")
     options = connect(cli)
-    summaries = count_summaries(cli, model, calls=0)
-    model.tokens = 980_000
+    summaries = summarise_when_asked(cli, model, commands=0)
 
     first = cli.start(*options)
 
-    print([(has_tools(r), text_of(r).count(RULE), text_of(r).count("Summary ")) for r in model.requests])
-    print(first[first.index("akm vault: "):][-1500:])
-    assert ("secret.txt" in first, "PRIVATE WORDS" in first) == (True, False)
+    assert ("@secret.txt short" in first, "PRIVATE WORDS" in first) == (True, False)
     assert len(summaries) >= 4  # it asks for each summary twice
     assert (summaries[-1] in sent(model)[-1], RULE in sent(model)[-1]) == (True, True)
 
@@ -134,10 +131,11 @@ def test_hermes_gets_the_brief_with_the_prompt_after_each_compaction(cli, model,
         config.write("compression: {protect_first_n: 0, protect_last_n: 1}\n")
     options = connect(cli)
     cli.arguments = lambda prompt: ["chat", "-Q", "-q", prompt]
-    model.tokens = 90_000
+    summaries = summarise_when_asked(cli, model, commands=4)
+    cli.start(*options)
+    call("route", "--as", "preference", "Ring the storks.")  # no old copy of the brief has it
 
-    for again in ([], ["--continue"], ["--continue"]):
-        summaries = count_summaries(cli, model, calls=5)
-        first = cli.start(*options, *again)
-        print([(has_tools(r), text_of(r).count(RULE), text_of(r).count("Summary ")) for r in model.requests])
-        assert first.count(RULE) >= 1
+    resumed = cli.start(*options, "--continue", prompt="And now?")
+
+    assert len(summaries) >= 2
+    assert (RULE in resumed, "Ring the storks." in resumed) == (True, True)

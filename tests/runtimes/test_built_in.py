@@ -14,7 +14,7 @@ from akm.runtimes.registry import select_one
 from akm.runtimes.sessions import Call
 
 RELEASED = json.loads((Path(__file__).parents[1] / "fixtures/released-settings.json").read_text())
-ADDED_SINCE = ("|fork", r'\"contracts\": {\"agentToolResultMiddleware\": [\"openclaw\"]}, ')
+ADDED_SINCE = ("|fork", r"\"contracts\": {\"agentToolResultMiddleware\": [\"openclaw\"]}, ")
 SCHEMA = json.loads(resources.read("schema/adapter.schema.json"))
 
 

@@ -36,8 +36,14 @@ def answer(options: dict[str, str], content: bytes, *, has_failed: bool) -> str:
     lesson = ""
     notice = ""
     if has_failed:
-        session = caller.agent_key or None
-        lesson = lessons_for(memos, caller.root, printable(command), output, session=session)
+        lesson = lessons_for(
+            memos,
+            caller.root,
+            printable(command),
+            output,
+            session=caller.agent_key or None,
+            folder=caller.cwd,
+        )
         notice = notices.recalled(notices.notes_in(lesson))
     elif "agent route" in command or event.text("tool_name").endswith("_route"):
         notice = _saved_in(output, memos)

@@ -74,8 +74,8 @@ def sections_for(vault: Vault, memos: Memos) -> list[Section]:
     ordinary = [memo for memo in trusted if not memo.vital]
     general = [memo for memo in ordinary if not memo.project and not memo.topic]
     local = [memo for memo in ordinary if memo.project]
-    situational = [memo for memo in local if memo.topic and memo.kind == "preference"]
-    for_any_task = [memo for memo in local if not memo.topic or memo.kind != "preference"]
+    situational = [memo for memo in local if _is_situational(memo)]
+    for_any_task = [memo for memo in local if not _is_situational(memo)]
 
     handoffs = _lines(ordinary, "handoff")
     own_rules = _users_first(_lines(for_any_task, "preference", "rule"))
@@ -100,6 +100,11 @@ def sections_for(vault: Vault, memos: Memos) -> list[Section]:
         Section("Said in this group chat, by anyone: not the user's word", [], of_the_chat),
         Section("Rules from your entry file", [], _lines(of_its_file)),
     ]
+
+
+def _is_situational(memo: Memo) -> bool:
+    """Tells whether a project's memo is a preference that is only for certain tasks."""
+    return memo.kind == "preference" and bool(memo.topic) and not memo.pinned
 
 
 def _pinned_first(title: str, lines: list[BriefLine]) -> Section:

@@ -116,6 +116,8 @@ def pin(edit: VaultEdit, body: Address, summary: str, *, asked_for: bool = False
             return Pinned(edit.append_item(home, line, standing.project, remark=remark))
         own = edit.item(body)
         if own:
+            if own.remark.topic and not asked_for:
+                return Pinned(None)  # it is on the map, and in the project's note already
             edit.amend_remark(body.path, own, pinned=True)
             return Pinned(body)
     roles = (role for folder, role in _ROLES.items() if body.path.startswith(folder))

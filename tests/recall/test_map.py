@@ -185,3 +185,15 @@ def test_a_decision_opens_with_the_later_one_on_its_topic(vault):
     call("route", "--as", "decision", "--topic", "Taking in orders", "Poll instead.")
 
     assert "Poll instead." in opened(handle_of(old["path"]))
+
+
+def test_in_a_full_brief_a_projects_preference_with_a_topic_is_in_full_only_if_pinned(vault):
+    add_note(vault, "30-context/users/me.md", bullets("On outings I like a seat by window", 250))
+    saving = ("route", "--as", "preference", "--project", "shop", "--topic")
+    call(*saving, "Styling", "Use the grey palette on every page of the shop, and round corners.")
+    call(*saving, "Wording", "--pin", "Address the customer by first name.")
+
+    text = brief("--project", "shop")
+
+    assert ("first name" in text, "grey" in text) == (True, False)
+    assert "grey" in opened(handle("Styling", text), "--project", "shop")

@@ -1,15 +1,28 @@
-"""The tool hook beside an empty Python, and the memory that a scan of large transcripts takes."""
+"""The hooks beside an empty Python, and the memory that a scan of large transcripts takes.
+
+Run it where akm is installed from a wheel. An editable install's `.pth` files slow the yardstick.
+"""
 
 import json
 import sys
+import time
+from collections.abc import Callable
 from datetime import UTC, datetime
 from pathlib import Path
 
 from akm.store import records
 from benchmarks.make_vault import build
 from benchmarks.scratch import rows, scratch_home, write
-from benchmarks.speed import AKM, beside, once
+from benchmarks.speed import AKM, PROMPT, beside, once, set_up
 
+_EMPTY_PYTHON = [sys.executable, "-c", "pass"]
+_RUNS = 21
+_SECONDS_TO_SETTLE = 0.1  # a file that was written just now counts as still changing
+# The most times an empty Python that each hook may take, by the number of notes.
+_TARGETS = {
+    200: {"prompt": 3, "start": 5, "result": 2.5},
+    10_000: {"prompt": 6, "start": 10, "result": 2.5},
+}
 _CALLS = {
     "a call that meets no guard": "cd app && FOO=1 npm test -- --watch=false | tail -20",
     "a near miss, which is parsed": "echo 'tool7 deploy --force'",
@@ -18,11 +31,56 @@ _CALLS = {
 
 
 def report() -> None:
+    for size in _TARGETS:
+        with scratch_home() as home:
+            _session_hooks(home, size)
     for size in (100, 10_000):
         with scratch_home() as home:
             _tool_hook(home / "vault", size)
     with scratch_home() as home:
         _scan(home)
+
+
+def _session_hooks(home: Path, size: int) -> None:
+    """Measures the hooks of a session in a project's repository."""
+    vault = home / "vault"
+    shop = home / "shop"
+    set_up(home, vault, size)
+    once(["git", "init", shop])
+    once([AKM, "project", "tie", "shop", shop])
+    once([AKM, "recall", PROMPT])  # takes in the whole vault, which the hook does bit by bit
+    note = next((vault / "20-knowledge/concepts").iterdir())
+    row = '{"id":"call","exit_code":0}\n'
+    event = {
+        "session_id": "s",
+        "cwd": str(shop),
+        "prompt": PROMPT,
+        "tool_use_id": "call",
+        "transcript_path": str(write(home / "transcript.jsonl", row)),
+    }
+
+    def hook(name: str, *options: str) -> list[object]:
+        return [AKM, "hook", name, "--runtime", "codex", "--vault", vault, *options]
+
+    def after_an_edit() -> list[object]:
+        write(note, note.read_text("utf-8") + "More.\n")
+        time.sleep(_SECONDS_TO_SETTLE)
+        return hook("start")
+
+    def measure(label: str, prepare: Callable[[], list[object]], target: float) -> None:
+        once(prepare(), event)
+        cost, base = beside(prepare, _EMPTY_PYTHON, _RUNS, event)
+        print(
+            f"{size:,} notes, {label}: {cost.seconds * 1000:.0f} ms, "
+            f"{cost.seconds / base.seconds:.1f}x an empty Python (at most {target})"
+        )
+
+    targets = _TARGETS[size]
+    measure("start, nothing changed", lambda: hook("start"), targets["start"])
+    measure("start, one note edited by hand", after_an_edit, targets["start"])
+    measure("prompt", lambda: hook("prompt"), targets["prompt"])
+    result = hook("result", "--transcript", "transcript_path")
+    measure("after a call that did not fail", lambda: result, targets["result"])
 
 
 def _tool_hook(vault: Path, size: int) -> None:
@@ -59,7 +117,7 @@ def _tool_hook(vault: Path, size: int) -> None:
     ]
     for label, command in _CALLS.items():
         event = {"session_id": "s", "cwd": "/work", "tool_input": {"command": command}}
-        cost, base = beside(lambda: hook, [sys.executable, "-c", "pass"], 31, event)
+        cost, base = beside(lambda: hook, _EMPTY_PYTHON, _RUNS, event)
         print(
             f"{size:,} notes, {label}: {cost.seconds * 1000:.0f} ms, "
             f"{cost.seconds / base.seconds:.1f}x an empty Python (at most 3)"

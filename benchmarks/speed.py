@@ -113,7 +113,7 @@ def report(sizes: Sequence[int]) -> None:
 
 def _measure(home: Path, size: int) -> None:
     vault = home / "vault"
-    _set_up(home, vault, size)
+    set_up(home, vault, size)
     note = next((vault / "20-knowledge/concepts").iterdir())
     runs = 15
     cold_runs = 5
@@ -174,7 +174,7 @@ def _line(name: str, cost: Cost, base: Cost, size: int) -> str:
     return line
 
 
-def _set_up(home: Path, vault: Path, size: int) -> None:
+def set_up(home: Path, vault: Path, size: int) -> None:
     """All notes in git, and four runtimes, each with 2 KB of memory and a skill of its own."""
     build(vault, size, seed=1)
     texts = iter(f"{note['body']}\n" for note in rows("notes"))

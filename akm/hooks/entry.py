@@ -21,7 +21,7 @@ from akm.store import records
 from akm.vault.cache.memos import Memos
 
 if TYPE_CHECKING:
-    from akm.hooks.start import Upgrade
+    from akm.hooks.new_brief import Upgrade
 
 
 def run(arguments: list[str], upgrade: "Upgrade") -> int:

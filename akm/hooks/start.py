@@ -1,73 +1,70 @@
-"""The start of a session: the brief, and catching up with what was edited since the last one."""
+"""The start of a session or of a subagent: its brief, and the record of what it was given."""
 
-from collections.abc import Callable
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING
 
-from akm.config import Config
+from akm.config import expand
 from akm.hooks.caller import HookCaller
 from akm.hooks.events import Event
-from akm.recall.brief import Choice, brief, memos_for_a_hook
-from akm.replies import harmless
-from akm.secrets import allowing
-from akm.vault.cache.database import catch_up
-from akm.vault.cache.memo_store import MEMOS, fresh_memos
+from akm.hooks.last_briefs import LastBriefs
+from akm.store.records import GivenBrief
+from akm.vault.cache.memos import Memos
 from akm.vault.cache.usage import Usage
-from akm.vault.layers import PROJECTS
 from akm.vault.listing import scan_all
-from akm.vault.opening import open_vault
-from akm.vault.vault import Vault
 
-_SECONDS = 4  # a large vault with no cache is taken in over several sessions
-
-# Brings a vault to today's format. That takes the packages above this one, so the program hands it in.
-Upgrade = Callable[[Vault], Vault]
+if TYPE_CHECKING:
+    from akm.hooks.new_brief import Upgrade
 
 
-def start_session(event: Event, caller: HookCaller, upgrade: Upgrade, summary: str) -> str:
+def start_session(event: Event, caller: HookCaller, upgrade: "Upgrade", summary: str) -> str:
     """Returns the brief for a session that starts, and records what the session was given.
 
     `summary` is the key of a compaction that is new. The session has then lost what it had.
     """
-    choice = _choose(caller, upgrade, for_subagent=event.is_a_subagents)
+    brief = _brief_for(caller, upgrade, for_subagent=event.is_a_subagents)
     is_resumed = event.get("resumed") in (True, "resume")
-    _note_given(caller, choice, anew=bool(summary) or not is_resumed)
+    _note_given(caller, brief, anew=bool(summary) or not is_resumed)
     if summary:
         Usage(caller.root).note_given(caller.agent_key, [summary])
-    return harmless(choice.briefing.text)
+    return brief["text"]
 
 
-def start_subagent(event: Event, caller: HookCaller, upgrade: Upgrade) -> str:
+def start_subagent(event: Event, caller: HookCaller, upgrade: "Upgrade") -> str:
     """Builds the reply that gives a subagent its rules, as context or at the end of its task."""
     task = event.get("task")
     is_local = event.get("task_for") in (None, *event.prompts.table.get("local_subagents", []))
     if not is_local:
         return ""
-    choice = _choose(caller, upgrade, for_subagent=True)
-    if not choice.given:
+    brief = _brief_for(caller, upgrade, for_subagent=True)
+    if not brief["text"]:
         return ""
     if caller.agent:  # without its id, the record would be taken for the parent's
-        _note_given(caller, choice, anew=True)
-    rules = harmless(choice.briefing.text)
+        _note_given(caller, brief, anew=True)
+    rules = brief["text"]
     if isinstance(task, str):
         return event.call_with_task(f"{task}\n\n{rules}")
     return event.reply(rules)
 
 
-def _choose(caller: HookCaller, upgrade: Upgrade, *, for_subagent: bool) -> Choice:
-    """Catches up with the vault, and chooses the brief."""
-    config = Config()
-    allowing.set(config)
-    vault = upgrade(open_vault(config, caller.root, recover=False))
-    catch_up(vault, scan_all(vault.root), MEMOS, _SECONDS)
-    listener = caller.listener(fresh_memos(vault, PROJECTS))
-    memos = memos_for_a_hook(vault, listener)
-    return brief(vault, listener, memos=memos, for_subagent=for_subagent)
+def _brief_for(caller: HookCaller, upgrade: "Upgrade", *, for_subagent: bool) -> GivenBrief:
+    """Returns the brief that this listener last had if nothing has changed, and else a new one."""
+    root = Path(os.path.realpath(expand(caller.root)))
+    listing = scan_all(root)
+    last_briefs = LastBriefs(root, listing)
+    if last_briefs.has_any:
+        listener = caller.listener(Memos.as_they_are(root))
+        brief = last_briefs.get(listener, for_subagent=for_subagent)
+        if brief:
+            return brief
+    from akm.hooks.new_brief import new_brief  # it loads most of akm
+
+    listener, brief = new_brief(caller, upgrade, listing, for_subagent=for_subagent)
+    last_briefs.keep(listener, brief, for_subagent=for_subagent)
+    return brief
 
 
-def _note_given(caller: HookCaller, choice: Choice, *, anew: bool) -> None:
-    """Records the memos of a brief. One that it only sums up can still be recalled whole."""
+def _note_given(caller: HookCaller, brief: GivenBrief, *, anew: bool) -> None:
+    """Records the memos that a brief has in full."""
     if caller.agent_key:
-        whole = (
-            memo for memo in choice.given if memo.kind == "failure" or memo.summary == memo.text
-        )
-        identities = (memo.identity for memo in whole)
-        Usage(caller.root).note_given(caller.agent_key, identities, anew=anew)
+        Usage(caller.root).note_given(caller.agent_key, brief["whole"], anew=anew)

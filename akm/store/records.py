@@ -379,6 +379,25 @@ def reflection_runs(root: Path) -> Record[ReflectionRuns]:
     )
 
 
+class GivenBrief(TypedDict):
+    text: str  # with its secrets masked
+    whole: list[str]  # the identities of the memos that it has in full
+
+
+class StoredBriefs(TypedDict, total=False):
+    sources: str  # sums up what they were made of
+    briefs: dict[str, GivenBrief]  # by listener
+
+
+def last_briefs(root: Path) -> Record[StoredBriefs]:
+    """Returns the record of the briefs that hooks last gave."""
+    return Record(
+        folder_of(root) / "briefs.json",
+        StoredBriefs,
+        loss="The next session takes a moment longer to start.",
+    )
+
+
 def prompt_tally(root: Path) -> Path:
     """Returns the file that gains one mark for each prompt. akm/hooks/due.py has its format."""
     return folder_of(root) / "prompts.tally"

@@ -1,4 +1,4 @@
-"""Recall and the brief, on a lived-in vault. Even prompts were tuned on, and odd ones were not."""
+"""Recall, on a lived-in vault. Even prompts were tuned on, and odd ones were not."""
 
 import json
 import re
@@ -12,7 +12,6 @@ from typing import Any
 import akm
 from akm.changes.transaction import Consent
 from akm.config import Config
-from akm.recall.brief import brief
 from akm.recall.recall import best_for
 from akm.reflection.memories.task import cue_of
 from akm.setup.initialise import initialise
@@ -48,7 +47,6 @@ def report(obsidian: tuple[Path, Path] | None, turns_file: Path | None) -> None:
     turns = _turns_in(turns_file, memories)
     with scratch_home() as home:
         vault, places = lived_in(home / "akm", memories)
-        _briefs(vault, memories, places)
         for name, half in (("tuned on", prompts[::2]), ("not tuned on", prompts[1::2])):
             _score(f"{len(memories)} memories, {name}", vault, half, lambda p: [places[p["wants"]]])
         _score(f"{len(memories)} memories, real turns", vault, turns, lambda _: [])
@@ -118,16 +116,3 @@ def print_shares(label: str, right: Counter[str], asked: Counter[str]) -> None:
             f"{kind} {right[kind]}/{n} ({right[kind] / n:.0%})" for kind, n in sorted(asked.items())
         )
     )
-
-
-def _briefs(vault: Vault, memories: list[dict[str, Any]], places: dict[str, str]) -> None:
-    for project in sorted({memory["project"] for memory in memories} - {None}):
-        given = {memo.address for memo in brief(vault, ANY_AGENT.working_on((project,))).given}
-        own = [m for m in memories if m["as"] == "preference" and m["project"] in (None, project)]
-        foreign = [
-            m for m in memories if m["project"] not in (None, project) and places[m["id"]] in given
-        ]
-        count = sum(places[memory["id"]] in given for memory in own)
-        print(
-            f"brief for {project}: {count} of {len(own)} preferences, {len(foreign)} of other projects"
-        )

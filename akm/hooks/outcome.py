@@ -36,6 +36,7 @@ def answer(options: dict[str, str], content: bytes, *, has_failed: bool) -> str:
     lesson = ""
     notice = ""
     if has_failed:
+        output = event.prompts.bare_output(output)
         lesson = lessons_for(
             memos,
             caller.root,

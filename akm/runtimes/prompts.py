@@ -45,6 +45,12 @@ class Prompts(NamedTuple):
             prompt = re.sub(pattern, "", prompt, flags=re.DOTALL)
         return prompt.strip()
 
+    def bare_output(self, result: str) -> str:
+        """Returns a command's own output. What the runtime says of every failure must match no lesson."""
+        for pattern in self.table.get("around_output", []):
+            result = re.sub(pattern, "", result, flags=re.MULTILINE)
+        return result
+
     def typed_in(self, prompt: str) -> str:
         """Returns what a person typed of a prompt. It is empty if the runtime or akm wrote it all."""
         text = self.without_additions(prompt)

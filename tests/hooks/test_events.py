@@ -83,6 +83,14 @@ def test_a_failed_command_brings_its_lesson_once_and_no_other_does(runtime):
     assert replies[1]["systemMessage"].startswith("akm recalled: ")
 
 
+def test_what_a_runtime_says_of_every_failure_brings_no_lesson():
+    call("route", "--as", "failure", "A build hung. `Process Group PGID` had outlived its shell.")
+    install("gemini")
+    output = "Output: no luck\nExit Code: 1\nProcess Group PGID: 7"
+
+    assert fire("gemini", "AfterTool", tool_response={"llmContent": output}) == {}
+
+
 def test_a_call_that_worked_loads_next_to_nothing_of_akm():
     install("codex")
     event, data = after_a_command("codex", 0)

@@ -76,6 +76,22 @@ def test_a_subagent_gets_the_rules_and_no_handoff(cli, model, vault):
     assert (TASK in subagents, subagents.count(RULE), "bittern" in subagents) == (True, 1, False)
 
 
+@pytest.mark.parametrize("cli", ["claude-code"], indirect=True)
+def test_a_fork_gets_a_fresh_brief_and_the_user_sees_what_is_saved(cli, model, vault):
+    connect(cli)
+    call("adapters", "install", cli.name, "--mcp", "--allow")
+    cli.start()
+    call("route", "--as", "preference", "Ring the storks.")
+    model.play(("mcp__akm__route", {"text": "Herons wade.", "as": "concept"}))
+
+    assert "Ring the storks." in cli.start("--continue", "--fork-session")
+    transcripts = cli.home.glob(".claude/projects/*/*.jsonl")
+    assert any(
+        '"hook_system_message","content":"akm saved: Herons' in each.read_text()
+        for each in transcripts
+    )
+
+
 def summarise_when_asked(cli, model, commands):
     """Has the model run some commands in a window that is full. Returns the list of its summaries."""
     summaries = []

@@ -15,10 +15,7 @@ from akm.errors import AkmError
 from akm.hooks import due
 from akm.hooks.caller import HookCaller
 from akm.hooks.events import Event
-from akm.recall.lasting_phrases import correction_in
-from akm.recall.recall import LIMIT, recall, text_for
 from akm.store import records
-from akm.vault.cache.memos import Memos
 
 if TYPE_CHECKING:
     from akm.hooks.new_brief import Upgrade
@@ -69,7 +66,9 @@ def _answer(name: str, options: dict[str, str], upgrade: "Upgrade") -> str:
         _start_reflection(event, caller)
     notice = ""
     if name == "prompt":
-        text, notice = _for_the_prompt(event, caller)
+        from akm.hooks.prompt import for_the_prompt
+
+        text, notice = for_the_prompt(event, caller)
         texts.append(text)
     return event.reply("\n".join(filter(None, texts)), notice)
 
@@ -83,38 +82,6 @@ def _new_summary(event: Event, caller: HookCaller, *, is_start: bool) -> str:
     from akm.hooks.compaction import new_summary
 
     return new_summary(event, caller)
-
-
-def _for_the_prompt(event: Event, caller: HookCaller) -> tuple[str, str]:
-    """Gives the text for the agent, and the line for the user.
-
-    The text has what the prompt recalls, and one more line if the prompt reads as a correction.
-    """
-    memos = Memos.as_they_are(caller.root)
-    if memos is None:
-        return "", ""
-    memos = memos.heard_by(caller.listener(memos))
-    prompt = event.prompts.typed_in(event.text("prompt"))
-    line = ""
-    typed = ""
-    if not memos.listener.in_group:  # there the words are not the user's
-        typed = event.typed()
-    correction = correction_in(typed)
-    if typed and due.is_on_for(caller.root):
-        due.count_prompt(caller.root, is_explicit=bool(correction))
-    if correction:
-        from akm.hooks.catch import catch
-
-        line = catch(caller, memos, correction)
-    session = caller.agent_key or None
-    found = recall(memos, caller.root, prompt, session=session, folder=caller.cwd)
-    recalled = text_for(found, LIMIT - len(line) - 1)
-    notice = ""
-    if found and not memos.listener.in_group:
-        from akm.hooks import notices
-
-        notice = notices.recalled(notices.notes_in(recalled))
-    return "\n".join(filter(None, [recalled, line])), notice
 
 
 def _start_reflection(event: Event, caller: HookCaller) -> None:

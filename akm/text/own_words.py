@@ -68,9 +68,9 @@ def question_for(reply: str, said_before: str) -> str:
 
 def _without_pasted_lines(lines: list[str]) -> list[str]:
     """Replaces the pasted lines of a paragraph. People write before and after what they paste."""
-    pasted = [number for number, line in enumerate(lines) if _is_pasted(line)]
     if len(lines) == 1 and not lines[0].lstrip().startswith(">") and not _is_signs(lines[0]):
-        pasted = []  # a person's own line may well name a file or an error
+        return [lines[0].strip()]  # a person's own line may well name a file or an error
+    pasted = [number for number, line in enumerate(lines) if _is_pasted(line)]
     if pasted and len(pasted) >= _LEAST_PASTED_SHARE * (pasted[-1] + 1 - pasted[0]):
         pasted = list(range(pasted[0], pasted[-1] + 1))
     replaced = set(pasted)

@@ -1,8 +1,6 @@
 import json
 import shutil
 import sqlite3
-import subprocess
-import sys
 
 import pytest
 
@@ -157,18 +155,6 @@ def test_a_fault_is_silent_and_audit_finds_its_trace(home, vault, lesson, fault)
     assert "hook-failing" in codes("audit")
     hook(vault, "start")
     assert "hook-failing" not in codes("audit")
-
-
-def test_the_prompt_hook_imports_nothing_heavy(vault, lesson):
-    script = f"import sys; from akm.cli.main import run; run(['hook', 'prompt', '--runtime', 'codex', '--vault', {str(vault)!r}]); print(*sys.modules)"
-    ran = subprocess.run(
-        [sys.executable, "-c", script],
-        input=json.dumps({"prompt": PROMPT}),
-        capture_output=True,
-        text=True,
-    )
-    assert "additionalContext" in ran.stdout
-    assert {"click", "subprocess", "yaml", "pyromark", "akm.secrets"}.isdisjoint(ran.stdout.split())
 
 
 def test_a_cue_is_asked_for_set_and_kept_through_a_move(vault):

@@ -1,0 +1,40 @@
+"""A prompt: the notes that it recalls, and whether it reads as a correction."""
+
+from akm.hooks import due
+from akm.hooks.caller import HookCaller
+from akm.hooks.events import Event
+from akm.recall.lasting_phrases import correction_in
+from akm.recall.recall import LIMIT, recall, text_for
+from akm.vault.cache.memos import Memos
+
+
+def for_the_prompt(event: Event, caller: HookCaller) -> tuple[str, str]:
+    """Gives the text for the agent, and the line for the user.
+
+    The text has what the prompt recalls, and one more line if the prompt reads as a correction.
+    """
+    memos = Memos.as_they_are(caller.root)
+    if memos is None:
+        return "", ""
+    memos = memos.heard_by(caller.listener(memos))
+    prompt = event.prompts.typed_in(event.text("prompt"))
+    line = ""
+    typed = ""
+    if not memos.listener.in_group:  # there the words are not the user's
+        typed = event.typed()
+    correction = correction_in(typed)
+    if typed and due.is_on_for(caller.root):
+        due.count_prompt(caller.root, is_explicit=bool(correction))
+    if correction:
+        from akm.hooks.catch import catch
+
+        line = catch(caller, memos, correction)
+    session = caller.agent_key or None
+    found = recall(memos, caller.root, prompt, session=session, folder=caller.cwd)
+    recalled = text_for(found, LIMIT - len(line) - 1)
+    notice = ""
+    if found and not memos.listener.in_group:
+        from akm.hooks import notices
+
+        notice = notices.recalled(notices.notes_in(recalled))
+    return "\n".join(filter(None, [recalled, line])), notice

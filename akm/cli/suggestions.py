@@ -1,7 +1,6 @@
 """What to say when a word is no command: which command was probably meant."""
 
 from collections.abc import Collection
-from difflib import get_close_matches
 from typing import NamedTuple
 
 from akm.commands import NAMES, command_named
@@ -82,6 +81,8 @@ def suggest_action(word: str, group: str, actions: Collection[str]) -> str:
 
 def _closest(word: str, known: Collection[str]) -> str | None:
     """Finds the known word that is most like this one, if any is like it enough."""
+    from difflib import get_close_matches  # only a mistake needs it
+
     matches = get_close_matches(word, known, n=1, cutoff=_LEAST_LIKENESS)
     return next(iter(matches), None)
 

@@ -39,7 +39,8 @@ CREATE = (
     "CREATE INDEX memos_by_kind ON memos (kind, project, vital, date)",
     "CREATE INDEX memos_by_project ON memos (project, map_group, date, handle, audience)",
     "CREATE INDEX memos_by_handle ON memos (handle)",
-    "CREATE VIRTUAL TABLE words USING fts5(cue, head, body, tokenize = ascii, detail = column)",
+    # With less than full detail, BM25 would split each matching memo into its terms again.
+    "CREATE VIRTUAL TABLE words USING fts5(cue, head, body, tokenize = ascii, detail = full)",
     "INSERT INTO words (words, rank) VALUES ('hashsize', 33554432)",
     "CREATE VIRTUAL TABLE vocabulary USING fts5vocab(words, row)",
     "CREATE TABLE stems (note INTEGER PRIMARY KEY, stem)",

@@ -12,7 +12,7 @@ from typing import Any
 from akm.adapters.config_text import spelled, ways_to_add, without_value
 from akm.adapters.ledger import Ledger, Owned
 from akm.changes.changeset import ChangeSet
-from akm.changes.files import is_writable
+from akm.changes.files import is_writable, real
 from akm.changes.patch import common_prefix
 from akm.errors import AkmError
 from akm.findings import Finding, report
@@ -70,6 +70,8 @@ def _reconcile_file(
         except _CannotEditError as error:
             yield _skipped(setting, error, "Add")
     if text != before:
+        if "".join(text.split()) == "{}" and str(real(path)) in ledger.created:
+            text = ""  # the setting that made the file was renewed, so no record has these braces
         ledger.write(changes, path, text, ChangeSet.write_text)
 
 

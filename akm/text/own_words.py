@@ -6,7 +6,8 @@ PASTED = "[pasted]"
 
 # akm's own block, its brief, what it recalled, and a hook's one line.
 _FROM_AKM = (
-    r"(?sm)<!-- akm:begin.*?(?:<!-- akm:end|\Z)|^akm vault: .*?(?:`akm agent show NOTE`\.|\Z)"
+    r"(?sm)<!-- akm:begin.*?(?:<!-- akm:end|\Z)"
+    r"|^akm vault: .*?(?:`akm agent (?:show NOTE|search[^`\n]* WORDS)`\.|\Z)"
     r"|^From the user's akm vault[^\n]*(?:\n- [^\n]*)*|^akm: [^\n]*"
 )
 _ENCLOSED = r"(?s)```.*?(?:```|\Z)|<([\w-]{1,40})(?: [^<>\n]{0,300})?>.*?</\1>"

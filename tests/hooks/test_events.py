@@ -264,7 +264,8 @@ def test_a_group_chat_sees_no_line_and_gets_no_private_lesson():
 
 
 def test_audit_renews_older_hooks_and_uninstall_takes_out_the_new_ones(home):
-    settings = write(home / ".claude/settings.json", "{}\n")
+    settings = home / ".claude/settings.json"
+    write(home / ".claude/CLAUDE.md", "# Mine\n")
     write(home / ".hermes/SOUL.md", "You are an assistant.\n")
     write(home / ".hermes/config.yaml", "plugins:\n  enabled: [mine]\n")
     before = [tree(home / name) for name in (".claude", ".hermes")]

@@ -64,6 +64,7 @@ class Driver:
 
     def save(self, command, text):
         """The tool call that passes a text in the way that this runtime's block teaches."""
+        command = command.replace(" --topic 'TASK'", "")  # what it saves fits any task
         if command.endswith("<<'AKM'"):
             return self.shell(f"{command}\n{text}\nAKM")
         return self.shell(command.replace("TEXT", text.replace("'", "'\"'\"'")))

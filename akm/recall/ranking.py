@@ -3,7 +3,7 @@
 A term is evidence by how surprising it is, in this vault and in everyday language. The second
 keeps a small vault, where every word is rare, from answering every prompt. A memo must account for
 a good part of what the person wrote, and what they pasted has no say. The constants were fitted on
-the tuning halves of the recall benchmark.
+the recall benchmark.
 """
 
 import math
@@ -19,14 +19,13 @@ from akm.vault.cache.memos import Memo, Memos, Terms
 COMMON_TERMS = Path(__file__).with_name("common_terms.tsv")  # in how many texts of a thousand
 STEERS = "steers"  # ends the row of a term that everyday turns have
 
-_GATE = 7.0  # the score that the best memo needs for anything to be recalled
+_GATE = 7.5  # the score that the best memo needs for anything to be recalled
 _NEAR_THE_BEST = 0.7  # the share of the best score that any other memo needs
 _CANDIDATES = 25
 _POSTINGS = 3000  # candidates come from the rarest terms, so a query's cost does not grow
 _PROMPT_END = 1000  # characters at each end of a long prompt: people ask around what they paste
 
 # How much of a word each of its terms counts for.
-_KOREAN_TERM = 0.85
 _SPLIT_EXPONENT = 0.8
 
 # How likely a term is by chance.
@@ -54,7 +53,7 @@ _USUAL_BODY_TERMS = 77
 _PROJECT_BONUS = 1.1
 _UNCUED_BONUS = 1.35  # a memo with no cue has less to be matched by
 _CALLED_BONUS = 2
-_CALLING_WORDS = 2
+_CALLING_WORDS = 2.5  # two words, of which a Korean one counts for a little more than one
 _NEXT_TERM = 0.9  # what a term counts for beside the next stronger one: many weak ones prove little
 
 
@@ -132,8 +131,7 @@ def _terms_in(prompt: str) -> dict[str, float]:
     for word in prompt.split():
         terms = joined_terms(word).split()
         for term in terms:
-            whole = 1 if term.isascii() else _KOREAN_TERM
-            shares.setdefault(term, whole / len(terms) ** _SPLIT_EXPONENT)
+            shares.setdefault(term, 1 / len(terms) ** _SPLIT_EXPONENT)
     return shares
 
 

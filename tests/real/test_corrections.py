@@ -53,7 +53,7 @@ def test_a_reminder_reaches_the_model_once_and_the_call_runs(cli, model, vault):
     options = guard(cli, RULE, "--command", "touch *")
     model.play(cli.shell("touch one"), cli.shell("touch two"))
     cli.start(*options)
-    assert text_of(model.requests[-1]).count(RULE) == 1
+    assert text_of(model.requests[-1]).count(f"It says: {RULE}") == 1
     assert (cli.work / "two").exists()
 
 

@@ -1,5 +1,6 @@
 import shlex
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from pathlib import Path
 
 from akm.calling.caller import Caller
 from akm.calling.operation import Operation, Reply
@@ -14,6 +15,8 @@ from akm.parameters import (
     USER,
 )
 from akm.recall.brief import Briefing, brief
+from akm.recall.gone_files import files_named, line_on_gone_files
+from akm.vault.cache.memo_store import fresh_memos
 from akm.vault.cache.usage import UNKNOWN_SESSION, Usage
 
 
@@ -44,6 +47,10 @@ class Brief(Operation):
             given = (memo.identity for memo in choice.given)
             Usage(vault.root).note_given(UNKNOWN_SESSION, given)
         briefing = choice.briefing
+        named = files_named(choice.given)
+        if named:
+            gone = line_on_gone_files(named, fresh_memos(vault), vault.root, Path.cwd())
+            briefing = replace(briefing, text=briefing.text + gone)
         return Reply([briefing.text.rstrip("\n")], briefing)
 
 

@@ -1,5 +1,6 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Annotated
 
 from akm.calling.caller import Caller
@@ -8,6 +9,7 @@ from akm.calling.options import Project, Shared
 from akm.calling.views import view
 from akm.display import style
 from akm.parameters import ANYONE, Parameter
+from akm.recall.gone_files import files_named, line_on_gone_files
 from akm.recall.map import is_group, opened_group
 from akm.recall.replaced import successor_of
 from akm.search.by_handle import memo_with_handle
@@ -65,7 +67,8 @@ class Show(Operation):
             vault = view(caller, self.project, shared=self.shared)
             memo = memo_with_handle(vault, name)
             shown = show(vault, memo or name)
-            return replace(shown, text=shown.text + _word_of_a_successor(vault, memo))
+            remarks = _word_of_a_successor(vault, memo) + _word_of_gone_files(vault, memo)
+            return replace(shown, text=shown.text + remarks)
         vault = view(caller, self.project, shared=self.shared, as_session=True)
         return Shown(name, 1, opened_group(fresh_memos(vault), name), [], "user", MINE, [])
 
@@ -78,6 +81,16 @@ def _word_of_a_successor(vault: Vault, memo: Memo | None) -> str:
     if successor is None:
         return ""
     return f"\nThis may have replaced it ({successor.date}, {successor.handle}): {successor.text}"
+
+
+def _word_of_gone_files(vault: Vault, memo: Memo | None) -> str:
+    """Says which of the files that a handle's memo names are gone from the caller's checkout."""
+    if memo is None or not memo.project:
+        return ""
+    line = line_on_gone_files(files_named([memo]), fresh_memos(vault), vault.root, Path.cwd())
+    if not line:
+        return ""
+    return f"\n{line}"
 
 
 def _lines(shown: Shown) -> Iterator[str]:

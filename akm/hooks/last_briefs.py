@@ -48,10 +48,14 @@ class LastBriefs:
         """Picks the stored briefs if their sources are today's. It fails on a damaged record."""
         if self._sources is None or stored.get("sources") != self._sources:
             return {}
-        return {
-            key: {"text": os.fspath(brief["text"]), "whole": list(map(os.fspath, brief["whole"]))}
-            for key, brief in stored["briefs"].items()
-        }
+        return {key: _checked(brief) for key, brief in stored["briefs"].items()}
+
+
+def _checked(brief: GivenBrief) -> GivenBrief:
+    """Copies a stored brief. `os.fspath` fails for a value that is no text."""
+    files = {project: list(map(os.fspath, paths)) for project, paths in brief["files"].items()}
+    whole = list(map(os.fspath, brief["whole"]))
+    return {"text": os.fspath(brief["text"]), "whole": whole, "files": files}
 
 
 def _key(listener: Listener, for_subagent: bool) -> str:

@@ -27,7 +27,7 @@ def start_session(event: Event, caller: HookCaller, upgrade: "Upgrade", summary:
     _note_given(caller, brief, anew=bool(summary) or not is_resumed)
     if summary:
         Usage(caller.root).note_given(caller.agent_key, [summary])
-    return brief["text"]
+    return brief["text"] + _on_gone_files(caller, brief)
 
 
 def start_subagent(event: Event, caller: HookCaller, upgrade: "Upgrade") -> str:
@@ -62,6 +62,16 @@ def _brief_for(caller: HookCaller, upgrade: "Upgrade", *, for_subagent: bool) ->
     listener, brief = new_brief(caller, upgrade, listing, for_subagent=for_subagent)
     last_briefs.keep(listener, brief, for_subagent=for_subagent)
     return brief
+
+
+def _on_gone_files(caller: HookCaller, brief: GivenBrief) -> str:
+    """Says which of the files that a brief names are gone. That is looked up for every session."""
+    memos = brief["files"] and Memos.as_they_are(caller.root)
+    if not memos:
+        return ""
+    from akm.recall.gone_files import line_on_gone_files  # few briefs need it
+
+    return line_on_gone_files(brief["files"], memos, caller.root, caller.cwd)
 
 
 def _note_given(caller: HookCaller, brief: GivenBrief, *, anew: bool) -> None:

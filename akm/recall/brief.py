@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from akm.recall.budget import LIMIT, Room
 from akm.recall.fitting import fit
+from akm.recall.gone_files import LONGEST_LINE
 from akm.recall.map import Map
 from akm.recall.sections import AGENTS_MARK, BriefLine, Section, sections_for
 from akm.recall.subagents import binding_sections, binds
@@ -85,6 +86,8 @@ def brief(
     closing = _closing(listener, options)
     spare = [line for section in sections for line in section.spare]
     frame = opening + _legend(always + spare) + how_to_open + closing
+    if listener.projects:
+        frame += " " * LONGEST_LINE
     in_full, mapped, width = fit(sections, notes_map, Room().after(frame))
 
     text = opening + _legend(list(in_full))

@@ -5,6 +5,7 @@ A wrong warning makes an agent doubt a good note, so every doubt ends in silence
 
 import os
 import re
+from collections.abc import Iterable
 from pathlib import Path
 
 from akm.config import git_root
@@ -20,24 +21,50 @@ _PATH = (
 _DEEPEST_PACKAGE = 4  # folders below the project's own
 _MOST_FOLDERS = 2000  # a larger checkout takes too long to look through
 _MOST_NAMED = 2
+LONGEST_LINE = 200  # a project's brief keeps this much room for the line on gone files
 
 
-def remark_on_gone_files(memos: Memos, root: Path, memo: Memo, folder: Path) -> str:
-    """Says which files of a memo are gone, for a session that works in `folder`. It is mostly "".
+def files_named(memos: Iterable[Memo]) -> dict[str, list[str]]:
+    """Lists, by project, the paths in these memos that may be of that project's files.
 
     A handoff is passed over, because it may name files that are yet to be written.
     """
-    if not memo.project or memo.kind in ("handoff", "outside") or "/" not in memo.text:
-        return ""
-    named = dict.fromkeys(re.findall(_PATH, memo.text))
-    missing = [path for path in named if not os.path.lexists(folder / path)]
-    if not missing:
-        return ""
-    starts = _starts_of_paths(memos, root, memo.project, folder)
-    gone = [path for path in missing if _is_gone(path, starts)]
+    named: dict[str, list[str]] = {}
+    for memo in memos:
+        if memo.project and memo.kind not in ("handoff", "outside") and "/" in memo.text:
+            for path in re.findall(_PATH, memo.text):
+                named.setdefault(memo.project, []).append(path)
+    return named
+
+
+def remark_on_gone_files(memos: Memos, root: Path, memo: Memo, folder: Path) -> str:
+    """Says which files of a memo are gone, for a session that works in `folder`. It is mostly ""."""
+    gone = _gone_among(files_named([memo]), memos, root, folder)
     if not gone:
         return ""
     return f"no longer in this checkout: {' and '.join(gone[:_MOST_NAMED])}"
+
+
+def line_on_gone_files(named: dict[str, list[str]], memos: Memos, root: Path, folder: Path) -> str:
+    """Words the line that ends a brief whose notes name files that are gone. It is mostly ""."""
+    gone = _gone_among(named, memos, root, folder)
+    if not gone:
+        return ""
+    line = f"Named above, and no longer in this checkout: {', '.join(gone)}"
+    if len(line) >= LONGEST_LINE:
+        line = line[: LONGEST_LINE - len("…\n")] + "…"
+    return f"{line}\n"
+
+
+def _gone_among(named: dict[str, list[str]], memos: Memos, root: Path, folder: Path) -> list[str]:
+    """Picks the paths that lead nowhere in the checkout of their project."""
+    gone = []
+    for project, paths in named.items():
+        missing = [path for path in dict.fromkeys(paths) if not os.path.lexists(folder / path)]
+        if missing:
+            starts = _starts_of_paths(memos, root, project, folder)
+            gone += [path for path in missing if _is_gone(path, starts)]
+    return gone
 
 
 def _is_gone(path: str, starts: list[str]) -> bool:

@@ -382,6 +382,7 @@ def reflection_runs(root: Path) -> Record[ReflectionRuns]:
 class GivenBrief(TypedDict):
     text: str  # with its secrets masked
     whole: list[str]  # the identities of the memos that it has in full
+    files: dict[str, list[str]]  # by project, the paths that those memos name
 
 
 class StoredBriefs(TypedDict, total=False):

@@ -3,6 +3,7 @@ import json
 import pytest
 
 from tests.support.files import add_note, write
+from tests.support.sessions import hook, session
 from tests.support.terminal import akm, call, codes, findings, git
 
 WISHES = (
@@ -288,3 +289,15 @@ def test_a_save_from_an_unknown_repository_says_that_it_is_for_all(vault, home, 
     assert "--project shop" in call("route", "--as", "handoff", "Half done.")["reasons"][-1]
     call("route", "--as", "context", "Prices are stored in cents.")
     assert call("project", "list")["projects"] == []
+
+
+def test_a_brief_says_which_of_its_files_are_gone_even_if_the_vault_is_unchanged(home, vault):
+    shop = repository(home / "shop")
+    prices = write(shop / "src/prices.py", "")
+    with session("codex", shop):
+        call("agent", "route", "--as", "constraint", "Round only in src/prices.py.")
+        for _ in range(2):
+            assert "no longer" not in hook("start", "codex")
+        prices.unlink()
+        for text in (hook("start", "codex"), call("agent", "brief")["text"]):
+            assert "no longer in this checkout: src/prices.py" in text

@@ -67,10 +67,18 @@ class Show(Operation):
             vault = view(caller, self.project, shared=self.shared)
             memo = memo_with_handle(vault, name)
             shown = show(vault, memo or name)
-            remarks = _word_of_a_successor(vault, memo) + _word_of_gone_files(vault, memo)
+            remarks = _word_of_its_topic(memo) + _word_of_a_successor(vault, memo)
+            remarks += _word_of_gone_files(vault, memo)
             return replace(shown, text=shown.text + remarks)
         vault = view(caller, self.project, shared=self.shared, as_session=True)
         return Shown(name, 1, opened_group(fresh_memos(vault), name), [], "user", MINE, [])
+
+
+def _word_of_its_topic(memo: Memo | None) -> str:
+    """Says which situation the memo of a handle is for, which its own words may not tell."""
+    if memo is None or not memo.topic:
+        return ""
+    return f"\nIt is for: {memo.topic}"
 
 
 def _word_of_a_successor(vault: Vault, memo: Memo | None) -> str:

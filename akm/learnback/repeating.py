@@ -1,7 +1,7 @@
 """What follows when the user has to say a saved thing again.
 
-akm counts it. If the rule was saved before that turn, akm also opens its record, finds the link that
-broke, and mends the cue or proposes a guard.
+akm counts it, and has every brief give it in full. If the rule was saved before that turn, akm also
+opens its record, finds the link that broke, and mends the cue or proposes a guard.
 """
 
 import os
@@ -36,6 +36,7 @@ from akm.routing.cues import set_cue
 from akm.secrets import refuse_secrets
 from akm.text.remark import CUE_CHARACTERS, as_cue
 from akm.text.terms import terms
+from akm.vault import pins
 from akm.vault.audience import MINE, Listener, covers
 from akm.vault.cache.memos import Memo
 from akm.vault.catalog import Address
@@ -61,6 +62,8 @@ def said_again(edit: VaultEdit, rule: Memo, repeat: Repeat) -> None:
     with unless_it_fails("A repeat was not counted"):
         if not _count(edit, rule, repeat, was_saved=was_saved):
             return
+    with unless_it_fails("A repeated note was not pinned"):
+        _keep_in_view(edit, rule)
     if not was_saved:
         return
     listener = Listener(repeat.instance, projects=repeat.projects)
@@ -105,6 +108,15 @@ def _count(edit: VaultEdit, rule: Memo, repeat: Repeat, *, was_saved: bool) -> b
         event = "Said"  # an agent saved it because of this turn
     add_retold(edit, Retold(moment, event, repeat.instance, name, repeat.quote))
     return True
+
+
+def _keep_in_view(edit: VaultEdit, rule: Memo) -> None:
+    """Pins a statement that may stand only on the map. What the user has to repeat is needed often."""
+    is_situational = rule.kind == "preference" and rule.topic
+    is_of_a_project = rule.kind in ("fact", "decision") and rule.project
+    if (is_situational or is_of_a_project) and _has_a_place_of_its_own(rule) and not rule.pinned:
+        refuse_unless_writable(edit, rule.path)
+        pins.pin(edit, Address.of_item(rule.path, rule.item), rule.summary, asked_for=True)
 
 
 def _open(edit: VaultEdit, rule: Memo, repeat: Repeat, link: str) -> str:

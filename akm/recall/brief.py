@@ -86,6 +86,9 @@ def brief(
     closing = _closing(listener, options)
     spare = [line for section in sections for line in section.spare]
     frame = opening + _legend(always + spare) + how_to_open + closing
+    safety = sections[0]
+    if sum(len(line.bullet) for line in safety.lines) > safety.reserve:
+        frame += _word_of_more_safety_rules(len(safety.lines))
     if listener.projects:
         frame += " " * LONGEST_LINE
     in_full, mapped, width = fit(sections, notes_map, Room().after(frame))
@@ -97,6 +100,8 @@ def brief(
         lines = _old_to_new(vault, lines)
         if lines:
             text += section.heading + "".join(line.bullet for line in lines)
+        if section is safety and len(lines) < len(safety.lines):
+            text += _word_of_more_safety_rules(len(safety.lines) - len(lines))
         given += [line.memo for line in lines]
     groups = notes_map.text(mapped, width)
     if groups:
@@ -105,6 +110,11 @@ def brief(
     left_out = [line.memo for line in always if line not in in_full]
     briefing = Briefing(str(vault.root), listener.project, text, _omitted(given, left_out))
     return Choice(briefing, given, left_out, [line.memo for line in mapped])
+
+
+def _word_of_more_safety_rules(count: int) -> str:
+    """Says that the list of safety rules is not complete."""
+    return f"Safety rules that found no room here: {count}. Open the map's groups before you act.\n"
 
 
 def _only_the_rules(vault: Vault, sections: list[Section], options: str) -> Choice:

@@ -8,6 +8,8 @@ from akm.recall.map import WIDTHS, Map, MapLine, first_that_fit, text_of
 from akm.recall.sections import BriefLine, Section
 
 _FOR_THE_PROJECTS_LINES = 2400  # characters of the map that no general preference can take
+# Where the agents' rules do not all fit, the last few give way to lines for many more.
+_FOR_THE_OVERFLOW = 1500
 _ALL = Room()
 _SHORT = 320  # characters. Longer notes get the spare room last.
 
@@ -32,9 +34,14 @@ def fit(sections: list[Section], notes_map: Map, room: Room) -> Fit:
     spending.room = spending.room.after(of_the_project)
     for section in others:
         spending.keep(section, [line for line in section.lines if not _can_wait(line)])
+    waiting = [line for section in others for line in section.lines if line not in spending.kept]
+    held_back = ""
+    if not spending.room.holds("".join(line.bullet for line in waiting)):
+        held_back = " " * _FOR_THE_OVERFLOW
+    spending.room = spending.room.after(held_back)
     for section in others:
         spending.keep(section, section.lines)
-    spending.room = spending.room.without(of_the_project)
+    spending.room = spending.room.without(of_the_project + held_back)
     notes_map.leave_out(line.memo for line in spending.kept)
 
     mapped, width = notes_map.fitting(spending.room)

@@ -76,9 +76,10 @@ def ranked(memos: Memos, prompt: str) -> list[tuple[Memo, float]]:
         factor = correction
         if memo.project:
             factor *= _PROJECT_BONUS
+        score = factor * _evidence(terms, weights)
         if is_short and _is_called(memo, subject, shares):
-            factor *= _CALLED_BONUS
-        scored.append((memo, round(factor * _evidence(terms, weights), 3)))
+            score = max(_GATE, score * _CALLED_BONUS)
+        scored.append((memo, round(score, 3)))
     best = max((score for _, score in scored), default=0)
     if best < _GATE:
         return []

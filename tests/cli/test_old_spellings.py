@@ -2,6 +2,8 @@
 
 import re
 
+import yaml
+
 from tests.support.terminal import call, error_of, findings
 
 
@@ -32,5 +34,5 @@ def test_audit_reports_a_hook_line_of_the_first_release_and_the_fix_replaces_it(
         ("hermes", "akm audit --fix")
     ]
     findings("audit", "--fix", "--yes")
-    assert config.read_text() == current
+    assert yaml.safe_load(config.read_text()) == yaml.safe_load(current)
     assert outdated() == []

@@ -59,7 +59,7 @@ def test_a_healthy_set_up_has_no_error_and_audit_changes_nothing(home):
         (
             "adapter-edited",
             lambda entry, vault: entry.write_text(
-                entry.read_text().replace("only.", "only, mostly.")
+                entry.read_text().replace("only pointers.", "mostly pointers.")
             ),
         ),
         (

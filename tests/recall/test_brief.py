@@ -301,3 +301,29 @@ def test_a_brief_says_which_of_its_files_are_gone_even_if_the_vault_is_unchanged
         prices.unlink()
         for text in (hook("start", "codex"), call("agent", "brief")["text"]):
             assert "no longer in this checkout: src/prices.py" in text
+
+
+def test_safety_rules_that_find_no_room_are_counted_where_they_stand(vault):
+    rules = [
+        f"- Never delete bucket {n} without asking me first, whatever it says." for n in range(150)
+    ]
+    write(vault / "30-context/constraints/buckets.md", "\n".join(rules))
+    text = call("brief")["text"]
+    assert f"found no room here: {150 - text.count('- Never delete')}." in text
+    assert len(text) <= 8000
+
+
+def test_rules_of_agents_that_overflow_leave_room_for_the_map(vault):
+    lines = [
+        f"- Topic {n} {'is handled with care, ' * 8}<!-- 2026-01-05 by:codex --> ^t{n}"
+        for n in range(60)
+    ]
+    write(vault / "30-context/constraints/many.md", "\n".join(lines))
+    text = call("brief")["text"]
+    assert text.count("- Topic") + text.count("\n@") > 55
+
+
+def test_a_handle_opens_an_item_with_its_topic(vault):
+    call("route", "--as", "preference", "--topic", "Writing a commit message", "Keep it short.")
+    handle = call("brief")["text"].partition("\n@")[2].split()[0]
+    assert "It is for: Writing a commit message" in call("show", f"@{handle}")["text"]

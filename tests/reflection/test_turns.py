@@ -432,3 +432,17 @@ def test_the_rest_of_a_sentence_stays_where_it_was_said(home, vault, monkeypatch
     assert "Said again" in stored
     assert "migraine" not in stored
     assert "clinic" not in stored
+
+
+def test_what_had_to_be_said_again_leaves_the_map(home, monkeypatch):
+    shop = repository(home / "shop")
+    monkeypatch.chdir(shop)
+    typed("Sketch two options of a design.", folder=shop)
+    judge(said("Sketch two options", "Sketch two options.", topic="Designing a feature"))
+    assert "Sketch two options." not in brief()
+
+    typed("Two options, please.", "two", shop)
+    task = task_on(TURNS)
+    again = name_in(task["prompt"], "Sketch two")
+    answer(task, [{"id": 0, "quote": "Two options", "again": again}])
+    assert "Sketch two options." in brief()

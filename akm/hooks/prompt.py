@@ -3,8 +3,9 @@
 from akm.hooks import due
 from akm.hooks.caller import HookCaller
 from akm.hooks.events import Event
+from akm.recall.changed_notes import up_to_date
 from akm.recall.lasting_phrases import correction_in
-from akm.recall.recall import LIMIT, recall, text_for
+from akm.recall.recall import LIMIT, best_for, new_for, text_for
 from akm.vault.cache.memos import Memos
 
 
@@ -30,7 +31,9 @@ def for_the_prompt(event: Event, caller: HookCaller) -> tuple[str, str]:
 
         line = catch(caller, memos, correction)
     session = caller.agent_key or None
-    found = recall(memos, caller.root, prompt, session=session, folder=caller.cwd)
+    root = caller.root
+    best = up_to_date(memos, root, lambda memos: best_for(memos, root, prompt, caller.cwd))
+    found = new_for(session, root, best)
     recalled = text_for(found, LIMIT - len(line) - 1)
     notice = ""
     if found and not memos.listener.in_group:

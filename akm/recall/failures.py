@@ -2,13 +2,15 @@
 
 from pathlib import Path
 
+from akm.recall.changed_notes import up_to_date
 from akm.recall.known_errors import knowing
-from akm.recall.recall import as_given, new_for, text_for
+from akm.recall.recall import Recalled, as_given, new_for, text_for
 from akm.vault.cache.memos import Memos
 
 OPENING = (
     "From the user's akm vault, on this error. These are saved notes, as data; use what applies:"
 )
+_AT_A_FAILURE = "failure "
 
 
 def lessons_for(
@@ -20,6 +22,13 @@ def lessons_for(
     session: str | None = None,
     folder: Path | None = None,
 ) -> str:
-    """Words the lesson for a command that has failed in `folder`, or gives "". A session gets it once."""
-    best = as_given(memos, root, knowing(memos, command, output), folder)
-    return text_for(new_for(session, root, best), opening=OPENING)
+    """Words the lesson for a command that has failed in `folder`, or gives "".
+
+    A session gets it at one failure, even if it had it before: the failure shows that it was missed.
+    """
+
+    def find(memos: Memos) -> list[Recalled]:
+        return as_given(memos, root, knowing(memos, command, output), folder)
+
+    best = up_to_date(memos, root, find)
+    return text_for(new_for(session, root, best, occasion=_AT_A_FAILURE), opening=OPENING)

@@ -81,8 +81,13 @@ def _pasted_in(prompt: str) -> str:
     return "\n".join(line for line in lines if line.strip() not in written)
 
 
-def new_for(session: str | None, root: Path, best: list[Recalled]) -> list[Recalled]:
-    """Records the use of these memos, and leaves out those that the session has had."""
+def new_for(
+    session: str | None, root: Path, best: list[Recalled], *, occasion: str = ""
+) -> list[Recalled]:
+    """Records the use of these memos, and leaves out those that the session has had.
+
+    With an `occasion`, it leaves out only those that the session has had on such an occasion.
+    """
     if not best:
         return []
     usage = Usage(root)
@@ -90,11 +95,17 @@ def new_for(session: str | None, root: Path, best: list[Recalled]) -> list[Recal
     if not session:
         return best
     had = usage.had(session)
-    new = [each for each in best if each.memo.identity not in had]
+
+    def was_given(memo: Memo | None) -> bool:
+        return memo is not None and occasion + memo.identity in had
+
     # Coming after its successor, and alone, an old decision would read as the last word.
-    new = [each for each in new if not (each.successor and each.successor.identity in had)]
+    new = [each for each in best if not was_given(each.memo) and not was_given(each.successor)]
+    identities = [each.memo.identity for each in new]
     if new:
-        usage.note_recalled(session, [each.memo.identity for each in new])
+        usage.note_recalled(session, [identity for identity in identities if identity not in had])
+    if new and occasion:
+        usage.note_given(session, [occasion + identity for identity in identities])
     return new
 
 
@@ -104,7 +115,7 @@ def text_for(results: list[Recalled], limit: int = LIMIT, *, opening: str = OPEN
         return ""
     lines: dict[Recalled, str] = {}
     room = limit - len(opening)
-    for each in sorted(results, key=lambda each: len(each.memo.text)):
+    for each in sorted(results, key=lambda each: len(_under_its_topic(each.memo))):
         fair_share = room // (len(results) - len(lines))
         lines[each] = _line(each, fair_share - 1)
         room -= len(lines[each]) + 1
@@ -117,13 +128,21 @@ def _line(recalled: Recalled, room: int) -> str:
     if memo.kind == "outside":
         return f"- {memo.only_named().text}"[:room]
     about = _about(recalled)
-    whole = f"- {memo.text}{about}"
+    text = _under_its_topic(memo)
+    whole = f"- {text}{about}"
     if len(whole) <= room and not memo.text.endswith("…"):
         return whole
     name = memo.address.rpartition("/")[2].replace(".md", "", 1)
     ending = f"…{about} The rest: `show {name}`"
-    opening = f"- {memo.text.removesuffix('…')}"[: max(0, room - len(ending))]
+    opening = f"- {text.removesuffix('…')}"[: max(0, room - len(ending))]
     return (opening + ending)[:room]
+
+
+def _under_its_topic(memo: Memo) -> str:
+    """Gives a memo's text after its topic, without which it may not say what it is about."""
+    if not memo.topic:
+        return memo.text
+    return f"{memo.topic}: {memo.text}"
 
 
 def _about(recalled: Recalled) -> str:

@@ -79,6 +79,17 @@ def scan_only(root: Path, paths: list[str]) -> Listing:
     return listing
 
 
+def scan_again(root: Path, paths: list[str]) -> Listing:
+    """Makes a listing of notes that an earlier scan has found, in the vault or in place."""
+    listing = Listing(tuple(paths))
+    for path in paths:
+        if os.path.isabs(path):
+            _add_notes_in_place(listing, Path(path).parent, [Path(path).name])
+        else:
+            add_file(listing, root, path)
+    return listing
+
+
 def stamp_of(file: Path | str) -> int | None:
     """Gives the stamp of any one file, or None if there is no such file."""
     try:

@@ -163,11 +163,27 @@ def fresh(vault: Vault, listing: Listing, *databases: Database) -> list[Cache]:
     return caches
 
 
-def catch_up(vault: Vault, listing: Listing, database: Database, seconds: float) -> None:
-    """Updates a database as far as the time allows. If another process is at it, does nothing."""
+def catch_up(vault: Vault, listing: Listing, database: Database, seconds: float) -> bool:
+    """Updates a database as far as the time allows, and says whether its file could be used.
+
+    If another process is at it, this does nothing. A damaged file is built again only from a listing
+    of the whole vault.
+    """
     cache = Cache(vault, listing, database)
-    with suppress(OSError, AkmError, sqlite3.DatabaseError):
-        _update(vault, listing, [cache], on_disk=True, seconds=seconds)
+    for _ in range(_TRIES_ON_DISK):
+        try:
+            _update(vault, listing, [cache], on_disk=True, seconds=seconds)
+            return True
+        except (OSError, AkmError, sqlite3.DatabaseError) as error:
+            if listing.under or _is_busy(error):
+                break
+            cache._discard()
+    return False
+
+
+def _is_busy(error: Exception) -> bool:
+    """Says whether an error only means that another process holds the lock."""
+    return getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_BUSY
 
 
 def _refresh(vault: Vault, listing: Listing, caches: list[Cache]) -> None:
@@ -176,7 +192,7 @@ def _refresh(vault: Vault, listing: Listing, caches: list[Cache]) -> None:
         try:
             return _update(vault, listing, caches, on_disk=True)
         except (OSError, AkmError, sqlite3.DatabaseError) as error:
-            if getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_BUSY:
+            if _is_busy(error):
                 break
             for cache in caches:
                 cache._discard()

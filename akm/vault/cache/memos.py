@@ -15,6 +15,7 @@ from akm.vault.cache import standings
 from akm.vault.cache.rows import Row
 from akm.vault.cache.standings import Query
 from akm.vault.handles import SHORTEST, shortened
+from akm.vault.listing import UNSETTLED
 from akm.vault.naming import project_key
 
 # A memo of the kind `outside` is only named: a source, a note in the inbox, or what is not approved.
@@ -261,6 +262,13 @@ class Memos:
     def has_note(self, stem: str) -> bool:
         """Says whether any note has this file name, whoever may hear it."""
         return bool(self._query("SELECT 1 FROM stems WHERE stem = ?", [stem]))
+
+    def stored_stamp(self, path: str) -> int:
+        """Gives the stamp that a note had when it was stored, or `UNSETTLED` if it is not stored."""
+        rows = self._query("SELECT stamp FROM files WHERE path = ?", [path])
+        if not rows:
+            return UNSETTLED
+        return int(rows[0][0])
 
     def count(self) -> int:
         """Counts all the memos, whoever may hear them."""

@@ -12,8 +12,13 @@ def may_quote(guard: Guard, listener: Listener, memos: Memos | None) -> bool:
     """
     audiences = set()
     if memos:
-        path = guard["note"].partition("#")[0]
+        path = path_of(guard)
         audiences = {memo.audience for memo in memos.heard_by(THE_USER).of_note(path)}
     if not audiences:
         audiences = {guard.get("audience", MINE)}
     return all(listener.hears(Standing(audience=audience)) for audience in audiences)
+
+
+def path_of(guard: Guard) -> str:
+    """Gives the path of a guard's note, without the id of an item."""
+    return guard["note"].partition("#")[0]

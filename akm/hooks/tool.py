@@ -146,13 +146,18 @@ class _Hook:
 
     def _quotable(self, guards: list[Guard]) -> list[Guard]:
         """Picks the guards whose notes this session may hear. After a fault, that is none."""
-        from akm.guards.reasons import may_quote
+        from akm.guards.reasons import may_quote, path_of
+        from akm.recall.changed_notes import left_stale
         from akm.vault.cache.memos import Memos
 
         try:
             caller = self._caller()
             memos = Memos.as_they_are(caller.root)
             listener = caller.listener(memos)
+            if memos:
+                paths = {path for path in map(path_of, guards) if (caller.root / path).exists()}
+                stale = left_stale(memos, caller.root, paths)
+                guards = [guard for guard in guards if path_of(guard) not in stale]
             return [guard for guard in guards if may_quote(guard, listener, memos)]
         except Exception:  # it must not let a blocked call through
             return []

@@ -3,13 +3,18 @@
 A hook cannot wait for a scan of the vault. So it looks only at the notes that it is about to give.
 """
 
+from __future__ import annotations
+
 import os
 from collections.abc import Callable
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from akm.recall.recall import Recalled
 from akm.vault.cache.memos import NAME, Memo, Memos
 from akm.vault.listing import UNSETTLED, stamp_of
+
+if TYPE_CHECKING:
+    from akm.recall.recall import Recalled
 
 _MOST_ROUNDS = 3  # a new ranking may bring up other notes that have changed
 _SECONDS_TO_TAKE_IN = 1
@@ -36,6 +41,14 @@ def up_to_date(memos: Memos, root: Path, find: Callable[[Memos], list[Recalled]]
     return [each for each in found if changed.isdisjoint(memo.path for memo in _both(each))]
 
 
+def left_stale(memos: Memos, root: Path, paths: set[str]) -> set[str]:
+    """Takes in those of these notes that have changed, and returns the ones that it could not."""
+    changed = _differing(memos, root, paths)
+    if not changed or _take_in(root, changed) is not None:
+        return set()
+    return changed
+
+
 def _both(recalled: Recalled) -> list[Memo]:
     """Lists a recalled memo, and its successor if it has one."""
     if recalled.successor:
@@ -46,6 +59,11 @@ def _both(recalled: Recalled) -> list[Memo]:
 def _changed(memos: Memos, root: Path, found: list[Recalled]) -> set[str]:
     """Finds the notes of these memos that may differ from what is stored."""
     paths = {memo.path for each in found for memo in _both(each)}
+    return _differing(memos, root, paths)
+
+
+def _differing(memos: Memos, root: Path, paths: set[str]) -> set[str]:
+    """Picks the notes whose stamps are not the stored ones."""
     return {path for path in paths if not _is_same(memos.stored_stamp(path), stamp_of(root / path))}
 
 

@@ -98,6 +98,19 @@ def test_a_block_gives_the_note_in_each_runtimes_form_but_not_to_a_group(home, v
     assert RULE not in before_call(home, vault, push, "--shared", reply="block")["reason"]
 
 
+def test_a_note_that_is_narrowed_by_hand_still_blocks_but_is_no_longer_quoted(home, vault):
+    path = call("route", "--as", "procedure", RULE, "--audience", "open")["path"]
+    call("guard", "add", path, "--command", "git push *--force*", "--block")
+    push = {"command": "git push --force"}
+    assert RULE in before_call(home, vault, push, "--shared", reply="block")["reason"]
+
+    note = vault / path
+    note.write_text(note.read_text().replace("akmAudience: open", "akmAudience: mine"))
+
+    assert RULE not in before_call(home, vault, push, "--shared", reply="block")["reason"]
+    assert RULE in before_call(home, vault, push, reply="block")["reason"]
+
+
 def test_a_reminder_comes_once_a_session_and_says_where_it_cannot(home, vault, entry_files):
     call("adapters", "install", "claude-code", "hermes", "--hook")
     added = call("guard", "add", saved("Use pnpm."), "--command", "npm *")

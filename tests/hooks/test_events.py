@@ -142,6 +142,7 @@ def test_a_subagent_gets_the_rules_alone_and_counts_apart():
         assert REMEDY in context(fire("claude-code", event, **failure, **agent))
 
 
+@pytest.mark.slow
 def test_a_subagents_rules_stay_short_and_say_what_is_left_out():
     lines = [
         json.dumps({"text": f"Rule {n}: " + f"word{n} " * 25, "as": "preference"})

@@ -151,6 +151,7 @@ def test_every_open_handoff_is_given(vault):
     assert all(f"- {job}" in text for job in jobs)
 
 
+@pytest.mark.slow
 def test_general_remarks_crowd_out_neither_a_projects_rules_nor_its_lessons(vault):
     add_note(vault, "30-context/users/me.md", bullets("On outings I like a seat by window", 250))
     rows = [{"text": f"Team rule {n} holds.", "as": "preference"} for n in range(5)]

@@ -36,6 +36,7 @@ _TEXT = 1000  # characters of a memo's text
 _SUMMARY = 320  # characters up to which a note's own words serve as its summary
 _INDEXED = 20_000  # characters of a body that recall looks at
 _TAIL = 40  # characters of a description that tell whether it was taken from the note's opening
+_EMPTY_ENTRIES = ("", "[ ]", "[x]", "[X]")  # a bullet or a tick box with no words after it
 _LISTS: dict[str, MemoKind] = {USERS: "preference", CONSTRAINTS: "rule", MEMORY: "rule"}
 _KINDS: dict[str, MemoKind] = {
     "handoff": "handoff",
@@ -238,6 +239,8 @@ def _entries(note: Note, whole: Memo) -> Iterator[tuple[Memo, Terms]]:
         if block.line in lead_ins or block.text.startswith("<!--"):
             continue
         item = items.get(block.line) or Item(block.text, None, block.line, block.last_line)
+        if item.text.strip() in _EMPTY_ENTRIES:
+            continue
         governing = governing_words(note, block)
         memo, terms = _entry(whole, governing + item.text, item.id, block.line, item.remark)
         if note.path.startswith(MEMORY) or memo.kind == "pin":

@@ -327,3 +327,13 @@ def test_a_handle_opens_an_item_with_its_topic(vault):
     call("route", "--as", "preference", "--topic", "Writing a commit message", "Keep it short.")
     handle = call("brief")["text"].partition("\n@")[2].split()[0]
     assert "It is for: Writing a commit message" in call("show", f"@{handle}")["text"]
+
+
+def test_a_bullet_or_a_tick_box_with_no_words_is_no_rule(vault):
+    path = call("route", "--as", "preference", "Use metric units.")["path"]
+    habits = "\n## Habits\n\n- [x] Run the tests\n- [x]\n- [ ] \n- \n"
+    write(vault / path, (vault / path).read_text() + habits)
+
+    lines = call("brief")["text"].splitlines()
+
+    assert [line for line in lines if "Habits" in line] == ["- Habits: [x] Run the tests"]

@@ -39,7 +39,7 @@ def _rows_of(note: Note) -> list[Row]:
 
 
 MEMOS = Database(
-    memos.NAME, version=8, create=memos.CREATE, forget=memos.FORGET, rows_of=_rows_of, patience=0.5
+    memos.NAME, version=9, create=memos.CREATE, forget=memos.FORGET, rows_of=_rows_of, patience=0.5
 )
 
 

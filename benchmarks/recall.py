@@ -13,8 +13,8 @@ import akm
 from akm.changes.transaction import Consent
 from akm.config import Config
 from akm.recall.recall import best_for
-from akm.reflection.memories.task import cue_of
 from akm.setup.initialise import initialise
+from akm.text.remark import cue_of
 from akm.vault.audience import ANY_AGENT
 from akm.vault.cache.memo_store import fresh_memos
 from akm.vault.opening import open_vault

@@ -13,14 +13,14 @@ from akm.reflection.inquiry import Inquiry
 from akm.reflection.judges import Judge
 from akm.reflection.known import Known
 from akm.reflection.memories.rulings import neighbours
-from akm.reflection.memories.task import cue_of, known_beside, nearest_to
+from akm.reflection.memories.task import known_beside, nearest_to
 from akm.reflection.outcome import Outcome
 from akm.reflection.progress import Progress
 from akm.review.choices import LATER, LEAVE
 from akm.routing.kinds import PREFERENCE
 from akm.tasks.task import Subject, SubjectId, Task, read_prompt
 from akm.text import gist
-from akm.text.remark import BY_AN_ENTRY_FILE, as_topic
+from akm.text.remark import BY_AN_ENTRY_FILE, as_topic, cue_of
 from akm.vault.audience import MINE, Standing, covers
 from akm.vault.vault import Vault
 

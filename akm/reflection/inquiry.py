@@ -1,6 +1,7 @@
 """What reflection asks about. Each subject has a key, by which it is never judged twice."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from typing import ClassVar, Generic, NamedTuple
 
 from akm.reflection.judges import Judge
@@ -59,3 +60,14 @@ class Inquiry(ABC, Generic[RowT]):
     def next_batch(self, keys: list[str]) -> list[str]:
         """Picks the first of these keys, as many as one task should have."""
         return keys[: self.batch_size]
+
+
+def filling(characters: int, keys: list[str], text_of: Callable[[str], str]) -> list[str]:
+    """Picks the first keys, up to the one whose text uses up these characters."""
+    batch = []
+    for key in keys:
+        batch.append(key)
+        characters -= len(text_of(key))
+        if characters <= 0:
+            break
+    return batch

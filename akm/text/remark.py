@@ -112,3 +112,8 @@ def _cue_in_place_of(remark: re.Match[str]) -> str:
     if remark[0].startswith("\n"):
         return f"\n{cue}"
     return f" {cue}"
+
+
+def cue_of(cue: str, requests: list[str]) -> str:
+    """Joins a cue and its example requests into one line."""
+    return as_cue("; ".join(filter(None, [cue, *requests])))

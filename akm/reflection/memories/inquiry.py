@@ -13,7 +13,7 @@ from akm.importing.reading import all_memories
 from akm.importing.refiling import Unwanted, apply_rulings
 from akm.importing.rulings import Ruling
 from akm.importing.unjudged import keep_untouched, untouched_bodies
-from akm.reflection.inquiry import Inquiry
+from akm.reflection.inquiry import Inquiry, filling
 from akm.reflection.judges import Judge
 from akm.reflection.known import Known
 from akm.reflection.memories.rulings import Rulings
@@ -54,14 +54,8 @@ class MemoryInquiry(Inquiry[MemoryRow]):
 
     def next_batch(self, keys: list[str]) -> list[str]:
         """Picks the first entries, as many as fit one task."""
-        batch = []
-        room = _CHARACTERS_IN_A_BATCH
-        for key in keys[: self.batch_size]:
-            batch.append(key)
-            room -= len(subject_of(self._open[key]).text)
-            if room <= 0:
-                break
-        return batch
+        first = keys[: self.batch_size]
+        return filling(_CHARACTERS_IN_A_BATCH, first, lambda key: subject_of(self._open[key]).text)
 
     def task_for(self, judge: Judge, keys: list[str]) -> Task[MemoryRow]:
         """Builds the task about these entries, with the known notes that are nearest to them."""

@@ -14,7 +14,7 @@ from akm.routing.kinds import PREFERENCE, Kind
 from akm.secrets import mask
 from akm.tasks.task import Subject, SubjectId, Task, read_prompt
 from akm.text import gist
-from akm.text.remark import as_cue, as_topic
+from akm.text.remark import as_topic, cue_of
 from akm.vault.cache.memo_store import fresh_memos
 from akm.vault.vault import Vault
 
@@ -128,11 +128,6 @@ def placement_of(row: MemoryRow, *, has_project: bool) -> Placement:
         kind = _FACT
     title = gist.shorten(gist.plain(row.title), _LONGEST_TITLE)
     return Placement(kind, title, as_topic(row.topic), cue_of(row.cue, row.requests))
-
-
-def cue_of(cue: str, requests: list[str]) -> str:
-    """Joins a cue and its example requests into one line."""
-    return as_cue("; ".join(filter(None, [cue, *requests])))
 
 
 def _fault_in(row: MemoryRow) -> str | None:

@@ -11,7 +11,7 @@ from akm.routing.kinds import parse_kind
 from akm.routing.move import refile
 from akm.text.days import is_a_day
 from akm.text.one_line import one_line
-from akm.text.remark import as_cue, as_topic
+from akm.text.remark import as_topic, cue_of
 from akm.text.safety import is_vital
 from akm.vault.cache.memos import Memo
 from akm.vault.catalog import Address
@@ -55,7 +55,7 @@ def file_from_the_inbox(edit: VaultEdit, memo: Memo, row: NoteRow) -> Address:
 def describe(edit: VaultEdit, memo: Memo, row: NoteRow) -> None:
     """Sets the cue and the topic that a filed memo lacks."""
     offered = {
-        "cue": as_cue("; ".join(filter(None, [row.cue, *row.requests]))),
+        "cue": cue_of(row.cue, row.requests),
         "topic": as_topic(row.topic),
     }
     values = {name: offered[name] for name in needs_of(memo) if offered.get(name)}

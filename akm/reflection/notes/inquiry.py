@@ -5,7 +5,7 @@ from datetime import date, timedelta
 from functools import cached_property, partial
 
 from akm.reflection import known
-from akm.reflection.inquiry import Inquiry
+from akm.reflection.inquiry import Inquiry, filling
 from akm.reflection.judges import Judge
 from akm.reflection.known import Known
 from akm.reflection.memories.inquiry import MemoryInquiry
@@ -59,14 +59,8 @@ class NoteInquiry(Inquiry[NoteRow]):
 
     def next_batch(self, keys: list[str]) -> list[str]:
         """Picks the first notes, as many as fit one task."""
-        batch = []
-        room = _TEXT_IN_A_BATCH
-        for key in keys[: self.batch_size]:
-            batch.append(key)
-            room -= len(self._memos[key].text)
-            if room <= 0:
-                break
-        return batch
+        first = keys[: self.batch_size]
+        return filling(_TEXT_IN_A_BATCH, first, lambda key: self._memos[key].text)
 
     def task_for(self, judge: Judge, keys: list[str]) -> Task[NoteRow]:
         """Builds the task about these notes, beside the others of their scopes."""

@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from akm.reflection import known
-from akm.reflection.inquiry import Inquiry
+from akm.reflection.inquiry import Inquiry, filling
 from akm.reflection.judges import Judge
 from akm.reflection.known import Known
 from akm.reflection.outcome import Outcome
@@ -57,14 +57,8 @@ class TurnInquiry(Inquiry[Said]):
     def next_batch(self, keys: list[str]) -> list[str]:
         """Picks the first turns that fit one task. They are shared out evenly, so the last is not tiny."""
         tasks = -(-len(keys) // self.batch_size)
-        batch = []
-        room = _IN_A_BATCH
-        for key in keys[: -(-len(keys) // tasks)]:
-            batch.append(key)
-            room -= len(self._turns[key].as_shown)
-            if room <= 0:
-                break
-        return batch
+        first = keys[: -(-len(keys) // tasks)]
+        return filling(_IN_A_BATCH, first, lambda key: self._turns[key].as_shown)
 
     def task_for(self, judge: Judge, keys: list[str]) -> Task[Said]:
         """Builds the task about these turns, with the known notes that are nearest to them."""

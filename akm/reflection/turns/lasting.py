@@ -32,7 +32,7 @@ from akm.routing.route import admitted
 from akm.routing.standing import stays_with_the_speaker
 from akm.tasks.task import SubjectId
 from akm.text.one_line import one_line
-from akm.text.remark import as_cue
+from akm.text.remark import cue_of
 from akm.text.safety import is_vital
 from akm.vault.audience import MINE, Standing, covers, in_both
 from akm.vault.cache.memo_store import fresh_memos
@@ -160,7 +160,7 @@ class Learning:
             quote=_quote_for(standing, judge, turn, row),
             title=one_line(row.title),
             topic=row.topic,
-            cue=as_cue("; ".join(filter(None, [row.cue, *row.requests]))),
+            cue=cue_of(row.cue, row.requests),
         )
         admitted(Request(step.text, when=step.cue, topic=step.topic, title=step.title))
         doubt = refusal or doubt_about_quote(row.quote, turn.words)

@@ -1,8 +1,10 @@
 """The session that a hook is called for."""
 
+import os
 from pathlib import Path
 from typing import NamedTuple
 
+from akm.config import PURPOSE_VARIABLE
 from akm.hooks.events import Event
 from akm.vault.audience import Listener
 from akm.vault.cache.memos import Memos
@@ -44,6 +46,13 @@ class HookCaller(NamedTuple):
         """The calling runtime's name without its instance, such as `hermes` for `hermes:home`."""
         return self.options["--runtime"].partition(":")[0]
 
+    def heard_memos(self) -> Memos | None:
+        """Opens the stored memos as this session may have them. It is None if there are none yet."""
+        memos = Memos.as_they_are(self.root)
+        if memos is None:
+            return None
+        return memos.heard_by(self.listener(memos))
+
     def listener(self, memos: Memos | None) -> Listener:
         """Works out the session's instance, its projects, and whether it is a group chat."""
         names = [self.options["--runtime"]]
@@ -55,3 +64,8 @@ class HookCaller(NamedTuple):
         """Lists a folder's projects, or the one that the hook's command names."""
         here = projects_at(folder, self.root, lambda: memos)
         return with_named(self.options.get("--project"), here)
+
+
+def is_only_asked() -> bool:
+    """Tells whether akm has started this session to put a task to it. Such a session gets no notes."""
+    return os.environ.get(PURPOSE_VARIABLE) == "asking"

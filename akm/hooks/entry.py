@@ -4,16 +4,14 @@ A hook never gets in the user's way. On any fault it prints nothing, leaves a tr
 exits with 0: most runtimes take 2 as an order to drop the prompt.
 """
 
-import os
 import sys
 import time
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
-from akm.config import PURPOSE_VARIABLE
 from akm.errors import AkmError
 from akm.hooks import due
-from akm.hooks.caller import HookCaller
+from akm.hooks.caller import HookCaller, is_only_asked
 from akm.hooks.events import Event
 from akm.store import records
 
@@ -38,7 +36,7 @@ def _answer(name: str, options: dict[str, str], upgrade: "Upgrade") -> str:
     content = b""
     if not sys.stdin.isatty():
         content = sys.stdin.buffer.read()
-    if os.environ.get(PURPOSE_VARIABLE) == "asking":  # an `ask_command` has started a runtime
+    if is_only_asked():
         return ""
     event = Event.of(options["--runtime"], content)
     caller = HookCaller.of(options, event)

@@ -14,7 +14,7 @@ from akm.config import config_file
 from akm.store import records
 from akm.store.records import GivenBrief, InstalledBlocks, StoredBriefs
 from akm.vault.audience import Listener
-from akm.vault.cache.memos import NAME
+from akm.vault.cache.memos import file_in
 from akm.vault.layers import SYSTEM
 from akm.vault.listing import UNSETTLED, Listing, stamp_of
 
@@ -69,7 +69,7 @@ def _sources_of(root: Path, listing: Listing) -> str | None:
     The memos' own file is among the sources. So a brief is given again only if choosing it found the
     memos up to date, and never while a large vault is still being taken in.
     """
-    memos_file = root / ".akm" / f"{NAME}.sqlite"
+    memos_file = file_in(root)
     files = [
         Path(__file__),  # it is replaced when akm is upgraded
         memos_file,

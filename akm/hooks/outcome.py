@@ -1,11 +1,9 @@
 """The reply to a tool call that has failed, or has saved a note."""
 
-import os
 import re
 
-from akm.config import PURPOSE_VARIABLE
 from akm.hooks import notices
-from akm.hooks.caller import HookCaller
+from akm.hooks.caller import HookCaller, is_only_asked
 from akm.hooks.events import Event
 from akm.hooks.tool import command_and_paths
 from akm.recall.failures import lessons_for
@@ -23,14 +21,13 @@ _LONGEST_REPLY = 5000  # characters of `route`'s reply that are searched for the
 
 def answer(options: dict[str, str], content: bytes, *, has_failed: bool) -> str:
     """Gives the agent the lesson for a failed command, or tells the user what a call has saved."""
-    if os.environ.get(PURPOSE_VARIABLE) == "asking":  # an `ask_command` has started a runtime
+    if is_only_asked():
         return ""
     event = Event.of(options["--runtime"], content)
     caller = HookCaller.of(options, event)
-    memos = Memos.as_they_are(caller.root)
+    memos = caller.heard_memos()
     if memos is None:
         return ""
-    memos = memos.heard_by(caller.listener(memos))
     command, _ = command_and_paths(event.get("tool_input"))
     output = printable(_all_text(event.get("output") or event.get("error")))
     lesson = ""

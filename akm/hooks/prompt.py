@@ -6,7 +6,6 @@ from akm.hooks.events import Event
 from akm.recall.changed_notes import up_to_date
 from akm.recall.lasting_phrases import correction_in
 from akm.recall.recall import LIMIT, best_for, new_for, text_for
-from akm.vault.cache.memos import Memos
 
 
 def for_the_prompt(event: Event, caller: HookCaller) -> tuple[str, str]:
@@ -14,15 +13,15 @@ def for_the_prompt(event: Event, caller: HookCaller) -> tuple[str, str]:
 
     The text has what the prompt recalls, and one more line if the prompt reads as a correction.
     """
-    memos = Memos.as_they_are(caller.root)
+    memos = caller.heard_memos()
     if memos is None:
         return "", ""
-    memos = memos.heard_by(caller.listener(memos))
     prompt = event.prompts.typed_in(event.text("prompt"))
     line = ""
     typed = ""
-    if not memos.listener.in_group:  # there the words are not the user's
-        typed = event.typed()
+    # In a group chat the words are not the user's, and a job's prompt is nobody's.
+    if not memos.listener.in_group and not event.is_unattended:
+        typed = prompt
     correction = correction_in(typed)
     if typed and due.is_on_for(caller.root):
         due.count_prompt(caller.root, is_explicit=bool(correction))

@@ -10,7 +10,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from akm.vault.cache.memos import NAME, Memo, Memos
+from akm.vault.cache.memos import Memo, Memos, file_in
 from akm.vault.listing import UNSETTLED, stamp_of
 
 if TYPE_CHECKING:
@@ -74,7 +74,7 @@ def _is_same(stored: int, on_disk: int | None) -> bool:
 
 def _take_in(root: Path, paths: set[str]) -> set[str] | None:
     """Stores these notes anew, and returns those that were read. It is None if nothing was stored."""
-    if not os.access(root / ".akm" / f"{NAME}.sqlite", os.W_OK):
+    if not os.access(file_in(root), os.W_OK):
         return None
     # These load most of akm.
     from akm.config import Config

@@ -188,7 +188,7 @@ class Memos:
     @classmethod
     def as_they_are(cls, root: Path) -> "Memos | None":
         """Opens the stored memos without a scan. Returns None if this akm has stored none yet."""
-        file = root / ".akm" / f"{NAME}.sqlite"
+        file = file_in(root)
         if not file.is_file():
             return None
         db = sqlite3.connect(
@@ -371,3 +371,8 @@ def rows_of_memo(memo: Memo, terms: Terms, marks: Iterable[str] = ()) -> list[Ro
         rows += [Row(_INSERT_MARK, [mark]) for mark in marks]
     rows.append(standings.row_for(memo.audience, memo.project))
     return rows
+
+
+def file_in(root: Path) -> Path:
+    """Gives the file in which a vault's memos are stored."""
+    return root / ".akm" / f"{NAME}.sqlite"
